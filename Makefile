@@ -1,0 +1,40 @@
+# `make demo` and `make test` need only Python 3.11 or 3.12 and make.
+
+SUPPORTED := import sys; sys.exit(sys.version_info[:2] not in ((3, 11), (3, 12)))
+PYTHON ?= $(shell for p in python3 python3.12 python3.11; do $$p -c '$(SUPPORTED)' 2>/dev/null && echo $$p && break; done)
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: demo test lint install
+
+demo: install
+	"$(BIN)/tatagen" demo $(if $(DATA),--data "$(DATA)")
+
+test: lint
+	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)
+
+# mypy and import-linter need the package in one tree, as a wheel has it.
+lint: $(VENV)/.dev
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	rm -rf build/lint
+	"$(BIN)/python" setup.py --quiet build_py --build-lib build/lint
+	cd build/lint && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p tatagen
+	cd build/lint && "$(BIN)/lint-imports" --config ../../pyproject.toml --no-cache
+
+install: $(VENV)/.installed
+
+$(VENV)/pyvenv.cfg:
+	@test -n "$(PYTHON)" || { echo "tatagen needs Python 3.11 or 3.12: name one with PYTHON=<path>." >&2; exit 2; }
+	"$(PYTHON)" -m venv "$(VENV)"
+
+$(VENV)/.installed: pyproject.toml setup.py constraints.txt | $(VENV)/pyvenv.cfg
+	@echo "Installing tatagen into $(VENV). The first time takes a few minutes." >&2
+	$(INSTALL) .
+	@touch "$@"
+
+$(VENV)/.dev: pyproject.toml setup.py constraints.txt | $(VENV)/pyvenv.cfg
+	@echo "Installing tatagen and its test tools into $(VENV). The first time takes a few minutes." >&2
+	$(INSTALL) ".[dev]"
+	@touch "$@" "$(VENV)/.installed"

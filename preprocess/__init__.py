@@ -1,0 +1,1 @@
+"""Preparation of training data that runs once, before any training."""

@@ -1,0 +1,6 @@
+"""Describe tables in words, in TaTA's nine languages.
+
+The Python API is `tatagen.workflows`; `import tatagen.tasks` registers the SeqIO tasks.
+"""
+
+__version__ = "0.1.0"

@@ -1,0 +1,81 @@
+"""Dispatches to a command's module, and turns errors into messages and exit statuses."""
+
+import argparse
+import importlib
+import io
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+import tatagen
+from tatagen.cli.gin_flags import GinParser
+from tatagen.errors import TatagenError
+
+# Each name is a module here with `add_arguments(parser)` and `run(args)`. Only the one asked for is imported.
+COMMANDS = {
+    "demo": "fine-tune, decode and score a small model, end to end",
+    "doctor": "check the devices, versions, data and extras",
+    "data": "download or inspect TaTA",
+    "linearize": "print each table as a model reads it",
+    "train": "fine-tune a model, or resume a run",
+    "infer": "describe tables with a trained model",
+    "eval": "decode a split and score it",
+    "score": "score predictions against references",
+    "convert": "export weights as a Hugging Face folder",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command and returns its exit status."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    _set_up_output()
+    try:
+        args = _parser(arguments[0] if arguments else None).parse_args(arguments)
+        status = args.run(args)
+        sys.stdout.flush()
+    except TatagenError as error:
+        print(f"tatagen: {error}", file=sys.stderr)
+        return error.exit_status
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    except BrokenPipeError:
+        # The reader (`head`, say) has left. Python would fail again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        print(f"tatagen: {error}", file=sys.stderr)
+        return 1
+    return status or 0
+
+
+def _parser(wanted: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="tatagen", description="Describe tables in words.")
+    parser.add_argument("--version", action="version", version=f"tatagen {tatagen.__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True, parser_class=GinParser)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary)
+        if name == wanted:
+            module = importlib.import_module(f"tatagen.cli.{name}")
+            command.description = module.__doc__
+            command.set_defaults(run=module.run)
+            module.add_arguments(command)
+    return parser
+
+
+class _StandardError(logging.Handler):
+    """Looks `sys.stderr` up for each line, because a live progress bar replaces it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
+
+
+def _set_up_output() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    logger = logging.getLogger("tatagen")
+    logger.handlers = [_StandardError()]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False

@@ -1,0 +1,108 @@
+"""Where tatagen keeps files, and how it writes them without ever leaving half of one."""
+
+import contextlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+import platformdirs
+
+from tatagen.errors import InputError, TatagenError
+
+PathLike = str | os.PathLike[str]
+
+
+def is_remote(path: PathLike) -> bool:
+    """Whether a path is a URL such as `gs://bucket/folder`."""
+    return "://" in os.fspath(path)
+
+
+def cache_folder() -> str:
+    """`TATAGEN_CACHE`, or else the user's cache folder. A string, since it may be remote."""
+    return os.environ.get("TATAGEN_CACHE") or platformdirs.user_cache_dir("tatagen")
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuses an output file that cannot be written, so that long work does not end in that error."""
+    target = Path(path)
+    if is_remote(path):
+        raise InputError(f"{path}: this output must be a local path. Write it locally, then copy it.")
+    if target.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    if _is_stream(target):
+        return
+    parent = next(folder for folder in target.absolute().parents if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise InputError(f"{path} cannot be written: {parent} is not a writable folder. Choose another path.")
+
+
+def write_atomically(path: PathLike, content: str | bytes) -> None:
+    """Writes a whole file (text as UTF-8), or leaves what was there untouched."""
+    check_writable(path)
+    data = content.encode() if isinstance(content, str) else content
+    if _is_stream(Path(path)):
+        Path(path).write_bytes(data)
+        return
+    target = Path(path).resolve()
+    with _staged(target) as draft, draft.open("wb") as file:
+        file.write(data)
+        if target.exists():
+            shutil.copymode(target, draft)
+
+
+@contextlib.contextmanager
+def new_folder(path: PathLike) -> Iterator[Path]:
+    """Yields a draft folder that takes the name `path` only once the block has succeeded."""
+    target = Path(path).resolve()
+    if is_remote(path):
+        raise InputError(f"{path}: this output must be a local path. Write it locally, then copy it.")
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{path} already exists. Name a new or empty folder.")
+    with _staged(target) as draft:
+        draft.mkdir()
+        yield draft
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clears what killed writers left in a folder. The caller must be its only writer."""
+    for draft in folder.glob(".*.partial"):
+        _remove(draft)
+
+
+@contextlib.contextmanager
+def _staged(target: Path) -> Iterator[Path]:
+    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        for written in (draft, *draft.rglob("*")):
+            _sync(written)
+        draft.replace(target)
+    except OSError as error:
+        raise TatagenError(
+            f"Could not write {target}: {error.strerror or error}. Nothing that existed was changed."
+        ) from error
+    finally:
+        _remove(draft)
+
+
+def _is_stream(path: Path) -> bool:
+    """Pipes and devices such as /dev/stdout are written to, never replaced."""
+    return path.is_char_device() or path.is_fifo()
+
+
+def _sync(path: Path) -> None:
+    # Without this, a power cut just after the rename can leave an empty file under the final name.
+    if path.is_file():
+        with path.open("rb") as file:
+            os.fsync(file.fileno())
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        with contextlib.suppress(OSError):
+            path.unlink()
