@@ -1,0 +1,45 @@
+"""The numbers that a cell holds, however a spreadsheet stored them."""
+
+import re
+from decimal import Decimal
+
+from tatagen.tables.numbers import find_numbers
+from tatagen.tables.table import Cell
+
+_MIDNIGHT = re.compile(r"(\d{4})-(\d\d)-(\d\d) 00:00:00")
+# A spreadsheet completes "2-3" with the current year, and this is the one in all such cells of TaTA.
+_YEAR_OF_TRANSCRIPTION = 2021
+
+
+def cell_values(cell: Cell) -> list[Decimal]:
+    """Every reading of every number in a cell: one for `13.2` or `"13,2 %"`, two for `"15-49"`."""
+    if not isinstance(cell, str):
+        # Through its shortest text, so that 0.57 is not 0.569999...
+        value = Decimal(str(cell))
+        return [value] if value.is_finite() else []
+    numbers = find_numbers(mangled_range(cell) or cell.removesuffix(" 00:00:00"))
+    return [reading for number in numbers for form in (number, *number.parts) for reading in form.readings]
+
+
+def mangled_range(cell: Cell) -> str | None:
+    """The range that a spreadsheet turned into this date, if it was one.
+
+    `2021-02-03 00:00:00` was `2-3`, and `2008-09-01 00:00:00` was `2008-09`.
+    """
+    match = _MIDNIGHT.fullmatch(str(cell))
+    if not match:
+        return None
+    year, month, day = map(int, match.groups())
+    if year == _YEAR_OF_TRANSCRIPTION and month < day:
+        return f"{month}-{day}"
+    if day == 1 and year % 100 < month:
+        return f"{year}-{month:02}"
+    return None
+
+
+def is_number_in_text(cell: Cell) -> bool:
+    """Whether a cell is one number stored as a string, such as `"13,2"` or `"41%"`."""
+    if not isinstance(cell, str):
+        return False
+    bare = cell.strip().strip("%\u066a").strip()
+    return [number.text for number in find_numbers(bare)] == [bare]

@@ -1,0 +1,59 @@
+"""TaTA's languages, and its ids of the form `document-language-index`."""
+
+import collections
+import re
+from collections.abc import Sequence
+
+from tatagen.errors import InputError
+
+LANGUAGES: dict[str, str] = {
+    "ar": "Arabic",
+    "en": "English",
+    "fr": "French",
+    "ha": "Hausa",
+    "ig": "Igbo",
+    "pt": "Portuguese",
+    "ru": "Russian",
+    "sw": "Swahili",
+    "yo": "Yoruba",
+}
+# ISO 639's code for "undetermined".
+UNKNOWN_LANGUAGE = "und"
+
+# A document's name may hold hyphens, so the last code that has something on both sides is the language.
+_ID = re.compile(rf"(?P<document>.+)-(?P<language>{'|'.join(LANGUAGES)})-(?P<index>.+)")
+
+
+def language_of(example_id: str) -> str:
+    """The language that an id names (`sw` for `SR15-sw-4`), or `und` if it names none of the nine."""
+    match = _ID.fullmatch(example_id)
+    return match["language"] if match else UNKNOWN_LANGUAGE
+
+
+def twin_id(example_id: str, language: str) -> str:
+    """The id of the same table in another language: `SR15-en-4` for `SR15-sw-4` and `en`."""
+    match = _ID.fullmatch(example_id)
+    if not match:
+        raise InputError(
+            f"The id {example_id!r} names no language, so it has no twin. "
+            "Write ids as document-language-index, such as SR15-en-4."
+        )
+    return f"{match['document']}-{language}-{match['index']}"
+
+
+def number_repeats(ids: Sequence[str]) -> list[str]:
+    """Makes ids unique by adding `#2`, `#3` to the repeats, in order, skipping any that are in use."""
+    written = set(ids)
+    counts: collections.Counter[str] = collections.Counter()
+    unique = []
+    for name in ids:
+        counts[name] += 1
+        while counts[name] > 1 and f"{name}#{counts[name]}" in written:
+            counts[name] += 1
+        unique.append(name if counts[name] == 1 else f"{name}#{counts[name]}")
+    return unique
+
+
+def is_repeat(example_id: str) -> bool:
+    """Whether an id has the suffix that `number_repeats` adds."""
+    return re.search(r"#\d+$", example_id) is not None

@@ -1,0 +1,106 @@
+"""A system's descriptions, and the JSON Lines files that hold them."""
+
+import dataclasses
+import json
+import reprlib
+from collections.abc import Iterable
+
+from tatagen.files import PathLike
+from tatagen.tables.records import Record, is_missing, read_records
+
+# A line with no `version` field is version 1, so this version is written without one.
+FORMAT_VERSION = 1
+_GENERATORS = ("model", "grammar")
+# JSON allows these unescaped, but `str.splitlines` and some editors end a line at them.
+_LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Prediction:
+    """One description of one table.
+
+    Attributes:
+        id: The id of the table's `Example`.
+        text: The description, without any plan that preceded it.
+        blueprint: The plan, if the system wrote one.
+        cells: The cells that the text states, as (row, column) in the table's grid, from 0.
+        stop: Why decoding stopped.
+        generator: `model` or `grammar`.
+    """
+
+    id: str
+    text: str
+    blueprint: str | None = None
+    cells: tuple[tuple[int, int], ...] | None = None
+    stop: str | None = None
+    generator: str | None = None
+
+
+def read_predictions(path: PathLike) -> list[Prediction]:
+    """The predictions in a file, in order. Ids may repeat, and unknown fields are ignored.
+
+    Raises:
+        InputError: The file cannot be read, is malformed, or is of a newer version.
+    """
+    return [_prediction(record) for record in read_records(path)]
+
+
+def format_predictions(predictions: Iterable[Prediction]) -> str:
+    """Predictions as JSON Lines, without the fields that are None."""
+    return "".join(_line(prediction) for prediction in predictions)
+
+
+def _line(prediction: Prediction) -> str:
+    fields = {name: value for name, value in dataclasses.asdict(prediction).items() if value is not None}
+    return json.dumps(fields, ensure_ascii=False).translate(_LINE_SEPARATORS) + "\n"
+
+
+def _prediction(record: Record) -> Prediction:
+    # Before anything else, since a newer version may have other fields.
+    _check_version(record)
+    record.require("id", "text")
+    if is_missing(record.fields["text"]):
+        raise record.error("text", 'is null. Write "" where a system had nothing to say.')
+    generator = _optional_text(record, "generator")
+    if generator not in (None, *_GENERATORS):
+        raise record.error("generator", f"is {reprlib.repr(generator)}. Write {' or '.join(_GENERATORS)}.")
+    return Prediction(
+        id=record.identifier("id"),
+        text=record.text("text"),
+        blueprint=_optional_text(record, "blueprint"),
+        cells=_cells(record),
+        stop=_optional_text(record, "stop"),
+        generator=generator,
+    )
+
+
+def _check_version(record: Record) -> None:
+    version = record.fields.get("version")
+    if is_missing(version):
+        return
+    if type(version) is not int or version < 1:
+        raise record.error("version", f"is {reprlib.repr(version)}. Write {FORMAT_VERSION}, or leave it out.")
+    if version > FORMAT_VERSION:
+        raise record.error(
+            "version",
+            f"is {version}, but this tatagen reads only up to version {FORMAT_VERSION}. Upgrade tatagen.",
+        )
+
+
+def _optional_text(record: Record, field: str) -> str | None:
+    return None if is_missing(record.fields.get(field)) else record.text(field)
+
+
+def _cells(record: Record) -> tuple[tuple[int, int], ...] | None:
+    cells = record.fields.get("cells")
+    if is_missing(cells):
+        return None
+    if not isinstance(cells, list) or not all(map(_is_position, cells)):
+        raise record.error(
+            "cells", f"is {reprlib.repr(cells)}. Write a list of [row, column], counting from 0."
+        )
+    return tuple((row, column) for row, column in cells)
+
+
+def _is_position(value: object) -> bool:
+    return isinstance(value, list) and len(value) == 2 and all(type(i) is int and i >= 0 for i in value)

@@ -1,0 +1,137 @@
+"""JSON objects from a file, each knowing its place so that a complaint about a field can name it."""
+
+import dataclasses
+import difflib
+import json
+import math
+import re
+import reprlib
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from tatagen.errors import InputError
+from tatagen.files import PathLike
+from tatagen.tables.limits import MAX_TEXT_CHARACTERS
+from tatagen.tables.text_files import read_text, source_name
+
+# Files joined with `cat` keep their byte-order marks, between the values.
+_GAP = re.compile(r"[\s\ufeff]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_REMEDY = "The file must be a JSON list of objects, or JSON Lines with one object on each line."
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Record:
+    """One JSON object, and where it stands, such as `dev.json, row 3`."""
+
+    fields: Mapping[str, Any]
+    place: str
+
+    def error(self, field: str, problem: str) -> InputError:
+        """The error to raise about a field. `problem` finishes the sentence and gives the remedy."""
+        return InputError(f"{self.place}: {field} {problem}")
+
+    def require(self, *names: str) -> None:
+        """Refuses a record that lacks any of these fields."""
+        for name in names:
+            if name not in self.fields:
+                others = {key.strip().lower(): key for key in self.fields if key not in names}
+                similar = difflib.get_close_matches(name, others, n=1)
+                hint = f" Should {others[similar[0]]!r} be renamed?" if similar else ""
+                raise self.error(name, f"is missing. Every row needs {', '.join(names)}.{hint}")
+
+    def text(self, field: str) -> str:
+        """A field as text, which is empty if the field is absent or null."""
+        return self.as_text(self.fields.get(field), field)
+
+    def identifier(self, field: str) -> str:
+        """A field as one line of text that is not blank, without the spaces around it."""
+        name = self.text(field).strip()
+        if len(name.splitlines()) != 1:
+            raise self.error(field, "is empty or has a line break. Give an id such as SR15-en-4.")
+        return name
+
+    def as_text(self, value: object, field: str) -> str:
+        """Checks that a value found in `field` is text within the limit. Numbers count as text."""
+        if is_missing(value):
+            return ""
+        if isinstance(value, bool) or not isinstance(value, str | int | float):
+            raise self.error(field, f"must be text, not {reprlib.repr(value)}. Write it as a JSON string.")
+        text = str(value)
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise self.error(
+                field, f"has {len(text):,} characters, over the limit of {MAX_TEXT_CHARACTERS:,}. Shorten it."
+            )
+        if _SURROGATE.search(text):
+            raise self.error(field, r"has half of a \u surrogate pair. Complete or remove the escape.")
+        return text
+
+
+def is_missing(value: object) -> bool:
+    """Whether a value is null, or the NaN that pandas writes in its place."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def read_records(path: PathLike) -> list[Record]:
+    """The objects in a file of JSON or JSON Lines."""
+    return parse_records(read_text(path), source_name(path))
+
+
+def parse_records(text: str, source: str) -> list[Record]:
+    """The objects in a JSON list, in JSON Lines, or in any run of objects and lists. Refuses to find none."""
+    found: list[tuple[object, str]] = []
+    for value, line in _json_values(text, source):
+        if isinstance(value, list):
+            found += [(row, f"row {number}") for number, row in enumerate(value, len(found) + 1)]
+        else:
+            found.append((value, f"line {line}"))
+    if not found:
+        raise InputError(f"{source} has no rows. {_REMEDY}")
+    records = []
+    for value, place in found:
+        if not isinstance(value, dict):
+            raise InputError(f"{source}, {place}: {reprlib.repr(value)} is not an object. {_REMEDY}")
+        records.append(Record(fields=value, place=f"{source}, {place}"))
+    return records
+
+
+def _json_values(text: str, source: str) -> Iterator[tuple[object, int]]:
+    """Each top-level value, with the line on which it starts."""
+    decoder = json.JSONDecoder(object_pairs_hook=_without_repeated_keys)
+    line, start, end = 1, 0, 0
+    while (gap := _GAP.match(text, end)) and gap.end() < len(text):
+        line += text.count("\n", start, gap.end())
+        start = gap.end()
+        try:
+            value, end = decoder.raw_decode(text, start)
+        except json.JSONDecodeError as error:
+            raise InputError(f"{source}, {_syntax_problem(error, line)} {_REMEDY}") from None
+        except RecursionError:
+            raise InputError(f"{source}, line {line}: the JSON is nested too deeply. {_REMEDY}") from None
+        except InputError as error:
+            raise InputError(f"{source}, in the JSON that starts on line {line}: {error}") from None
+        except ValueError:
+            raise InputError(
+                f"{source}, in the JSON that starts on line {line}: a number is too long. Put it in quotes."
+            ) from None
+        yield value, line
+
+
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    # Python would silently keep the last value.
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in fields:
+            raise InputError(f"an object has the field {reprlib.repr(key)} twice. Remove one.")
+        fields[key] = value
+    return fields
+
+
+def _syntax_problem(error: json.JSONDecodeError, first_line: int) -> str:
+    near = error.doc[error.pos : error.pos + 30].partition("\n")[0]
+    if error.msg.startswith("Unterminated") or not error.doc[error.pos :].strip():
+        return f"line {error.lineno}: the JSON stops part way, so the file may have been cut short."
+    # A line of JSON Lines that was cut short only fails on the line after it.
+    start = f" in the value that starts on line {first_line}" if 1 < first_line < error.lineno else ""
+    cause = error.msg.removesuffix(" at")
+    return f"line {error.lineno}, column {error.colno}: invalid JSON at {near!r}{start} ({cause})."

@@ -1,0 +1,45 @@
+"""A table, and a table with the sentences that describe it."""
+
+import dataclasses
+
+from tatagen.tables.ids import language_of
+
+Cell = str | int | float
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Table:
+    """A grid of cells, headers included, row by row. An empty cell is `""`; short rows are filled with it."""
+
+    title: str = ""
+    unit: str = ""
+    grid: tuple[tuple[Cell, ...], ...]
+
+    def __post_init__(self) -> None:
+        width = max(map(len, self.grid), default=0)
+        object.__setattr__(self, "grid", tuple((*row, *[""] * (width - len(row))) for row in self.grid))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Example:
+    """One row of a data file.
+
+    Attributes:
+        id: Unique within its file.
+        language: A key of `LANGUAGES`, or `und`. Taken from the id when not given.
+        table: The table to describe.
+        references: Sentences that describe the table; there may be none.
+        was_translated: Whether the row was translated, rather than transcribed from a report.
+        chart_type: The kind of chart that the table was transcribed from.
+    """
+
+    id: str
+    language: str = ""
+    table: Table
+    references: tuple[str, ...] = ()
+    was_translated: bool = False
+    chart_type: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.language:
+            object.__setattr__(self, "language", language_of(self.id))
