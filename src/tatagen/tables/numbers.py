@@ -17,6 +17,7 @@ _MARK = "[.,\u060c\u066b\u066c]"
 _DASH = "[-\u2010-\u2014\u2212]"
 _PERCENT = "[%\u066a]"
 
+_DIGIT = re.compile(r"\d")
 _CANDIDATE = re.compile(
     rf"""
       (?!0) \d{{1,3}} (?: {_GAP} \d{{3}} (?!\d) ){{1,5}} (?: {_MARK} \d+ )?  # 12 345,6
@@ -63,6 +64,8 @@ class Number:
 
 def find_numbers(text: str) -> list[Number]:
     """The numbers in a text, in order. Numbers written as words are not found."""
+    if not _DIGIT.search(text):
+        return []  # Most headers have none, and this search is much faster than the full one.
     numbers: list[Number] = []
     for match in _CANDIDATE.finditer(text):
         for number in _numbers_in(match[0], match.start()):
@@ -100,6 +103,8 @@ def _split(written: str, start: int, piece: str) -> Iterator[Number]:
 
 
 def _readings(written: str) -> tuple[Decimal, ...]:
+    if written.isdecimal():
+        return (Decimal(written),)
     plain = written.translate(_PLAIN_MARKS)
     if _TWO_YEARS.fullmatch(plain):
         return ()

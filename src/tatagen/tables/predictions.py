@@ -4,6 +4,7 @@ import dataclasses
 import json
 import reprlib
 from collections.abc import Iterable
+from typing import TypeGuard
 
 from tatagen.files import PathLike
 from tatagen.tables.records import Record, is_missing, read_records
@@ -78,7 +79,7 @@ def _check_version(record: Record) -> None:
     version = record.fields.get("version")
     if is_missing(version):
         return
-    if type(version) is not int or version < 1:
+    if not _is_count(version) or version == 0:
         raise record.error("version", f"is {reprlib.repr(version)}. Write {FORMAT_VERSION}, or leave it out.")
     if version > FORMAT_VERSION:
         raise record.error(
@@ -99,8 +100,13 @@ def _cells(record: Record) -> tuple[tuple[int, int], ...] | None:
         raise record.error(
             "cells", f"is {reprlib.repr(cells)}. Write a list of [row, column], counting from 0."
         )
-    return tuple((row, column) for row, column in cells)
+    return tuple((int(row), int(column)) for row, column in cells)
 
 
 def _is_position(value: object) -> bool:
-    return isinstance(value, list) and len(value) == 2 and all(type(i) is int and i >= 0 for i in value)
+    return isinstance(value, list) and len(value) == 2 and all(map(_is_count, value))
+
+
+def _is_count(value: object) -> TypeGuard[int | float]:
+    # pandas writes whole numbers as 1.0 in any column that has a gap.
+    return isinstance(value, int | float) and not isinstance(value, bool) and value >= 0 and value % 1 == 0

@@ -133,5 +133,19 @@ def _syntax_problem(error: json.JSONDecodeError, first_line: int) -> str:
         return f"line {error.lineno}: the JSON stops part way, so the file may have been cut short."
     # A line of JSON Lines that was cut short only fails on the line after it.
     start = f" in the value that starts on line {first_line}" if 1 < first_line < error.lineno else ""
-    cause = error.msg.removesuffix(" at")
+    cause = _likely_cause(error)
     return f"line {error.lineno}, column {error.colno}: invalid JSON at {near!r}{start} ({cause})."
+
+
+def _likely_cause(error: json.JSONDecodeError) -> str:
+    """Names the commonest slips, which the decoder reports only as what it expected to find."""
+    rest = error.doc[error.pos : error.pos + 3]
+    if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        return "remove the comma before it"
+    if rest.startswith(("//", "/*", "#")):
+        return "JSON has no comments; remove it"
+    if rest == "```":
+        return "remove the Markdown fence"
+    if rest.startswith(("'", "\u2018", "\u201c", "\u201d")):
+        return "JSON needs straight double quotes"
+    return error.msg.removesuffix(" at")

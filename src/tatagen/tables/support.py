@@ -1,6 +1,7 @@
 """Whether the numbers in a text come from a table."""
 
 import bisect
+import functools
 from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 
@@ -21,18 +22,16 @@ def supports(value: Cell, number: Number) -> bool:
 
 def shares_value(text: str, table: Table) -> bool:
     """Whether a text states any of a table's values. Numbers in its headers and title do not count."""
-    values = _Values(value_cells(table))
+    values = _values_of(table)
     return any(values.state(number) for number in find_numbers(text))
 
 
 def unsupported_numbers(text: str, table: Table) -> list[Number]:
     """The numbers in a text that no value supports and that are not in the table's headers, title or unit."""
-    values = _Values(value_cells(table))
-    everything = (table.title, table.unit, *(cell for row in table.grid for cell in row))
-    # Headers are names, so they match exactly: an age of 14.6 in a header does not support "15".
-    named = {value for cell in everything for value in cell_values(cell)}
+    values, named = _values_of(table), _numbers_anywhere_in(table)
 
     def is_found(reading: Decimal) -> bool:
+        # Headers are names, so they match exactly: an age of 14.6 in a header does not support "15".
         return reading in named or values.round_to(reading)
 
     return [number for number in find_numbers(text) if not _accounted_for(number, is_found)]
@@ -41,6 +40,18 @@ def unsupported_numbers(text: str, table: Table) -> list[Number]:
 def value_cells(table: Table) -> list[Cell]:
     """The filled cells that hold data rather than headers."""
     return [item.value for item in items(table) if item.labels or not _is_unmarked_header(item)]
+
+
+# A table is usually checked against several texts in a row.
+@functools.lru_cache(maxsize=4)
+def _values_of(table: Table) -> "_Values":
+    return _Values(value_cells(table))
+
+
+@functools.lru_cache(maxsize=4)
+def _numbers_anywhere_in(table: Table) -> frozenset[Decimal]:
+    cells = {table.title, table.unit, *(cell for row in table.grid for cell in row)}
+    return frozenset(value for cell in cells for value in cell_values(cell))
 
 
 def _is_unmarked_header(item: Item) -> bool:
