@@ -7,9 +7,19 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    pass
+    from tatagen.workflows.download import download_data as download_data
+    from tatagen.workflows.inspection import DataSummary as DataSummary
+    from tatagen.workflows.inspection import inspect_data as inspect_data
+    from tatagen.workflows.scoring import Scores as Scores
+    from tatagen.workflows.scoring import score as score
 
-_MODULES: dict[str, str] = {}
+_MODULES: dict[str, str] = {
+    "download_data": "download",
+    "DataSummary": "inspection",
+    "inspect_data": "inspection",
+    "Scores": "scoring",
+    "score": "scoring",
+}
 __all__ = sorted(_MODULES)
 
 

@@ -1,0 +1,92 @@
+"""Downloads TaTA, or summarises a data folder or file."""
+
+import argparse
+import dataclasses
+import json
+from collections.abc import Callable, Mapping
+
+from tatagen.cli.columns import format_columns
+from tatagen.workflows import DataSummary, download_data, inspect_data
+from tatagen.workflows.download import DEFAULT_FOLDER
+from tatagen.workflows.inspection import Lengths
+
+_Summaries = Mapping[str, Mapping[str, DataSummary]]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(metavar="ACTION", required=True)
+
+    summary = "fetch TaTA's tables and annotations at a pinned commit, and print their folder"
+    download = actions.add_parser("download", help=summary, description=summary)
+    download.add_argument(
+        "folder", nargs="?", metavar="FOLDER", help=f"default: TATAGEN_DATA, or else {DEFAULT_FOLDER}"
+    )
+    download.add_argument("--base-url", metavar="URL", help="a mirror of TaTA's folder")
+    download.add_argument("--force", action="store_true", help="replace files that differ from TaTA's")
+    download.set_defaults(action=_download)
+
+    summary = "print counts, lengths and oddities for each split and language"
+    inspect = actions.add_parser("inspect", help=summary, description=summary)
+    inspect.add_argument("path", nargs="?", metavar="FOLDER|FILE", help="default: TATAGEN_DATA")
+    inspect.add_argument(
+        "--vocab", metavar="NAME_OR_FILE", help="also count tokens, with a hub model's or a file's vocabulary"
+    )
+    inspect.add_argument("--json", action="store_true", help="print one JSON object instead of tables")
+    inspect.set_defaults(action=_inspect)
+
+
+def run(args: argparse.Namespace) -> None:
+    args.action(args)
+
+
+def _download(args: argparse.Namespace) -> None:
+    print(download_data(args.folder, base_url=args.base_url, force=args.force))
+
+
+def _inspect(args: argparse.Namespace) -> None:
+    summaries = inspect_data(args.path, vocabulary=args.vocab)
+    if args.json:
+        print(json.dumps(summaries, indent=2, default=dataclasses.asdict))
+        return
+    sections: dict[str, Callable[[DataSummary], Mapping[str, object]]] = {
+        "Counts, and lengths in characters (median / longest)": _sizes,
+        "Tables with each oddity": lambda summary: summary.table_oddities,
+        "References with each oddity": lambda summary: summary.reference_oddities,
+    }
+    if args.vocab:
+        sections["Lengths in tokens (median / longest)"] = _tokens
+    print("\n\n".join(f"{title}\n{_table(summaries, columns)}" for title, columns in sections.items()))
+
+
+def _table(summaries: _Summaries, columns: Callable[[DataSummary], Mapping[str, object]]) -> str:
+    rows = [
+        {"split": split, "language": language, **columns(summary)}
+        for split, languages in summaries.items()
+        for language, summary in languages.items()
+    ]
+    header = [name.replace("_", " ") for name in rows[0]]
+    return format_columns([header, *(list(row.values()) for row in rows)], labels=2)
+
+
+def _sizes(summary: DataSummary) -> dict[str, object]:
+    return {
+        "tables": summary.tables,
+        "references": summary.references,
+        "input length": _lengths(summary.input_characters),
+        "reference length": _lengths(summary.reference_characters),
+    }
+
+
+def _tokens(summary: DataSummary) -> dict[str, object]:
+    if summary.tokens is None:
+        return {}
+    return {
+        "input length": _lengths(summary.tokens.inputs),
+        "reference length": _lengths(summary.tokens.references),
+        "inputs over 512": summary.tokens.inputs_over_512,
+        "unknown": f"{summary.tokens.unknown_share:.1%}",
+    }
+
+
+def _lengths(lengths: Lengths) -> str:
+    return f"{lengths.median} / {lengths.longest}"
