@@ -42,3 +42,33 @@ def cli(capsys):
         return (status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def vocabulary_file(tmp_path_factory):
+    from support import write_vocabulary
+
+    return write_vocabulary(tmp_path_factory.mktemp("vocabulary") / "spiece.model")
+
+
+@pytest.fixture(scope="session")
+def tiny_model(vocabulary_file):
+    from tatagen.model.pretrained import Model
+    from tatagen.model.vocabulary import load_vocabulary
+
+    from support import TINY, noisy_params
+
+    params = noisy_params(TINY)
+    # A likelier end token makes outputs end at many different lengths.
+    params["decoder"]["logits_dense"]["kernel"][:, 1] *= 3
+    return Model(name="tiny", architecture=TINY, vocabulary=load_vocabulary(vocabulary_file), params=params)
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tiny_model, tmp_path_factory):
+    """The tiny model as a Hugging Face folder."""
+    from tatagen.model.huggingface import export_model
+
+    folder = tmp_path_factory.mktemp("models") / "tiny"
+    export_model(tiny_model, folder)
+    return folder

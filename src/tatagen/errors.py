@@ -22,3 +22,9 @@ class StoppedError(TatagenError):
     def __init__(self, message: str, signal_number: int) -> None:
         super().__init__(message)
         self.exit_status = 128 + signal_number
+
+
+def require(condition: object, setting: str, value: object, expected: str) -> None:
+    """Refuses a setting's value unless the condition holds."""
+    if not condition:
+        raise InputError(f"{setting} is {value!r}. It must be {expected}.")

@@ -75,6 +75,8 @@ class _StandardError(logging.Handler):
 def _set_up_output() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    # TensorFlow only reads data here, so its start-up notes about CUDA and oneDNN would mislead.
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     logger = logging.getLogger("tatagen")
     logger.handlers = [_StandardError()]
     logger.setLevel(logging.INFO)

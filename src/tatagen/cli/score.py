@@ -1,9 +1,8 @@
 """Scores predictions against the references of their tables, from 0 to 1, overall and for each language."""
 
 import argparse
-import json
 
-from tatagen.cli.score_table import format_scores
+from tatagen.cli.score_table import add_score_flags, print_scores
 from tatagen.metrics import DEFAULT_METRICS, METRICS
 from tatagen.workflows import score
 
@@ -25,14 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAMES",
         help=f"comma-separated, from {', '.join(METRICS)} (default: %(default)s)",
     )
-    parser.add_argument(
-        "--paper",
-        action="store_true",
-        help="use the published settings: no Unicode normalisation, and references padded with empty strings",
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON object instead of a table")
+    add_score_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     scores = score(args.predictions, args.tables, metrics=args.metrics.split(","), paper=args.paper)
-    print(json.dumps(scores.to_json(), indent=2) if args.json else format_scores(scores))
+    print_scores(scores, args)

@@ -1,7 +1,23 @@
-"""Scores as a table for a terminal."""
+"""How commands print scores: as a table for a terminal, or as JSON."""
+
+import argparse
+import json
 
 from tatagen.cli.columns import format_columns
 from tatagen.workflows.scoring import Scores
+
+
+def add_score_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--paper",
+        action="store_true",
+        help="use the published settings: no Unicode normalisation, and references padded with empty strings",
+    )
+    parser.add_argument("--json", action="store_true", help="print one JSON object instead of a table")
+
+
+def print_scores(scores: Scores, args: argparse.Namespace) -> None:
+    print(json.dumps(scores.to_json(), indent=2) if args.json else format_scores(scores))
 
 
 def format_scores(scores: Scores) -> str:

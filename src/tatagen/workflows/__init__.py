@@ -7,18 +7,36 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tatagen.workflows.demonstration import demo as demo
     from tatagen.workflows.download import download_data as download_data
     from tatagen.workflows.inspection import DataSummary as DataSummary
     from tatagen.workflows.inspection import inspect_data as inspect_data
+    from tatagen.workflows.installation import Finding as Finding
+    from tatagen.workflows.installation import diagnose as diagnose
+    from tatagen.workflows.models import convert as convert
+    from tatagen.workflows.prediction import Evaluation as Evaluation
+    from tatagen.workflows.prediction import evaluate as evaluate
+    from tatagen.workflows.prediction import infer as infer
     from tatagen.workflows.scoring import Scores as Scores
     from tatagen.workflows.scoring import score as score
+    from tatagen.workflows.training import TrainedRun as TrainedRun
+    from tatagen.workflows.training import train as train
 
-_MODULES: dict[str, str] = {
+_MODULES = {
+    "demo": "demonstration",
     "download_data": "download",
     "DataSummary": "inspection",
     "inspect_data": "inspection",
+    "Finding": "installation",
+    "diagnose": "installation",
+    "convert": "models",
+    "Evaluation": "prediction",
+    "evaluate": "prediction",
+    "infer": "prediction",
     "Scores": "scoring",
     "score": "scoring",
+    "TrainedRun": "training",
+    "train": "training",
 }
 __all__ = sorted(_MODULES)
 

@@ -1,0 +1,32 @@
+"""The flags that `train`, `infer` and `eval` share."""
+
+import argparse
+from typing import Any
+
+from tatagen.cli.gin_flags import add_gin_flags
+
+_SHORTHANDS = {"model": "CHECKPOINT_PATH", "data": "TATAGEN_DATA", "split": "SPLIT"}
+
+
+def add_experiment_flags(parser: argparse.ArgumentParser) -> None:
+    add_gin_flags(parser)
+    parser.add_argument("--data", metavar="FOLDER", help="the data folder (TATAGEN_DATA)")
+
+
+def add_model_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model",
+        nargs="?",
+        metavar="MODEL",
+        help="a run folder, one of its checkpoints, a model folder or a hub name (CHECKPOINT_PATH)",
+    )
+    parser.add_argument("--split", choices=("train", "validation", "test"), help="test by default (SPLIT)")
+
+
+def experiment_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments that the workflows take for these flags."""
+    from tatagen.workflows.gin_macros import parse_override
+
+    overrides = dict(map(parse_override, args.gin_bindings))
+    overrides |= {macro: value for flag, macro in _SHORTHANDS.items() if (value := getattr(args, flag, None))}
+    return {"gin_files": args.gin_file, "overrides": overrides, "gin_search_paths": args.gin_search_paths}

@@ -1,0 +1,31 @@
+"""Describes tables with a trained model, and prints one JSON line for each."""
+
+import argparse
+
+from tatagen import workflows
+from tatagen.cli.experiment_flags import add_experiment_flags, add_model_flags, experiment_arguments
+from tatagen.files import check_writable, write_atomically
+from tatagen.tables import format_predictions
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_flags(parser)
+    add_experiment_flags(parser)
+    parser.add_argument(
+        "--tables",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="describe this file in TaTA's format instead of a split; may be given several times",
+    )
+    parser.add_argument("--out", metavar="FILE", help="write here instead of to standard output")
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.out:
+        check_writable(args.out)
+    lines = format_predictions(workflows.infer(**experiment_arguments(args), tables=args.tables))
+    if args.out:
+        write_atomically(args.out, lines)
+    else:
+        print(lines, end="")

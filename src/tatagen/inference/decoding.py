@@ -1,0 +1,42 @@
+"""How to decode, and what comes out."""
+
+import dataclasses
+import math
+from typing import Literal
+
+from tatagen.errors import require
+
+_MAX_NEW_TOKENS = 4096
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Decoding:
+    """Each field is the gin macro of the same name in capitals. The defaults are the paper's."""
+
+    decode_method: Literal["greedy", "beam", "sample"] = "greedy"
+    max_new_tokens: int = 200
+    repetition_penalty: float = 1.2
+    num_beams: int = 4
+    length_penalty: float = 1.0
+    temperature: float = 1.0
+    top_k: int | None = 50
+    top_p: float = 1.0
+    decode_seed: int = 0
+    decode_batch_size: int = 16
+
+    def __post_init__(self) -> None:
+        for name in ("repetition_penalty", "num_beams", "temperature", "top_k", "decode_batch_size"):
+            value = getattr(self, name)
+            require(value is None or 0 < value < math.inf, name.upper(), value, "above 0")
+        limit = self.max_new_tokens
+        require(1 <= limit <= _MAX_NEW_TOKENS, "MAX_NEW_TOKENS", limit, f"from 1 to {_MAX_NEW_TOKENS}")
+        require(0 < self.top_p <= 1, "TOP_P", self.top_p, "above 0 and at most 1")
+        require(0 <= self.decode_seed < 2**32, "DECODE_SEED", self.decode_seed, "from 0 to 2**32 - 1")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Output:
+    text: str
+    tokens: tuple[int, ...]
+    """With the end token, if the model wrote it."""
+    stop: Literal["eos", "length"]

@@ -1,0 +1,19 @@
+"""Changes to a model's scores before a token is chosen."""
+
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float, Int
+
+Scores = Float[Array, "*batch vocab"]
+
+
+def penalise_repetition(scores: Scores, written: Int[Array, "*batch length"], penalty: float) -> Scores:
+    """Keskar et al. (2019), as Transformers applies it: once for each token written, whatever its sign."""
+    if penalty == 1:
+        return scores
+    seen = jnp.take_along_axis(scores, written, axis=-1)
+    lowered = jnp.where(seen < 0, seen * penalty, seen / penalty)
+    return jnp.put_along_axis(scores, written, lowered, axis=-1, inplace=False)
+
+
+def ban(scores: Scores, banned: Bool[Array, " vocab"]) -> Scores:
+    return jnp.where(banned, -jnp.inf, scores)

@@ -1,0 +1,115 @@
+"""T5's building blocks (Raffel et al., 2020), with T5X's parameter names and logical axis names."""
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+from flax.linen.partitioning import param_with_axes
+from jax.typing import DTypeLike
+from jaxtyping import Array, Float, Int
+
+from tatagen.model.architecture import Architecture
+from tatagen.model.dropout import Dropout
+
+Hidden = Float[Array, "batch length embed"]
+Heads = Float[Array, "batch heads length kv"]
+KeysAndValues = tuple[Heads, Heads]
+
+
+class Dense(nn.Module):
+    """A linear map without a bias."""
+
+    shape: tuple[int, int]
+    axes: tuple[str, str]
+    dtype: DTypeLike
+    variance: float = 1.0
+
+    @nn.compact
+    def __call__(self, x: Array) -> Array:
+        initialise = nn.initializers.variance_scaling(self.variance, "fan_in", "normal")
+        kernel = param_with_axes("kernel", initialise, self.shape, jnp.float32, axes=self.axes)
+        # As a plain matrix product, whose gradient XLA's CPU back end computes without a transposed copy.
+        rows = x.reshape(-1, x.shape[-1]).astype(self.dtype)
+        return (rows @ kernel.astype(self.dtype)).reshape(*x.shape[:-1], -1)
+
+
+class Embedder(nn.Module):
+    architecture: Architecture
+    dtype: DTypeLike
+
+    def setup(self) -> None:
+        shape = (self.architecture.vocab_size, self.architecture.emb_dim)
+        self.embedding = param_with_axes(
+            "embedding", nn.initializers.normal(1.0), shape, jnp.float32, axes=("vocab", "embed"), module=self
+        )
+
+    def __call__(self, tokens: Int[Array, "batch length"]) -> Hidden:
+        rows = jnp.take(self.embedding, tokens, axis=0, mode="clip").astype(self.dtype)
+        return nn.with_logical_constraint(rows, ("batch", "length", "embed"))
+
+    def attend(self, x: Hidden) -> Float[Array, "batch length vocab"]:
+        return x.astype(jnp.float32) @ self.embedding.T
+
+
+class RMSNorm(nn.Module):
+    architecture: Architecture
+
+    @nn.compact
+    def __call__(self, x: Hidden) -> Hidden:
+        shape = (self.architecture.emb_dim,)
+        scale = param_with_axes("scale", nn.initializers.ones, shape, jnp.float32, axes=("embed",))
+        exact = x.astype(jnp.float32)
+        mean_square = jnp.mean(jnp.square(exact), axis=-1, keepdims=True)
+        return (exact * jax.lax.rsqrt(mean_square + self.architecture.norm_epsilon) * scale).astype(x.dtype)
+
+
+class Mlp(nn.Module):
+    architecture: Architecture
+    dtype: DTypeLike
+
+    @nn.compact
+    def __call__(self, x: Hidden, dropout: Dropout) -> Hidden:
+        width, inner = self.architecture.emb_dim, self.architecture.mlp_dim
+
+        def widen(name: str) -> Array:
+            return Dense((width, inner), ("embed", "mlp"), self.dtype, name=name)(x)
+
+        if self.architecture.mlp_activation == "relu":
+            hidden = nn.relu(widen("wi"))
+        else:
+            hidden = nn.gelu(widen("wi_0"), approximate=True) * widen("wi_1")
+        hidden = nn.with_logical_constraint(dropout(hidden), ("batch", "length", "mlp"))
+        return Dense((inner, width), ("mlp", "embed"), self.dtype, name="wo")(hidden)
+
+
+class Attention(nn.Module):
+    """Multi-head attention. Keys and values are made in a step of their own, so that they can be cached."""
+
+    architecture: Architecture
+    dtype: DTypeLike
+
+    def setup(self) -> None:
+        width, head_dim = self.architecture.emb_dim, self.architecture.head_dim
+        joined = self.architecture.num_heads * head_dim
+        inward = ((width, joined), ("embed", "joined_kv"), self.dtype)
+        # T5 does not scale its scores: the usual 1/sqrt(head_dim) is in the query's initial values.
+        self.query = Dense(*inward, variance=1 / head_dim)
+        self.key = Dense(*inward)
+        self.value = Dense(*inward)
+        self.out = Dense((joined, width), ("joined_kv", "embed"), self.dtype)
+
+    def keys_and_values(self, x: Hidden) -> KeysAndValues:
+        return self._split_heads(self.key(x)), self._split_heads(self.value(x))
+
+    def __call__(
+        self, x: Hidden, memory: KeysAndValues, bias: Float[Array, "#batch #heads #q k"], dropout: Dropout
+    ) -> Hidden:
+        keys, values = memory
+        queries = self._split_heads(self.query(x))
+        scores = jnp.einsum("bhqd,bhkd->bhqk", queries, keys, preferred_element_type=jnp.float32)
+        weights = dropout(jax.nn.softmax(scores + bias).astype(self.dtype))
+        mixed = jnp.einsum("bhqk,bhkd->bhqd", weights, values)
+        return self.out(mixed.swapaxes(1, 2).reshape(*x.shape[:2], -1))
+
+    def _split_heads(self, x: Array) -> Heads:
+        heads = x.reshape(*x.shape[:2], self.architecture.num_heads, -1).swapaxes(1, 2)
+        return nn.with_logical_constraint(heads, ("batch", "heads", "length", "kv"))

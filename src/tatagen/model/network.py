@@ -1,0 +1,293 @@
+"""The T5 encoder-decoder: T5 1.0, T5 1.1 and mT5.
+
+A row may pack several inputs and several targets. Segment ids tell them apart, from 1, with 0 for padding.
+Each target names the input segment that it reads, so several targets can share one encoding:
+
+    encoder tokens        a a a b b .      two tables
+    encoder segment ids   1 1 1 2 2 0
+    decoder tokens        x x y y z .      three references
+    decoder segment ids   1 1 2 2 3 0
+    decoder source ids    1 1 1 1 2 0      x and y describe a; z describes b
+"""
+
+import dataclasses
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import struct, traverse_util
+from jax.typing import DTypeLike
+from jaxtyping import Array, Bool, Float, Int
+
+from tatagen.model.architecture import Architecture, Params
+from tatagen.model.dropout import NO_DROPOUT, Dropout
+from tatagen.model.layers import Attention, Dense, Embedder, Hidden, KeysAndValues, Mlp, RMSNorm
+from tatagen.model.position_bias import PositionBias
+
+Ids = Int[Array, "batch length"]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Computation:
+    """How the network is run. None of this changes its parameters."""
+
+    dtype: DTypeLike = jnp.float32
+    remat: bool = False
+    """Recompute each layer in the backward pass, to save memory."""
+    scan_layers: bool = False
+    """Compile one layer and loop over it, which keeps the compilation of deep models short."""
+
+
+@struct.dataclass
+class Memory:
+    """What the decoder reads of its inputs, computed once and shared by all beams or samples."""
+
+    layers: tuple[KeysAndValues, ...]
+    present: Bool[Array, "batch source"]
+
+
+@struct.dataclass
+class Cache:
+    """The decoder's own keys and values, in a ring.
+
+    Every row writes at `cursor`, whichever token it has reached. Positions are relative in T5, so a new
+    sequence can begin in any row at any step.
+    """
+
+    layers: tuple[KeysAndValues, ...]
+    cursor: Int[Array, ""]
+
+
+def _mask(allowed: Bool[Array, "batch q k"]) -> Float[Array, "batch 1 q k"]:
+    # Finite, so that a row of nothing but padding gives finite values.
+    return jnp.where(allowed, 0.0, -1e10)[:, None]
+
+
+def _same(queries: Ids, keys: Ids) -> Bool[Array, "batch q k"]:
+    return queries[:, :, None] == keys[:, None, :]
+
+
+class EncoderLayer(nn.Module):
+    architecture: Architecture
+    dtype: DTypeLike
+
+    def setup(self) -> None:
+        self.pre_attention_layer_norm = RMSNorm(self.architecture)
+        self.attention = Attention(self.architecture, self.dtype)
+        self.pre_mlp_layer_norm = RMSNorm(self.architecture)
+        self.mlp = Mlp(self.architecture, self.dtype)
+
+    def __call__(self, x: Hidden, dropout: Dropout, bias: Array) -> Hidden:
+        y = self.pre_attention_layer_norm(x)
+        x += dropout.fold(0)(self.attention(y, self.attention.keys_and_values(y), bias, dropout.fold(1)))
+        x += dropout.fold(2)(self.mlp(self.pre_mlp_layer_norm(x), dropout.fold(3)))
+        return nn.with_logical_constraint(x, ("batch", "length", "embed"))
+
+
+class DecoderLayer(nn.Module):
+    architecture: Architecture
+    dtype: DTypeLike
+
+    def setup(self) -> None:
+        self.pre_self_attention_layer_norm = RMSNorm(self.architecture)
+        self.self_attention = Attention(self.architecture, self.dtype)
+        self.pre_cross_attention_layer_norm = RMSNorm(self.architecture)
+        self.encoder_decoder_attention = Attention(self.architecture, self.dtype)
+        self.pre_mlp_layer_norm = RMSNorm(self.architecture)
+        self.mlp = Mlp(self.architecture, self.dtype)
+
+    def __call__(self, x: Hidden, dropout: Dropout, bias: Array, encoded: Hidden, cross: Array) -> Hidden:
+        y = self.pre_self_attention_layer_norm(x)
+        own = self.self_attention.keys_and_values(y)
+        x += dropout.fold(0)(self.self_attention(y, own, bias, dropout.fold(1)))
+        return self._read_source(x, self.encoder_decoder_attention.keys_and_values(encoded), cross, dropout)
+
+    def step(
+        self, x: Hidden, past: KeysAndValues, cursor: Array, bias: Array, source: KeysAndValues, cross: Array
+    ) -> tuple[Hidden, KeysAndValues]:
+        """Here x's second axis holds an input's hypotheses: each has its own past, and all one source."""
+        y = self.pre_self_attention_layer_norm(x).reshape(-1, 1, x.shape[-1])
+        keys, values = (
+            jax.lax.dynamic_update_slice_in_dim(old, new, cursor, axis=2)
+            for old, new in zip(past, self.self_attention.keys_and_values(y), strict=True)
+        )
+        x += self.self_attention(y, (keys, values), bias, NO_DROPOUT).reshape(x.shape)
+        return self._read_source(x, source, cross, NO_DROPOUT), (keys, values)
+
+    def _read_source(self, x: Hidden, source: KeysAndValues, cross: Array, dropout: Dropout) -> Hidden:
+        y = self.pre_cross_attention_layer_norm(x)
+        x += dropout.fold(2)(self.encoder_decoder_attention(y, source, cross, dropout.fold(3)))
+        x += dropout.fold(4)(self.mlp(self.pre_mlp_layer_norm(x), dropout.fold(5)))
+        return nn.with_logical_constraint(x, ("batch", "length", "embed"))
+
+
+def _run_layers(
+    layers: Sequence[nn.Module], computation: Computation, x: Hidden, dropout: Dropout, *context: Array
+) -> Hidden:
+    """Parameters stay one subtree a layer, as T5X stores them. A scan stacks them inside the computation."""
+    if layers[0].is_initializing():
+        for layer in layers:
+            x = layer(x, dropout, *context)
+        return x
+
+    template = layers[0].clone(parent=None)
+
+    def run(x: Hidden, numbered: tuple[int | Array, Any]) -> tuple[Any, None]:
+        index, params = numbered
+        return template.apply({"params": params}, x, dropout.fold(index), *context), None
+
+    body = jax.checkpoint(run, prevent_cse=not computation.scan_layers) if computation.remat else run
+    params = [layer.variables["params"] for layer in layers]
+    if computation.scan_layers:
+        stacked = jax.tree.map(lambda *leaves: jnp.stack(leaves), *params)
+        return jax.lax.scan(body, x, (jnp.arange(len(layers)), stacked))[0]
+    for numbered in enumerate(params):
+        x, _ = body(x, numbered)
+    return x
+
+
+class Encoder(nn.Module):
+    architecture: Architecture
+    computation: Computation
+
+    def setup(self) -> None:
+        shape, dtype = self.architecture, self.computation.dtype
+        self.relpos_bias = PositionBias(shape, bidirectional=True)
+        self.layers = [EncoderLayer(shape, dtype) for _ in range(shape.num_encoder_layers)]
+        self.encoder_norm = RMSNorm(shape)
+
+    def __call__(self, x: Hidden, segment_ids: Ids, dropout: Dropout) -> Hidden:
+        bias = self.relpos_bias(x.shape[1]) + _mask(_same(segment_ids, segment_ids))
+        x = _run_layers(self.layers, self.computation, dropout.fold(0)(x), dropout.fold(1), bias)
+        return dropout.fold(2)(self.encoder_norm(x))
+
+
+class Decoder(nn.Module):
+    architecture: Architecture
+    computation: Computation
+
+    def setup(self) -> None:
+        shape, dtype = self.architecture, self.computation.dtype
+        self.relpos_bias = PositionBias(shape, bidirectional=False)
+        self.layers = [DecoderLayer(shape, dtype) for _ in range(shape.num_decoder_layers)]
+        self.decoder_norm = RMSNorm(shape)
+        if not shape.logits_via_embedding:
+            self.logits_dense = Dense((shape.emb_dim, shape.vocab_size), ("embed", "vocab"), jnp.float32)
+
+    def __call__(
+        self, x: Hidden, segment_ids: Ids, encoded: Hidden, cross: Array, dropout: Dropout
+    ) -> Hidden:
+        bias = self.relpos_bias(x.shape[1]) + _mask(jnp.tril(_same(segment_ids, segment_ids)))
+        x = _run_layers(
+            self.layers, self.computation, dropout.fold(0)(x), dropout.fold(1), bias, encoded, cross
+        )
+        return dropout.fold(2)(self.decoder_norm(x))
+
+    def step(self, x: Hidden, positions: Array, cache: Cache, memory: Memory) -> tuple[Hidden, Cache]:
+        size = cache.layers[0][0].shape[2]
+        ages = (cache.cursor - jnp.arange(size)) % size
+        visible = ages <= jnp.repeat(positions, x.shape[1])[:, None, None]
+        bias = self.relpos_bias.at_offsets(-np.arange(size))[None, :, None, ages] + _mask(visible)
+        cross = _mask(memory.present[:, None])
+        updated = []
+        for layer, past, source in zip(self.layers, cache.layers, memory.layers, strict=True):
+            x, past = layer.step(x, past, cache.cursor, bias, source, cross)
+            updated.append(past)
+        return self.decoder_norm(x), Cache(tuple(updated), (cache.cursor + 1) % size)
+
+
+class T5(nn.Module):
+    architecture: Architecture
+    computation: Computation = Computation()
+
+    def setup(self) -> None:
+        self.token_embedder = Embedder(self.architecture, self.computation.dtype)
+        self.encoder = Encoder(self.architecture, self.computation)
+        self.decoder = Decoder(self.architecture, self.computation)
+
+    def __call__(
+        self,
+        encoder_input_tokens: Ids,
+        decoder_input_tokens: Ids,
+        *,
+        encoder_segment_ids: Ids | None = None,
+        decoder_segment_ids: Ids | None = None,
+        decoder_source_ids: Ids | None = None,
+        dropout: Dropout = NO_DROPOUT,
+    ) -> Float[Array, "batch target vocab"]:
+        """Logits. Without ids a row holds one example; without source ids, target n reads input n."""
+        if encoder_segment_ids is None:
+            encoder_segment_ids = (encoder_input_tokens > 0).astype(jnp.int32)
+        if decoder_segment_ids is None:
+            decoder_segment_ids = jnp.ones_like(decoder_input_tokens)
+        if decoder_source_ids is None:
+            decoder_source_ids = decoder_segment_ids
+        encoded = self.encoder(
+            self.token_embedder(encoder_input_tokens), encoder_segment_ids, dropout.fold(0)
+        )
+        cross = _mask(_same(decoder_source_ids, encoder_segment_ids))
+        embedded = self.token_embedder(decoder_input_tokens)
+        return self._logits(self.decoder(embedded, decoder_segment_ids, encoded, cross, dropout.fold(1)))
+
+    def remember(self, tokens: Ids) -> Memory:
+        """Encodes one input a row, for `step`."""
+        present = tokens > 0
+        encoded = self.encoder(self.token_embedder(tokens), present.astype(jnp.int32), NO_DROPOUT)
+        attentions = (layer.encoder_decoder_attention for layer in self.decoder.layers)
+        return Memory(tuple(attention.keys_and_values(encoded) for attention in attentions), present)
+
+    def step(
+        self, tokens: Int[Array, "batch n"], positions: Int[Array, " batch"], cache: Cache, memory: Memory
+    ) -> tuple[Float[Array, "batch n vocab"], Cache]:
+        """The next token's logits for n hypotheses an input, which have `positions` tokens so far."""
+        hidden, cache = self.decoder.step(self.token_embedder(tokens), positions, cache, memory)
+        return self._logits(hidden), cache
+
+    @nn.nowrap
+    def empty_cache(self, rows: int, length: int) -> Cache:
+        """A cache for `rows` hypotheses in all, each of at most `length` tokens."""
+        return Cache(self._zeros(rows, length), jnp.zeros((), jnp.int32))
+
+    @nn.nowrap
+    def empty_memory(self, rows: int, length: int) -> Memory:
+        return Memory(self._zeros(rows, length), jnp.zeros((rows, length), bool))
+
+    @nn.nowrap
+    def _zeros(self, rows: int, length: int) -> tuple[KeysAndValues, ...]:
+        shape = (rows, self.architecture.num_heads, length, self.architecture.head_dim)
+        zeros = functools.partial(jnp.zeros, shape, self.computation.dtype)
+        return tuple((zeros(), zeros()) for _ in range(self.architecture.num_decoder_layers))
+
+    def _logits(self, x: Hidden) -> Array:
+        if self.architecture.scale_decoder_output:
+            x = x * self.architecture.emb_dim**-0.5
+        if self.architecture.logits_via_embedding:
+            return self.token_embedder.attend(x)
+        return self.decoder.logits_dense(x)
+
+
+def _variables(architecture: Architecture, key: Array) -> Any:
+    tokens = jnp.ones((1, 1), jnp.int32)
+    return T5(architecture).init(key, tokens, tokens)
+
+
+def random_params(architecture: Architecture, seed: int) -> Params:
+    """Untrained parameters, drawn as T5X draws them."""
+    return jax.jit(lambda key: _variables(architecture, key)["params"])(jax.random.key(seed))
+
+
+def abstract_params(architecture: Architecture) -> Params:
+    """The parameter tree with a `ShapeDtypeStruct` for each leaf."""
+    shapes = architecture.parameter_shapes()
+    flat = {path: jax.ShapeDtypeStruct(shape, jnp.float32) for path, shape in shapes.items()}
+    return traverse_util.unflatten_dict(flat, sep="/")
+
+
+def logical_axes(architecture: Architecture) -> Params:
+    """The parameter tree with a `PartitionSpec` of logical axis names for each leaf."""
+    variables = jax.eval_shape(functools.partial(_variables, architecture), jax.random.key(0))
+    return dict(nn.partitioning.get_axis_names(variables["params_axes"]))

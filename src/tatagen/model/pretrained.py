@@ -1,0 +1,27 @@
+"""Weights together with the architecture and vocabulary that they belong to."""
+
+import dataclasses
+
+from tatagen.errors import InputError
+from tatagen.model.architecture import Architecture, Params
+from tatagen.model.vocabulary import Vocabulary
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Model:
+    name: str
+    architecture: Architecture
+    vocabulary: Vocabulary
+    params: Params = dataclasses.field(repr=False)
+
+    def __post_init__(self) -> None:
+        check_fit(self.vocabulary, self.architecture, self.name)
+
+
+def check_fit(vocabulary: Vocabulary, architecture: Architecture, name: str) -> None:
+    """Refuses a vocabulary that has tokens for which the model has no row."""
+    if vocabulary.rows_needed > architecture.vocab_size:
+        raise InputError(
+            f"The vocabulary {vocabulary} does not fit {name}, which has {architecture.vocab_size:,} "
+            "embedding rows. Use the vocabulary that the model was trained with."
+        )

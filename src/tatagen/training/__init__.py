@@ -1,0 +1,1 @@
+"""The built-in engine: training on one host's devices from NumPy batches, with no TensorFlow."""

@@ -1,0 +1,119 @@
+"""Orbax checkpoints: the latest, to resume from, and the one with the lowest dev loss."""
+
+import dataclasses
+import json
+import re
+import secrets
+import shutil
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+import orbax.checkpoint as ocp
+
+from tatagen.errors import InputError
+from tatagen.files import new_folder, remove_drafts
+from tatagen.model.architecture import Params
+from tatagen.training.trainer import TrainState
+
+_NAME = re.compile(r"checkpoint_(\d+)")
+_PROGRESS_FILE = "progress.json"
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Progress:
+    """How far a run has come. The data position and the dropout masks follow from the step."""
+
+    step: int = 0
+    dev_losses: tuple[tuple[int, float], ...] = ()
+
+    @property
+    def best(self) -> tuple[int, float | None]:
+        """The step with the lowest dev loss, and that loss. The latest step if none was measured."""
+        return min(self.dev_losses, key=lambda pair: pair[1]) if self.dev_losses else (self.step, None)
+
+
+class Checkpoints:
+    """A checkpoint gets its name only when it is whole, so a killed save is never read."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.absolute()
+
+    def path(self, step: int) -> Path:
+        return self._folder / f"checkpoint_{step}"
+
+    def latest(self) -> Progress | None:
+        steps = self._steps()
+        if not steps:
+            return None
+        path = self.path(steps[-1]) / _PROGRESS_FILE
+        try:
+            stored = json.loads(path.read_bytes())
+            return Progress(step=stored["step"], dev_losses=tuple(map(tuple, stored["dev_losses"])))
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged ({error}). Restore it, or remove its folder.") from error
+
+    def save(self, state: TrainState, progress: Progress) -> None:
+        """Older checkpoints are removed only after this one is safe."""
+        remove_drafts(self._folder)
+        # Only an incomplete copy can hold this name, since a run resumes after its last whole checkpoint.
+        shutil.rmtree(self.path(progress.step), ignore_errors=True)
+        with new_folder(self.path(progress.step)) as draft:
+            for name, tree in state._asdict().items():
+                _write(draft / name, tree)
+            (draft / _PROGRESS_FILE).write_text(json.dumps(dataclasses.asdict(progress)), encoding="utf-8")
+        for step in (step for step in self._steps() if step != progress.step):
+            _discard(
+                self.path(step) / "optimizer" if step == progress.best[0] else self.path(step), self._folder
+            )
+
+    def restore(self, step: int, like: TrainState) -> TrainState:
+        """Places the state as `like` is placed, whatever devices saved it."""
+        return TrainState(*(_read(self.path(step) / name, tree) for name, tree in like._asdict().items()))
+
+    def _steps(self) -> list[int]:
+        whole = (path.parent.name for path in self._folder.glob(f"checkpoint_*/{_PROGRESS_FILE}"))
+        return sorted(int(match[1]) for name in whole if (match := _NAME.fullmatch(name)))
+
+
+def read_params(checkpoint: Path, like: Params) -> Params:
+    """A checkpoint's weights as NumPy arrays."""
+    return _read(checkpoint.absolute() / "params", like)
+
+
+def _checkpointer() -> ocp.Checkpointer:
+    # Weights hardly compress, and trying takes most of the time of a save.
+    return ocp.Checkpointer(ocp.PyTreeCheckpointHandler(use_compression=False))
+
+
+def _write(path: Path, tree: Any) -> None:
+    try:
+        with _checkpointer() as checkpointer:
+            checkpointer.save(path, tree)
+    except ValueError as error:  # TensorStore reports a full disk in this way.
+        raise OSError(str(error).partition("[")[0]) from error
+
+
+def _read(path: Path, like: Any) -> Any:
+    def how(leaf: jax.ShapeDtypeStruct) -> ocp.RestoreArgs:
+        if leaf.sharding is None:
+            return ocp.RestoreArgs(restore_type=np.ndarray)
+        return ocp.ArrayRestoreArgs(sharding=leaf.sharding, global_shape=leaf.shape)
+
+    try:
+        with _checkpointer() as checkpointer:
+            return checkpointer.restore(
+                path, ocp.args.PyTreeRestore(like, restore_args=jax.tree.map(how, like))
+            )
+    except (MemoryError, jax.errors.JaxRuntimeError):
+        raise
+    except Exception as error:  # Orbax wraps what went wrong in a plain Exception.
+        cause = str(error).partition("\n")[0][:200]
+        raise InputError(f"{path} cannot be read ({cause}). Copy the run folder again, whole.") from error
+
+
+def _discard(path: Path, folder: Path) -> None:
+    """Renames first, so that a kill cannot leave half a checkpoint under a real name."""
+    if path.exists():
+        shutil.rmtree(path.rename(folder / f".{secrets.token_hex(4)}.partial"))

@@ -1,0 +1,45 @@
+"""How to train. Each field is the gin macro of the same name in capitals; docs/training.md explains them."""
+
+import dataclasses
+import math
+from typing import Literal
+
+from tatagen.errors import require
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Recipe:
+    epochs: float | None = 1
+    finetune_steps: int | None = None
+    batch_size: int = 1
+    packing: bool = True
+    num_microbatches: int = 1
+    optimizer: Literal["adamw", "adafactor"] = "adamw"
+    learning_rate: float = 1e-3
+    schedule: Literal["constant", "linear"] = "constant"
+    warmup_steps: int = 0
+    weight_decay: float = 0.0
+    gradient_clip: float | None = None
+    dropout_rate: float = 0.0
+    random_seed: int = 0
+    dtype: Literal["float32", "bfloat16"] = "float32"
+    remat: bool = False
+    scan_layers: bool = False
+    sharding: Literal["data", "full"] = "data"
+    eval_period: int | None = None
+    checkpoint_period: int | None = None
+
+    def __post_init__(self) -> None:
+        positive = ("epochs", "finetune_steps", "batch_size", "num_microbatches", "learning_rate")
+        for name in (*positive, "gradient_clip", "eval_period", "checkpoint_period"):
+            value = getattr(self, name)
+            require(value is None or 0 < value < math.inf, name.upper(), value, "above 0")
+        for name in ("warmup_steps", "weight_decay"):
+            require(getattr(self, name) >= 0, name.upper(), getattr(self, name), "0 or more")
+        require(self.epochs or self.finetune_steps, "EPOCHS", self.epochs, "set, unless FINETUNE_STEPS is")
+        require(0 <= self.dropout_rate < 1, "DROPOUT_RATE", self.dropout_rate, "at least 0 and below 1")
+        require(0 <= self.random_seed < 2**32, "RANDOM_SEED", self.random_seed, "from 0 to 2**32 - 1")
+        divides = self.batch_size % self.num_microbatches == 0
+        require(
+            divides, "NUM_MICROBATCHES", self.num_microbatches, f"a factor of BATCH_SIZE, {self.batch_size}"
+        )

@@ -1,0 +1,113 @@
+"""A run folder: all that is needed to resume a run or to use its model. docs/formats.md describes it."""
+
+import contextlib
+import dataclasses
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from tatagen.errors import InputError
+from tatagen.files import PathLike, is_remote, remove_drafts, write_atomically
+from tatagen.model.architecture import Architecture
+from tatagen.model.network import abstract_params
+from tatagen.model.pretrained import Model
+from tatagen.model.vocabulary import Vocabulary, load_vocabulary
+from tatagen.training.checkpoints import Checkpoints, read_params
+
+FORMAT_VERSION = 1
+_RECORD_FILE, _LOCK_FILE = "run.json", ".lock"
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class RunRecord:
+    architecture: Architecture
+    macros: dict[str, Any]
+    vocabulary_sha256: str
+    data_files_sha256: dict[str, str]
+    examples_sha256: str
+    """Of the tokenised training and dev examples, which is what must not change under a resumed run."""
+    library_versions: dict[str, str]
+
+
+class RunFolder:
+    def __init__(self, path: PathLike) -> None:
+        if is_remote(path):
+            raise InputError(f"{path}: the built-in engine needs a local run folder. Copy or mount it.")
+        self.path = Path(path).expanduser()
+        self.checkpoints = Checkpoints(self.path / "checkpoints")
+        self.logs = self.path / "logs"
+
+    def exists(self) -> bool:
+        return (self.path / _RECORD_FILE).is_file()
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """Makes the folder if need be, and keeps other training processes out of it."""
+        lock = filelock.FileLock(self.path / _LOCK_FILE, blocking=False)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except filelock.Timeout as error:
+            raise InputError(f"Another process is training in {self.path}. Stop it, or wait.") from error
+        except OSError as error:
+            raise InputError(f"MODEL_DIR {self.path} cannot be written ({error}). Choose another.") from error
+        try:
+            remove_drafts(self.path)
+            yield
+        finally:
+            lock.release()
+
+    def check_usable(self) -> None:
+        """Refuses a place that holds something other than a run."""
+        if self.exists() or not self.path.exists():
+            return
+        if not self.path.is_dir() or any(not entry.name.startswith(".") for entry in self.path.iterdir()):
+            raise InputError(f"MODEL_DIR {self.path} holds something that is not a run. Name a new folder.")
+
+    def write(self, record: RunRecord, vocabulary: Vocabulary, gin_config: str) -> None:
+        stored = {"format_version": FORMAT_VERSION, **dataclasses.asdict(record)}
+        write_atomically(self.path / _RECORD_FILE, json.dumps(stored, indent=2) + "\n")
+        write_atomically(self.path / "config.gin", gin_config)
+        vocabulary.save(self.path)
+
+    def record(self) -> RunRecord:
+        path = self.path / _RECORD_FILE
+        if not self.exists():
+            raise InputError(f"{self.path} is not a run folder: it has no {_RECORD_FILE}. Check the path.")
+        try:
+            stored = json.loads(path.read_bytes())
+            if (version := stored.pop("format_version")) == FORMAT_VERSION:
+                return RunRecord(**{**stored, "architecture": Architecture(**stored["architecture"])})
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            raise InputError(f"{path} is damaged ({error!r}). Copy the run folder again, whole.") from error
+        raise InputError(
+            f"{path} has format version {version}, and this tatagen reads {FORMAT_VERSION}. Upgrade tatagen."
+        )
+
+    def vocabulary(self) -> Vocabulary:
+        vocabulary, expected = load_vocabulary(self.path), self.record().vocabulary_sha256
+        if vocabulary.checksum != expected:
+            raise InputError(
+                f"The vocabulary in {vocabulary} is not the one that the run was trained with "
+                f"(sha256 {expected[:8]}). Put that one back."
+            )
+        return vocabulary
+
+    def model(self, checkpoint: Path | None = None) -> Model:
+        """The weights of one of this run's checkpoints: by default, that with the lowest dev loss."""
+        architecture, vocabulary = self.record().architecture, self.vocabulary()
+        if checkpoint is None:
+            progress = self.checkpoints.latest()
+            if progress is None:
+                raise InputError(
+                    f"{self.path} has no checkpoint yet. Run `tatagen train` until it saves one."
+                )
+            checkpoint = self.checkpoints.path(progress.best[0])
+        params = read_params(checkpoint, abstract_params(architecture))
+        return Model(
+            name=os.fspath(self.path), architecture=architecture, vocabulary=vocabulary, params=params
+        )

@@ -1,0 +1,93 @@
+"""Which rows each step trains on. The order follows from the seed, so a run resumes from its step alone."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from tatagen.training.packing import Batch, Group, Row, bucketed_shape, make_batch, pack, packed_shape
+from tatagen.training.recipe import Recipe
+
+
+@dataclasses.dataclass(frozen=True)
+class Source:
+    """One task's examples, and its mixing rate."""
+
+    groups: Sequence[Group]
+    rate: float
+
+    @property
+    def num_examples(self) -> int:
+        return sum(len(group.targets) for group in self.groups)
+
+
+class Schedule:
+    """An epoch is as many examples as the tasks hold, shared out by their rates.
+
+    Where rates are in proportion to sizes, as in tatagen's mixtures, that is every example once.
+    """
+
+    def __init__(self, sources: Sequence[Source], recipe: Recipe, max_inputs: int) -> None:
+        self._sources = [source for source in sources if source.groups and source.rate > 0]
+        self._recipe = recipe
+        self._shape = packed_shape([g for source in self._sources for g in source.groups], max_inputs)
+        self.num_examples = sum(source.num_examples for source in self._sources)
+        self.epoch_ends: list[int] = []
+        self.steps, self.epochs = self._measure()
+
+    def batches(self, steps_done: int = 0) -> Iterator[Batch]:
+        """The batches that remain after this many steps."""
+        for epoch, (start, end) in enumerate(itertools.pairwise([0, *self.epoch_ends])):
+            if end <= steps_done:
+                continue
+            for rows in self._updates(epoch)[max(0, steps_done - start) : self.steps - start]:
+                shape = self._shape if self._recipe.packing else bucketed_shape(rows)
+                yield make_batch(rows, shape, self._recipe.batch_size)
+
+    def _measure(self) -> tuple[int, float]:
+        """Packing makes some epochs a step longer than others, so each is counted."""
+        steps, epochs = self._recipe.finetune_steps, self._recipe.epochs or 0
+        start = 0
+        while True:
+            epoch = len(self.epoch_ends)
+            length = len(self._updates(epoch))
+            self.epoch_ends.append(start + length)
+            if steps and steps <= start + length:
+                return steps, epoch + (steps - start) / length
+            if not steps and epochs <= epoch + 1:
+                return start + math.ceil((epochs - epoch) * length), epochs
+            start += length
+
+    def _updates(self, epoch: int) -> list[Sequence[Row]]:
+        random = np.random.default_rng([self._recipe.random_seed, epoch])
+        groups = [group for index in range(len(self._sources)) for group in self._draw(index, epoch)]
+        rows: list[Row]
+        if self._recipe.packing:
+            rows = pack((groups[index] for index in random.permutation(len(groups))), self._shape)
+        else:
+            rows = [[Group(group.inputs, (target,))] for group in groups for target in group.targets]
+        rows = [rows[index] for index in random.permutation(len(rows))]
+        size = self._recipe.batch_size
+        return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+    def _draw(self, index: int, epoch: int) -> Iterator[Group]:
+        """This epoch's stretch of a task's endless stream, which repeats nothing until all is used."""
+        source = self._sources[index]
+        passes = source.rate / sum(s.rate for s in self._sources) * self.num_examples / source.num_examples
+        size = len(source.groups)
+        count = max(1, round(passes * size))
+        first, last = epoch * count, (epoch + 1) * count
+        for lap in range(first // size, math.ceil(last / size)):
+            order = np.random.default_rng([self._recipe.random_seed, lap, index, 1]).permutation(size)
+            yield from (source.groups[i] for i in order[max(0, first - lap * size) : last - lap * size])
+
+
+def evaluation_batches(groups: Sequence[Group], max_inputs: int, num_rows: int) -> list[Batch]:
+    """Every example once, packed, the last batch padded with empty rows."""
+    if not groups:
+        return []
+    shape = packed_shape(groups, max_inputs)
+    rows = pack(groups, shape)
+    return [make_batch(rows[i : i + num_rows], shape, num_rows) for i in range(0, len(rows), num_rows)]

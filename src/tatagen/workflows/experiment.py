@@ -1,0 +1,132 @@
+"""An experiment: gin files and overrides, checked and turned into typed settings."""
+
+import dataclasses
+import difflib
+import math
+import os
+import types
+import typing
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeVar
+
+from tatagen.errors import InputError, require
+from tatagen.files import PathLike
+from tatagen.inference.decoding import Decoding
+from tatagen.training.recipe import Recipe
+from tatagen.workflows.gin_macros import Binding, config_root, read_bindings, referenced, resolve
+
+_Settings = TypeVar("_Settings")
+_LENGTHS = range(8, 8193)
+_TYPE_NAMES = {
+    bool: "True or False",
+    int: "a whole number",
+    float: "a number",
+    str: "text",
+    dict: "a dictionary",
+}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Data:
+    mixture_or_task_name: str
+    mixture_or_task_module: str | None
+    task_feature_lengths: dict
+    missing_references: Literal["skip", "tag"]
+    require_shared_value: bool
+    cut_between_cells: bool
+    split: str
+    tatagen_data: str | None
+    tatagen_cache: str | None
+
+    def __post_init__(self) -> None:
+        lengths = self.task_feature_lengths
+        require(
+            set(lengths) == {"inputs", "targets"}
+            and all(type(n) is int and n in _LENGTHS for n in lengths.values()),
+            *("TASK_FEATURE_LENGTHS", lengths),
+            f"like {{'inputs': 512, 'targets': 512}}, with lengths from {_LENGTHS[0]} to {_LENGTHS[-1]}",
+        )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Weights:
+    initial_checkpoint_path: str | None
+    architecture: dict | None
+    tatagen_vocab: str | None
+    checkpoint_path: str | None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Folders:
+    model_dir: str | None
+    infer_output_dir: str | None
+    eval_output_dir: str | None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Experiment:
+    """Each field of each part is the gin macro of the same name in capitals."""
+
+    data: Data
+    weights: Weights
+    folders: Folders
+    recipe: Recipe
+    decoding: Decoding
+
+    @property
+    def macros(self) -> dict[str, Any]:
+        parts = dataclasses.asdict(self).values()
+        return {name.upper(): value for part in parts for name, value in part.items()}
+
+
+def load_experiment(
+    gin_files: Sequence[PathLike] = (),
+    overrides: Mapping[str, Any] | None = None,
+    search_paths: Sequence[PathLike] = (),
+    stored: Mapping[str, Any] | None = None,
+) -> Experiment:
+    """Later settings win: gin/defaults.gin, those `stored` in a run, the files in order, the overrides."""
+    if isinstance(gin_files, str | os.PathLike):
+        gin_files = [gin_files]
+    defaults = read_bindings([config_root() / "gin" / "defaults.gin"])
+    given = read_bindings(gin_files, search_paths)
+    for name, value in (overrides or {}).items():
+        given[name] = Binding(os.fspath(value) if isinstance(value, os.PathLike) else value, f"--gin.{name}")
+    kept = {name: Binding(value, "the run's run.json") for name, value in (stored or {}).items()}
+    bindings = defaults | kept | given
+
+    known = set(defaults).union(*(referenced(binding.value) for binding in bindings.values()))
+    for name in (name for name in given if name not in known):
+        nearest = difflib.get_close_matches(name.upper(), defaults, n=1)
+        remedy = f"Did you mean {nearest[0]}?" if nearest else "gin/defaults.gin lists them all."
+        raise InputError(f"{given[name].origin}: {name} is not a setting. {remedy}")
+    parts = typing.get_type_hints(Experiment)
+    return Experiment(**{name: _bind(part, bindings) for name, part in parts.items()})
+
+
+def _bind(settings: type[_Settings], bindings: Mapping[str, Binding]) -> _Settings:
+    values = {}
+    for field, kind in typing.get_type_hints(settings).items():
+        name = field.upper()
+        values[field] = value = resolve(bindings, name)
+        if not _is_a(value, kind):
+            raise InputError(f"{bindings[name].origin}: {name} is {value!r}. It must be {_describe(kind)}.")
+    return settings(**values)
+
+
+def _is_a(value: Any, kind: Any) -> bool:
+    if typing.get_origin(kind) is Literal:
+        return value in typing.get_args(kind)
+    if isinstance(kind, types.UnionType):
+        return any(_is_a(value, option) for option in typing.get_args(kind))
+    if kind is float:
+        return type(value) in (int, float) and math.isfinite(value)
+    return type(value) is kind and value != ""
+
+
+def _describe(kind: Any) -> str:
+    if typing.get_origin(kind) is Literal:
+        return " or ".join(map(repr, typing.get_args(kind)))
+    if isinstance(kind, types.UnionType):
+        return " or ".join(map(_describe, typing.get_args(kind)))
+    return _TYPE_NAMES.get(kind, "None")

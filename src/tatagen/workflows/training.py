@@ -1,0 +1,161 @@
+"""Fine-tunes a model with the built-in engine."""
+
+import dataclasses
+import hashlib
+import json
+import logging
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tatagen.errors import InputError
+from tatagen.files import PathLike
+from tatagen.inference.inputs import Tokenized
+from tatagen.model.vocabulary import Vocabulary
+from tatagen.training.checkpoints import Progress
+from tatagen.training.loop import Milestones, run_steps
+from tatagen.training.packing import Group, group_by_input
+from tatagen.training.recipe import Recipe
+from tatagen.training.run_folder import RunFolder, RunRecord
+from tatagen.training.schedule import Schedule, Source, evaluation_batches
+from tatagen.training.tensorboard_log import scalar_log
+from tatagen.training.trainer import Trainer
+from tatagen.workflows.experiment import Experiment, load_experiment
+from tatagen.workflows.gin_macros import format_macros
+from tatagen.workflows.installation import library_versions
+from tatagen.workflows.models import check_vocabulary, initial_model
+from tatagen.workflows.resumption import check_same_data, check_same_settings
+from tatagen.workflows.splits import read_tasks, with_data_folder
+
+_log = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TrainedRun:
+    """A finished run. Without a dev split the best step is the last, and its loss is None."""
+
+    folder: Path
+    steps: int
+    best_step: int
+    best_dev_loss: float | None
+
+
+def train(
+    gin_files: Sequence[PathLike] = (),
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    gin_search_paths: Sequence[PathLike] = (),
+) -> TrainedRun:
+    """Trains into the folder `MODEL_DIR`, or resumes the run that is there.
+
+    Args:
+        gin_files: Files of macros, such as `gin/models/flan_t5_small.gin`. Later ones win.
+        overrides: Macros that win over the files, such as `{"MODEL_DIR": "runs/first"}`.
+        gin_search_paths: Where to look for gin files, after the working folder and before the package.
+
+    Raises:
+        InputError: A setting or a file cannot be used, or the folder holds a different run.
+        StoppedError: SIGTERM or Ctrl-C ended the run, after it was saved.
+        TatagenError: The loss stopped being finite, or a checkpoint could not be written.
+    """
+    experiment = with_data_folder(load_experiment(gin_files, overrides, gin_search_paths))
+    if not experiment.folders.model_dir:
+        raise InputError("MODEL_DIR is not set. Name the run's folder, as in --gin.MODEL_DIR=runs/first.")
+    run = RunFolder(experiment.folders.model_dir)
+    run.check_usable()
+    with run.held():
+        progress = _train(experiment, run)
+    best_step, best_loss = progress.best
+    return TrainedRun(folder=run.path, steps=progress.step, best_step=best_step, best_dev_loss=best_loss)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Examples:
+    training: list[Source]
+    dev: list[Group]
+    files_sha256: dict[str, str]
+
+    @property
+    def sha256(self) -> str:
+        training = [(source.rate, [vars(group) for group in source.groups]) for source in self.training]
+        return hashlib.sha256(
+            json.dumps([training, [vars(group) for group in self.dev]]).encode()
+        ).hexdigest()
+
+
+def _train(experiment: Experiment, run: RunFolder) -> Progress:
+    recipe, max_inputs = experiment.recipe, experiment.data.task_feature_lengths["inputs"]
+    saved = run.checkpoints.latest()
+    if saved:
+        check_same_settings(run, experiment.macros)
+        model, architecture, vocabulary = None, run.record().architecture, run.vocabulary()
+        check_vocabulary(experiment.weights, vocabulary)
+    else:
+        model = initial_model(experiment.weights, recipe.random_seed)
+        architecture, vocabulary = model.architecture, model.vocabulary
+        _log.info("Starting from %s: %s parameters.", model.name, f"{architecture.num_parameters:,}")
+
+    examples = _read_examples(experiment, vocabulary)
+    schedule = Schedule(examples.training, recipe, max_inputs)
+    _log.info("%d examples, %.3g epochs, %d steps.", schedule.num_examples, schedule.epochs, schedule.steps)
+    progress = saved or Progress()
+    if saved:
+        check_same_data(run, examples.sha256, examples.files_sha256)
+        if saved.step >= schedule.steps:
+            _log.info(
+                "%s is already at step %d. Raise EPOCHS or FINETUNE_STEPS to go on.", run.path, saved.step
+            )
+            return saved
+        _log.info("Resuming after step %d.", saved.step)
+
+    record = RunRecord(
+        architecture=architecture,
+        macros=experiment.macros,
+        vocabulary_sha256=vocabulary.checksum,
+        data_files_sha256=examples.files_sha256,
+        examples_sha256=examples.sha256,
+        library_versions=library_versions(),
+    )
+    run.write(record, vocabulary, format_macros(experiment.macros))
+
+    trainer = Trainer(architecture, recipe, schedule.steps)
+    if model:
+        state = trainer.initial_state(model.params)
+        del model  # The host's copy of the weights is no longer needed.
+    else:
+        state = run.checkpoints.restore(progress.step, trainer.abstract_state)
+    _log.info("Compiling the first step.")
+    with scalar_log(run.logs, progress.step + 1) as log_scalars:
+        return run_steps(
+            trainer,
+            state,
+            progress,
+            batches=schedule.batches(progress.step),
+            dev_batches=evaluation_batches(examples.dev, max_inputs, trainer.rows_at_once),
+            milestones=_milestones(recipe, schedule),
+            checkpoints=run.checkpoints,
+            log_scalars=log_scalars,
+        )
+
+
+def _read_examples(experiment: Experiment, vocabulary: Vocabulary) -> _Examples:
+    def groups(rows: Iterable[Tokenized]) -> list[Group]:
+        return group_by_input((row.inputs, row.targets) for row in rows)
+
+    training = read_tasks(experiment, "train", vocabulary)
+    if not any(task.rate > 0 and task.rows for task in training):
+        raise InputError(f"Every task of {experiment.data.mixture_or_task_name} has a rate of 0. Raise one.")
+    dev_tasks = read_tasks(experiment, "validation", vocabulary, required=False)
+    dev = groups(row for task in dev_tasks for row in task.rows if row.example.references)
+    if not dev:
+        _log.warning("There are no dev references, so the latest checkpoint stands in for the best.")
+    checksums = {name: value for task in training for name, value in task.checksums.items()}
+    return _Examples([Source(groups(task.rows), task.rate) for task in training], dev, checksums)
+
+
+def _milestones(recipe: Recipe, schedule: Schedule) -> Milestones:
+    def every(period: int | None) -> range:
+        return range(period, schedule.steps, period) if period else range(0)
+
+    evaluate = every(recipe.eval_period) if recipe.eval_period else set(schedule.epoch_ends)
+    return Milestones(last=schedule.steps, evaluate=evaluate, save=every(recipe.checkpoint_period))

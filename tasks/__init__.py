@@ -1,0 +1,11 @@
+"""TaTA as SeqIO tasks. Importing this registers them, and reads no file and no network.
+
+`tata_vanilla` mixes the eight training languages, `tata_vanilla_sw` and the like are its tasks, and
+`tata_vanilla_ru` is the zero-shot test. See docs/seqio.md.
+"""
+
+from tatagen.tasks.registry import register
+
+__all__ = ["register"]
+
+register("tata")

@@ -1,0 +1,84 @@
+"""The TFDS builder for a folder in TaTA's format."""
+
+import collections
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import tensorflow_datasets as tfds
+
+from tatagen.tables import Example, linearize_parts, read_splits, shares_value
+
+
+def tfds_split(split: str, language: str) -> str:
+    return f"{split}_{language}"
+
+
+class _LocalInfo(tfds.core.DatasetInfo):
+    def initialize_from_bucket(self) -> None:
+        """TFDS would ask Google's public bucket about this data set, and stall where there is no network."""
+
+
+class TatagenTata(tfds.core.GeneratorBasedBuilder):
+    """One record a table, in file order, with a TFDS split for each split and language: `validation_sw`.
+
+    `info.metadata` holds each split's counts, from which the tasks know their sizes without a pass.
+    """
+
+    # Raise this whenever the same files would give other records, so that caches are prepared again.
+    VERSION = tfds.core.Version("1.0.0")
+
+    def __init__(self, *, files: Mapping[str, bytes], folder: str, **options: Any) -> None:
+        self._files, self._folder = files, folder
+        super().__init__(**options)
+
+    def _info(self) -> tfds.core.DatasetInfo:
+        text = tfds.features.Text
+        features = {
+            **{name: text() for name in ("id", "language", "title", "unit_of_measure", "table_data")},
+            "input_parts": tfds.features.Sequence(text()),
+            "references": tfds.features.Sequence(text()),
+            "shares_value": tfds.features.Sequence(np.bool_),
+        }
+        return _LocalInfo(
+            builder=self,
+            description="TaTA: Table-to-Text in African languages (Gehrmann et al., 2022), or data like it.",
+            homepage="https://github.com/google-research/url-nlp",
+            features=tfds.features.FeaturesDict(features),
+            metadata=tfds.core.MetadataDict(),
+            disable_shuffling=True,
+        )
+
+    def _split_generators(self, dl_manager: Any) -> dict[str, Iterator[tuple[int, dict[str, Any]]]]:
+        rows = collections.defaultdict(list)
+        for split, examples in read_splits(self._files, self._folder).items():
+            for example in examples:
+                rows[tfds_split(split, example.language)].append(example)
+        return {name: self._generate_examples(name, examples) for name, examples in rows.items()}
+
+    def _generate_examples(
+        self, name: str, examples: Sequence[Example]
+    ) -> Iterator[tuple[int, dict[str, Any]]]:
+        counts: collections.Counter[str] = collections.Counter()
+        for index, example in enumerate(examples):
+            table = example.table
+            sharing = [shares_value(reference, table) for reference in example.references]
+            counts.update(
+                tables=1,
+                unreferenced_tables=int(not sharing),
+                references=len(sharing),
+                references_sharing_a_value=sum(sharing),
+            )
+            record = {
+                "id": example.id,
+                "language": example.language,
+                "title": table.title,
+                "unit_of_measure": table.unit,
+                "table_data": json.dumps(table.grid),
+                "input_parts": linearize_parts(table),
+                "references": list(example.references),
+                "shares_value": sharing,
+            }
+            yield index, record
+        self.info.metadata[name] = dict(counts)

@@ -1,0 +1,51 @@
+"""Tokenises examples and cuts them to length. `tatagen.inference.inputs` does the same for a single table."""
+
+from collections.abc import Mapping
+
+import seqio
+import tensorflow as tf
+
+from tatagen.inference.inputs import DESCRIBE_TAG, SAY_NOTHING_TAG
+from tatagen.tasks.settings import Settings
+from tatagen.tasks.source import Record
+
+
+def tokenize_and_cut(
+    dataset: tf.data.Dataset,
+    sequence_length: Mapping[str, int] | None,
+    output_features: Mapping[str, seqio.Feature],
+    *,
+    settings: Settings,
+) -> tf.data.Dataset:
+    """Both features keep their end token. `inputs_cut` and `targets_cut` say whether anything was lost."""
+    vocabulary = output_features["inputs"].vocabulary
+    tagged, between_cells = settings.tagged, settings.cut_between_cells
+    lengths = {"inputs": tf.int32.max, "targets": tf.int32.max, **(sequence_length or {})}
+    end = [vocabulary.eos_id]
+
+    def convert(example: Record) -> Record:
+        example = dict(example)
+        parts, say_nothing = example.pop("input_parts"), example.pop("say_nothing")
+        del example["shares_value"]
+        text = tf.strings.reduce_join(parts, separator=" ")
+        tag = tf.where(say_nothing, SAY_NOTHING_TAG, DESCRIBE_TAG) if tagged else tf.constant("")
+        # One call, because each loads the SentencePiece model again.
+        tokens = vocabulary.encode_tf(tf.concat([[text, tag, example["targets"]], parts], axis=0))
+        inputs, ending, targets = tokens[0], tf.concat([tokens[1], end], axis=0), tokens[2]
+
+        room = lengths["inputs"] - tf.size(ending)
+        if between_cells:
+            ends = tf.cumsum(tf.cast(tokens.row_lengths()[3:], tf.int32))
+            last_end = tf.reduce_max(tf.boolean_mask(ends, ends <= room))
+            room = tf.where(tf.logical_and(tf.size(inputs) > room, last_end > 0), last_end, room)
+        return {
+            **example,
+            "inputs": tf.concat([inputs[:room], ending], axis=0),
+            "targets": tf.concat([targets[: lengths["targets"] - 1], end], axis=0),
+            "inputs_pretokenized": tf.strings.join([text, tag], " ") if tagged else text,
+            "targets_pretokenized": example["targets"],
+            "inputs_cut": tf.size(inputs) > room,
+            "targets_cut": tf.size(targets) >= lengths["targets"],
+        }
+
+    return dataset.map(tf.autograph.experimental.do_not_convert(convert))

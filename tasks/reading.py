@@ -1,0 +1,111 @@
+"""Reads a split of any SeqIO task or mixture into plain Python values, for the built-in engine."""
+
+import contextlib
+import dataclasses
+import difflib
+import json
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+import seqio
+import tensorflow as tf
+
+from tatagen.errors import InputError
+from tatagen.inference.inputs import Tokenized
+from tatagen.model.vocabulary import Vocabulary
+from tatagen.tables import Example, Table
+from tatagen.tasks import settings
+from tatagen.tasks.source import TataSource
+
+_log = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TaskData:
+    name: str
+    rate: float
+    rows: list[Tokenized]
+    checksums: dict[str, str]
+
+
+def read_split(
+    name: str, split: str, lengths: Mapping[str, int], vocabulary: Vocabulary, macros: Mapping[str, Any]
+) -> list[TaskData]:
+    """The tasks that have this split, each in file order. `macros` take the place of gin's."""
+    _keep_off_accelerators()
+    provider = _find(name)
+    with settings.using({**macros, "TATAGEN_VOCAB": str(vocabulary.path)}):
+        tasks = seqio.get_subtasks(provider)
+        present = [task for task in tasks if split in task.splits]
+        if present and len(present) < len(tasks):
+            absent = ", ".join(task.name for task in tasks if task not in present)
+            _log.warning("Left out of %s, because the data has no %s rows for them: %s.", name, split, absent)
+        for task in present:
+            _check_vocabulary(task, vocabulary)
+        return [
+            TaskData(
+                name=task.name,
+                rate=1.0 if task is provider else provider.get_rate(task),
+                rows=_rows(task, split, lengths),
+                checksums=task.source.prepared.checksums if isinstance(task.source, TataSource) else {},
+            )
+            for task in present
+        ]
+
+
+def _keep_off_accelerators() -> None:
+    # If this raises, the caller's program has already set TensorFlow's devices up as it wants them.
+    with contextlib.suppress(RuntimeError):
+        for kind in ("GPU", "TPU"):
+            tf.config.set_visible_devices([], kind)
+
+
+def _find(name: str) -> seqio.Task | seqio.Mixture:
+    names = sorted({*seqio.TaskRegistry.names(), *seqio.MixtureRegistry.names()})
+    if name not in names:
+        nearest = difflib.get_close_matches(name, names, n=4, cutoff=0)
+        raise InputError(
+            f"MIXTURE_OR_TASK_NAME is {name!r}, which is not registered. The nearest are {', '.join(nearest)}. "
+            "For a task of your own, name its module in MIXTURE_OR_TASK_MODULE."
+        )
+    return seqio.get_mixture_or_task(name)
+
+
+def _check_vocabulary(task: seqio.Task, vocabulary: Vocabulary) -> None:
+    for name in ("inputs", "targets"):
+        if name not in task.output_features:
+            raise InputError(f"The task {task.name} has no {name!r} feature. Use a text-to-text task.")
+        theirs = task.output_features[name].vocabulary
+        # SeqIO's `extra_ids` appends sentinels to the model, so the pieces are compared and not the bytes.
+        if not isinstance(theirs, seqio.SentencePieceVocabulary) or not vocabulary.begins(theirs.tokenizer):
+            raise InputError(
+                f"The task {task.name} has the vocabulary {theirs}, but the model's is {vocabulary}. "
+                "Register the task with the model's vocabulary, or with none."
+            )
+
+
+def _rows(task: seqio.Task, split: str, lengths: Mapping[str, int]) -> list[Tokenized]:
+    dataset = task.get_dataset(dict(lengths), split, shuffle=False, seed=0, try_in_mem_cache=False)
+    return [
+        Tokenized(
+            example=_example(record, f"{task.name}-{index}"),
+            inputs=tuple(record["inputs"].tolist()),
+            targets=tuple(record["targets"].tolist()),
+            was_cut=bool(record.get("inputs_cut") or record.get("targets_cut")),
+        )
+        for index, record in enumerate(dataset.as_numpy_iterator())
+    ]
+
+
+def _example(record: Mapping[str, Any], fallback_id: str) -> Example:
+    """Another project's task has no table, and its one target is its reference."""
+    if "table_data" not in record:
+        target = record.get("targets_pretokenized", b"").decode()
+        return Example(id=fallback_id, table=Table(grid=()), references=(target,) if target else ())
+    title, unit = record["title"].decode(), record["unit_of_measure"].decode()
+    return Example(
+        id=record["id"].decode(),
+        table=Table(title=title, unit=unit, grid=json.loads(record["table_data"])),
+        references=tuple(reference.decode() for reference in record["references"]),
+    )

@@ -1,0 +1,81 @@
+"""The tasks' settings, looked up when they are used, so that one task name serves every model and folder."""
+
+import contextlib
+import contextvars
+import dataclasses
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import gin
+
+from tatagen.errors import InputError, require
+from tatagen.files import cache_folder
+from tatagen.model.vocabulary import DEFAULT_VOCABULARY
+
+_experiment: contextvars.ContextVar[Mapping[str, Any] | None] = contextvars.ContextVar("macros", default=None)
+
+
+@contextlib.contextmanager
+def using(macros: Mapping[str, Any]) -> Iterator[None]:
+    """Stands in for gin's global configuration, which the built-in engine leaves alone."""
+    token = _experiment.set(macros)
+    try:
+        yield
+    finally:
+        _experiment.reset(token)
+
+
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """What was fixed at registration wins, then a gin macro, then the environment."""
+
+    fixed: Mapping[str, Any]
+
+    @property
+    def data_folder(self) -> str:
+        folder = self._get("TATAGEN_DATA", os.environ.get("TATAGEN_DATA"))
+        if not folder:
+            raise InputError(
+                "No data folder is set. Set TATAGEN_DATA, in the environment or in gin, to a folder with "
+                "TaTA's train.json, dev.json and test.json. `tatagen data download FOLDER` makes one."
+            )
+        return os.fspath(folder)
+
+    @property
+    def cache_folder(self) -> str:
+        return os.fspath(self._get("TATAGEN_CACHE", cache_folder()))
+
+    @property
+    def vocabulary(self) -> str:
+        return os.fspath(self._get("TATAGEN_VOCAB", os.environ.get("TATAGEN_VOCAB") or DEFAULT_VOCABULARY))
+
+    @property
+    def tagged(self) -> bool:
+        choice = self._get("MISSING_REFERENCES", "skip")
+        require(choice in ("skip", "tag"), "MISSING_REFERENCES", choice, "'skip' or 'tag'")
+        return bool(choice == "tag")
+
+    @property
+    def require_shared_value(self) -> bool:
+        return bool(self._get("REQUIRE_SHARED_VALUE", False))
+
+    @property
+    def cut_between_cells(self) -> bool:
+        return bool(self._get("CUT_BETWEEN_CELLS", True))
+
+    def _get(self, name: str, default: Any) -> Any:
+        value = self.fixed.get(name)
+        if value is None:
+            macros = _experiment.get()
+            value = _gin_macro(name) if macros is None else macros.get(name)
+        return default if value is None else value
+
+
+def _gin_macro(name: str) -> Any:
+    try:
+        value = gin.query_parameter(f"%{name}")
+    except ValueError:
+        return None
+    # A macro may stand for another macro or for a call.
+    return value.scoped_configurable_fn() if isinstance(value, gin.config.ConfigurableReference) else value

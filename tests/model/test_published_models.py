@@ -1,0 +1,42 @@
+"""Parity with Transformers on real weights."""
+
+import jax
+import numpy as np
+import pytest
+
+from tatagen.inference.decoding import Decoding
+from tatagen.inference.generate import generate
+from tatagen.model.huggingface import import_model
+from tatagen.model.network import T5, Computation
+from tatagen.tables import linearize, read_examples
+
+from support import SAMPLE, padded, transformers_logits, transformers_model, transformers_outputs
+
+pytestmark = pytest.mark.hub
+
+
+@pytest.fixture(scope="module", params=["google/flan-t5-small", "google-t5/t5-small"])
+def pair(request):
+    return import_model(request.param), transformers_model(request.param)
+
+
+def prompts(model):
+    rows = read_examples(SAMPLE / "test.json")[:4]
+    return [(*model.vocabulary.encode(f"summarize: {linearize(row.table)}")[:63], 1) for row in rows]
+
+
+def test_logits_match_transformers(pair):
+    model, peer = pair
+    inputs = padded(prompts(model))
+    decoder_inputs = np.pad(inputs[:, 2:20], ((0, 0), (1, 0)))
+    network = T5(model.architecture, Computation(scan_layers=True))
+    ours = jax.jit(network.apply)({"params": model.params}, inputs, decoder_inputs)
+    np.testing.assert_allclose(ours, transformers_logits(peer, inputs, decoder_inputs), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("penalty", [1.0, 1.2])
+def test_greedy_outputs_match_transformers_token_for_token(pair, penalty):
+    model, peer = pair
+    ours = generate(model, prompts(model), Decoding(repetition_penalty=penalty, max_new_tokens=32))
+    theirs = transformers_outputs(peer, model, prompts(model), repetition_penalty=penalty, max_new_tokens=32)
+    assert [output.tokens for (output,) in ours] == theirs
