@@ -21,7 +21,7 @@ lint: $(VENV)/.dev
 	rm -rf build/lint
 	"$(BIN)/python" setup.py --quiet build_py --build-lib build/lint
 	cd build/lint && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p tatagen
-	cd build/lint && "$(BIN)/lint-imports" --config ../../pyproject.toml --no-cache
+	cd build/lint && "$(BIN)/lint-imports" ../../pyproject.toml --no-cache
 
 install: $(VENV)/.installed
 

@@ -55,7 +55,7 @@ def read_split(
 
 
 def _keep_off_accelerators() -> None:
-    # If this raises, the caller's program has already set TensorFlow's devices up as it wants them.
+    # If this raises, the caller has already set TensorFlow's devices up.
     with contextlib.suppress(RuntimeError):
         for kind in ("GPU", "TPU"):
             tf.config.set_visible_devices([], kind)
@@ -66,7 +66,7 @@ def _find(name: str) -> seqio.Task | seqio.Mixture:
     if name not in names:
         nearest = difflib.get_close_matches(name, names, n=4, cutoff=0)
         raise InputError(
-            f"MIXTURE_OR_TASK_NAME is {name!r}, which is not registered. The nearest are {', '.join(nearest)}. "
+            f"MIXTURE_OR_TASK_NAME is {name!r}, which is not registered. Nearest: {', '.join(nearest)}. "
             "For a task of your own, name its module in MIXTURE_OR_TASK_MODULE."
         )
     return seqio.get_mixture_or_task(name)

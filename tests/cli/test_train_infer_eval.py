@@ -163,7 +163,7 @@ def test_the_demo_trains_scores_and_shows_tables(tiny_folder, tmp_path, cli):
         (f"--gin.MODEL_DIR={SAMPLE}", "holds something that is not a run"),
         ("--data=/no/such/data", "/no/such/data does not exist"),
         ("--gin.INITIAL_CHECKPOINT_PATH=/no/such/model", "/no/such/model is not a folder"),
-        ("--gin.MIXTURE_OR_TASK_NAME=tata_vanila", "The nearest are tata_vanilla"),
+        ("--gin.MIXTURE_OR_TASK_NAME=tata_vanila", "Nearest: tata_vanilla"),
         ("--gin.MIXTURE_OR_TASK_NAME=tata_vanilla_yo", "no examples in the split 'train'"),
         ("--gin.ARCHITECTURE={'emb_dim': 8}", "ARCHITECTURE is not valid"),
     ],

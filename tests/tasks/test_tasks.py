@@ -100,17 +100,17 @@ def test_cuts_keep_the_end_token_and_agree_with_the_tokeniser_that_needs_no_tens
 ):
     vocabulary = load_vocabulary(vocabulary_file)
     macros = {"TATAGEN_DATA": str(SAMPLE), "CUT_BETWEEN_CELLS": between_cells, "MISSING_REFERENCES": missing}
-    (task,) = read_split("tata_vanilla_en", "train", {"inputs": 96, "targets": 200}, vocabulary, macros)
+    (task,) = read_split("tata_vanilla_en", "train", {"inputs": 64, "targets": 200}, vocabulary, macros)
     assert {row.was_cut for row in task.rows} == {True, False}
     for row in task.rows:
-        twin = tokenize(row.example, vocabulary, 96, between_cells=between_cells, tagged=missing == "tag")
+        twin = tokenize(row.example, vocabulary, 64, between_cells=between_cells, tagged=missing == "tag")
         assert (row.inputs, row.was_cut) == (twin.inputs, twin.was_cut)
-        assert len(row.inputs) <= 96
+        assert len(row.inputs) <= 64
         assert row.inputs[-1] == 1
         if between_cells:
             assert vocabulary.decode(row.inputs).endswith(") 1" if missing == "tag" else ")")
         elif row.was_cut:
-            assert len(row.inputs) == 96
+            assert len(row.inputs) == 64
 
 
 def test_a_title_that_fills_the_input_and_a_long_target_are_cut_with_their_end_tokens():
@@ -164,7 +164,7 @@ def test_the_tasks_join_another_projects_mixture(vocabulary_file):
     seqio.TaskRegistry.add(
         "other_project",
         seqio.FunctionDataSource(
-            lambda split, shuffle_files: tf.data.Dataset.from_tensor_slices(pairs), ["train"]
+            lambda split, shuffle_files, seed: tf.data.Dataset.from_tensor_slices(pairs), ["train"]
         ),
         {"inputs": feature, "targets": feature},
         preprocessors=[seqio.preprocessors.tokenize, seqio.preprocessors.append_eos],

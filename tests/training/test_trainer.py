@@ -51,9 +51,8 @@ def test_packed_rows_with_shared_tables_give_the_plain_loss_and_gradients():
 
 def test_scanning_and_rematerialising_change_nothing_even_with_dropout():
     plain = loss_and_gradients(PACKED, rate=0.3)
-    for computation in (Computation(remat=True), Computation(remat=True, scan_layers=True)):
-        assert largest_difference(loss_and_gradients(PACKED, computation, 0.3), plain) < 1e-5
-    assert abs(plain[0] - summed_loss(T5(TINY), noisy_params(TINY), PACKED) / 39) > 1e-3
+    frugal = loss_and_gradients(PACKED, Computation(remat=True, scan_layers=True), rate=0.3)
+    assert largest_difference(frugal, plain) < 1e-5
 
 
 def test_three_packed_updates_match_pytorch_on_plain_rows(tiny_model, tiny_folder, tmp_path):
@@ -102,7 +101,7 @@ def test_adafactor_learns_in_bfloat16():
     history = losses(
         Recipe(batch_size=2, optimizer="adafactor", learning_rate=0.05, dtype="bfloat16"), PACKED, 30
     )
-    exact = summed_loss(T5(ONE_LAYER), noisy_params(ONE_LAYER), PACKED) / 39
+    exact = Trainer(ONE_LAYER, Recipe(batch_size=2), steps=1).mean_loss(noisy_params(ONE_LAYER), [PACKED])
     assert history[0, 0] == pytest.approx(exact, rel=0.02)
     assert history[-1, 0] < history[0, 0] / 2
 

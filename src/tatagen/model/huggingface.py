@@ -179,7 +179,7 @@ def _write_tensors(params: dict[str, Any], folder: Path, shard_bytes: int) -> No
         shards[-1].append(path)
         filled += value.nbytes
 
-    weight_map = {}
+    weight_map: dict[str, str] = {}
     for number, paths in enumerate(shards, 1):
         name = f"model-{number:05}-of-{len(shards):05}.safetensors" if shards[1:] else "model.safetensors"
         tensors = {_their_name(path): _swap_layout(path, np.asarray(params[path])) for path in paths}
