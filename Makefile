@@ -9,7 +9,7 @@ INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt -
 .PHONY: demo test lint install
 
 demo: install
-	"$(BIN)/tatagen" demo $(if $(DATA),--data "$(DATA)")
+	"$(BIN)/tatagen" demo $(if $(DATA),--data "$(DATA)") $(if $(OUT),--out "$(OUT)")
 
 test: lint
 	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)

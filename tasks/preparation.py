@@ -8,6 +8,7 @@ import io
 import json
 import logging
 import os
+from collections.abc import Iterator
 
 import filelock
 import tensorflow as tf
@@ -58,7 +59,8 @@ def _prepare(root: epath.Path, cache: epath.Path, stamps: tuple[tuple[str, int, 
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     home = cache / "tfds" / hashlib.sha256(json.dumps(checksums).encode()).hexdigest()[:24]
     make_builder = functools.partial(TatagenTata, files=files, folder=str(root), data_dir=home)
-    builder = make_builder()
+    with _without_tfds_warnings():
+        builder = make_builder()
     if not builder.is_prepared():
         _log.info("Preparing %s in %s", root, home)
         try:
@@ -82,6 +84,21 @@ def _prepare(root: epath.Path, cache: epath.Path, stamps: tuple[tuple[str, int, 
                 name.partition("_")[0],
             )
     return PreparedData(builder, checksums)
+
+
+@contextlib.contextmanager
+def _without_tfds_warnings() -> Iterator[None]:
+    """TFDS warns that a data set has no dataset_info.json, as none has before it is prepared."""
+
+    def is_news(record: logging.LogRecord) -> bool:
+        return "has no dataset_info.json" not in record.getMessage()
+
+    logger = logging.getLogger("absl")
+    logger.addFilter(is_news)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_news)
 
 
 def _build(builder: TatagenTata) -> None:

@@ -1,6 +1,5 @@
 """Reads a split of any SeqIO task or mixture into plain Python values, for the built-in engine."""
 
-import contextlib
 import dataclasses
 import difflib
 import json
@@ -13,7 +12,7 @@ import tensorflow as tf
 
 from tatagen.errors import InputError
 from tatagen.inference.inputs import Tokenized
-from tatagen.model.vocabulary import Vocabulary
+from tatagen.model.vocabulary import EOS_ID, Vocabulary
 from tatagen.tables import Example, Table
 from tatagen.tasks import settings
 from tatagen.tasks.source import TataSource
@@ -33,7 +32,7 @@ def read_split(
     name: str, split: str, lengths: Mapping[str, int], vocabulary: Vocabulary, macros: Mapping[str, Any]
 ) -> list[TaskData]:
     """The tasks that have this split, each in file order. `macros` take the place of gin's."""
-    _keep_off_accelerators()
+    keep_off_accelerators()
     provider = _find(name)
     with settings.using({**macros, "TATAGEN_VOCAB": str(vocabulary.path)}):
         tasks = seqio.get_subtasks(provider)
@@ -54,11 +53,13 @@ def read_split(
         ]
 
 
-def _keep_off_accelerators() -> None:
-    # If this raises, the caller has already set TensorFlow's devices up.
-    with contextlib.suppress(RuntimeError):
+def keep_off_accelerators() -> None:
+    """TensorFlow would otherwise take all of a GPU's memory, only to read data."""
+    try:
         for kind in ("GPU", "TPU"):
             tf.config.set_visible_devices([], kind)
+    except RuntimeError:
+        _log.warning("TensorFlow has already claimed an accelerator, so JAX may find little memory there.")
 
 
 def _find(name: str) -> seqio.Task | seqio.Mixture:
@@ -86,16 +87,20 @@ def _check_vocabulary(task: seqio.Task, vocabulary: Vocabulary) -> None:
 
 
 def _rows(task: seqio.Task, split: str, lengths: Mapping[str, int]) -> list[Tokenized]:
-    dataset = task.get_dataset(dict(lengths), split, shuffle=False, seed=0, try_in_mem_cache=False)
-    return [
-        Tokenized(
-            example=_example(record, f"{task.name}-{index}"),
-            inputs=tuple(record["inputs"].tolist()),
-            targets=tuple(record["targets"].tolist()),
-            was_cut=bool(record.get("inputs_cut") or record.get("targets_cut")),
+    """Another project's task may leave cutting to SeqIO, which would drop the end token and say nothing."""
+    options = {"shuffle": False, "seed": 0, "try_in_mem_cache": False, "trim_output_features": False}
+    rows = []
+    for index, record in enumerate(task.get_dataset(dict(lengths), split, **options).as_numpy_iterator()):
+        tokens, was_cut = {}, False
+        for name, length in lengths.items():
+            ids = record[name].tolist()
+            tokens[name] = (*ids[: length - 1], EOS_ID) if len(ids) > length else tuple(ids)
+            was_cut |= len(ids) > length or bool(record.get(f"{name}_cut"))
+        example = _example(record, f"{task.name}-{index}")
+        rows.append(
+            Tokenized(example=example, inputs=tokens["inputs"], targets=tokens["targets"], was_cut=was_cut)
         )
-        for index, record in enumerate(dataset.as_numpy_iterator())
-    ]
+    return rows
 
 
 def _example(record: Mapping[str, Any], fallback_id: str) -> Example:

@@ -26,7 +26,7 @@ def cache_folder() -> str:
 
 def check_writable(path: PathLike) -> None:
     """Refuses an output file that cannot be written, so that long work does not end in that error."""
-    target = Path(path)
+    target = Path(path).expanduser()
     if is_remote(path):
         raise InputError(f"{path}: this output must be a local path. Write it locally, then copy it.")
     if target.is_dir():
@@ -45,7 +45,7 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
     if _is_stream(Path(path)):
         Path(path).write_bytes(data)
         return
-    target = Path(path).resolve()
+    target = Path(path).expanduser().resolve()
     with _staged(target) as draft, draft.open("wb") as file:
         file.write(data)
         if target.exists():
@@ -55,7 +55,7 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
 @contextlib.contextmanager
 def new_folder(path: PathLike) -> Iterator[Path]:
     """Yields a draft folder that takes the name `path` only once the block has succeeded."""
-    target = Path(path).resolve()
+    target = Path(path).expanduser().resolve()
     if is_remote(path):
         raise InputError(f"{path}: this output must be a local path. Write it locally, then copy it.")
     if target.exists() and (not target.is_dir() or any(target.iterdir())):

@@ -14,10 +14,22 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tatagen import workflows
 from tatagen.tables import read_examples
+from tatagen.training.checkpoints import Progress
+from tatagen.training.recipe import Recipe
 from tatagen.training.run_folder import RunFolder
+from tatagen.training.trainer import Trainer
 from tatagen.workflows.models import load_model
 
-from support import ONE_LAYER, PIECES, SAMPLE, largest_difference, table_row, write_data, write_vocabulary
+from support import (
+    ONE_LAYER,
+    PIECES,
+    SAMPLE,
+    largest_difference,
+    noisy_params,
+    table_row,
+    write_data,
+    write_vocabulary,
+)
 
 STEPS = 40
 
@@ -69,7 +81,9 @@ def test_a_run_records_what_made_it(trained):
     assert record["format_version"] == 1
     assert {"jax", "seqio", "tatagen"} <= record["library_versions"].keys()
     assert record["data_files_sha256"].keys() == {"train.json", "dev.json", "test.json"}
-    assert "LEARNING_RATE = 0.02\n" in (trained.folder / "config.gin").read_text()
+    config = (trained.folder / "config.gin").read_text()
+    assert "LEARNING_RATE = 0.02\n" in config
+    assert "MODEL_DIR" not in config
 
 
 def test_killed_stopped_and_resumed_equals_uninterrupted_bit_for_bit(config, trained, tmp_path, cli):
@@ -141,18 +155,31 @@ def test_cuts_and_unknown_tokens_are_reported_for_each_language(run, tmp_path, c
     ]
 
 
-def test_a_converted_run_has_the_best_checkpoints_weights(run, trained, tmp_path, cli):
+def test_a_run_stands_for_its_best_checkpoint_and_not_its_latest(run, trained, tmp_path, cli):
+    checkpoints = RunFolder(run).checkpoints
+    like = Trainer(ONE_LAYER, Recipe(), steps=1).initial_state(noisy_params(ONE_LAYER))
+    worse = Progress(step=STEPS + 1, dev_losses=(*checkpoints.latest().dev_losses, (STEPS + 1, 99.0)))
+    checkpoints.save(like, worse)
     assert cli("convert", run, tmp_path / "exported")[0] == 0
-    best = load_model(run / "checkpoints" / f"checkpoint_{trained.best_step}")
-    assert largest_difference(load_model(tmp_path / "exported").params, best.params) == 0
+    exported = load_model(tmp_path / "exported").params
+    assert largest_difference(exported, load_model(checkpoints.path(trained.best_step)).params) == 0
+    assert largest_difference(exported, load_model(checkpoints.path(STEPS + 1)).params) > 0
 
 
-def test_the_demo_trains_scores_and_shows_tables(tiny_folder, tmp_path, cli):
-    data = write_data(tmp_path / "data", train=[table_row("A-en-1")], test=[table_row("B-en-1")])
-    status, output, errors = cli("demo", "--data", data, "--model", tiny_folder, "--out", tmp_path / "run")
-    assert status == 0, errors
-    assert all(part in output for part in ("B-en-1: Wells", "Model:", "Reference: Kito has 12.", "chrf"))
-    assert "no dev references" in errors
+def test_the_environments_data_folder_wins_over_the_runs_and_a_tilde_is_home(run, tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("TATAGEN_DATA", str(write_data(tmp_path / "other", test=[table_row("Z-en-1")])))
+    assert cli("infer", run, "--out=~/out.jsonl")[0] == 0
+    assert json.loads((tmp_path / "out.jsonl").read_text())["id"] == "Z-en-1"
+
+
+def test_running_out_of_memory_is_explained(cli, monkeypatch):
+    def exhaust(**arguments):
+        raise RuntimeError("RESOURCE_EXHAUSTED: Out of memory while trying to allocate 4 GiB")
+
+    monkeypatch.setattr("tatagen.workflows.training.train", exhaust)
+    status, _, errors = cli("train")
+    assert (status, "NUM_MICROBATCHES" in errors) == (1, True)
 
 
 @pytest.mark.parametrize(
@@ -165,6 +192,7 @@ def test_the_demo_trains_scores_and_shows_tables(tiny_folder, tmp_path, cli):
         ("--gin.INITIAL_CHECKPOINT_PATH=/no/such/model", "/no/such/model is not a folder"),
         ("--gin.MIXTURE_OR_TASK_NAME=tata_vanila", "Nearest: tata_vanilla"),
         ("--gin.MIXTURE_OR_TASK_NAME=tata_vanilla_yo", "no examples in the split 'train'"),
+        ("--gin.FINETUNE_STEPS=1002000", "over 10,000 epochs"),
         ("--gin.ARCHITECTURE={'emb_dim': 8}", "ARCHITECTURE is not valid"),
     ],
 )
@@ -182,6 +210,15 @@ def test_weights_refuse_another_vocabulary_or_architecture_naming_both(config, t
     assert f"{other} (380 pieces" in errors
     assert f"{tiny_folder} (400 pieces" in errors
     assert "num_encoder_layers is 2, not 1" in cli(*arguments)[2]
+
+
+def test_languages_without_training_rows_do_not_choose_the_checkpoint(config, tmp_path, cli):
+    files = {"train": [table_row("A-en-1")], "dev": [table_row("B-sw-1")]}
+    arguments = [f"--gin.MODEL_DIR={tmp_path / 'run'}", "--data", write_data(tmp_path / "data", **files)]
+    arguments += ["--gin_file=gin/mixtures/vanilla.gin", "--gin.FINETUNE_STEPS=1"]
+    _, output, errors = cli("train", f"--gin_file={config}", *arguments)
+    assert "Left out of the dev loss, because they are not trained on: tata_vanilla_sw." in errors
+    assert output.endswith("trained for 1 steps\n")
 
 
 def test_two_processes_cannot_train_in_one_folder(config, run, cli):

@@ -29,9 +29,15 @@ def test_logits_match_transformers(pair):
     model, peer = pair
     inputs = padded(prompts(model))
     decoder_inputs = np.pad(inputs[:, 2:20], ((0, 0), (1, 0)))
+    theirs = transformers_logits(peer, inputs, decoder_inputs)
     network = T5(model.architecture, Computation(scan_layers=True))
-    ours = jax.jit(network.apply)({"params": model.params}, inputs, decoder_inputs)
-    np.testing.assert_allclose(ours, transformers_logits(peer, inputs, decoder_inputs), atol=1e-4, rtol=0)
+    # Logits reach 90 in size, where 1e-4 is 13 of float32's steps. XLA's default CPU matrix product rounds
+    # more than its Eigen one does, and a few of the largest logits then differ by a little more than that.
+    for options, tolerance in (({"xla_cpu_experimental_ynn_fusion_type": ""}, 1e-4), ({}, 2e-4)):
+        ours = jax.jit(network.apply, compiler_options=options)(
+            {"params": model.params}, inputs, decoder_inputs
+        )
+        np.testing.assert_allclose(ours, theirs, atol=tolerance, rtol=0)
 
 
 @pytest.mark.parametrize("penalty", [1.0, 1.2])

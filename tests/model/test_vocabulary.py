@@ -40,10 +40,12 @@ def test_other_special_ids_are_refused(tmp_path):
         load_vocabulary(path)
 
 
-@pytest.mark.parametrize("name", ["/no/such/folder", "./missing", "vocab/spiece.model", "runs/typo", "a/b/c"])
+@pytest.mark.parametrize(
+    "name", ["/no/such/folder", "./missing", "vocab/spiece.model", "mine/typo", "runs/en", "a/b/c"]
+)
 def test_a_missing_local_path_fails_without_the_network(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "runs").mkdir()
+    (tmp_path / "mine").mkdir()
     monkeypatch.setattr(huggingface_hub, "list_repo_files", lambda name: pytest.fail("asked the hub"))
     with pytest.raises(InputError, match=name):
         load_vocabulary(name)

@@ -179,6 +179,10 @@ def test_the_tasks_join_another_projects_mixture(vocabulary_file):
     tasks = read_split("other_mixture", "train", LENGTHS, load_vocabulary(vocabulary_file), {})
     assert [task.rate for task in tasks] == [1, 0.75, 0.25]
     assert tasks[0].rows[0].example.references == ("answer",)
+    (task,) = read_split(
+        "other_project", "train", {"inputs": 9, "targets": 2}, load_vocabulary(vocabulary_file), {}
+    )
+    assert (len(task.rows[0].targets), task.rows[0].targets[-1], task.rows[0].was_cut) == (2, 1, True)
 
 
 def test_another_prefix_has_its_own_folder_and_vocabulary(tmp_path, vocabulary_file):
@@ -210,7 +214,13 @@ def test_importing_reads_no_data_and_reading_hides_accelerators_from_tensorflow(
     program = f"""
 import tensorflow as tf, tatagen.tasks
 hidden = []
-tf.config.set_visible_devices = lambda devices, kind: hidden.append((devices, kind))
+real = tf.config.set_visible_devices
+def hide(devices, kind):
+    from tensorflow.python.eager import context
+    assert not context.context()._initialized, "too late: TensorFlow has claimed its devices"
+    real(devices, kind)
+    hidden.append((devices, kind))
+tf.config.set_visible_devices = hide
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tasks.reading import read_split
 vocabulary = load_vocabulary({str(vocabulary_file)!r})

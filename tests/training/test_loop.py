@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tatagen.errors import InputError, StoppedError, TatagenError
+from tatagen.training import loop
 from tatagen.training.checkpoints import Checkpoints, Progress
 from tatagen.training.loop import Milestones, run_steps
 from tatagen.training.packing import Group, RowShape, make_batch
@@ -51,9 +52,11 @@ def test_a_loss_that_is_not_finite_names_its_step_and_keeps_the_last_good_checkp
     assert np.isfinite(trainer.mean_loss(kept.params, [BATCH]))
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_a_signal_saves_the_step_in_hand(trainer, state, checkpoints, number):
     before = signal.getsignal(number)
+    if before == signal.SIG_IGN:
+        pytest.skip("this process was started with the signal ignored")
     with pytest.raises(StoppedError, match="saved at step 1") as stopped:
         run(trainer, state, checkpoints, [BATCH] * 4, lambda step, values: os.kill(os.getpid(), number))
     assert stopped.value.exit_status == 128 + number
@@ -61,10 +64,36 @@ def test_a_signal_saves_the_step_in_hand(trainer, state, checkpoints, number):
     assert signal.getsignal(number) == before
 
 
+def test_a_failure_while_measuring_loses_no_step_and_the_measure_is_made_on_resuming(
+    trainer, state, checkpoints, monkeypatch
+):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(trainer, "mean_loss", lambda params, batches: 1 / 0)
+        run(trainer, state, checkpoints, [BATCH] * 3)
+    assert checkpoints.latest() == Progress(step=2)
+    options = {
+        "milestones": Milestones(last=3, evaluate=[2]),
+        "checkpoints": checkpoints,
+        "log_scalars": print,
+    }
+    restored = checkpoints.restore(2, trainer.abstract_state)
+    done = run_steps(
+        trainer, restored, Progress(step=2), batches=iter([BATCH]), dev_batches=[BATCH], **options
+    )
+    assert [step for step, _ in done.dev_losses] == [2, 3]
+
+
+def test_a_long_stretch_without_a_milestone_is_saved_by_the_clock(trainer, state, checkpoints, monkeypatch):
+    monkeypatch.setattr(loop, "_SECONDS_BETWEEN_SAVES", 0)
+    with pytest.raises(TatagenError, match="checkpoint of step 1 is kept"):
+        run(trainer, state, checkpoints, [BATCH, POISONED])
+
+
 def test_only_the_best_and_the_latest_are_kept(state, checkpoints, tmp_path):
     history = ((1, 3.0), (2, 2.0), (3, 2.5), (4, 2.6))
     for step in range(1, 5):
-        checkpoints.save(state, Progress(step=step, dev_losses=history[:step]))
+        checkpoints.save(state, Progress(step=step, dev_losses=history[: step - 1]))
+        checkpoints.settle(Progress(step=step, dev_losses=history[:step]))
     assert checkpoints.latest().best == (2, 2.0)
     assert {folder.name: sorted(os.listdir(folder)) for folder in tmp_path.iterdir()} == {
         "checkpoint_2": ["params", "progress.json"],
@@ -78,7 +107,7 @@ def test_partial_folders_are_ignored_and_cleared(state, checkpoints, tmp_path):
     shutil.copytree(checkpoints.path(1) / "params", checkpoints.path(3) / "params")
     assert checkpoints.latest().step == 1
     checkpoints.save(state, Progress(step=3))
-    assert os.listdir(tmp_path) == ["checkpoint_3"]
+    assert sorted(os.listdir(tmp_path)) == ["checkpoint_1", "checkpoint_3"]
 
 
 def test_a_save_that_runs_out_of_room_is_reported_and_loses_nothing(trainer, checkpoints, tmp_path):

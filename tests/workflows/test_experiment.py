@@ -104,6 +104,8 @@ def test_any_text_stays_text_in_a_written_config(tmp_path_factory, text):
         ("EPOCHS = %NOTHING", "%NOTHING is not set"),
         ("EPOCHS = %EPOCHS", "leads back to itself"),
         ("\nMODEL_DIR = runs", r"bad\.gin, line 2"),
+        ("TRAIN_STEPS = 1002000", "does not count the steps of pre-training"),
+        ("EPOCHS = {[1]: 2}", r"bad\.gin"),
         ("EPOCHS = (", r"bad\.gin"),
         ("include 'bad.gin'", "includes itself"),
         ("include 'gin/models/mt5.gin'", "mt5_small.gin"),

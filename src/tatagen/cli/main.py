@@ -26,6 +26,11 @@ COMMANDS = {
     "convert": "export weights as a Hugging Face folder",
 }
 
+_OUT_OF_MEMORY = (
+    "Out of memory. For training, set REMAT=True, raise NUM_MICROBATCHES or set OPTIMIZER='adafactor'. "
+    "For decoding, lower DECODE_BATCH_SIZE."
+)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""
@@ -46,6 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 128 + signal.SIGPIPE
     except OSError as error:
         print(f"tatagen: {error}", file=sys.stderr)
+        return 1
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "RESOURCE_EXHAUSTED" not in str(error):
+            raise
+        print(f"tatagen: {_OUT_OF_MEMORY}\n{str(error)[:300]}", file=sys.stderr)
         return 1
     return status or 0
 

@@ -1,5 +1,6 @@
 """Finds a model's files in a local folder or on the Hugging Face Hub."""
 
+import logging
 import os
 import re
 from collections.abc import Sequence
@@ -8,9 +9,12 @@ from pathlib import Path
 from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote
 
+_log = logging.getLogger(__name__)
+
 _HUB_NAME = re.compile(r"[A-Za-z0-9][\w.-]*/\w[\w.-]*")
 _FILE_SUFFIXES = (".model", ".json", ".safetensors", ".bin", ".msgpack")
 _COMPANIONS = ("config.json", "added_tokens.json", "tokenizer_config.json")
+_USUAL_FOLDERS = ("runs", "models", "checkpoints", "data", "out", "output", "outputs", "tmp")
 _PUBLISHERS = ("google", "google-t5")
 
 
@@ -47,6 +51,7 @@ class ModelFiles:
     def _download(self, names: Sequence[str]) -> Path | None:
         import huggingface_hub
 
+        _log.info("Fetching %s from the Hugging Face Hub.", self.name)
         try:
             offered = huggingface_hub.list_repo_files(self.name)
             wanted = next((name for name in names if name in offered), None)
@@ -70,7 +75,5 @@ def _is_hub_name(source: PathLike) -> bool:
     if not isinstance(source, str) or not _HUB_NAME.fullmatch(source) or source.endswith(_FILE_SUFFIXES):
         return False
     owner = Path(source).parent
-    if not owner.is_dir():
-        return True
-    # `runs/typo` is a mistyped path where `runs` is a folder. A folder named after a publisher is not.
-    return owner.name in _PUBLISHERS
+    # `mine/typo` is a mistyped path where `mine` is a folder, unless that is named after a publisher.
+    return owner.name in _PUBLISHERS or not (owner.is_dir() or owner.name in _USUAL_FOLDERS)

@@ -13,7 +13,7 @@ import numpy as np
 import orbax.checkpoint as ocp
 
 from tatagen.errors import InputError
-from tatagen.files import new_folder, remove_drafts
+from tatagen.files import new_folder, remove_drafts, write_atomically
 from tatagen.model.architecture import Params
 from tatagen.training.trainer import TrainState
 
@@ -27,6 +27,10 @@ class Progress:
 
     step: int = 0
     dev_losses: tuple[tuple[int, float], ...] = ()
+
+    @property
+    def is_measured(self) -> bool:
+        return any(step == self.step for step, _ in self.dev_losses)
 
     @property
     def best(self) -> tuple[int, float | None]:
@@ -55,22 +59,32 @@ class Checkpoints:
             raise InputError(f"{path} is damaged ({error}). Restore it, or remove its folder.") from error
 
     def save(self, state: TrainState, progress: Progress) -> None:
-        """Older checkpoints are removed only after this one is safe."""
+        """Adds a checkpoint. The older ones stay until `settle`."""
         remove_drafts(self._folder)
         # Only an incomplete copy can hold this name, since a run resumes after its last whole checkpoint.
         shutil.rmtree(self.path(progress.step), ignore_errors=True)
         with new_folder(self.path(progress.step)) as draft:
             for name, tree in state._asdict().items():
                 _write(draft / name, tree)
-            (draft / _PROGRESS_FILE).write_text(json.dumps(dataclasses.asdict(progress)), encoding="utf-8")
+            _write_progress(draft, progress)
+
+    def settle(self, progress: Progress) -> None:
+        """Records the latest checkpoint's dev loss, and only then removes what is neither best nor latest."""
+        _write_progress(self.path(progress.step), progress)
         for step in (step for step in self._steps() if step != progress.step):
-            _discard(
-                self.path(step) / "optimizer" if step == progress.best[0] else self.path(step), self._folder
-            )
+            self._remove(self.path(step) / "optimizer" if step == progress.best[0] else self.path(step))
+
+    def discard(self, step: int) -> None:
+        self._remove(self.path(step))
 
     def restore(self, step: int, like: TrainState) -> TrainState:
         """Places the state as `like` is placed, whatever devices saved it."""
         return TrainState(*(_read(self.path(step) / name, tree) for name, tree in like._asdict().items()))
+
+    def _remove(self, path: Path) -> None:
+        """Renames first, so that a kill cannot leave half a checkpoint under a real name."""
+        if path.exists():
+            shutil.rmtree(path.rename(self._folder / f".{secrets.token_hex(4)}.partial"))
 
     def _steps(self) -> list[int]:
         whole = (path.parent.name for path in self._folder.glob(f"checkpoint_*/{_PROGRESS_FILE}"))
@@ -80,6 +94,10 @@ class Checkpoints:
 def read_params(checkpoint: Path, like: Params) -> Params:
     """A checkpoint's weights as NumPy arrays."""
     return _read(checkpoint.absolute() / "params", like)
+
+
+def _write_progress(checkpoint: Path, progress: Progress) -> None:
+    write_atomically(checkpoint / _PROGRESS_FILE, json.dumps(dataclasses.asdict(progress)))
 
 
 def _checkpointer() -> ocp.Checkpointer:
@@ -111,9 +129,3 @@ def _read(path: Path, like: Any) -> Any:
     except Exception as error:  # Orbax wraps what went wrong in a plain Exception.
         cause = str(error).partition("\n")[0][:200]
         raise InputError(f"{path} cannot be read ({cause}). Copy the run folder again, whole.") from error
-
-
-def _discard(path: Path, folder: Path) -> None:
-    """Renames first, so that a kill cannot leave half a checkpoint under a real name."""
-    if path.exists():
-        shutil.rmtree(path.rename(folder / f".{secrets.token_hex(4)}.partial"))

@@ -6,6 +6,7 @@ import dataclasses
 import logging
 import math
 import signal
+import statistics
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -19,6 +20,7 @@ from tatagen.training.trainer import Trainer, TrainState
 
 _log = logging.getLogger(__name__)
 _STEPS_AVERAGED = 10
+_SECONDS_BETWEEN_SAVES = 600
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -41,8 +43,28 @@ def run_steps(
     checkpoints: Checkpoints,
     log_scalars: Callable[[int, Mapping[str, float]], None],
 ) -> Progress:
-    """Trains on from `progress.step`. SIGTERM or Ctrl-C saves, then raises `StoppedError`."""
-    recent: collections.deque[tuple[float, int, float]] = collections.deque(maxlen=_STEPS_AVERAGED)
+    """Trains on from `progress.step`. A signal to stop saves the run, then raises `StoppedError`."""
+
+    def is_due(step: int) -> bool:
+        return step in milestones.evaluate or step >= milestones.last
+
+    def measured(state: TrainState, progress: Progress) -> Progress:
+        """The step is saved already, so that nothing that goes wrong in here can lose it."""
+        if not dev_batches or progress.is_measured:
+            return progress
+        step, loss = progress.step, trainer.mean_loss(state.params, dev_batches)
+        if not math.isfinite(loss):
+            checkpoints.discard(step)
+            _diverged("dev loss", step, checkpoints)
+        progress = dataclasses.replace(progress, dev_losses=(*progress.dev_losses, (step, loss)))
+        log_scalars(step, {"validation/loss": loss})
+        checkpoints.settle(progress)
+        _log.info("Dev loss %.4f at step %d%s", loss, step, " (best)" * (progress.best[0] == step))
+        return progress
+
+    if progress.step and is_due(progress.step):
+        progress = measured(state, progress)
+    pace, last_save = _Pace(), time.monotonic()
     with _signals() as received, show_progress("Step", milestones.last, done=progress.step) as advance:
         batch = next(batches, None)
         while batch is not None:
@@ -54,28 +76,41 @@ def run_steps(
             scalars = {f"train/{name}": float(value) for name, value in metrics._asdict().items()}
             if not all(map(math.isfinite, scalars.values())):
                 _diverged("loss or its gradient", step, checkpoints)
+            seconds = time.monotonic() - started
+            log_scalars(step, {**scalars, "train/references_per_second": references / seconds})
 
-            recent.append((scalars["train/loss"], references, time.monotonic() - started))
-            losses, counts, seconds = map(sum, zip(*recent, strict=True))
-            log_scalars(step, {**scalars, "train/references_per_second": references / recent[-1][2]})
-            advance(1, f"loss {losses / len(recent):.3f}, {counts / seconds:.1f} references/s")
-
-            evaluating = step in milestones.evaluate or batch is None
-            if evaluating and dev_batches:
-                loss = trainer.mean_loss(state.params, dev_batches)
-                if not math.isfinite(loss):
-                    _diverged("dev loss", step, checkpoints)
-                progress = dataclasses.replace(progress, dev_losses=(*progress.dev_losses, (step, loss)))
-                log_scalars(step, {"validation/loss": loss})
-                _log.info("Dev loss %.4f at step %d%s", loss, step, " (best)" * (progress.best[0] == step))
-            stopping = bool(received) and batch is not None
-            if evaluating or stopping or step in milestones.save:
+            stopping, overdue = bool(received), time.monotonic() - last_save > _SECONDS_BETWEEN_SAVES
+            if stopping or overdue or is_due(step) or step in milestones.save:
                 checkpoints.save(state, progress)
+                last_save = time.monotonic()
+                if not (is_due(step) and dev_batches):
+                    checkpoints.settle(progress)
             if stopping:
                 raise StoppedError(
                     f"Stopped and saved at step {step}. The same command resumes.", received[0]
                 )
+            advance(1, pace.note(scalars["train/loss"], references, seconds))
+            if is_due(step):
+                progress = measured(state, progress)
     return progress
+
+
+class _Pace:
+    """The mean loss and speed of the last few steps."""
+
+    def __init__(self) -> None:
+        self._losses: collections.deque[float] = collections.deque(maxlen=_STEPS_AVERAGED)
+        self._work: collections.deque[tuple[int, float]] = collections.deque(maxlen=_STEPS_AVERAGED)
+
+    def note(self, loss: float, references: int, seconds: float) -> str:
+        if self._losses:  # The first step's time is mostly compilation.
+            self._work.append((references, seconds))
+        self._losses.append(loss)
+        note = f"loss {statistics.fmean(self._losses):.3f}"
+        if not self._work:
+            return note
+        done, taken = map(sum, zip(*self._work, strict=True))
+        return f"{note}, {done / taken:.1f} references/s"
 
 
 def _diverged(what: str, step: int, checkpoints: Checkpoints) -> NoReturn:
@@ -83,7 +118,7 @@ def _diverged(what: str, step: int, checkpoints: Checkpoints) -> NoReturn:
     kept = f"The checkpoint of step {saved.step} is kept" if saved else "No checkpoint had been saved"
     raise TatagenError(
         f"The {what} is not finite at step {step}, so the run has stopped. {kept}. "
-        "Try a lower LEARNING_RATE, or GRADIENT_CLIP."
+        "Try a lower LEARNING_RATE in a new MODEL_DIR; INITIAL_CHECKPOINT_PATH may name this run."
     )
 
 
@@ -97,7 +132,10 @@ def _signals() -> Iterator[list[int]]:
             raise KeyboardInterrupt
         received.append(number)
 
-    numbers = (signal.SIGTERM, signal.SIGINT) if threading.current_thread() is threading.main_thread() else ()
+    numbers = [signal.SIGTERM, signal.SIGINT, signal.SIGHUP]
+    # Only the main thread may handle signals, and one that is ignored (under nohup, say) must stay so.
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [number for number in numbers if is_main and signal.getsignal(number) != signal.SIG_IGN]
     previous = {number: signal.signal(number, note) for number in numbers}
     try:
         yield received

@@ -1,8 +1,9 @@
-"""A run folder: all that is needed to resume a run or to use its model. docs/formats.md describes it."""
+"""A run folder: all that is needed to resume a run or to use its model. docs/models.md describes it."""
 
 import contextlib
 import dataclasses
 import json
+import logging
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +18,8 @@ from tatagen.model.network import abstract_params
 from tatagen.model.pretrained import Model
 from tatagen.model.vocabulary import Vocabulary, load_vocabulary
 from tatagen.training.checkpoints import Checkpoints, read_params
+
+_log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 _RECORD_FILE, _LOCK_FILE = "run.json", ".lock"
@@ -107,6 +110,7 @@ class RunFolder:
                     f"{self.path} has no checkpoint yet. Run `tatagen train` until it saves one."
                 )
             checkpoint = self.checkpoints.path(progress.best[0])
+        _log.info("Using the weights in %s.", checkpoint)
         params = read_params(checkpoint, abstract_params(architecture))
         return Model(
             name=os.fspath(self.path), architecture=architecture, vocabulary=vocabulary, params=params

@@ -7,8 +7,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tatagen.errors import InputError
 from tatagen.training.packing import Batch, Group, Row, bucketed_shape, make_batch, pack, packed_shape
 from tatagen.training.recipe import Recipe
+
+_MAX_EPOCHS = 10_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,6 +56,11 @@ class Schedule:
         while True:
             epoch = len(self.epoch_ends)
             length = len(self._updates(epoch))
+            if (steps / length if steps else epochs) > _MAX_EPOCHS:
+                raise InputError(
+                    f"This run would take over {_MAX_EPOCHS:,} epochs, of {length} steps each. Lower EPOCHS, "
+                    "or FINETUNE_STEPS, which does not count the steps of pre-training."
+                )
             self.epoch_ends.append(start + length)
             if steps and steps <= start + length:
                 return steps, epoch + (steps - start) / length

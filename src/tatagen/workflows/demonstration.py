@@ -31,4 +31,4 @@ def demo(
         overrides |= {"INITIAL_CHECKPOINT_PATH": model, "ARCHITECTURE": None}
     setup = "gin/demo.gin" if data is None else "gin/mixtures/vanilla_en.gin"
     train([config_root() / name for name in ("gin/models/flan_t5_small.gin", setup)], overrides)
-    return evaluate(overrides={"MODEL_DIR": run, "EVAL_OUTPUT_DIR": run / "test"})
+    return evaluate(overrides={**overrides, "EVAL_OUTPUT_DIR": run / "test"})

@@ -99,6 +99,8 @@ def load_experiment(
     for name in (name for name in given if name not in known):
         nearest = difflib.get_close_matches(name.upper(), defaults, n=1)
         remedy = f"Did you mean {nearest[0]}?" if nearest else "gin/defaults.gin lists them all."
+        if name == "TRAIN_STEPS":
+            remedy = "Give EPOCHS, or FINETUNE_STEPS, which does not count the steps of pre-training."
         raise InputError(f"{given[name].origin}: {name} is not a setting. {remedy}")
     parts = typing.get_type_hints(Experiment)
     return Experiment(**{name: _bind(part, bindings) for name, part in parts.items()})

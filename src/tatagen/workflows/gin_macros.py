@@ -57,7 +57,7 @@ def parse_override(text: str) -> tuple[str, Any]:
         raise InputError(f"The binding {text!r} has no value. Write it as NAME=value.")
     try:
         (statement,) = config_parser.ConfigParser(f"MACRO = {written}", _Delegate())
-    except (SyntaxError, tokenize.TokenError, ValueError):
+    except (SyntaxError, tokenize.TokenError, TypeError, ValueError):
         return name, written
     return name, statement.value
 
@@ -107,7 +107,7 @@ def _read(path: Path, roots: Sequence[Path], includers: tuple[Path, ...]) -> Ite
     try:
         parser = config_parser.ConfigParser(read_text(path), _Delegate())
         statements = list(parser)
-    except (SyntaxError, tokenize.TokenError) as error:
+    except (SyntaxError, tokenize.TokenError, TypeError) as error:
         line = getattr(error, "lineno", None)
         raise InputError(
             f"{path}{f', line {line}' if line else ''}: {str(error.args[0]).rstrip('.')}. "
@@ -136,6 +136,9 @@ def _read(path: Path, roots: Sequence[Path], includers: tuple[Path, ...]) -> Ite
 
 def import_module(name: str, origin: str) -> None:
     """Imports a module that registers a user's tasks."""
+    from tatagen.tasks.reading import keep_off_accelerators
+
+    keep_off_accelerators()  # Before the module can run an operation, after which it is too late.
     try:
         importlib.import_module(name)
     except ImportError as error:

@@ -108,8 +108,8 @@ def _load(
     places = ("TATAGEN_VOCAB", "TATAGEN_CACHE", "INFER_OUTPUT_DIR", "EVAL_OUTPUT_DIR")
     stored = {name: value for name, value in run.record().macros.items() if name not in places}
     data = stored.get("TATAGEN_DATA")
-    if data and not is_remote(data) and not Path(data).is_dir():
-        del stored["TATAGEN_DATA"]
+    if os.environ.get("TATAGEN_DATA") or (data and not is_remote(data) and not Path(data).is_dir()):
+        stored.pop("TATAGEN_DATA", None)
     return load_experiment(gin_files, overrides, search_paths, stored), source
 
 
@@ -117,7 +117,7 @@ def _output_folder(name: str | None) -> Path | None:
     if name is None:
         return None
     check_writable(f"{name}/{_PREDICTIONS_FILE}")
-    return Path(name)
+    return Path(name).expanduser()
 
 
 def _load_model(experiment: Experiment, source: PathLike) -> Model:
@@ -129,6 +129,11 @@ def _load_model(experiment: Experiment, source: PathLike) -> Model:
 def _load_split(experiment: Experiment, source: PathLike) -> tuple[Model, list[Tokenized]]:
     experiment = with_data_folder(experiment)
     model = _load_model(experiment, source)
+    _log.info(
+        "Reading %s from %s.",
+        experiment.data.mixture_or_task_name,
+        experiment.data.tatagen_data or "its source",
+    )
     # The training split repeats a table for each of its references.
     tasks = read_tasks(experiment, experiment.data.split, model.vocabulary)
     return model, list({row.example.id: row for task in tasks for row in task.rows}.values())

@@ -8,7 +8,7 @@ from tatagen.errors import InputError
 from tatagen.inference.decoding import Decoding
 from tatagen.training.run_folder import RunFolder
 
-# Places, the run's length, and how the same updates are computed or watched. The data and the vocabulary
+# Places, the run's length, and how updates are computed or watched. The data and the vocabulary
 # are compared by content instead of by name.
 _MAY_CHANGE = {
     *("MODEL_DIR", "INFER_OUTPUT_DIR", "EVAL_OUTPUT_DIR", "CHECKPOINT_PATH", "SPLIT"),
@@ -30,7 +30,7 @@ def check_same_settings(run: RunFolder, macros: Mapping[str, Any]) -> None:
     if differing:
         raise InputError(
             f"{run.path} holds a run with other settings:{''.join(differing)}\n"
-            f"Use a new MODEL_DIR, or resume this run with --gin_file={run.path / 'config.gin'}."
+            f"Use a new MODEL_DIR, or resume with only --gin_file={run.path / 'config.gin'} and MODEL_DIR."
         )
 
 
@@ -43,5 +43,5 @@ def check_same_data(run: RunFolder, examples_sha256: str, files_sha256: Mapping[
         )
         raise InputError(
             f"{run.path} holds a run on other examples (changed: {', '.join(changed) or 'the task'}). "
-            "Use a new MODEL_DIR, or the data that the run began with."
+            "Use a new run folder, or the data that the run began with."
         )

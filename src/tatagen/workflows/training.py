@@ -101,7 +101,7 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
     progress = saved or Progress()
     if saved:
         check_same_data(run, examples.sha256, examples.files_sha256)
-        if saved.step >= schedule.steps:
+        if saved.step >= schedule.steps and (saved.is_measured or not examples.dev):
             _log.info(
                 "%s is already at step %d. Raise EPOCHS or FINETUNE_STEPS to go on.", run.path, saved.step
             )
@@ -116,7 +116,9 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
         examples_sha256=examples.sha256,
         library_versions=library_versions(),
     )
-    run.write(record, vocabulary, format_macros(experiment.macros))
+    # Without MODEL_DIR, so that the config of a moved or copied run never leads back to the original.
+    portable = {name: value for name, value in experiment.macros.items() if name != "MODEL_DIR"}
+    run.write(record, vocabulary, format_macros(portable))
 
     trainer = Trainer(architecture, recipe, schedule.steps)
     if model:
@@ -146,7 +148,11 @@ def _read_examples(experiment: Experiment, vocabulary: Vocabulary) -> _Examples:
     if not any(task.rate > 0 and task.rows for task in training):
         raise InputError(f"Every task of {experiment.data.mixture_or_task_name} has a rate of 0. Raise one.")
     dev_tasks = read_tasks(experiment, "validation", vocabulary, required=False)
-    dev = groups(row for task in dev_tasks for row in task.rows if row.example.references)
+    trained = {task.name for task in training if task.rate > 0}
+    if untrained := [task.name for task in dev_tasks if task.name not in trained]:
+        _log.warning("Left out of the dev loss, because they are not trained on: %s.", ", ".join(untrained))
+    # An end token alone is the target of a table that has no reference.
+    dev = groups(row for task in dev_tasks if task.name in trained for row in task.rows if row.targets[1:])
     if not dev:
         _log.warning("There are no dev references, so the latest checkpoint stands in for the best.")
     checksums = {name: value for task in training for name, value in task.checksums.items()}
