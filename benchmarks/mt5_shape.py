@@ -72,7 +72,7 @@ def main() -> None:
         measure("Resumed to one epoch", *train, "--gin.EPOCHS=1")
         measure("Decoding", "infer", f"{folder}/run", "--gin.MAX_NEW_TOKENS=16", f"--out={folder}/out.jsonl")
         for prediction in read_predictions(folder / "out.jsonl"):
-            print(prediction.id, prediction.text)
+            print(prediction.id, prediction.stop, repr(prediction.text))
 
 
 if __name__ == "__main__":
