@@ -1,1 +1,1 @@
-"""Preparation of training data that runs once, before any training."""
+"""Builds, translates and imports blueprints, before any training."""

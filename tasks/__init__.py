@@ -1,7 +1,8 @@
 """TaTA as SeqIO tasks. Importing this registers them, and reads no file and no network.
 
 `tata_vanilla` mixes the eight training languages, `tata_vanilla_sw` and the like are its tasks, and
-`tata_vanilla_ru` is the zero-shot test. See docs/seqio.md.
+`tata_vanilla_ru` is the zero-shot test. `tata_english_blueprint` and `tata_translated_blueprint` are laid out
+in the same way. See docs/seqio.md.
 """
 
 from tatagen.tasks.registry import register

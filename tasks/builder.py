@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow_datasets as tfds
 
 from tatagen.tables import Example, linearize_parts, read_splits, shares_value
+from tatagen.tasks.targets import Targets
 
 
 def tfds_split(split: str, language: str) -> str:
@@ -27,10 +28,10 @@ class TatagenTata(tfds.core.GeneratorBasedBuilder):
     """
 
     # Raise this whenever the same files would give other records, so that caches are prepared again.
-    VERSION = tfds.core.Version("1.0.0")
+    VERSION = tfds.core.Version("2.0.0")
 
-    def __init__(self, *, files: Mapping[str, bytes], folder: str, **options: Any) -> None:
-        self._files, self._folder = files, folder
+    def __init__(self, *, files: Mapping[str, bytes], folder: str, targets: Targets, **options: Any) -> None:
+        self._files, self._folder, self._targets = files, folder, targets
         super().__init__(**options)
 
     def _info(self) -> tfds.core.DatasetInfo:
@@ -39,6 +40,7 @@ class TatagenTata(tfds.core.GeneratorBasedBuilder):
             **{name: text() for name in ("id", "language", "title", "unit_of_measure", "table_data")},
             "input_parts": tfds.features.Sequence(text()),
             "references": tfds.features.Sequence(text()),
+            "targets": tfds.features.Sequence(text()),
             "shares_value": tfds.features.Sequence(np.bool_),
         }
         return _LocalInfo(
@@ -63,11 +65,14 @@ class TatagenTata(tfds.core.GeneratorBasedBuilder):
         counts: collections.Counter[str] = collections.Counter()
         for index, example in enumerate(examples):
             table = example.table
-            sharing = [shares_value(reference, table) for reference in example.references]
+            targets = self._targets.of(example, name.partition("_")[0])
+            pairs = zip(targets, example.references, strict=True)
+            sharing = [shares_value(reference, table) for target, reference in pairs if target]
             counts.update(
                 tables=1,
-                unreferenced_tables=int(not sharing),
+                unreferenced_tables=int(not example.references),
                 references=len(sharing),
+                references_without_blueprint=targets.count(""),
                 references_sharing_a_value=sum(sharing),
             )
             record = {
@@ -78,6 +83,7 @@ class TatagenTata(tfds.core.GeneratorBasedBuilder):
                 "table_data": json.dumps(table.grid),
                 "input_parts": linearize_parts(table),
                 "references": list(example.references),
+                "targets": [target for target in targets if target],
                 "shares_value": sharing,
             }
             yield index, record

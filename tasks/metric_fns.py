@@ -3,12 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tatagen.blueprints import split_output
 from tatagen.metrics import corpus_scores
 
 
-def all_references(output: str, example: Mapping[str, Any], is_target: bool = False) -> str | list[str]:
-    """Replaces a target with every reference of its table, which is what the metrics compare with."""
-    return [reference.decode() for reference in example["references"]] if is_target else output
+def references_or_text(output: str, example: Mapping[str, Any], is_target: bool = False) -> str | list[str]:
+    """What the metrics compare: every reference of a target's table, and an output without its blueprint."""
+    return (
+        [reference.decode() for reference in example["references"]]
+        if is_target
+        else split_output(output).text
+    )
 
 
 def lexical_scores(targets: Sequence[Sequence[str]], predictions: Sequence[str]) -> dict[str, float]:

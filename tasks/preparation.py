@@ -15,12 +15,17 @@ import tensorflow as tf
 import tensorflow_datasets as tfds
 from etils import epath
 
+from tatagen.blueprints.files import Kind
+from tatagen.blueprints.store import SPLITS, stored_path
 from tatagen.errors import InputError
 from tatagen.files import is_remote
-from tatagen.tables import DATA_FILE_NAMES, MAX_FILE_BYTES, UNKNOWN_LANGUAGE, read_folder
+from tatagen.tables import UNKNOWN_LANGUAGE
+from tatagen.tables.data_files import any_path, checksums_of, find_data_files
 from tatagen.tasks.builder import TatagenTata
+from tatagen.tasks.targets import Targets
 
 _log = logging.getLogger(__name__)
+_Stamp = tuple[epath.Path, int, int]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,40 +33,52 @@ class PreparedData:
     builder: TatagenTata
     checksums: dict[str, str]
     """The SHA-256 of each file, by name."""
+    lacks_blueprints: frozenset[str]
+    """The splits that need a blueprint file and have none."""
 
 
-def prepare(folder: str, cache: str) -> PreparedData:
-    """Either place may be remote. Nothing is written in the data folder."""
-    root = _path(folder)
-    found = [(name, (root / name).stat()) for name in DATA_FILE_NAMES if (root / name).exists()]
-    if not found and not is_remote(folder):
-        read_folder(root)  # Raises the error that says what is wrong with the folder.
-    for name, stat in found:
-        if stat.is_directory or stat.length > MAX_FILE_BYTES:
-            raise InputError(f"{root / name} must be a file of at most {MAX_FILE_BYTES:,} bytes.")
-    return _prepare(
-        root, _path(cache), tuple((name, stat.length, _modified(root / name)) for name, stat in found)
+def prepare(folder: str, cache: str, kind: Kind | None = None) -> PreparedData:
+    """Either place may be remote. Nothing is written in the data folder.
+
+    With a kind of blueprint, the targets are made from those that are stored for this data.
+    """
+    stamps = tuple(map(_stamp, find_data_files(folder)))
+    plain = _prepare(folder, cache, stamps)
+    if kind is None:
+        return plain
+    paths = {split: stored_path(cache, plain.checksums, split, kind) for split in SPLITS}
+    stored = tuple(
+        (split, _stamp(any_path(path))) for split, path in paths.items() if path and any_path(path).exists()
     )
+    return _prepare(folder, cache, stamps, kind, stored)
 
 
-def _path(name: str) -> epath.Path:
-    return epath.Path(name) if is_remote(name) else epath.Path(name).expanduser().resolve()
-
-
-def _modified(path: epath.Path) -> int:
+def _stamp(path: epath.Path) -> _Stamp:
+    stat = path.stat()
     # epath rounds a local time to the second, which would miss a quick edit.
-    return int(path.stat().mtime) if is_remote(path) else os.stat(path).st_mtime_ns  # noqa: PTH116
+    return path, stat.length, stat.mtime if is_remote(path) else os.stat(path).st_mtime_ns  # noqa: PTH116
 
 
 @functools.lru_cache(maxsize=16)
-def _prepare(root: epath.Path, cache: epath.Path, stamps: tuple[tuple[str, int, int], ...]) -> PreparedData:
-    files = {name: (root / name).read_bytes() for name, *_ in stamps}
-    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
-    home = cache / "tfds" / hashlib.sha256(json.dumps(checksums).encode()).hexdigest()[:24]
-    make_builder = functools.partial(TatagenTata, files=files, folder=str(root), data_dir=home)
+def _prepare(
+    root: str,
+    cache: str,
+    stamps: tuple[_Stamp, ...],
+    kind: Kind | None = None,
+    stored: tuple[tuple[str, _Stamp], ...] = (),
+) -> PreparedData:
+    files = {path.name: path.read_bytes() for path, *_ in stamps}
+    plans = {split: (str(path), path.read_bytes()) for split, (path, *_) in stored}
+    checksums = checksums_of(
+        files | {f"{kind} blueprints, {split}": data for split, (_, data) in plans.items()}
+    )
+    home = any_path(cache) / "tfds" / hashlib.sha256(json.dumps([kind, checksums]).encode()).hexdigest()[:24]
+    targets = Targets(kind, plans)
+    make_builder = functools.partial(TatagenTata, files=files, folder=root, targets=targets, data_dir=home)
     with _without_tfds_warnings():
         builder = make_builder()
-    if not builder.is_prepared():
+        is_prepared = builder.is_prepared()
+    if not is_prepared:
         _log.info("Preparing %s in %s", root, home)
         try:
             home.mkdir(parents=True, exist_ok=True)
@@ -75,7 +92,7 @@ def _prepare(root: epath.Path, cache: epath.Path, stamps: tuple[tuple[str, int, 
                 ) from error
         builder = make_builder()
     for name, counts in builder.info.metadata.items():
-        if name.endswith(f"_{UNKNOWN_LANGUAGE}"):
+        if kind is None and name.endswith(f"_{UNKNOWN_LANGUAGE}"):
             _log.warning(
                 "%s: %d %s tables are in no task, because their ids name no language. "
                 "Write ids as document-language-index, such as survey-en-1.",
@@ -83,7 +100,7 @@ def _prepare(root: epath.Path, cache: epath.Path, stamps: tuple[tuple[str, int, 
                 counts["tables"],
                 name.partition("_")[0],
             )
-    return PreparedData(builder, checksums)
+    return PreparedData(builder, checksums, frozenset(SPLITS if kind else ()).difference(plans))
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""Registers the tasks and their mixture."""
+"""Registers the tasks and their mixtures."""
 
 import functools
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from typing import Literal
 import seqio
 import tensorflow as tf
 
+from tatagen.blueprints.files import Kind
 from tatagen.files import PathLike
 from tatagen.tables import LANGUAGES
 from tatagen.tasks import metric_fns, preprocessors
@@ -15,6 +16,11 @@ from tatagen.tasks.source import TataSource
 from tatagen.tasks.vocabulary import LateVocabulary
 
 _ZERO_SHOT_LANGUAGE = "ru"
+_SET_UPS: dict[str, Kind | None] = {
+    "vanilla": None,
+    "english_blueprint": "english",
+    "translated_blueprint": "translated",
+}
 
 
 class TataTask(seqio.Task):
@@ -32,7 +38,7 @@ def register(
     missing_references: Literal["skip", "tag"] | None = None,
     require_shared_value: bool | None = None,
 ) -> None:
-    """Registers the mixture `<prefix>_vanilla` and the tasks `<prefix>_vanilla_<language>`.
+    """Registers `<prefix>_vanilla` and the blueprint mixtures, each with its tasks, `<mixture>_<language>`.
 
     An argument left as None is looked up when the tasks are used, as it is for the `tata` prefix.
 
@@ -53,15 +59,19 @@ def register(
         }
     )
     feature = seqio.Feature(vocabulary if is_ready else LateVocabulary(settings))
-    mixture = f"{prefix}_vanilla"
+    for name, kind in _SET_UPS.items():
+        _add_mixture(f"{prefix}_{name}", kind, feature, settings)
+
+
+def _add_mixture(mixture: str, kind: Kind | None, feature: seqio.Feature, settings: Settings) -> None:
     for language in LANGUAGES:
         seqio.TaskRegistry.add(
             f"{mixture}_{language}",
             task_cls=TataTask,
-            source=TataSource(language, settings),
+            source=TataSource(language, kind, settings),
             output_features={"inputs": feature, "targets": feature},
             preprocessors=[functools.partial(preprocessors.tokenize_and_cut, settings=settings)],
-            postprocess_fn=metric_fns.all_references,
+            postprocess_fn=metric_fns.references_or_text,
             metric_fns=[metric_fns.lexical_scores],
         )
     seqio.MixtureRegistry.add(

@@ -1,5 +1,6 @@
 """One language of a data folder, as a SeqIO data source."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,12 +8,15 @@ import seqio
 import tensorflow as tf
 import tensorflow_datasets as tfds
 
+from tatagen.blueprints.files import Kind
+from tatagen.blueprints.store import missing_blueprints
 from tatagen.errors import InputError
 from tatagen.tables import LANGUAGES, SPLIT_FILES
 from tatagen.tasks.builder import tfds_split
 from tatagen.tasks.preparation import PreparedData, prepare
 from tatagen.tasks.settings import Settings
 
+_log = logging.getLogger(__name__)
 Record = dict[str, tf.Tensor]
 
 
@@ -23,13 +27,13 @@ class TataSource(seqio.DataSource):
     Storage for every data set that it loads.
     """
 
-    def __init__(self, language: str, settings: Settings) -> None:
+    def __init__(self, language: str, kind: Kind | None, settings: Settings) -> None:
         super().__init__(splits=(), caching_permitted=False)
-        self.language, self._settings = language, settings
+        self.language, self._kind, self._settings = language, kind, settings
 
     @property
     def prepared(self) -> PreparedData:
-        return prepare(self._settings.data_folder, self._settings.cache_folder)
+        return prepare(self._settings.data_folder, self._settings.cache_folder, self._kind)
 
     @property
     def splits(self) -> Sequence[str]:
@@ -64,6 +68,11 @@ class TataSource(seqio.DataSource):
             read_config=tfds.ReadConfig(skip_prefetch=True, try_autocache=False),
         )
         examples = tables.flat_map(self._each_reference) if split == "train" else tables.map(_first_reference)
+        counts = self.prepared.builder.info.metadata[tfds_split(split, self.language)]
+        if split == "train" and (lacking := counts["references_without_blueprint"]):
+            _log.warning(
+                "Left out %d %s references that have no blueprint.", lacking, LANGUAGES[self.language]
+            )
         if shard_info:
             examples = examples.shard(shard_info.num_shards, shard_info.index)
         return examples.shuffle(self.num_input_examples(split), seed=seed) if shuffle else examples
@@ -74,11 +83,13 @@ class TataSource(seqio.DataSource):
                 f"{self._settings.data_folder} has no {LANGUAGES[self.language]} examples in the split "
                 f"{split!r}. For this language it has: {', '.join(self.splits) or 'none'}."
             )
+        if self._kind and split in self.prepared.lacks_blueprints:
+            raise InputError(missing_blueprints(self._settings.data_folder, split, self._kind))
         return tfds_split(split, self.language)
 
     def _each_reference(self, table: Record) -> tf.data.Dataset:
-        targets = table["references"]
-        unreferenced = tf.equal(tf.size(targets), 0)
+        targets = table["targets"]
+        unreferenced = tf.equal(tf.size(table["references"]), 0)
         if self._settings.require_shared_value:
             targets = tf.boolean_mask(targets, table["shares_value"])
         if self._settings.tagged:
@@ -89,4 +100,4 @@ class TataSource(seqio.DataSource):
 
 
 def _first_reference(table: Record) -> Record:
-    return {**table, "targets": tf.concat([table["references"], [""]], axis=0)[0], "say_nothing": False}
+    return {**table, "targets": tf.concat([table["targets"], [""]], axis=0)[0], "say_nothing": False}

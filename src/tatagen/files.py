@@ -24,6 +24,12 @@ def cache_folder() -> str:
     return os.environ.get("TATAGEN_CACHE") or platformdirs.user_cache_dir("tatagen")
 
 
+def local_cache_folder() -> Path:
+    """The cache folder, unless it is remote: for files that are appended to."""
+    folder = cache_folder()
+    return Path(platformdirs.user_cache_dir("tatagen") if is_remote(folder) else folder).expanduser()
+
+
 def check_writable(path: PathLike) -> None:
     """Refuses an output file that cannot be written, so that long work does not end in that error."""
     target = Path(path).expanduser()

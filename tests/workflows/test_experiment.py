@@ -13,6 +13,7 @@ SHIPPED = sorted(
     str(path.relative_to(config_root()))
     for folder in ("gin", "t5x_configs")
     for path in (config_root() / folder).rglob("*.gin")
+    if path.parent.name != "blueprints"
 )
 
 

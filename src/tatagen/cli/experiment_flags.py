@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from tatagen.cli.gin_flags import add_gin_flags
+from tatagen.cli.gin_flags import add_gin_flags, gin_arguments
 
 _SHORTHANDS = {"model": "CHECKPOINT_PATH", "data": "TATAGEN_DATA", "split": "SPLIT"}
 
@@ -25,8 +25,8 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
 
 def experiment_arguments(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments that the workflows take for these flags."""
-    from tatagen.workflows.gin_macros import parse_override
-
-    overrides = dict(map(parse_override, args.gin_bindings))
-    overrides |= {macro: value for flag, macro in _SHORTHANDS.items() if (value := getattr(args, flag, None))}
-    return {"gin_files": args.gin_file, "overrides": overrides, "gin_search_paths": args.gin_search_paths}
+    arguments = gin_arguments(args)
+    arguments["overrides"] |= {
+        macro: value for flag, macro in _SHORTHANDS.items() if (value := getattr(args, flag, None))
+    }
+    return arguments

@@ -27,6 +27,14 @@ class GinParser(argparse.ArgumentParser):
         return f"--gin_bindings={argument.removeprefix(_OVERRIDE)}"
 
 
+def gin_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments that the workflows take for these flags."""
+    from tatagen.workflows.gin_macros import parse_override
+
+    overrides = dict(map(parse_override, args.gin_bindings))
+    return {"gin_files": args.gin_file, "overrides": overrides, "gin_search_paths": args.gin_search_paths}
+
+
 def add_gin_flags(parser: argparse.ArgumentParser) -> None:
     """Adds `args.gin_file`, `args.gin_bindings` and `args.gin_search_paths`, each a list."""
     parser.add_argument(

@@ -19,6 +19,7 @@ COMMANDS = {
     "doctor": "check the devices, versions, data and extras",
     "data": "download or inspect TaTA",
     "linearize": "print each table as a model reads it",
+    "blueprints": "build, translate, import or analyse QA blueprints",
     "train": "fine-tune a model, or resume a run",
     "infer": "describe tables with a trained model",
     "eval": "decode a split and score it",

@@ -9,6 +9,10 @@ from tatagen.errors import require
 _MAX_NEW_TOKENS = 4096
 
 
+def check_output_length(setting: str, tokens: int) -> None:
+    require(1 <= tokens <= _MAX_NEW_TOKENS, setting, tokens, f"from 1 to {_MAX_NEW_TOKENS}")
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Decoding:
     """Each field is the gin macro of the same name in capitals. The defaults are the paper's."""
@@ -28,8 +32,7 @@ class Decoding:
         for name in ("repetition_penalty", "num_beams", "temperature", "top_k", "decode_batch_size"):
             value = getattr(self, name)
             require(value is None or 0 < value < math.inf, name.upper(), value, "above 0")
-        limit = self.max_new_tokens
-        require(1 <= limit <= _MAX_NEW_TOKENS, "MAX_NEW_TOKENS", limit, f"from 1 to {_MAX_NEW_TOKENS}")
+        check_output_length("MAX_NEW_TOKENS", self.max_new_tokens)
         require(0 < self.top_p <= 1, "TOP_P", self.top_p, "above 0 and at most 1")
         require(0 <= self.decode_seed < 2**32, "DECODE_SEED", self.decode_seed, "from 0 to 2**32 - 1")
 

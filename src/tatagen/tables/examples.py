@@ -33,11 +33,16 @@ def parse_examples(data: bytes, source: str) -> list[Example]:
     return [_example(record, name) for record, name in zip(records, ids, strict=True)]
 
 
+def table_of(record: Record) -> Table:
+    """The table in a record that has TaTA's fields."""
+    return Table(title=record.text("title"), unit=record.text("unit_of_measure"), grid=_grid(record))
+
+
 def _example(record: Record, name: str) -> Example:
     record = Record(fields=record.fields, place=f"{record.place} ({name})")
     return Example(
         id=name,
-        table=Table(title=record.text("title"), unit=record.text("unit_of_measure"), grid=_grid(record)),
+        table=table_of(record),
         references=_references(record),
         was_translated=_was_translated(record),
         chart_type=record.text("chart_type"),

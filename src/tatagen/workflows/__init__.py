@@ -7,6 +7,11 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tatagen.workflows.blueprint_analysis import analyse_blueprints as analyse_blueprints
+    from tatagen.workflows.blueprint_making import build_blueprints as build_blueprints
+    from tatagen.workflows.blueprint_making import import_blueprints as import_blueprints
+    from tatagen.workflows.blueprint_making import score_translator as score_translator
+    from tatagen.workflows.blueprint_making import translate_blueprints as translate_blueprints
     from tatagen.workflows.demonstration import demo as demo
     from tatagen.workflows.download import download_data as download_data
     from tatagen.workflows.inspection import DataSummary as DataSummary
@@ -23,6 +28,11 @@ if TYPE_CHECKING:
     from tatagen.workflows.training import train as train
 
 _MODULES = {
+    "analyse_blueprints": "blueprint_analysis",
+    "build_blueprints": "blueprint_making",
+    "translate_blueprints": "blueprint_making",
+    "import_blueprints": "blueprint_making",
+    "score_translator": "blueprint_making",
     "demo": "demonstration",
     "download_data": "download",
     "DataSummary": "inspection",

@@ -6,9 +6,6 @@ import http.client
 import logging
 import os
 import re
-import ssl
-import time
-import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -16,6 +13,7 @@ import tatagen
 from tatagen.errors import InputError, TatagenError
 from tatagen.files import PathLike, check_writable, is_remote, write_atomically
 from tatagen.progress import progress
+from tatagen.retries import RequestError, as_request_error, with_retries
 from tatagen.tables import MAX_FILE_BYTES
 
 _log = logging.getLogger(__name__)
@@ -33,16 +31,7 @@ DEFAULT_FOLDER = "data/tata"
 
 _ATTEMPTS = 4
 _TIMEOUT_SECONDS = 30
-_LONGEST_WAIT_SECONDS = 60
 _CHUNK_BYTES = 1 << 16
-
-
-class _FetchError(Exception):
-    """One failed attempt, and whether and when another is worth making."""
-
-    def __init__(self, cause: str, *, may_pass: bool = True, wait: int = 0) -> None:
-        super().__init__(cause)
-        self.may_pass, self.wait = may_pass, wait
 
 
 def download_data(
@@ -96,20 +85,14 @@ def _matches(path: Path, blob_id: str) -> bool:
 
 
 def _fetch_with_retries(base_url: str, name: str) -> bytes:
-    url, attempt = f"{base_url}/{name}", 0
-    while True:
-        attempt += 1
-        try:
-            return _fetch(url, name)
-        except _FetchError as error:
-            if attempt == _ATTEMPTS or not error.may_pass:
-                raise TatagenError(
-                    f"Could not download {url}: {error}. Run the command again to carry on from this file, "
-                    "or name a mirror with --base-url."
-                ) from error
-            wait = min(max(error.wait, 2 ** (attempt - 1)), _LONGEST_WAIT_SECONDS)
-            _log.warning("%s: %s. Trying again in %d s.", name, error, wait)
-            time.sleep(wait)
+    url = f"{base_url}/{name}"
+    try:
+        return with_retries(lambda: _fetch(url, name), name, _ATTEMPTS)
+    except RequestError as error:
+        raise TatagenError(
+            f"Could not download {url}: {error}. Run the command again to carry on from this file, "
+            "or name a mirror with --base-url."
+        ) from error
 
 
 def _fetch(url: str, name: str) -> bytes:
@@ -117,21 +100,11 @@ def _fetch(url: str, name: str) -> bytes:
         request = urllib.request.Request(url, headers={"User-Agent": f"tatagen/{tatagen.__version__}"})
         with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
             data = _read(response, name)
-    except urllib.error.HTTPError as error:
-        with error:
-            asked = error.headers.get("Retry-After", "")
-        raise _FetchError(
-            f"the server answered {error.code} {error.reason}",
-            may_pass=error.code in (408, 429) or error.code >= 500,
-            wait=int(asked) if asked.isdecimal() else 0,
-        ) from error
     except (OSError, http.client.HTTPException, ValueError) as error:
-        cause = error.reason if isinstance(error, urllib.error.URLError) else error
-        lasting = isinstance(cause, ssl.SSLCertVerificationError | http.client.InvalidURL | ValueError)
-        raise _FetchError(str(cause) or type(cause).__name__, may_pass=not lasting) from error
+        raise as_request_error(error) from error
     # Worth another try, because a response with no stated length can be cut short unnoticed.
     if (found := _blob_id(data)) != BLOB_IDS[name]:
-        raise _FetchError(f"its checksum (git blob id) is {found}, and TaTA's is {BLOB_IDS[name]}")
+        raise RequestError(f"its checksum (git blob id) is {found}, and TaTA's is {BLOB_IDS[name]}")
     return data
 
 
@@ -142,9 +115,9 @@ def _read(response: http.client.HTTPResponse, name: str) -> bytes:
         while chunk := response.read(_CHUNK_BYTES):
             data += chunk
             if max(len(data), expected) > MAX_FILE_BYTES:
-                raise _FetchError("it is far larger than TaTA's file", may_pass=False)
+                raise RequestError("it is far larger than TaTA's file", may_pass=False)
             if advance:
                 advance(len(chunk))
     if len(data) < expected:
-        raise _FetchError(f"the connection closed after {len(data):,} of {expected:,} bytes")
+        raise RequestError(f"the connection closed after {len(data):,} of {expected:,} bytes")
     return bytes(data)

@@ -1,29 +1,16 @@
 """An experiment: gin files and overrides, checked and turned into typed settings."""
 
 import dataclasses
-import difflib
-import math
-import os
-import types
-import typing
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
-from tatagen.errors import InputError, require
+from tatagen.errors import require
 from tatagen.files import PathLike
 from tatagen.inference.decoding import Decoding
 from tatagen.training.recipe import Recipe
-from tatagen.workflows.gin_macros import Binding, config_root, read_bindings, referenced, resolve
+from tatagen.workflows.settings import load_settings
 
-_Settings = TypeVar("_Settings")
 _LENGTHS = range(8, 8193)
-_TYPE_NAMES = {
-    bool: "True or False",
-    int: "a whole number",
-    float: "a number",
-    str: "text",
-    dict: "a dictionary",
-}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -85,50 +72,4 @@ def load_experiment(
     search_paths: Sequence[PathLike] = (),
     stored: Mapping[str, Any] | None = None,
 ) -> Experiment:
-    """Later settings win: gin/defaults.gin, those `stored` in a run, the files in order, the overrides."""
-    if isinstance(gin_files, str | os.PathLike):
-        gin_files = [gin_files]
-    defaults = read_bindings([config_root() / "gin" / "defaults.gin"])
-    given = read_bindings(gin_files, search_paths)
-    for name, value in (overrides or {}).items():
-        given[name] = Binding(os.fspath(value) if isinstance(value, os.PathLike) else value, f"--gin.{name}")
-    kept = {name: Binding(value, "the run's run.json") for name, value in (stored or {}).items()}
-    bindings = defaults | kept | given
-
-    known = set(defaults).union(*(referenced(binding.value) for binding in bindings.values()))
-    for name in (name for name in given if name not in known):
-        nearest = difflib.get_close_matches(name.upper(), defaults, n=1)
-        remedy = f"Did you mean {nearest[0]}?" if nearest else "gin/defaults.gin lists them all."
-        if name == "TRAIN_STEPS":
-            remedy = "Give EPOCHS, or FINETUNE_STEPS, which does not count the steps of pre-training."
-        raise InputError(f"{given[name].origin}: {name} is not a setting. {remedy}")
-    parts = typing.get_type_hints(Experiment)
-    return Experiment(**{name: _bind(part, bindings) for name, part in parts.items()})
-
-
-def _bind(settings: type[_Settings], bindings: Mapping[str, Binding]) -> _Settings:
-    values = {}
-    for field, kind in typing.get_type_hints(settings).items():
-        name = field.upper()
-        values[field] = value = resolve(bindings, name)
-        if not _is_a(value, kind):
-            raise InputError(f"{bindings[name].origin}: {name} is {value!r}. It must be {_describe(kind)}.")
-    return settings(**values)
-
-
-def _is_a(value: Any, kind: Any) -> bool:
-    if typing.get_origin(kind) is Literal:
-        return value in typing.get_args(kind)
-    if isinstance(kind, types.UnionType):
-        return any(_is_a(value, option) for option in typing.get_args(kind))
-    if kind is float:
-        return type(value) in (int, float) and math.isfinite(value)
-    return type(value) is kind and value != ""
-
-
-def _describe(kind: Any) -> str:
-    if typing.get_origin(kind) is Literal:
-        return " or ".join(map(repr, typing.get_args(kind)))
-    if isinstance(kind, types.UnionType):
-        return " or ".join(map(_describe, typing.get_args(kind)))
-    return _TYPE_NAMES.get(kind, "None")
+    return load_settings(Experiment, "gin/defaults.gin", gin_files, overrides, search_paths, stored)

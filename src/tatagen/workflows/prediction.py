@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from tatagen.blueprints import split_output
 from tatagen.errors import InputError
 from tatagen.files import PathLike, check_writable, is_remote, write_atomically
 from tatagen.inference.generate import generate
@@ -167,10 +168,17 @@ def _predict(model: Model, rows: Sequence[Tokenized], experiment: Experiment) ->
     outputs = generate(
         model, [row.inputs for row in rows], experiment.decoding, dtype=experiment.recipe.dtype
     )
-    predictions = [
-        Prediction(id=row.example.id, text=output.text, stop=output.stop, generator="model")
-        for row, (output,) in zip(rows, outputs, strict=True)
-    ]
+    predictions, textless = [], 0
+    for row, (output,) in zip(rows, outputs, strict=True):
+        blueprint, text, reached_text = split_output(output.text)
+        textless += not reached_text
+        predictions.append(
+            Prediction(id=row.example.id, text=text, blueprint=blueprint, stop=output.stop, generator="model")
+        )
+    if textless:
+        _log.warning(
+            "%d of %d blueprints never reached their text, and stand in for it.", textless, len(rows)
+        )
     if unfinished := sum(prediction.stop == "length" for prediction in predictions):
         _log.warning(
             "%d of %d outputs stopped at MAX_NEW_TOKENS, which is %d.",

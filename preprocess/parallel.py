@@ -1,0 +1,72 @@
+"""Section 3.4: which references are translations of which English ones."""
+
+import collections
+import dataclasses
+from collections.abc import Iterator, Sequence
+
+from tatagen.blueprints import BlueprintFile, Entry
+from tatagen.blueprints.store import Lookup
+from tatagen.tables import UNKNOWN_LANGUAGE, Example, Number, find_numbers, twin_id
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Match:
+    """A reference that is not English, and its English twin's row, or else why it has none."""
+
+    example: Example
+    position: int
+    twin: Example | None = None
+    problem: str = ""
+
+
+def same_numbers(first: str, second: str) -> bool:
+    """Whether two texts hold the same numbers, in any order and in either's way of writing them."""
+
+    def all_among(numbers: Sequence[Number], others: Sequence[Number]) -> bool:
+        readings = {
+            reading for other in others for form in (other, *other.parts) for reading in form.readings
+        }
+
+        def found(number: Number) -> bool:
+            return not readings.isdisjoint(number.readings) or bool(
+                number.parts and all(map(found, number.parts))
+            )
+
+        return all(map(found, numbers))
+
+    ours, theirs = find_numbers(first), find_numbers(second)
+    return all_among(ours, theirs) and all_among(theirs, ours)
+
+
+def match_references(examples: Sequence[Example]) -> Iterator[Match]:
+    """A translated row is parallel by position. One transcribed from its own report need not be, so each of
+    its references must have numbers, and the same ones as the English reference in its place."""
+    by_id = {example.id: example for example in examples}
+    for example in (example for example in examples if example.language != "en"):
+        twin = None if example.language == UNKNOWN_LANGUAGE else by_id.get(twin_id(example.id, "en"))
+        for position, reference in enumerate(example.references):
+            if twin is None or position >= len(twin.references):
+                yield Match(example=example, position=position, problem="no_english_reference")
+            elif (example.was_translated and len(example.references) == len(twin.references)) or (
+                find_numbers(reference) and same_numbers(reference, twin.references[position])
+            ):
+                yield Match(example=example, position=position, twin=twin)
+            else:
+                yield Match(example=example, position=position, problem="not_parallel")
+
+
+def attach_to_parallel(english: BlueprintFile, examples: Sequence[Example]) -> BlueprintFile:
+    """Adds the references that the file lacks, each with its English twin's blueprint, and lists the rest."""
+    lookup, entries = Lookup(english.entries), list(english.entries)
+    left_out = collections.defaultdict(list)
+    for match in match_references(examples):
+        row = match.example
+        if lookup.of(row)[match.position]:
+            continue
+        if blueprint := match.twin and lookup.of(match.twin)[match.position]:
+            reference = row.references[match.position]
+            entries.append(Entry(id=row.id, table=row.table, reference=reference, blueprint=blueprint))
+        else:
+            left_out[match.problem or "no_english_blueprint"].append([row.id, match.position])
+    counts = {"attached": len(entries) - len(english.entries), **{k: len(v) for k, v in left_out.items()}}
+    return english.after("attach", entries, counts=counts, left_out=dict(left_out))

@@ -1,0 +1,106 @@
+"""The models and prompts that make blueprints. Each field is the gin macro of its name in capitals."""
+
+import dataclasses
+import re
+from typing import Literal
+
+from tatagen.errors import require
+from tatagen.inference.decoding import Decoding, check_output_length
+from tatagen.tables import LANGUAGES
+
+_FIELD = re.compile(r"\{(\w+)\}")
+
+
+def fill(prompt: str, **fields: str) -> str:
+    """Unlike `str.format`, this leaves other braces alone, so a prompt may show JSON."""
+    return _FIELD.sub(lambda match: fields.get(match[1], match[0]), prompt)
+
+
+def _check_prompt(name: str, prompt: str, needed: str, *optional: str) -> None:
+    fields = set(_FIELD.findall(prompt))
+    others = "".join(f", optionally {{{field}}}" for field in optional)
+    require(
+        needed in fields and fields <= {needed, *optional}, name, prompt, f"text with {{{needed}}}{others}"
+    )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Propositions:
+    proposition_model: str
+    proposition_prompt: str
+    proposition_format: Literal["json", "sentences"]
+    proposition_max_tokens: int
+
+    def __post_init__(self) -> None:
+        _check_prompt("PROPOSITION_PROMPT", self.proposition_prompt, "reference")
+        check_output_length("PROPOSITION_MAX_TOKENS", self.proposition_max_tokens)
+
+    @property
+    def decoding(self) -> Decoding:
+        return Decoding(max_new_tokens=self.proposition_max_tokens, repetition_penalty=1.0)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Questions:
+    question_model: str
+    question_prompt: str
+    question_separator: str
+    answer_prompt: str | None
+    question_max_tokens: int
+    num_samples: int
+    temperature: float
+    top_k: int | None
+    random_seed: int
+
+    def __post_init__(self) -> None:
+        _check_prompt("QUESTION_PROMPT", self.question_prompt, "proposition")
+        if self.answer_prompt:
+            _check_prompt("ANSWER_PROMPT", self.answer_prompt, "question", "proposition")
+        require(1 <= self.num_samples <= 100, "NUM_SAMPLES", self.num_samples, "from 1 to 100")
+        require(0 <= self.random_seed < 2**32, "RANDOM_SEED", self.random_seed, "from 0 to 2**32 - 1")
+        check_output_length("QUESTION_MAX_TOKENS", self.question_max_tokens)
+        _ = self.decoding  # Checks the rest now, and not after the stage before this one has run.
+
+    @property
+    def decoding(self) -> Decoding:
+        return Decoding(
+            decode_method="sample",
+            max_new_tokens=self.question_max_tokens,
+            repetition_penalty=1.0,
+            temperature=self.temperature,
+            top_k=self.top_k,
+            decode_seed=self.random_seed,
+        )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Filters:
+    check_numbers_against: Literal["table", "reference"]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Translation:
+    translator: Literal["google", "local"]
+    translation_model: str
+    translation_prompt: str
+    translation_max_tokens: int
+    translation_languages: list | None
+    google_endpoint: str
+
+    def __post_init__(self) -> None:
+        _check_prompt("TRANSLATION_PROMPT", self.translation_prompt, "text", "code", "language")
+        check_output_length("TRANSLATION_MAX_TOKENS", self.translation_max_tokens)
+        known = all(isinstance(code, str) and code in LANGUAGES for code in self.translation_languages or ())
+        require(known, "TRANSLATION_LANGUAGES", self.translation_languages, f"a list from {list(LANGUAGES)}")
+
+    @property
+    def languages(self) -> set[str]:
+        return {"en", *(self.translation_languages or LANGUAGES)}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Profile:
+    propositions: Propositions
+    questions: Questions
+    filters: Filters
+    translation: Translation

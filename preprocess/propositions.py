@@ -1,0 +1,46 @@
+"""Section 3.1: a minimal sentence for each fact in a reference."""
+
+import collections
+import dataclasses
+import json
+import re
+
+from tatagen.blueprints import BlueprintFile, Proposition
+from tatagen.metrics.words import words
+from tatagen.preprocess.profile import Propositions, fill
+from tatagen.preprocess.prompting import Ask
+
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
+_SENTENCE_BREAK = re.compile(r"(?<=[^A-Z][.!?])\s+(?=[A-Z\d])")
+
+
+def extract_propositions(file: BlueprintFile, settings: Propositions, ask: Ask) -> BlueprintFile:
+    """A reference whose output yields nothing is its own one proposition."""
+    prompts = [fill(settings.proposition_prompt, reference=entry.reference) for entry in file.entries]
+    outputs = ask(prompts, label="Propositions", model=settings.proposition_model, decoding=settings.decoding)
+    parse = parse_json_list if settings.proposition_format == "json" else parse_sentences
+    counts = collections.Counter(references=len(prompts), malformed_outputs=0, propositions=0)
+    entries = []
+    for entry, prompt in zip(file.entries, prompts, strict=True):
+        texts, well_formed = parse(outputs[prompt][0])
+        texts = list(dict.fromkeys(text.strip() for text in texts if words(text)))
+        counts.update(malformed_outputs=int(not (texts and well_formed)), propositions=len(texts) or 1)
+        propositions = tuple(Proposition(text=text) for text in texts or [entry.reference])
+        entries.append(dataclasses.replace(entry, propositions=propositions, blueprint=None))
+    return file.after("propositions", entries, settings=dataclasses.asdict(settings), counts=dict(counts))
+
+
+def parse_json_list(output: str) -> tuple[list[str], bool]:
+    """The strings, and whether the list was well formed. One that breaks off gives those it finished."""
+    try:
+        value = json.loads(output)
+    except (ValueError, RecursionError):
+        value = None
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return value, True
+    return _QUOTED.findall(output), False
+
+
+def parse_sentences(output: str) -> tuple[list[str], bool]:
+    """Neither a decimal point nor the stop of an abbreviation such as U.S. ends a sentence."""
+    return _SENTENCE_BREAK.split(output), True

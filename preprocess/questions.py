@@ -1,0 +1,68 @@
+"""Section 3.2, first half: sampled question-answer pairs for each proposition."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+from tatagen.blueprints import BlueprintFile, Pair, Proposition
+from tatagen.inference.decoding import Decoding
+from tatagen.preprocess.profile import Questions, fill
+from tatagen.preprocess.prompting import Ask
+
+_ANSWER_TOKENS = 32
+
+
+def generate_pairs(file: BlueprintFile, settings: Questions, ask: Ask) -> BlueprintFile:
+    """A malformed output becomes a pair with an empty part, which the first filter drops."""
+    prompts = {
+        fact.text: fill(settings.question_prompt, proposition=fact.text)
+        for entry in file.entries
+        for fact in entry.propositions or ()
+    }
+    outputs = ask(
+        prompts.values(),
+        label="Questions",
+        model=settings.question_model,
+        decoding=settings.decoding,
+        count=settings.num_samples,
+    )
+    samples = {fact: outputs[prompt] for fact, prompt in prompts.items()}
+    if settings.answer_prompt:
+        pairs = _answer(samples, settings.answer_prompt, settings.question_model, ask)
+    else:
+        pairs = {
+            fact: [split_pair(text, settings.question_separator) for text in samples[fact]]
+            for fact in samples
+        }
+
+    entries, made = [], []
+    for entry in file.entries:
+        facts = tuple(
+            Proposition(text=p.text, candidates=tuple(pairs[p.text])) for p in entry.propositions or ()
+        )
+        entries.append(dataclasses.replace(entry, propositions=facts, blueprint=None))
+        made += [pair for fact in facts for pair in pairs[fact.text]]
+    counts = {"pairs": len(made), "malformed_outputs": sum(not (p.answer and p.question) for p in made)}
+    return file.after("questions", entries, settings=dataclasses.asdict(settings), counts=counts)
+
+
+def split_pair(output: str, separator: str) -> Pair:
+    """Reads `question <sep> answer`. Without exactly one separator there is no answer."""
+    question, *answers = output.split(separator)
+    return Pair(answer=answers[0] if len(answers) == 1 else "", question=question)
+
+
+def _answer(
+    questions: Mapping[str, Sequence[str]], prompt: str, model: str, ask: Ask
+) -> dict[str, list[Pair]]:
+    """For a model that writes only questions: it then answers each from the proposition, greedily."""
+    prompts = {
+        (fact, question): fill(prompt, proposition=fact, question=question)
+        for fact, sampled in questions.items()
+        for question in sampled
+    }
+    decoding = Decoding(max_new_tokens=_ANSWER_TOKENS, repetition_penalty=1.0, decode_batch_size=32)
+    answers = ask(prompts.values(), label="Answers", model=model, decoding=decoding)
+    return {
+        fact: [Pair(answer=answers[prompts[fact, question]][0], question=question) for question in sampled]
+        for fact, sampled in questions.items()
+    }

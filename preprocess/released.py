@@ -1,0 +1,105 @@
+"""Reads the blueprint files released with the paper, and repairs their known faults."""
+
+import collections
+import csv
+import io
+import itertools
+import re
+from collections.abc import Iterator
+
+from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair, split_output
+from tatagen.blueprints.files import from_records
+from tatagen.errors import InputError
+from tatagen.files import PathLike
+from tatagen.tables import MAX_FILE_BYTES, Record, language_of
+from tatagen.tables.examples import table_of
+from tatagen.tables.records import parse_records
+from tatagen.tables.text_files import read_text, source_name
+
+_COLUMNS = ("example_id", "title", "unit_of_measure", "table_data", "blueprint", "blueprint_target")
+_DELIMITERS = "\t,;"
+_NUMBER_THEN_QUESTION = re.compile(r"(\d[\d.,]*\s?%?)\s+(.+)", re.DOTALL)
+_REPAIRS = ("nan_blueprints", "stray_brackets", "stale_targets", "lost_full_stops")
+
+
+def read_any_blueprints(path: PathLike) -> BlueprintFile:
+    """Reads a released file, or one of our own."""
+    text, source = read_text(path), source_name(path)
+    if not text.lstrip().startswith(("{", "[")):
+        return parse_released(text, source)
+    records = parse_records(text, source)
+    if "text" in records[0].fields:
+        raise InputError(
+            f"{source} holds predictions, which have no tables. To analyse them, add --tables FILE."
+        )
+    return from_records(records)
+
+
+def parse_released(text: str, source: str) -> BlueprintFile:
+    """The file is translated if its other languages' markers have no language tag."""
+    counts = collections.Counter(dict.fromkeys(_REPAIRS, 0))
+    records = list(_records(text, source))
+    entries = [_entry(record, counts) for record in records]
+    translated = any(
+        language_of(record.text("example_id")) != "en"
+        and " Verbalisation: " in record.text("blueprint_target")
+        for record in records
+    )
+    empty = BlueprintFile(kind="translated" if translated else "english", entries=())
+    name = re.split(r"[/\\]", source)[-1]
+    return empty.after("import", entries, file=name, counts={"references": len(entries), **counts})
+
+
+def _records(text: str, source: str) -> Iterator[Record]:
+    # The released files are tab-separated despite their names, but a spreadsheet may have saved them again.
+    lines = io.StringIO(text, newline="")
+    header = next((line for line in lines if "example_id" in line.lower()), "")
+    if not header:
+        raise InputError(f"{source} has no example_id column. Give a blueprint file, or one of the paper's.")
+    skipped = text.count("\n", 0, lines.tell() - 1)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    rows = csv.reader(
+        itertools.chain([header], lines), delimiter=max(_DELIMITERS, key=header.count), strict=True
+    )
+    found = False
+    try:
+        names = [name.strip().lower() for name in next(rows)]
+        for row in (row for row in rows if any(cell.strip() for cell in row)):
+            place = f"{source}, line {skipped + rows.line_num}"
+            if any(row[len(names) :]) or any(names[len(row) :]):
+                raise InputError(
+                    f"{place} has {len(row)} fields, and the header {len(names)}. Mend or remove it."
+                )
+            record = Record(fields=dict(zip(names, row, strict=False)), place=place)
+            record.require(*_COLUMNS)
+            found = True
+            yield record
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, line {skipped + rows.line_num}: {error}. The file may be cut short."
+        ) from None
+    if not found:
+        raise InputError(f"{source} has no rows. Give one of the paper's blueprint files.")
+
+
+def _entry(record: Record, counts: collections.Counter[str]) -> Entry:
+    """The reference is read from `blueprint_target`, the one column that holds it in every file."""
+    _, reference, reached = split_output(record.text("blueprint_target"))
+    if not reached or not reference:
+        raise record.error("blueprint_target", "has no text after `Verbalisation:`. Mend or remove the row.")
+    target = record.text("target").strip()
+    if reference == f"{target})":
+        reference = target
+        counts["stray_brackets"] += 1
+    counts["stale_targets"] += bool(target) and target != reference
+    counts["nan_blueprints"] += record.text("blueprint").strip() in ("", "nan")
+
+    pairs = []
+    for pair in Blueprint.parse(re.sub(r"^\s*nan\s*$", "", record.text("blueprint"))).pairs:
+        # Translation into Igbo often lost the full stop after a number.
+        if not pair.answer and (match := _NUMBER_THEN_QUESTION.fullmatch(pair.question)):
+            counts["lost_full_stops"] += 1
+            pair = Pair(answer=match[1], question=match[2])
+        pairs.append(pair)
+    name = record.identifier("example_id")
+    return Entry(id=name, table=table_of(record), reference=reference, blueprint=Blueprint(tuple(pairs)))

@@ -1,0 +1,144 @@
+"""Blueprint files: JSON Lines, with a header that records how they were made. See docs/blueprints.md."""
+
+import dataclasses
+import json
+import reprlib
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from tatagen.blueprints.blueprint import Blueprint, Pair
+from tatagen.errors import InputError
+from tatagen.files import PathLike
+from tatagen.tables import Record, Table, language_of
+from tatagen.tables.examples import table_of
+from tatagen.tables.records import parse_records
+from tatagen.tables.text_files import decode_text, read_bytes, source_name
+
+FORMAT, FORMAT_VERSION = "tatagen-blueprints", 1
+Kind = Literal["english", "translated"]
+KINDS: tuple[Kind, ...] = ("english", "translated")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Proposition:
+    """One fact of a reference, and the pairs generated from it; None until they are."""
+
+    text: str
+    candidates: tuple[Pair, ...] | None = None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One reference. `propositions` and `blueprint` are None until their stage has run."""
+
+    id: str
+    table: Table
+    reference: str
+    propositions: tuple[Proposition, ...] | None = None
+    blueprint: Blueprint | None = None
+    changed_numbers: tuple[int, ...] = ()
+    """The pairs, from 0, whose numbers changed in translation."""
+
+    @property
+    def language(self) -> str:
+        return language_of(self.id)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class BlueprintFile:
+    """`history` has an item for each step that made the file: its models, its settings and its counts."""
+
+    kind: Kind
+    entries: tuple[Entry, ...]
+    history: tuple[dict[str, Any], ...] = ()
+
+    def after(self, step: str, entries: Sequence[Entry], **record: Any) -> "BlueprintFile":
+        """These entries as the result of one more step."""
+        return dataclasses.replace(
+            self, entries=tuple(entries), history=(*self.history, {"step": step, **record})
+        )
+
+    def to_text(self) -> str:
+        header = {"format": FORMAT, "version": FORMAT_VERSION, "kind": self.kind, "history": self.history}
+        lines = (header, *map(_fields, self.entries))
+        return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+
+
+def read_blueprints(path: PathLike) -> BlueprintFile:
+    """Reads a file that `tatagen blueprints` wrote."""
+    return parse_blueprints(read_bytes(path), source_name(path))
+
+
+def parse_blueprints(data: bytes, source: str) -> BlueprintFile:
+    return from_records(parse_records(decode_text(data, source), source))
+
+
+def from_records(records: Sequence[Record]) -> BlueprintFile:
+    header, *rows = records
+    if header.fields.get("format") != FORMAT:
+        raise InputError(f"{header.place} is not a blueprint file's header. `tatagen blueprints` writes one.")
+    header.require("version")
+    if (version := header.fields["version"]) != FORMAT_VERSION:
+        raise header.error(
+            "version", f"is {version!r}, and this tatagen reads {FORMAT_VERSION}. Upgrade tatagen."
+        )
+    if (kind := header.fields.get("kind")) not in KINDS:
+        raise header.error("kind", f"is {reprlib.repr(kind)}. Write {' or '.join(KINDS)}.")
+    history = tuple(dict(step.fields) for step in _objects(header, "history") or ())
+    return BlueprintFile(kind=kind, entries=tuple(map(_entry, rows)), history=history)
+
+
+def _fields(entry: Entry) -> dict[str, Any]:
+    plain = dataclasses.asdict(entry)
+    fields = {
+        "example_id": entry.id,
+        "reference": entry.reference,
+        "pairs": entry.blueprint and plain["blueprint"]["pairs"],
+        "changed_numbers": entry.changed_numbers or None,
+        "propositions": plain["propositions"],
+        "title": entry.table.title,
+        "unit_of_measure": entry.table.unit,
+        "table_data": entry.table.grid,
+    }
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _entry(record: Record) -> Entry:
+    record.require("example_id", "reference", "table_data")
+    pairs, facts = _pairs(record, "pairs"), _objects(record, "propositions")
+    changed = record.fields.get("changed_numbers") or []
+    if not isinstance(changed, list) or not all(index in range(len(pairs or ())) for index in changed):
+        raise record.error("changed_numbers", "must be a list of positions in pairs, from 0.")
+    return Entry(
+        id=record.identifier("example_id"),
+        table=table_of(record),
+        reference=record.text("reference"),
+        propositions=None if facts is None else tuple(map(_proposition, facts)),
+        blueprint=None if pairs is None else Blueprint(pairs),
+        changed_numbers=tuple(map(int, changed)),
+    )
+
+
+def _proposition(record: Record) -> Proposition:
+    record.require("text")
+    return Proposition(text=record.text("text"), candidates=_pairs(record, "candidates"))
+
+
+def _pairs(record: Record, field: str) -> tuple[Pair, ...] | None:
+    items = _objects(record, field)
+    if items is None:
+        return None
+    for item in items:
+        item.require("answer", "question")
+    return tuple(Pair(answer=item.text("answer"), question=item.text("question")) for item in items)
+
+
+def _objects(record: Record, field: str) -> list[Record] | None:
+    items = record.fields.get(field)
+    if items is None:
+        return None
+    if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+        raise record.error(field, f"is {reprlib.repr(items)}. Write a list of objects.")
+    return [
+        Record(fields=item, place=f"{record.place}, {field}[{index}]") for index, item in enumerate(items)
+    ]

@@ -1,0 +1,82 @@
+"""How blueprints relate to their tables, their texts and gold blueprints (section 5.4 of the paper)."""
+
+import dataclasses
+import statistics
+from collections.abc import Sequence
+
+from tatagen.blueprints import Blueprint
+from tatagen.metrics.corpus import corpus_scores
+from tatagen.metrics.words import words
+from tatagen.tables import Table, find_numbers, linearize, unsupported_numbers
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Planned:
+    table: Table
+    blueprint: str
+    text: str
+    gold: Sequence[str] = ()
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class BlueprintAnalysis:
+    """Scores are chrF and BLEU, with the first-named item as the hypothesis.
+
+    Attributes:
+        blueprints: How many were analysed.
+        empty_blueprints: How many have no pair. They count only in `pairs_per_blueprint`.
+        input_to_blueprint: The left half of the paper's Table 6.
+        blueprint_to_text: Its right half.
+        blueprint_to_gold: Its Table 5, if gold blueprints were given.
+        pairs_per_blueprint: The mean.
+        supported_answers: The share of answers whose numbers are all in the table or, having none, whose
+            words all are.
+        supported_numeric_answers: The same among the answers with a number, if there are any.
+        with_unsupported_number: The share of blueprints with a number that is not in the table.
+    """
+
+    blueprints: int
+    empty_blueprints: int
+    input_to_blueprint: dict[str, float]
+    blueprint_to_text: dict[str, float]
+    blueprint_to_gold: dict[str, float] | None
+    pairs_per_blueprint: float
+    supported_answers: float
+    supported_numeric_answers: float | None
+    with_unsupported_number: float
+
+
+def analyse(items: Sequence[Planned], *, paper: bool) -> BlueprintAnalysis:
+    """At least one item must have a blueprint with a pair, and a text."""
+    parsed = [(item, Blueprint.parse(item.blueprint).pairs) for item in items]
+    filled = [item for item, pairs in parsed if pairs]
+    with_gold = [item for item in filled if item.gold]
+    answers = [
+        (bool(find_numbers(pair.answer)), _is_supported(pair.answer, item.table))
+        for item, pairs in parsed
+        for pair in pairs
+    ]
+    numeric = [supported for has_number, supported in answers if has_number]
+
+    def scores(pairs: Sequence[tuple[str, Sequence[str]]]) -> dict[str, float]:
+        return corpus_scores([text for text, _ in pairs], [others for _, others in pairs], paper=paper)
+
+    return BlueprintAnalysis(
+        blueprints=len(items),
+        empty_blueprints=len(items) - len(filled),
+        input_to_blueprint=scores([(linearize(item.table), [item.blueprint]) for item in filled]),
+        blueprint_to_text=scores([(item.blueprint, [item.text]) for item in filled]),
+        blueprint_to_gold=scores([(item.blueprint, item.gold) for item in with_gold]) if with_gold else None,
+        pairs_per_blueprint=len(answers) / len(items),
+        supported_answers=statistics.fmean(supported for _, supported in answers),
+        supported_numeric_answers=statistics.fmean(numeric) if numeric else None,
+        with_unsupported_number=statistics.fmean(
+            bool(unsupported_numbers(item.blueprint, item.table)) for item in filled
+        ),
+    )
+
+
+def _is_supported(answer: str, table: Table) -> bool:
+    if find_numbers(answer):
+        return not unsupported_numbers(answer, table)
+    return bool(words(answer)) and set(words(answer)) <= set(words(linearize(table)))

@@ -1,0 +1,24 @@
+"""Words in any script, and the overlap of two texts' words."""
+
+import collections
+import re
+import unicodedata
+
+_DECIMAL_MARK = re.compile(r"(?<=\d)[.,\u066b](?=\d)")
+
+
+def words(text: str) -> list[str]:
+    """Case-folded, without punctuation. A number such as 6.8 is one word, and a letter keeps its accents."""
+    text = unicodedata.normalize("NFC", text).casefold()
+    marks = {match.start() for match in _DECIMAL_MARK.finditer(text)}
+    kept = (
+        c if index in marks or unicodedata.category(c)[0] in "LMN" else " " for index, c in enumerate(text)
+    )
+    return "".join(kept).split()
+
+
+def word_f1(first: str, second: str) -> float:
+    """The harmonic mean of word precision and recall, as in SQuAD's evaluation."""
+    ours, theirs = collections.Counter(words(first)), collections.Counter(words(second))
+    shared = (ours & theirs).total()
+    return 2 * shared / (ours.total() + theirs.total()) if shared else 0.0

@@ -1,0 +1,30 @@
+"""A data folder's files as bytes, whether the folder is local or remote."""
+
+import hashlib
+from collections.abc import Mapping
+
+from etils import epath
+
+from tatagen.errors import InputError
+from tatagen.files import is_remote
+from tatagen.tables.limits import MAX_FILE_BYTES
+from tatagen.tables.splits import DATA_FILE_NAMES, read_folder
+
+
+def any_path(name: str) -> epath.Path:
+    return epath.Path(name) if is_remote(name) else epath.Path(name).expanduser().resolve()
+
+
+def find_data_files(folder: str) -> list[epath.Path]:
+    root = any_path(folder)
+    found = [root / name for name in DATA_FILE_NAMES if (root / name).exists()]
+    if not found and not is_remote(folder):
+        read_folder(root)  # Raises the error that says what is wrong with the folder.
+    for path in found:
+        if (stat := path.stat()).is_directory or stat.length > MAX_FILE_BYTES:
+            raise InputError(f"{path} must be a file of at most {MAX_FILE_BYTES:,} bytes.")
+    return found
+
+
+def checksums_of(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}

@@ -1,0 +1,67 @@
+"""A data folder together with the blueprint files that the tasks read for it."""
+
+import logging
+import os
+
+from tatagen.blueprints import BlueprintFile
+from tatagen.blueprints.files import Kind, parse_blueprints
+from tatagen.blueprints.store import SPLITS, missing_blueprints, stored_path
+from tatagen.errors import InputError
+from tatagen.files import PathLike, cache_folder, check_writable, is_remote, write_atomically
+from tatagen.tables import Example, read_splits
+from tatagen.tables.data_files import any_path, checksums_of, find_data_files
+
+_log = logging.getLogger(__name__)
+
+
+class BlueprintStore:
+    def __init__(self, data: PathLike | None) -> None:
+        self.folder = os.fspath(data or os.environ.get("TATAGEN_DATA") or "")
+        if not self.folder:
+            raise InputError("No data folder is set. Give --data, or set TATAGEN_DATA.")
+        files = {path.name: path.read_bytes() for path in find_data_files(self.folder)}
+        self._checksums = checksums_of(files)
+        found = read_splits(files, self.folder)
+        self.splits: dict[str, list[Example]] = {split: found[split] for split in SPLITS if split in found}
+        if not self.splits:
+            raise InputError(f"{self.folder} has no train.json or dev.json, and only those need blueprints.")
+
+    def chosen(self, split: str | None) -> list[str]:
+        """One split, or else all that need blueprints."""
+        if split and split not in self.splits:
+            raise InputError(f"{self.folder} has no {split} split. Choose from {', '.join(self.splits)}.")
+        return [split] if split else list(self.splits)
+
+    def path(self, split: str, kind: Kind) -> str:
+        return stored_path(cache_folder(), self._checksums, split, kind) or ""
+
+    def read(self, split: str, kind: Kind) -> BlueprintFile:
+        path = any_path(self.path(split, kind))
+        if not path.exists():
+            raise InputError(missing_blueprints(self.folder, split, kind))
+        return parse_blueprints(path.read_bytes(), str(path))
+
+    def check_writable(self, split: str, kind: Kind) -> None:
+        if not is_remote(self.path(split, kind)):
+            check_writable(self.path(split, kind))
+
+    def write(self, split: str, file: BlueprintFile) -> str:
+        """A different file that is already there is kept beside the new one, under a name of its own."""
+        path, content = any_path(self.path(split, file.kind)), file.to_text().encode()
+        if path.exists() and (old := path.read_bytes()) != content:
+            kept = path.with_name(f"{file.kind}.{checksums_of({'old': old})['old'][:8]}.jsonl")
+            _write(str(kept), old)
+            _log.info("The %s blueprints that were stored for %s are now in %s.", file.kind, split, kept)
+            if file.kind == "english" and any_path(self.path(split, "translated")).exists():
+                _log.warning(
+                    "The translated ones have not changed. `tatagen blueprints translate` renews them."
+                )
+        _write(str(path), content)
+        return str(path)
+
+
+def _write(path: str, content: bytes) -> None:
+    if is_remote(path):
+        any_path(path).write_bytes(content)  # An object store shows an object only when it is whole.
+    else:
+        write_atomically(path, content)
