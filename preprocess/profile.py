@@ -30,10 +30,13 @@ class Propositions:
     proposition_prompt: str
     proposition_format: Literal["json", "sentences"]
     proposition_max_tokens: int
+    proposition_fidelity: float | None
 
     def __post_init__(self) -> None:
         _check_prompt("PROPOSITION_PROMPT", self.proposition_prompt, "reference")
         check_output_length("PROPOSITION_MAX_TOKENS", self.proposition_max_tokens)
+        fidelity = self.proposition_fidelity
+        require(fidelity is None or 0 <= fidelity <= 1, "PROPOSITION_FIDELITY", fidelity, "from 0 to 1")
 
     @property
     def decoding(self) -> Decoding:
@@ -46,6 +49,7 @@ class Questions:
     question_prompt: str
     question_separator: str
     answer_prompt: str | None
+    no_answer: str | None
     question_max_tokens: int
     num_samples: int
     temperature: float
@@ -76,6 +80,12 @@ class Questions:
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Filters:
     check_numbers_against: Literal["table", "reference"]
+    pairs_per_proposition: int
+
+    def __post_init__(self) -> None:
+        require(
+            self.pairs_per_proposition > 0, "PAIRS_PER_PROPOSITION", self.pairs_per_proposition, "above 0"
+        )
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,8 @@ import json
 import re
 
 from tatagen.blueprints import BlueprintFile, Proposition
-from tatagen.metrics.words import words
+from tatagen.metrics.words import word_f1, words
+from tatagen.preprocess.parallel import same_numbers
 from tatagen.preprocess.profile import Propositions, fill
 from tatagen.preprocess.prompting import Ask
 
@@ -15,7 +16,7 @@ _SENTENCE_BREAK = re.compile(r"(?<=[^A-Z][.!?])\s+(?=[A-Z\d])")
 
 
 def extract_propositions(file: BlueprintFile, settings: Propositions, ask: Ask) -> BlueprintFile:
-    """A reference whose output yields nothing is its own one proposition."""
+    """A reference whose output yields nothing, or nothing faithful, is its own one proposition."""
     prompts = [fill(settings.proposition_prompt, reference=entry.reference) for entry in file.entries]
     outputs = ask(prompts, label="Propositions", model=settings.proposition_model, decoding=settings.decoding)
     parse = parse_json_list if settings.proposition_format == "json" else parse_sentences
@@ -24,10 +25,20 @@ def extract_propositions(file: BlueprintFile, settings: Propositions, ask: Ask) 
     for entry, prompt in zip(file.entries, prompts, strict=True):
         texts, well_formed = parse(outputs[prompt][0])
         texts = list(dict.fromkeys(text.strip() for text in texts if words(text)))
-        counts.update(malformed_outputs=int(not (texts and well_formed)), propositions=len(texts) or 1)
+        counts["malformed_outputs"] += not (texts and well_formed)
+        if not _is_faithful("; ".join(texts), entry.reference, settings.proposition_fidelity):
+            counts["unfaithful_outputs"] += 1
+            texts = []
+        counts["propositions"] += len(texts) or 1
         propositions = tuple(Proposition(text=text) for text in texts or [entry.reference])
         entries.append(dataclasses.replace(entry, propositions=propositions, blueprint=None))
     return file.after("propositions", entries, settings=dataclasses.asdict(settings), counts=dict(counts))
+
+
+def _is_faithful(propositions: str, reference: str, least_f1: float | None) -> bool:
+    return least_f1 is None or (
+        same_numbers(propositions, reference) and word_f1(propositions, reference) >= least_f1
+    )
 
 
 def parse_json_list(output: str) -> tuple[list[str], bool]:

@@ -20,6 +20,7 @@ class Context:
     table: Table | None
     """What numbers are checked against. None checks them against the reference."""
     chosen: Sequence[Pair] = ()
+    wanted: int = 1
 
 
 def malformed(pairs: Sequence[Pair], context: Context) -> list[Pair]:
@@ -60,8 +61,10 @@ def repeated_answer(pairs: Sequence[Pair], context: Context) -> list[Pair]:
 
 
 def not_closest(pairs: Sequence[Pair], context: Context) -> list[Pair]:
-    """Keeps only the pair that is closest to the reference by word F1."""
-    return sorted(pairs, key=lambda pair: -word_f1(f"{pair.question} {pair.answer}", context.reference))[:1]
+    """Keeps only the pair, or pairs, closest to the reference by word F1."""
+    return sorted(pairs, key=lambda pair: -word_f1(f"{pair.question} {pair.answer}", context.reference))[
+        : context.wanted
+    ]
 
 
 def already_chosen(pairs: Sequence[Pair], context: Context) -> list[Pair]:
@@ -85,7 +88,13 @@ def _blueprint(entry: Entry, settings: Filters, counts: collections.Counter[str]
     table = entry.table if settings.check_numbers_against == "table" else None
     chosen: list[Pair] = []
     for fact in entry.propositions or ():
-        context = Context(proposition=fact.text, reference=entry.reference, table=table, chosen=chosen)
+        context = Context(
+            proposition=fact.text,
+            reference=entry.reference,
+            table=table,
+            chosen=chosen,
+            wanted=settings.pairs_per_proposition,
+        )
         pairs = list(fact.candidates or ())
         for keep in FILTERS:
             kept = keep(pairs, context)

@@ -27,7 +27,7 @@ def generate_pairs(file: BlueprintFile, settings: Questions, ask: Ask) -> Bluepr
     )
     samples = {fact: outputs[prompt] for fact, prompt in prompts.items()}
     if settings.answer_prompt:
-        pairs = _answer(samples, settings.answer_prompt, settings.question_model, ask)
+        pairs = _answer(samples, settings.answer_prompt, settings, ask)
     else:
         pairs = {
             fact: [split_pair(text, settings.question_separator) for text in samples[fact]]
@@ -41,7 +41,7 @@ def generate_pairs(file: BlueprintFile, settings: Questions, ask: Ask) -> Bluepr
         )
         entries.append(dataclasses.replace(entry, propositions=facts, blueprint=None))
         made += [pair for fact in facts for pair in pairs[fact.text]]
-    counts = {"pairs": len(made), "malformed_outputs": sum(not (p.answer and p.question) for p in made)}
+    counts = {"pairs": len(made), "incomplete_pairs": sum(not (p.answer and p.question) for p in made)}
     return file.after("questions", entries, settings=dataclasses.asdict(settings), counts=counts)
 
 
@@ -52,7 +52,7 @@ def split_pair(output: str, separator: str) -> Pair:
 
 
 def _answer(
-    questions: Mapping[str, Sequence[str]], prompt: str, model: str, ask: Ask
+    questions: Mapping[str, Sequence[str]], prompt: str, settings: Questions, ask: Ask
 ) -> dict[str, list[Pair]]:
     """For a model that writes only questions: it then answers each from the proposition, greedily."""
     prompts = {
@@ -61,8 +61,10 @@ def _answer(
         for question in sampled
     }
     decoding = Decoding(max_new_tokens=_ANSWER_TOKENS, repetition_penalty=1.0, decode_batch_size=32)
-    answers = ask(prompts.values(), label="Answers", model=model, decoding=decoding)
-    return {
-        fact: [Pair(answer=answers[prompts[fact, question]][0], question=question) for question in sampled]
-        for fact, sampled in questions.items()
-    }
+    answers = ask(prompts.values(), label="Answers", model=settings.question_model, decoding=decoding)
+
+    def pair(fact: str, question: str) -> Pair:
+        (answer,) = answers[prompts[fact, question]]
+        return Pair(answer="" if answer == settings.no_answer else answer, question=question)
+
+    return {fact: [pair(fact, question) for question in sampled] for fact, sampled in questions.items()}

@@ -46,18 +46,41 @@ def test_the_papers_prompts_are_used_and_malformed_outputs_are_counted_and_survi
     assert file.entries[0].propositions[0].candidates[0] == Pair(answer="b", question="What is A?")
     assert [step["counts"] for step in file.history] == [
         {"references": 2, "malformed_outputs": 1, "propositions": 3},
-        {"pairs": 4, "malformed_outputs": 3},
+        {"pairs": 4, "incomplete_pairs": 3},
     ]
     assert (
         file.history[1]["settings"]["question_model"] == "potsawee/t5-large-generation-squad-QuestionAnswer"
     )
 
 
+@pytest.mark.parametrize(
+    ("output", "kept"),
+    [
+        ("It was 5. It is 7.", 2),
+        ("It rose.", 1),
+        ("Cats 5. Dogs 7 ate all our fish.", 1),
+        ("It was 5. It is 7 or 8.", 1),
+    ],
+)
+def test_propositions_that_stray_can_give_way_to_the_reference(output, kept):
+    reference = "It rose from 5 to 7."
+    file = BlueprintFile(
+        kind="english", entries=(Entry(id="A-en-1", table=Table(grid=()), reference=reference),)
+    )
+    settings = profile(
+        PROPOSITION_PROMPT="{reference}", PROPOSITION_FORMAT="sentences", PROPOSITION_FIDELITY=0.4
+    )
+    (entry,) = extract_propositions(file, settings.propositions, scripted({reference: [output]})).entries
+    assert (len(entry.propositions), entry.propositions[0].text == reference) == (kept, kept == 1)
+
+
 def test_a_model_that_writes_only_questions_answers_them_afterwards():
     file = extract_propositions(FILE, profile().propositions, PAPER_MODELS)
     script = {"A b.": ["Q1?", "Q2?"], "A c.": [], "Odd.": [], "Q1? A b.": ["one"], "Q2? A b.": ["two"]}
-    file = generate_pairs(file, profile(ANSWER_PROMPT="{question} {proposition}").questions, scripted(script))
-    assert [pair.answer for pair in file.entries[0].propositions[0].candidates] == ["one", "two"]
+    file = generate_pairs(
+        file, profile(ANSWER_PROMPT="{question} {proposition}", NO_ANSWER="two").questions, scripted(script)
+    )
+    assert [pair.answer for pair in file.entries[0].propositions[0].candidates] == ["one", ""]
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import dataclasses
+
 import pytest
 
 from tatagen.blueprints import BlueprintFile, Entry, Pair, Proposition
@@ -57,7 +59,7 @@ def test_the_papers_example_in_section_3_2():
         kind="english", entries=(Entry(id="A-en-1", table=table, reference=reference, propositions=facts),)
     )
     for source in ("table", "reference"):
-        selected = filters.select_pairs(file, Filters(check_numbers_against=source))
+        selected = filters.select_pairs(file, Filters(check_numbers_against=source, pairs_per_proposition=1))
         assert selected.entries[0].blueprint.render() == f"6.8. {first.question} | 2. {second.question} |"
         assert selected.history[-1]["counts"] == {
             "dropped_malformed": 2,
@@ -104,6 +106,16 @@ def test_an_answer_is_inside_its_question_only_as_whole_words(answer, question, 
 def test_a_repeated_answer_keeps_the_question_nearest_its_proposition():
     candidates = pairs(("13%", "How many?"), ("Mali", "Where?"), ("13 %", "In Mali how many are empowered?"))
     assert filters.repeated_answer(candidates, CONTEXT) == [candidates[2], candidates[1]]
+
+
+def test_several_pairs_can_be_kept_closest_first():
+    candidates = pairs(
+        ("Peru", "Where else?"), ("40", "How many are not?"), ("13%", "In Mali how many are empowered?")
+    )
+    assert filters.not_closest(candidates, dataclasses.replace(CONTEXT, wanted=2)) == [
+        candidates[2],
+        candidates[1],
+    ]
 
 
 def test_word_f1():
