@@ -19,13 +19,15 @@ from tatagen.tables.text_files import read_text, source_name
 _COLUMNS = ("example_id", "title", "unit_of_measure", "table_data", "blueprint", "blueprint_target")
 _DELIMITERS = "\t,;"
 _NUMBER_THEN_QUESTION = re.compile(r"(\d[\d.,]*\s?%?)\s+(.+)", re.DOTALL)
+# Not only on the first line, so that JSON after a comment gets an error about JSON.
+_JSON = re.compile(r'\A\s*[{[]|^\{"', re.MULTILINE)
 _REPAIRS = ("nan_blueprints", "stray_brackets", "stale_targets", "lost_full_stops")
 
 
 def read_any_blueprints(path: PathLike) -> BlueprintFile:
     """Reads a released file, or one of our own."""
     text, source = read_text(path), source_name(path)
-    if not text.lstrip().startswith(("{", "[")):
+    if not _JSON.search(text):
         return parse_released(text, source)
     records = parse_records(text, source)
     if "text" in records[0].fields:

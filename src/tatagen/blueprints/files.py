@@ -78,9 +78,9 @@ def from_records(records: Sequence[Record]) -> BlueprintFile:
     if header.fields.get("format") != FORMAT:
         raise InputError(f"{header.place} is not a blueprint file's header. `tatagen blueprints` writes one.")
     header.require("version")
-    if (version := header.fields["version"]) != FORMAT_VERSION:
+    if (version := header.text("version")) != str(FORMAT_VERSION):
         raise header.error(
-            "version", f"is {version!r}, and this tatagen reads {FORMAT_VERSION}. Upgrade tatagen."
+            "version", f"is {version}, and this tatagen reads {FORMAT_VERSION}. Upgrade tatagen."
         )
     if (kind := header.fields.get("kind")) not in KINDS:
         raise header.error("kind", f"is {reprlib.repr(kind)}. Write {' or '.join(KINDS)}.")
