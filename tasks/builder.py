@@ -28,7 +28,7 @@ class TatagenTata(tfds.core.GeneratorBasedBuilder):
     """
 
     # Raise this whenever the same files would give other records, so that caches are prepared again.
-    VERSION = tfds.core.Version("2.0.0")
+    VERSION = tfds.core.Version("2.1.0")
 
     def __init__(self, *, files: Mapping[str, bytes], folder: str, targets: Targets, **options: Any) -> None:
         self._files, self._folder, self._targets = files, folder, targets
@@ -73,6 +73,7 @@ class TatagenTata(tfds.core.GeneratorBasedBuilder):
                 unreferenced_tables=int(not example.references),
                 references=len(sharing),
                 references_without_blueprint=targets.count(""),
+                empty_blueprints=sum(map(self._targets.is_unplanned, targets)),
                 references_sharing_a_value=sum(sharing),
             )
             record = {

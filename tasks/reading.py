@@ -39,7 +39,7 @@ def read_split(
         present = [task for task in tasks if split in task.splits]
         if present and len(present) < len(tasks):
             absent = ", ".join(task.name for task in tasks if task not in present)
-            _log.warning("Left out of %s, because the data has no %s rows for them: %s.", name, split, absent)
+            _log.warning("Left out of %s, because they have no %s examples: %s.", name, split, absent)
         for task in present:
             _check_vocabulary(task, vocabulary)
         return [

@@ -73,6 +73,10 @@ class TataSource(seqio.DataSource):
             _log.warning(
                 "Left out %d %s references that have no blueprint.", lacking, LANGUAGES[self.language]
             )
+        if split == "train" and (empty := counts["empty_blueprints"]):
+            _log.warning(
+                "%d %s references are trained with an empty blueprint.", empty, LANGUAGES[self.language]
+            )
         if shard_info:
             examples = examples.shard(shard_info.num_shards, shard_info.index)
         return examples.shuffle(self.num_input_examples(split), seed=seed) if shuffle else examples

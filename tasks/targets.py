@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from tatagen.blueprints import format_target
+from tatagen.blueprints import format_target, split_output
 from tatagen.blueprints.files import Kind, parse_blueprints
 from tatagen.blueprints.store import Lookup
 from tatagen.tables import LANGUAGES, Example
@@ -15,6 +15,10 @@ class Targets:
         """`files` holds the name and content of each split's blueprint file."""
         self._kind, self._files = kind, files
         self._lookups: dict[str, Lookup] = {}
+
+    def is_unplanned(self, target: str) -> bool:
+        """Whether a target's blueprint has no pair."""
+        return self._kind is not None and split_output(target).blueprint == ""
 
     def of(self, example: Example, split: str) -> list[str]:
         """Empty text for a reference that lacks its blueprint. A split with no file has plain references."""

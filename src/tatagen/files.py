@@ -86,6 +86,7 @@ def _staged(target: Path) -> Iterator[Path]:
         for written in (draft, *draft.rglob("*")):
             _sync(written)
         draft.replace(target)
+        _sync(target.parent)
     except OSError as error:
         raise TatagenError(
             f"Could not write {target}: {error.strerror or error}. Nothing that existed was changed."
@@ -101,9 +102,13 @@ def _is_stream(path: Path) -> bool:
 
 def _sync(path: Path) -> None:
     # Without this, a power cut just after the rename can leave an empty file under the final name.
-    if path.is_file():
-        with path.open("rb") as file:
-            os.fsync(file.fileno())
+    # Not every file system can sync a folder, which is no reason to fail.
+    with contextlib.suppress(OSError) if path.is_dir() else contextlib.nullcontext():
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _remove(path: Path) -> None:

@@ -11,6 +11,7 @@ from tatagen import workflows
 from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair, read_blueprints
 from tatagen.errors import InputError
 from tatagen.inference.decoding import Output
+from tatagen.metrics import corpus_scores
 from tatagen.tables import read_examples
 
 from support import table_row, write_data
@@ -52,13 +53,9 @@ def targets(name, split):
     return [row["targets_pretokenized"].decode() for row in dataset.as_numpy_iterator()]
 
 
-def test_stages_run_alone_give_the_whole_builds_result_and_a_rerun_needs_no_model(
-    cli, models, tmp_path, monkeypatch
-):
-    status, output, errors = cli("blueprints", "build", *models, "--split", "train")
-    assert (status, "Attach: attached 2." in errors) == (0, True), errors
-    whole = read_blueprints(output.strip())
-    assert [step["step"] for step in whole.history] == ["propositions", "questions", "select", "attach"]
+def test_stages_run_alone_give_one_runs_result_and_a_rerun_needs_no_model(cli, models, tmp_path, monkeypatch):
+    assert cli("blueprints", "build", *models, "--out", tmp_path / "whole")[0] == 0
+    whole = read_blueprints(tmp_path / "whole")
     assert {len(fact.candidates) for entry in whole.entries[:2] for fact in entry.propositions} == {5}
 
     monkeypatch.setenv("TATAGEN_CACHE", str(tmp_path / "another cache"))
@@ -72,7 +69,24 @@ def test_stages_run_alone_give_the_whole_builds_result_and_a_rerun_needs_no_mode
     assert read_blueprints(tmp_path / "select").entries == whole.entries[:2]
 
     monkeypatch.setattr("tatagen.workflows.models.load_model", lambda name: pytest.fail("loaded a model"))
-    assert read_blueprints(cli("blueprints", "build", *models, "--split", "train")[1].strip()) == whole
+    status, _, errors = cli("blueprints", "build", *models)
+    assert (status, "Every blueprint for the train split is empty" in errors) == (2, True)
+    assert not (tmp_path / "another cache" / "blueprints").exists()
+
+
+def test_a_build_reaches_the_tasks_in_every_parallel_language(monkeypatch, caplog):
+    def scripted(prompts, label, **options):
+        replies = {"Propositions": ["[]"], "Questions": ["How many? <sep> 12", "And? <sep> 99"]}
+        return {prompt: ["?"] if "Lumo" in prompt else replies[label] for prompt in prompts}
+
+    monkeypatch.setattr("tatagen.workflows.blueprint_making.Prompter", lambda load, cache: scripted)
+    workflows.build_blueprints(split="train")
+    assert targets("tata_english_blueprint_fr", "train") == [
+        "Blueprint: 12. How many? | Verbalisation (French): Kito en a 12.",
+        "Blueprint: Verbalisation (French): Lumo en a 7.",
+    ]
+    assert "2 of the 4 references in the train split now have pairs" in caplog.text
+    assert "1 French references are trained with an empty blueprint" in caplog.text
 
 
 def test_a_missing_file_gives_the_command_that_makes_it_but_the_test_split_needs_none(data):
@@ -129,6 +143,8 @@ def test_metrics_see_only_the_text_and_predictions_keep_the_blueprint(
     analysis = json.loads(cli("blueprints", "analyse", tmp_path / "predictions.jsonl", *flags)[1])
     assert analysis["blueprint_to_gold"] == pytest.approx({"chrf": 1, "bleu": 1})
     assert (analysis["pairs_per_blueprint"], analysis["supported_answers"]) == (1, 0.5)
+    alone = corpus_scores(["7. How many has Lumo? |"], [["Lumo has 7."]], paper=True)
+    assert (analysis["blueprint_to_text"], analysis["without_text"]) == (alone, 1)
     assert "add --tables" in cli("blueprints", "analyse", tmp_path / "predictions.jsonl")[2]
 
 

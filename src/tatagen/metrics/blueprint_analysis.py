@@ -14,7 +14,8 @@ from tatagen.tables import Table, find_numbers, linearize, unsupported_numbers
 class Planned:
     table: Table
     blueprint: str
-    text: str
+    text: str | None
+    """None if the blueprint never reached its text."""
     gold: Sequence[str] = ()
 
 
@@ -25,6 +26,7 @@ class BlueprintAnalysis:
     Attributes:
         blueprints: How many were analysed.
         empty_blueprints: How many have no pair. They count only in `pairs_per_blueprint`.
+        without_text: How many never reached their text. They are left out of `blueprint_to_text`.
         input_to_blueprint: The left half of the paper's Table 6.
         blueprint_to_text: Its right half.
         blueprint_to_gold: Its Table 5, if gold blueprints were given.
@@ -37,6 +39,7 @@ class BlueprintAnalysis:
 
     blueprints: int
     empty_blueprints: int
+    without_text: int
     input_to_blueprint: dict[str, float]
     blueprint_to_text: dict[str, float]
     blueprint_to_gold: dict[str, float] | None
@@ -64,8 +67,9 @@ def analyse(items: Sequence[Planned], *, paper: bool) -> BlueprintAnalysis:
     return BlueprintAnalysis(
         blueprints=len(items),
         empty_blueprints=len(items) - len(filled),
+        without_text=sum(item.text is None for item in items),
         input_to_blueprint=scores([(linearize(item.table), [item.blueprint]) for item in filled]),
-        blueprint_to_text=scores([(item.blueprint, [item.text]) for item in filled]),
+        blueprint_to_text=scores([(item.blueprint, [item.text]) for item in filled if item.text]),
         blueprint_to_gold=scores([(item.blueprint, item.gold) for item in with_gold]) if with_gold else None,
         pairs_per_blueprint=len(answers) / len(items),
         supported_answers=statistics.fmean(supported for _, supported in answers),

@@ -104,7 +104,7 @@ def _encoding_of(data: bytes) -> str:
             return encoding
     # UTF-16 without a mark shows in the zero half of each ASCII character.
     even, odd = data[0:1024:2].count(0), data[1:1024:2].count(0)
-    if even == odd:
+    if abs(even - odd) <= len(data[:1024]) // 32:  # A stray zero byte or two is only damage.
         return "UTF-8"
     return "UTF-16-BE" if even > odd else "UTF-16-LE"
 

@@ -56,7 +56,9 @@ class Checkpoints:
             stored = json.loads(path.read_bytes())
             return Progress(step=stored["step"], dev_losses=tuple(map(tuple, stored["dev_losses"])))
         except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{path} is damaged ({error}). Restore it, or remove its folder.") from error
+            raise InputError(
+                f"{path} is damaged ({error}). Put a copy back, or name a checkpoint_N folder as the model."
+            ) from error
 
     def save(self, state: TrainState, progress: Progress) -> None:
         """Adds a checkpoint. The older ones stay until `settle`."""
@@ -71,6 +73,7 @@ class Checkpoints:
     def settle(self, progress: Progress) -> None:
         """Records the latest checkpoint's dev loss, and only then removes what is neither best nor latest."""
         _write_progress(self.path(progress.step), progress)
+        remove_drafts(self._folder)
         for step in (step for step in self._steps() if step != progress.step):
             self._remove(self.path(step) / "optimizer" if step == progress.best[0] else self.path(step))
 
@@ -79,6 +82,11 @@ class Checkpoints:
 
     def restore(self, step: int, like: TrainState) -> TrainState:
         """Places the state as `like` is placed, whatever devices saved it."""
+        if not (self.path(step) / "optimizer").exists():
+            raise InputError(
+                f"{self.path(step)} has weights but no optimiser state, so the run cannot resume. "
+                "Start a new run with that folder as INITIAL_CHECKPOINT_PATH."
+            )
         return TrainState(*(_read(self.path(step) / name, tree) for name, tree in like._asdict().items()))
 
     def _remove(self, path: Path) -> None:

@@ -109,6 +109,8 @@ class RunFolder:
                 raise InputError(
                     f"{self.path} has no checkpoint yet. Run `tatagen train` until it saves one."
                 )
+            if progress.dev_losses and not progress.is_measured:
+                _log.warning("Step %d has no dev loss yet. Resume the run to finish it.", progress.step)
             checkpoint = self.checkpoints.path(progress.best[0])
         _log.info("Using the weights in %s.", checkpoint)
         params = read_params(checkpoint, abstract_params(architecture))

@@ -5,7 +5,7 @@ import logging
 import os
 from collections.abc import Sequence
 
-from tatagen.blueprints import Blueprint, Entry
+from tatagen.blueprints import Blueprint, Entry, split_output
 from tatagen.blueprints.store import base_id
 from tatagen.errors import InputError
 from tatagen.files import PathLike
@@ -14,6 +14,7 @@ from tatagen.preprocess.released import read_any_blueprints
 from tatagen.tables import Table, read_examples, read_predictions
 
 _log = logging.getLogger(__name__)
+_Row = tuple[str, Table, str, str | None]
 
 
 def analyse_blueprints(
@@ -29,7 +30,7 @@ def analyse_blueprints(
     """
     tables = [tables] if isinstance(tables, str | os.PathLike) else tables
     rows = _from_predictions(path, tables) if tables else _from_entries(read_any_blueprints(path).entries)
-    if not any(Blueprint.parse(blueprint).pairs and text.strip() for _, _, blueprint, text in rows):
+    if not any(Blueprint.parse(blueprint).pairs and text and text.strip() for _, _, blueprint, text in rows):
         raise InputError(
             f"{path} has no blueprint with a text. Give a finished build, or a blueprint model's output."
         )
@@ -49,15 +50,17 @@ def analyse_blueprints(
     return analyse(items, paper=paper)
 
 
-def _from_entries(entries: Sequence[Entry]) -> list[tuple[str, Table, str, str]]:
+def _from_entries(entries: Sequence[Entry]) -> list[_Row]:
     return [(e.id, e.table, e.blueprint.render(), e.reference) for e in entries if e.blueprint is not None]
 
 
-def _from_predictions(path: PathLike, files: Sequence[PathLike]) -> list[tuple[str, Table, str, str]]:
+def _from_predictions(path: PathLike, files: Sequence[PathLike]) -> list[_Row]:
     tables = {example.id: example.table for file in files for example in read_examples(file)}
-    rows = []
+    rows: list[_Row] = []
     for prediction in read_predictions(path):
         if prediction.id not in tables:
             raise InputError(f"{path}: the id {prediction.id} names no table. Give its file with --tables.")
-        rows.append((prediction.id, tables[prediction.id], prediction.blueprint or "", prediction.text))
+        # A blueprint that stands in for its own text would seem to have been followed perfectly.
+        text = prediction.text if split_output(prediction.text).reached_text else None
+        rows.append((prediction.id, tables[prediction.id], prediction.blueprint or "", text))
     return rows

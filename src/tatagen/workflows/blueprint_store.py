@@ -5,7 +5,7 @@ import os
 
 from tatagen.blueprints import BlueprintFile
 from tatagen.blueprints.files import Kind, parse_blueprints
-from tatagen.blueprints.store import SPLITS, missing_blueprints, stored_path
+from tatagen.blueprints.store import SPLITS, Lookup, missing_blueprints, stored_path
 from tatagen.errors import InputError
 from tatagen.files import PathLike, cache_folder, check_writable, is_remote, write_atomically
 from tatagen.tables import Example, read_splits
@@ -47,6 +47,7 @@ class BlueprintStore:
 
     def write(self, split: str, file: BlueprintFile) -> str:
         """A different file that is already there is kept beside the new one, under a name of its own."""
+        self._check_coverage(split, file)
         path, content = any_path(self.path(split, file.kind)), file.to_text().encode()
         if path.exists() and (old := path.read_bytes()) != content:
             kept = path.with_name(f"{file.kind}.{checksums_of({'old': old})['old'][:8]}.jsonl")
@@ -58,6 +59,18 @@ class BlueprintStore:
                 )
         _write(str(path), content)
         return str(path)
+
+    def _check_coverage(self, split: str, file: BlueprintFile) -> None:
+        lookup = Lookup(file.entries)
+        found = [blueprint for example in self.splits[split] for blueprint in lookup.of(example)]
+        filled = sum(bool(blueprint and blueprint.pairs) for blueprint in found)
+        if not filled:
+            raise InputError(
+                f"Every blueprint for the {split} split is empty, so none was stored. Check the prompts "
+                "and QUESTION_SEPARATOR; `blueprints build --limit 5 --out FILE` shows what was written."
+            )
+        level = logging.INFO if filled > len(found) / 2 else logging.WARNING
+        _log.log(level, "%d of the %d references in the %s split now have pairs.", filled, len(found), split)
 
 
 def _write(path: str, content: bytes) -> None:

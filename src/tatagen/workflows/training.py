@@ -105,6 +105,7 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
             _log.info(
                 "%s is already at step %d. Raise EPOCHS or FINETUNE_STEPS to go on.", run.path, saved.step
             )
+            run.checkpoints.settle(saved)  # In case the run was killed while it was tidying up.
             return saved
         _log.info("Resuming after step %d.", saved.step)
 
