@@ -86,11 +86,22 @@ def _check_vocabulary(task: seqio.Task, vocabulary: Vocabulary) -> None:
             )
 
 
+def _dataset(task: seqio.Task, split: str, lengths: Mapping[str, int]) -> tf.data.Dataset:
+    """Seeded, so that a random preprocessor gives a resumed run the same examples."""
+    options = {"shuffle": False, "try_in_mem_cache": False, "trim_output_features": False}
+    try:
+        return task.get_dataset(dict(lengths), split, seed=0, **options)
+    except ValueError as error:
+        # SeqIO refuses a seed when the task's source function does not take one.
+        if "'seed'" not in str(error):
+            raise
+        return task.get_dataset(dict(lengths), split, **options)
+
+
 def _rows(task: seqio.Task, split: str, lengths: Mapping[str, int]) -> list[Tokenized]:
     """Another project's task may leave cutting to SeqIO, which would drop the end token and say nothing."""
-    options = {"shuffle": False, "seed": 0, "try_in_mem_cache": False, "trim_output_features": False}
     rows = []
-    for index, record in enumerate(task.get_dataset(dict(lengths), split, **options).as_numpy_iterator()):
+    for index, record in enumerate(_dataset(task, split, lengths).as_numpy_iterator()):
         tokens, was_cut = {}, False
         for name, length in lengths.items():
             ids = record[name].tolist()

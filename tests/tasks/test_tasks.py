@@ -164,7 +164,7 @@ def test_the_tasks_join_another_projects_mixture(vocabulary_file):
     seqio.TaskRegistry.add(
         "other_project",
         seqio.FunctionDataSource(
-            lambda split, shuffle_files, seed: tf.data.Dataset.from_tensor_slices(pairs), ["train"]
+            lambda split, shuffle_files, seed=None: tf.data.Dataset.from_tensor_slices(pairs), ["train"]
         ),
         {"inputs": feature, "targets": feature},
         preprocessors=[seqio.preprocessors.tokenize, seqio.preprocessors.append_eos],
@@ -183,6 +183,17 @@ def test_the_tasks_join_another_projects_mixture(vocabulary_file):
         "other_project", "train", {"inputs": 9, "targets": 2}, load_vocabulary(vocabulary_file), {}
     )
     assert (len(task.rows[0].targets), task.rows[0].targets[-1], task.rows[0].was_cut) == (2, 1, True)
+
+
+def test_a_task_whose_source_takes_no_seed_is_read(vocabulary_file):
+    feature = seqio.Feature(seqio.SentencePieceVocabulary(str(vocabulary_file)))
+    pairs = {"inputs": [[5, 1]], "targets": [[6, 1]]}
+    source = seqio.FunctionDataSource(
+        lambda split, shuffle_files: tf.data.Dataset.from_tensor_slices(pairs), ["train"]
+    )
+    seqio.TaskRegistry.add("seedless", source, {"inputs": feature, "targets": feature})
+    (task,) = read_split("seedless", "train", LENGTHS, load_vocabulary(vocabulary_file), {})
+    assert [(row.inputs, row.targets) for row in task.rows] == [((5, 1), (6, 1))]
 
 
 def test_another_prefix_has_its_own_folder_and_vocabulary(tmp_path, vocabulary_file):
