@@ -4,7 +4,7 @@ import dataclasses
 import re
 from typing import Literal
 
-from tatagen.errors import require
+from tatagen.errors import require, require_seed
 from tatagen.inference.decoding import Decoding, check_output_length
 from tatagen.tables import LANGUAGES
 
@@ -61,7 +61,7 @@ class Questions:
         if self.answer_prompt:
             _check_prompt("ANSWER_PROMPT", self.answer_prompt, "question", "proposition")
         require(1 <= self.num_samples <= 100, "NUM_SAMPLES", self.num_samples, "from 1 to 100")
-        require(0 <= self.random_seed < 2**32, "RANDOM_SEED", self.random_seed, "from 0 to 2**32 - 1")
+        require_seed("RANDOM_SEED", self.random_seed)
         check_output_length("QUESTION_MAX_TOKENS", self.question_max_tokens)
         _ = self.decoding  # Checks the rest now, and not after the stage before this one has run.
 

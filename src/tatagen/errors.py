@@ -28,3 +28,7 @@ def require(condition: object, setting: str, value: object, expected: str) -> No
     """Refuses a setting's value unless the condition holds."""
     if not condition:
         raise InputError(f"{setting} is {value!r}. It must be {expected}.")
+
+
+def require_seed(setting: str, seed: int) -> None:
+    require(0 <= seed < 2**32, setting, seed, "from 0 to 2**32 - 1")

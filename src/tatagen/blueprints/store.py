@@ -1,12 +1,12 @@
 """Where the blueprints for a data file are kept, and how they join to its references."""
 
-import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
 from tatagen.blueprints.blueprint import Blueprint
 from tatagen.blueprints.files import Entry, Kind
 from tatagen.tables import SPLIT_FILES, Example
+from tatagen.tables.ids import base_id
 
 SPLITS = ("train", "validation")
 """The test split needs no blueprints, since only its verbalisations are scored."""
@@ -38,11 +38,6 @@ class Lookup:
     def of(self, example: Example) -> Sequence[Blueprint | None]:
         """The blueprint of each of a table's references."""
         return [self._found.get(_key(example.id, reference)) for reference in example.references]
-
-
-def base_id(example_id: str) -> str:
-    """An id without the `#2` of a repeat, as the paper's files have it."""
-    return re.sub(r"#\d+$", "", example_id)
 
 
 def _key(example_id: str, reference: str) -> tuple[str, str]:

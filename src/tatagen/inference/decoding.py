@@ -4,7 +4,7 @@ import dataclasses
 import math
 from typing import Literal
 
-from tatagen.errors import require
+from tatagen.errors import require, require_seed
 
 _MAX_NEW_TOKENS = 4096
 
@@ -34,7 +34,7 @@ class Decoding:
             require(value is None or 0 < value < math.inf, name.upper(), value, "above 0")
         check_output_length("MAX_NEW_TOKENS", self.max_new_tokens)
         require(0 < self.top_p <= 1, "TOP_P", self.top_p, "above 0 and at most 1")
-        require(0 <= self.decode_seed < 2**32, "DECODE_SEED", self.decode_seed, "from 0 to 2**32 - 1")
+        require_seed("DECODE_SEED", self.decode_seed)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

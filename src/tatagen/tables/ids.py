@@ -54,6 +54,17 @@ def number_repeats(ids: Sequence[str]) -> list[str]:
     return unique
 
 
+def base_id(example_id: str) -> str:
+    """An id as its file has it, without the suffix that `number_repeats` adds."""
+    return re.sub(r"#\d+$", "", example_id)
+
+
 def is_repeat(example_id: str) -> bool:
     """Whether an id has the suffix that `number_repeats` adds."""
-    return re.search(r"#\d+$", example_id) is not None
+    return base_id(example_id) != example_id
+
+
+def table_key(example_id: str) -> str:
+    """What a table's ids share in every language: `SR15-4` for `SR15-sw-4`."""
+    match = _ID.fullmatch(name := base_id(example_id))
+    return f"{match['document']}-{match['index']}" if match else name

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from typing import Literal
 
-from tatagen.errors import require
+from tatagen.errors import require, require_seed
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ class Recipe:
             require(getattr(self, name) >= 0, name.upper(), getattr(self, name), "0 or more")
         require(self.epochs or self.finetune_steps, "EPOCHS", self.epochs, "set, unless FINETUNE_STEPS is")
         require(0 <= self.dropout_rate < 1, "DROPOUT_RATE", self.dropout_rate, "at least 0 and below 1")
-        require(0 <= self.random_seed < 2**32, "RANDOM_SEED", self.random_seed, "from 0 to 2**32 - 1")
+        require_seed("RANDOM_SEED", self.random_seed)
         divides = self.batch_size % self.num_microbatches == 0
         require(
             divides, "NUM_MICROBATCHES", self.num_microbatches, f"a factor of BATCH_SIZE, {self.batch_size}"

@@ -6,12 +6,12 @@ import os
 from collections.abc import Sequence
 
 from tatagen.blueprints import Blueprint, Entry, split_output
-from tatagen.blueprints.store import base_id
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.metrics.blueprint_analysis import BlueprintAnalysis, Planned, analyse
 from tatagen.preprocess.released import read_any_blueprints
 from tatagen.tables import Table, read_examples, read_predictions
+from tatagen.tables.ids import base_id
 
 _log = logging.getLogger(__name__)
 _Row = tuple[str, Table, str, str | None]
