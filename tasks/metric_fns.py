@@ -1,22 +1,87 @@
 """The tasks' SeqIO postprocessor and metric functions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tatagen.blueprints import split_output
-from tatagen.metrics import corpus_scores
+from tatagen.metrics import FAST_METRICS, Metric, MetricModels, corpus_scores, load_metrics
+from tatagen.metrics.catalogue import metric_names
+from tatagen.metrics.learned import warn_of_seen_tables
+from tatagen.tables import Example
+from tatagen.tasks.builder import example_of
+from tatagen.tasks.settings import Settings
+
+
+class References(list[str]):
+    """A table's references, which SeqIO logs as a plain list, with the table for the metrics that read it."""
+
+    def __init__(self, example: Example) -> None:
+        super().__init__(example.references)
+        self.example = example
 
 
 def references_or_text(output: str, example: Mapping[str, Any], is_target: bool = False) -> str | list[str]:
     """What the metrics compare: every reference of a target's table, and an output without its blueprint."""
-    return (
-        [reference.decode() for reference in example["references"]]
-        if is_target
-        else split_output(output).text
-    )
+    if not is_target:
+        return split_output(output).text
+    if "table_data" in example:
+        return References(example_of(example))
+    return [reference.decode() for reference in example["references"]]
 
 
 def lexical_scores(targets: Sequence[Sequence[str]], predictions: Sequence[str]) -> dict[str, float]:
-    """chrF and BLEU from 0 to 1, as `tatagen score` gives them. Tables without a reference are left out."""
+    """chrF and BLEU from 0 to 1, for any task whose targets are lists of references, some maybe empty."""
     pairs = [(text, references) for text, references in zip(predictions, targets, strict=True) if references]
     return corpus_scores(*zip(*pairs, strict=True)) if pairs else {}
+
+
+def metric_fn(
+    metrics: Sequence[str] | None = None, models: MetricModels | None = None
+) -> Callable[[Sequence[References], Sequence[str]], dict[str, float]]:
+    """A SeqIO metric function that gives these metrics as `tatagen score` does, after `references_or_text`.
+
+    An argument left as None is read from gin when the function is called, and models are loaded then too.
+    A metric that cannot read the task's language, or finds no references, is left out of the result.
+    """
+    settings = _MetricSettings({"EVAL_METRICS": metrics})
+
+    def scores(targets: Sequence[References], predictions: Sequence[str]) -> dict[str, float]:
+        loaded = _load(settings.metrics, models or settings.models)
+        rows = [(text, target.example) for text, target in zip(predictions, targets, strict=True)]
+        if any(metric.needs_references for metric in loaded.values()):
+            rows = [(text, example) for text, example in rows if example.references] or rows
+        found = {}
+        for name, metric in loaded.items():
+            if covered := [(text, example) for text, example in rows if metric.covers(example)]:
+                texts, examples = zip(*covered, strict=True)
+                warn_of_seen_tables(name, metric, examples)
+                found[name] = metric.score(metric.measure(texts, examples))
+        return found
+
+    return scores
+
+
+class _MetricSettings(Settings):
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        return tuple(metric_names(self._get("EVAL_METRICS", FAST_METRICS)))
+
+    @property
+    def models(self) -> MetricModels:
+        return MetricModels(
+            check=self._get("CHECK_MODEL", None),
+            stata=self._get("STATA_SCORER", None),
+            bertscore=self._get("BERTSCORE_MODEL", None),
+            bertscore_layer=self._get("BERTSCORE_LAYER", None),
+            factkb=self._get("FACTKB_MODEL", None),
+        )
+
+
+_loaded: list[tuple[tuple[Sequence[str], MetricModels], dict[str, Metric]]] = []
+
+
+def _load(names: Sequence[str], models: MetricModels) -> dict[str, Metric]:
+    """Every language's task asks at every evaluation. A scorer need not be hashable, so this is no dict."""
+    if not _loaded or _loaded[0][0] != (names, models):
+        _loaded[:] = [((names, models), load_metrics(names, models=models))]
+    return _loaded[0][1]

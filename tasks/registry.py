@@ -1,14 +1,15 @@
 """Registers the tasks and their mixtures."""
 
 import functools
-from collections.abc import Sequence
-from typing import Literal
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
 import seqio
 import tensorflow as tf
 
 from tatagen.blueprints.files import Kind
 from tatagen.files import PathLike
+from tatagen.metrics import MetricModels
 from tatagen.tables import LANGUAGES
 from tatagen.tasks import metric_fns, preprocessors
 from tatagen.tasks.settings import Settings
@@ -37,6 +38,8 @@ def register(
     vocabulary: PathLike | seqio.Vocabulary | None = None,
     missing_references: Literal["skip", "tag"] | None = None,
     require_shared_value: bool | None = None,
+    metrics: Sequence[str] | None = None,
+    metric_models: MetricModels | None = None,
 ) -> None:
     """Registers `<prefix>_vanilla` and the blueprint mixtures, each with its tasks, `<mixture>_<language>`.
 
@@ -48,6 +51,8 @@ def register(
         vocabulary: A hub name, a model folder, a SentencePiece file, or a SeqIO vocabulary.
         missing_references: Whether training skips tables without references, or tags them.
         require_shared_value: Whether training leaves out references that share no value with their table.
+        metrics: What evaluation reports, by the names in `tatagen.metrics.METRICS`.
+        metric_models: The models behind those metrics.
     """
     is_ready = isinstance(vocabulary, seqio.Vocabulary)
     settings = Settings(
@@ -59,11 +64,14 @@ def register(
         }
     )
     feature = seqio.Feature(vocabulary if is_ready else LateVocabulary(settings))
+    scores = metric_fns.metric_fn(metrics, metric_models)
     for name, kind in _SET_UPS.items():
-        _add_mixture(f"{prefix}_{name}", kind, feature, settings)
+        _add_mixture(f"{prefix}_{name}", kind, feature, settings, scores)
 
 
-def _add_mixture(mixture: str, kind: Kind | None, feature: seqio.Feature, settings: Settings) -> None:
+def _add_mixture(
+    mixture: str, kind: Kind | None, feature: seqio.Feature, settings: Settings, scores: Callable[..., Any]
+) -> None:
     for language in LANGUAGES:
         seqio.TaskRegistry.add(
             f"{mixture}_{language}",
@@ -72,7 +80,7 @@ def _add_mixture(mixture: str, kind: Kind | None, feature: seqio.Feature, settin
             output_features={"inputs": feature, "targets": feature},
             preprocessors=[functools.partial(preprocessors.tokenize_and_cut, settings=settings)],
             postprocess_fn=metric_fns.references_or_text,
-            metric_fns=[metric_fns.lexical_scores],
+            metric_fns=[scores],
         )
     seqio.MixtureRegistry.add(
         mixture,

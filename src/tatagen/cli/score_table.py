@@ -2,18 +2,32 @@
 
 import argparse
 import json
+from typing import Any
 
 from tatagen.cli.columns import format_columns
-from tatagen.workflows.scoring import Scores
+from tatagen.cli.metric_flags import add_metric_flags, metric_arguments, resampling_argument
+from tatagen.metrics import Resampling
+from tatagen.metrics.significance import Interval
+from tatagen.workflows.scoring import Intervals, Scores
+
+ABSENT = "-"
+JSON_HELP = "print one JSON object instead of a table"
 
 
 def add_score_flags(parser: argparse.ArgumentParser) -> None:
+    add_metric_flags(parser)
     parser.add_argument(
-        "--paper",
+        "--intervals",
         action="store_true",
-        help="use the published settings: no Unicode normalisation, and references padded with empty strings",
+        help="add 95%% bootstrap intervals; --resamples or --seed does too",
     )
-    parser.add_argument("--json", action="store_true", help="print one JSON object instead of a table")
+    parser.add_argument("--json", action="store_true", help=JSON_HELP)
+
+
+def score_arguments(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments that `score` and `evaluate` take for these flags."""
+    intervals = resampling_argument(args) or (Resampling() if args.intervals else None)
+    return metric_arguments(args) | {"intervals": intervals}
 
 
 def print_scores(scores: Scores, args: argparse.Namespace) -> None:
@@ -24,6 +38,27 @@ def format_scores(scores: Scores) -> str:
     """A row for each language and one for all together, then the signature. Has no final newline."""
     groups = [(language, scores.counts[language], values) for language, values in scores.by_language.items()]
     groups.append(("overall", sum(scores.counts.values()), scores.overall))
-    rows = [(name, count, *(f"{value:.4f}" for value in values.values())) for name, count, values in groups]
-    table = format_columns([("language", "tables", *scores.overall), *rows])
-    return "\n".join([table, "", *scores.signature.split()])
+    rows = [
+        (name, count, *(f"{values[metric]:.4f}" if metric in values else ABSENT for metric in scores.overall))
+        for name, count, values in groups
+    ]
+    tables = [format_columns([("language", "tables", *scores.overall), *rows])]
+    if scores.intervals:
+        tables.append(_format_intervals(scores.intervals))
+    return "\n\n".join([*tables, format_signature(scores.signature)])
+
+
+def format_signature(signature: str) -> str:
+    return "\n".join(signature.split())
+
+
+def format_interval(interval: Interval | None, form: str = ".4f") -> str:
+    return f"{interval[0]:{form}} to {interval[1]:{form}}" if interval else ABSENT
+
+
+def _format_intervals(intervals: Intervals) -> str:
+    rows = [
+        (name, *(format_interval(found.get(metric)) for metric in intervals.overall))
+        for name, found in [*intervals.by_language.items(), ("overall", intervals.overall)]
+    ]
+    return format_columns([("95% interval", *intervals.overall), *rows])

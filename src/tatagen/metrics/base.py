@@ -1,19 +1,63 @@
 """What every metric offers."""
 
+import abc
 from collections.abc import Sequence
-from typing import Protocol
+
+from tatagen.tables import Example
 
 # One text's counts. Any selection of them gives a corpus score, so a bootstrap need not read the texts again.
 Statistics = Sequence[float]
 
 
-class Metric(Protocol):
+class Metric(abc.ABC):
+    """Turns each text into counts, and the sum of any texts' counts into a score.
+
+    Attributes:
+        needs_references: Whether a text is compared with its table's references.
+        needs_table: Whether it is compared with the table itself.
+        language: The only language that the metric reads, if there is just one.
+        lower_is_better: Whether the score measures a fault.
+        depends_on_corpus: Whether a text's counts change with the texts that are measured beside it.
+        seen_tables: The keys of the tables that it was trained on, or None if they are not known.
+    """
+
+    needs_references = False
+    needs_table = True
+    language: str | None = None
+    lower_is_better = False
+    depends_on_corpus = False
+    seen_tables: frozenset[str] | None = frozenset()
+
     @property
+    @abc.abstractmethod
     def signature(self) -> str:
         """The settings and versions that two scores must share to be comparable."""
 
-    def statistics(self, texts: Sequence[str], references: Sequence[Sequence[str]]) -> list[Statistics]:
-        """The counts for each text. `references[i]` holds the one or more references of `texts[i]`."""
+    @abc.abstractmethod
+    def measure(self, texts: Sequence[str], examples: Sequence[Example]) -> list[Statistics]:
+        """The counts for each text. `texts[i]` describes `examples[i]`, which the metric must cover."""
 
+    @abc.abstractmethod
     def score(self, statistics: Sequence[Statistics]) -> float:
         """The corpus score, from 0 to 1, of the texts that these counts came from."""
+
+    def covers(self, example: Example) -> bool:
+        """Whether a description of this table can be scored."""
+        return self.language in (None, example.language) and bool(
+            example.references or not self.needs_references
+        )
+
+
+class MeanMetric(Metric):
+    """A metric whose corpus score is the mean of its texts' scores."""
+
+    @abc.abstractmethod
+    def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
+        """Each text's score, from 0 to 1."""
+
+    def measure(self, texts: Sequence[str], examples: Sequence[Example]) -> list[Statistics]:
+        return [(float(value), 1) for value in self.text_scores(texts, examples)]
+
+    def score(self, statistics: Sequence[Statistics]) -> float:
+        total, count = map(sum, zip(*statistics, strict=True))
+        return total / count

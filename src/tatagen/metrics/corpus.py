@@ -1,28 +1,13 @@
-"""The metrics by name, and their scores over a corpus."""
+"""Corpus scores for plain strings, without tables or ids."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from tatagen.errors import InputError
-from tatagen.metrics.base import Metric
-from tatagen.metrics.bleu import Bleu
-from tatagen.metrics.chrf import Chrf
+from tatagen.metrics.catalogue import DEFAULT_METRICS, METRICS, load_metrics, metric_names
+from tatagen.tables import Example, Table
 
 _log = logging.getLogger(__name__)
-
-METRICS: dict[str, Callable[..., Metric]] = {"chrf": Chrf, "bleu": Bleu}
-DEFAULT_METRICS = ("chrf", "bleu")
-
-
-def load_metrics(names: Sequence[str], *, paper: bool = False) -> dict[str, Metric]:
-    """The metrics with these names, in any letter case. A string is a comma-separated list of them."""
-    listed = names.split(",") if isinstance(names, str) else names
-    wanted = [name.strip().lower() for name in listed if name.strip()]
-    unknown = [name for name in wanted if name not in METRICS]
-    if unknown or not wanted:
-        problem = f"There is no metric called {unknown[0]!r}" if unknown else "No metric was named"
-        raise InputError(f"{problem}. Choose from {', '.join(METRICS)}.")
-    return {name: METRICS[name](paper=paper) for name in wanted}
 
 
 def corpus_scores(
@@ -38,9 +23,11 @@ def corpus_scores(
         texts: The descriptions to score.
         references: For each text, a list of its references. Blank ones are ignored, and a text that has
             none is left out with a warning.
-        metrics: Names from `METRICS`.
+        metrics: Names from `METRICS`, of metrics that need no table.
         paper: Use the published settings, which neither normalise Unicode nor handle ragged references.
     """
+    if with_table := [name for name in metric_names(metrics) if METRICS[name].needs_table]:
+        raise InputError(f"{with_table[0]} needs each text's table. Use `tatagen.workflows.score`.")
     loaded = load_metrics(metrics, paper=paper)
     if len(texts) != len(references) or any(isinstance(group, str) for group in references):
         raise InputError(
@@ -53,7 +40,6 @@ def corpus_scores(
         raise InputError("No text has a reference, so there is nothing to score. Use tables with table_text.")
     if len(pairs) < len(texts):
         _log.warning("Left out %d of %d texts, which have no reference.", len(texts) - len(pairs), len(texts))
-    kept_texts, kept_references = zip(*pairs, strict=True)
-    return {
-        name: metric.score(metric.statistics(kept_texts, kept_references)) for name, metric in loaded.items()
-    }
+    kept = [text for text, _ in pairs]
+    examples = [Example(id="", table=Table(grid=()), references=tuple(group)) for _, group in pairs]
+    return {name: metric.score(metric.measure(kept, examples)) for name, metric in loaded.items()}

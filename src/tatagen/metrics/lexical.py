@@ -5,18 +5,23 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-from tatagen.metrics.base import Statistics
+from tatagen.metrics.base import Metric, Statistics
+from tatagen.tables import Example
 
 
-class LexicalMetric:
+class LexicalMetric(Metric):
     """A `Metric` around one of sacreBLEU's.
 
     The paper's settings leave Unicode as it is, and fill short lists of references with empty strings,
     which sacreBLEU takes for real references. Otherwise both sides are put in NFC and nothing is filled.
     """
 
+    needs_references, needs_table = True, False
+
     def __init__(self, name: str, scorer: Any, *, paper: bool) -> None:
         self._name, self._scorer, self._paper = name, scorer, paper
+        # The paper fills each list of references to the length of the corpus's longest.
+        self.depends_on_corpus = paper
 
     @property
     def signature(self) -> str:
@@ -27,7 +32,11 @@ class LexicalMetric:
             signature.update(key, value)
         return f"{self._name}|{signature}"
 
+    def measure(self, texts: Sequence[str], examples: Sequence[Example]) -> list[Statistics]:
+        return self.statistics(texts, [example.references for example in examples])
+
     def statistics(self, texts: Sequence[str], references: Sequence[Sequence[str]]) -> list[Statistics]:
+        """As `measure`, from plain strings. `references[i]` holds the references of `texts[i]`."""
         prepared = ([self._prepare(reference) for reference in group] for group in references)
         # sacreBLEU wants all the first references, then all the second, and skips those that are None.
         streams = list(itertools.zip_longest(*prepared, fillvalue="" if self._paper else None))

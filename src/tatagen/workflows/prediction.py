@@ -13,11 +13,13 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike, check_writable, is_remote, write_atomically
 from tatagen.inference.generate import generate
 from tatagen.inference.inputs import Tokenized, report_losses, tokenize
+from tatagen.metrics import DEFAULT_METRICS, MetricModels, Resampling
 from tatagen.model.pretrained import Model
 from tatagen.tables import Example, Prediction, format_predictions, read_examples
 from tatagen.workflows.experiment import Experiment, load_experiment
+from tatagen.workflows.measuring import check_languages, needs_references, prepare_metrics
 from tatagen.workflows.models import check_vocabulary, find_run, load_model
-from tatagen.workflows.scoring import Scores, score
+from tatagen.workflows.scoring import Scores, score_with
 from tatagen.workflows.splits import read_tasks, with_data_folder
 
 _log = logging.getLogger(__name__)
@@ -70,7 +72,10 @@ def evaluate(
     gin_files: Sequence[PathLike] = (),
     overrides: Mapping[str, Any] | None = None,
     *,
+    metrics: Sequence[str] = DEFAULT_METRICS,
     paper: bool = False,
+    models: MetricModels | None = None,
+    intervals: Resampling | None = None,
     gin_search_paths: Sequence[PathLike] = (),
 ) -> Evaluation:
     """Decodes the split `SPLIT` as `infer` does, and scores it as `score` does.
@@ -79,14 +84,18 @@ def evaluate(
     """
     experiment, source = _load(gin_files, overrides, gin_search_paths)
     folder = _output_folder(experiment.folders.eval_output_dir)
+    # Before decoding, so that long work does not end in a metric that cannot be loaded.
+    loaded = prepare_metrics(metrics, paper=paper, models=models)
     model, rows = _load_split(experiment, source)
     examples = [row.example for row in rows]
-    if not any(example.references for example in examples):
+    check_languages(loaded, examples)
+    if needs_references(loaded) and not any(example.references for example in examples):
         raise InputError(
-            f"No table in the split {experiment.data.split!r} has a reference. Use `tatagen infer`."
+            f"No table in the split {experiment.data.split!r} has a reference. "
+            "Use `tatagen infer`, or only metrics that need none, such as check."
         )
     predictions = _predict(model, rows, experiment)
-    scores = score(predictions, examples, paper=paper)
+    scores = score_with(loaded, predictions, examples, intervals)
     if folder:
         write_atomically(folder / _PREDICTIONS_FILE, format_predictions(predictions))
         write_atomically(folder / _SCORES_FILE, json.dumps(scores.to_json(), indent=2) + "\n")

@@ -1,0 +1,149 @@
+"""PARENT (Dhingra et al., 2019): n-gram precision and recall that credit what the table entails.
+
+This is the paper's word-overlap model. A grid has no attribute-value pairs, so every word of the title, the
+unit and the grid counts as entailed, and the records whose recall is measured are the data cells.
+"""
+
+import collections
+import dataclasses
+import functools
+import math
+from collections.abc import Collection, Mapping, Sequence
+from decimal import Decimal
+
+from tatagen.metrics.base import MeanMetric
+from tatagen.metrics.words import words
+from tatagen.tables import Cell, Example, Table, find_numbers
+from tatagen.tables.cells import cell_values, mangled_range
+from tatagen.tables.support import value_cells
+
+Tokens = tuple[str, ...]
+_Ngrams = list[collections.Counter[Tokens]]
+
+_ORDERS = range(1, 5)
+_SMOOTHING = 1e-5
+_TABLE_WEIGHT = 0.5
+
+
+class Parent(MeanMetric):
+    """The mean F-score of the texts, each against its best reference."""
+
+    needs_references = True
+
+    @property
+    def signature(self) -> str:
+        return f"parent|entail:overlap|n:{_ORDERS[-1]}|lambda:{_TABLE_WEIGHT}|tok:words+numbers|norm:nfc"
+
+    def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
+        scores = []
+        for text, example in zip(texts, examples, strict=True):
+            table = _tokenised(example.table)
+            references = [_tokens(reference, table.numbers) for reference in example.references]
+            scores.append(parent(_tokens(text, table.numbers), references, table.records, table.entailed))
+        return scores
+
+
+def parent(
+    text: Tokens, references: Sequence[Tokens], records: Sequence[Tokens], entailed: Collection[str]
+) -> float:
+    """The F-score of one tokenised text. `entailed` holds the tokens that the table supports."""
+    ours = _ngrams(text)
+    table_recall = _table_recall(text, records) or _SMOOTHING
+    best = 0.0
+    for theirs in map(_ngrams, references):
+        orders = list(zip(ours, theirs, strict=True))
+        precision = _geometric_mean([_precision(*pair, entailed) for pair in orders])
+        reference_recall = _geometric_mean([_recall(*pair, entailed) for pair in orders]) or _SMOOTHING
+        recall = reference_recall ** (1 - _TABLE_WEIGHT) * table_recall**_TABLE_WEIGHT
+        best = max(best, 2 * precision * recall / (precision + recall))
+    return best
+
+
+def _ngrams(tokens: Tokens) -> _Ngrams:
+    return [collections.Counter(tokens[i : i + n] for i in range(len(tokens) - n + 1)) for n in _ORDERS]
+
+
+def _entailment(ngram: Tokens, entailed: Collection[str]) -> float:
+    return sum(token in entailed for token in ngram) / len(ngram)
+
+
+def _precision(
+    ours: collections.Counter[Tokens], theirs: collections.Counter[Tokens], entailed: Collection[str]
+) -> float:
+    """An n-gram earns full credit if the reference has it, and otherwise the share that the table entails."""
+    from_table = sum(count * _entailment(ngram, entailed) for ngram, count in (ours - theirs).items())
+    return ((ours & theirs).total() + from_table) / ours.total() if ours else 0.0
+
+
+def _recall(
+    ours: collections.Counter[Tokens], theirs: collections.Counter[Tokens], entailed: Collection[str]
+) -> float:
+    """A reference's n-gram is owed only as far as the table entails it."""
+    weights = {ngram: _entailment(ngram, entailed) for ngram in theirs}
+    owed = sum(count * weights[ngram] for ngram, count in theirs.items())
+    return sum(count * weights[ngram] for ngram, count in (ours & theirs).items()) / owed if owed else 1.0
+
+
+def _geometric_mean(by_order: Sequence[float]) -> float:
+    unigrams, *longer = by_order
+    return (unigrams * math.prod(value or _SMOOTHING for value in longer)) ** (1 / len(by_order))
+
+
+def _table_recall(text: Tokens, records: Sequence[Tokens]) -> float:
+    """A table without values leaves nothing to recall."""
+    said = set(text)
+    mentions = (_common_length(record, text) / len(record) for record in records if said.intersection(record))
+    return sum(mentions) / len(records) if records else 1.0
+
+
+def _common_length(record: Tokens, text: Tokens) -> int:
+    """The length of the longest common subsequence."""
+    lengths = [0] * (len(record) + 1)
+    for token in filter(set(record).__contains__, text):
+        before = lengths.copy()
+        for index, wanted in enumerate(record):
+            lengths[index + 1] = max(before[index] + (token == wanted), before[index + 1], lengths[index])
+    return lengths[-1]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class _TokenisedTable:
+    records: list[Tokens]
+    entailed: frozenset[str]
+    numbers: Mapping[Decimal, Decimal]
+    """The table's own number, for each way of stating it."""
+
+
+# A table is usually met by several texts in a row.
+@functools.lru_cache(maxsize=4)
+def _tokenised(table: Table) -> _TokenisedTable:
+    cells = {table.title, table.unit, *(cell for row in table.grid for cell in row)}
+    held = {abs(value) for cell in cells for value in cell_values(cell)}
+    numbers = {value * 100: value for value in held if value <= 1} | {value: value for value in held}
+    tokens = {cell: _cell_tokens(cell, numbers) for cell in cells}
+    return _TokenisedTable(
+        records=[tokens[cell] for cell in value_cells(table) if tokens[cell]],
+        entailed=frozenset(token for found in tokens.values() for token in found),
+        numbers=numbers,
+    )
+
+
+def _cell_tokens(cell: Cell, numbers: Mapping[Decimal, Decimal]) -> Tokens:
+    if isinstance(cell, str):
+        return _tokens(mangled_range(cell) or cell, numbers)
+    return tuple(_spelling(abs(value)) for value in cell_values(cell))
+
+
+def _tokens(text: str, numbers: Mapping[Decimal, Decimal]) -> Tokens:
+    """Words, and numbers spelt as the table has them: `57`, `57,0` and `٥٧` are all its 0.57."""
+    tokens, start = [], 0
+    for number in find_numbers(text):
+        readings = [reading.copy_abs() for reading in number.readings]
+        value = next((numbers[reading] for reading in readings if reading in numbers), readings[0])
+        tokens += [*words(text[start : number.start]), _spelling(value)]
+        start = number.end
+    return (*tokens, *words(text[start:]))
+
+
+def _spelling(value: Decimal) -> str:
+    return f"{value.normalize():f}"
