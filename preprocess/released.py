@@ -1,23 +1,20 @@
 """Reads the blueprint files released with the paper, and repairs their known faults."""
 
 import collections
-import csv
-import io
-import itertools
 import re
-from collections.abc import Iterator
 
 from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair, split_output
 from tatagen.blueprints.files import from_records
 from tatagen.errors import InputError
 from tatagen.files import PathLike
-from tatagen.tables import MAX_FILE_BYTES, Record, language_of
+from tatagen.tables import Record, language_of
+from tatagen.tables.delimited import parse_delimited
 from tatagen.tables.examples import table_of
 from tatagen.tables.records import parse_records
 from tatagen.tables.text_files import read_text, source_name
 
 _COLUMNS = ("example_id", "title", "unit_of_measure", "table_data", "blueprint", "blueprint_target")
-_DELIMITERS = "\t,;"
+_REMEDY = "Give a blueprint file, or one of the paper's."
 _NUMBER_THEN_QUESTION = re.compile(r"(\d[\d.,]*\s?%?)\s+(.+)", re.DOTALL)
 # Not only on the first line, so that JSON after a comment gets an error about JSON.
 _JSON = re.compile(r'\A\s*[{[]|^\{"', re.MULTILINE)
@@ -40,7 +37,7 @@ def read_any_blueprints(path: PathLike) -> BlueprintFile:
 def parse_released(text: str, source: str) -> BlueprintFile:
     """The file is translated if its other languages' markers have no language tag."""
     counts = collections.Counter(dict.fromkeys(_REPAIRS, 0))
-    records = list(_records(text, source))
+    records = list(parse_delimited(text, source, _COLUMNS, remedy=_REMEDY))
     entries = [_entry(record, counts) for record in records]
     translated = any(
         language_of(record.text("example_id")) != "en"
@@ -50,38 +47,6 @@ def parse_released(text: str, source: str) -> BlueprintFile:
     empty = BlueprintFile(kind="translated" if translated else "english", entries=())
     name = re.split(r"[/\\]", source)[-1]
     return empty.after("import", entries, file=name, counts={"references": len(entries), **counts})
-
-
-def _records(text: str, source: str) -> Iterator[Record]:
-    # The released files are tab-separated despite their names, but a spreadsheet may have saved them again.
-    lines = io.StringIO(text, newline="")
-    header = next((line for line in lines if "example_id" in line.lower()), "")
-    if not header:
-        raise InputError(f"{source} has no example_id column. Give a blueprint file, or one of the paper's.")
-    skipped = text.count("\n", 0, lines.tell() - 1)
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    rows = csv.reader(
-        itertools.chain([header], lines), delimiter=max(_DELIMITERS, key=header.count), strict=True
-    )
-    found = False
-    try:
-        names = [name.strip().lower() for name in next(rows)]
-        for row in (row for row in rows if any(cell.strip() for cell in row)):
-            place = f"{source}, line {skipped + rows.line_num}"
-            if any(row[len(names) :]) or any(names[len(row) :]):
-                raise InputError(
-                    f"{place} has {len(row)} fields, and the header {len(names)}. Mend or remove it."
-                )
-            record = Record(fields=dict(zip(names, row, strict=False)), place=place)
-            record.require(*_COLUMNS)
-            found = True
-            yield record
-    except csv.Error as error:
-        raise InputError(
-            f"{source}, line {skipped + rows.line_num}: {error}. The file may be cut short."
-        ) from None
-    if not found:
-        raise InputError(f"{source} has no rows. Give one of the paper's blueprint files.")
 
 
 def _entry(record: Record, counts: collections.Counter[str]) -> Entry:

@@ -24,7 +24,14 @@ COMMANDS = {
     "infer": "describe tables with a trained model",
     "eval": "decode a split and score it",
     "score": "score predictions against references",
-    "convert": "export weights as a Hugging Face folder",
+    "compare": "test whether two prediction files differ in score",
+    "check": "trace each number to its cell, and judge whether a text is attributable",
+    "train-check": "fit the model behind `check` to human annotations",
+    "stata": "train the learned metric StATA, or score texts with it",
+    "meta-eval": "correlate each metric with human annotations",
+    "convert": "move weights between Hugging Face, runs and T5X",
+    "tpu": "see whether an experiment fits a TPU slice, or launch it there",
+    "wind": "train, run or evaluate a generator of wind forecasts",
 }
 
 _OUT_OF_MEMORY = (
@@ -68,7 +75,7 @@ def _parser(wanted: str | None) -> argparse.ArgumentParser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary)
         if name == wanted:
-            module = importlib.import_module(f"tatagen.cli.{name}")
+            module = importlib.import_module(f"tatagen.cli.{name.replace('-', '_')}")
             command.description = module.__doc__
             command.set_defaults(run=module.run)
             module.add_arguments(command)
