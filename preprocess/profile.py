@@ -1,8 +1,10 @@
 """The models and prompts that make blueprints. Each field is the gin macro of its name in capitals."""
 
+import collections
 import dataclasses
+import itertools
 import re
-from typing import Literal
+from typing import Any, Literal
 
 from tatagen.errors import require, require_seed
 from tatagen.inference.decoding import Decoding, check_output_length
@@ -22,6 +24,18 @@ def _check_prompt(name: str, prompt: str, needed: str, *optional: str) -> None:
     require(
         needed in fields and fields <= {needed, *optional}, name, prompt, f"text with {{{needed}}}{others}"
     )
+
+
+def _is_pattern(value: Any) -> bool:
+    try:
+        re.compile(value)
+    except (re.error, TypeError):
+        return False
+    return True
+
+
+def _are_texts(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, str) for item in value)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -47,6 +61,7 @@ class Propositions:
 class Questions:
     question_model: str
     question_prompt: str
+    question_openings: dict
     question_separator: str
     answer_prompt: str | None
     no_answer: str | None
@@ -63,7 +78,17 @@ class Questions:
         require(1 <= self.num_samples <= 100, "NUM_SAMPLES", self.num_samples, "from 1 to 100")
         require_seed("RANDOM_SEED", self.random_seed)
         check_output_length("QUESTION_MAX_TOKENS", self.question_max_tokens)
+        valid = all(_is_pattern(key) and _are_texts(value) for key, value in self.question_openings.items())
+        expected = (
+            "a dictionary from regular expressions to lists of text, such as {'%': ['What percentage']}"
+        )
+        require(valid, "QUESTION_OPENINGS", self.question_openings, expected)
         _ = self.decoding  # Checks the rest now, and not after the stage before this one has run.
+
+    def openings_for(self, proposition: str) -> dict[str, int]:
+        """How many samples begin with which words: those of the first pattern that is found, in turn."""
+        found = (value for key, value in self.question_openings.items() if re.search(key, proposition))
+        return collections.Counter(itertools.islice(itertools.cycle(next(found, [""])), self.num_samples))
 
     @property
     def decoding(self) -> Decoding:

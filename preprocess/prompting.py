@@ -18,10 +18,17 @@ _MAX_PROMPT_TOKENS = 512
 
 
 class Ask(Protocol):
-    """Gives `count` outputs for each prompt."""
+    """Gives `count` outputs for each prompt, which begin with `opening`."""
 
     def __call__(
-        self, prompts: Iterable[str], *, label: str, model: str, decoding: Decoding, count: int = 1
+        self,
+        prompts: Iterable[str],
+        *,
+        label: str,
+        model: str,
+        decoding: Decoding,
+        count: int = 1,
+        opening: str = "",
     ) -> dict[str, list[str]]: ...
 
 
@@ -32,13 +39,24 @@ class Prompter:
         self._load, self._cache = functools.lru_cache(maxsize=1)(load), cache
 
     def __call__(
-        self, prompts: Iterable[str], *, label: str, model: str, decoding: Decoding, count: int = 1
+        self,
+        prompts: Iterable[str],
+        *,
+        label: str,
+        model: str,
+        decoding: Decoding,
+        count: int = 1,
+        opening: str = "",
     ) -> dict[str, list[str]]:
         asker = {"model": _identity(model), "decoding": dataclasses.asdict(decoding), "count": count}
-        ask = functools.partial(self._generate, model, decoding, count)
+        if opening:
+            asker["opening"] = opening
+        ask = functools.partial(self._generate, model, decoding, count, opening)
         return cached_answers(prompts, ask, label=label, folder=self._cache, asker=asker)
 
-    def _generate(self, name: str, decoding: Decoding, count: int, prompts: Sequence[str]) -> Answers:
+    def _generate(
+        self, name: str, decoding: Decoding, count: int, opening: str, prompts: Sequence[str]
+    ) -> Answers:
         from tatagen.inference.generate import generate_as_finished
         from tatagen.model.vocabulary import EOS_ID
 
@@ -47,7 +65,10 @@ class Prompter:
         if cut := sum(len(ids) >= _MAX_PROMPT_TOKENS for ids in encoded):
             _log.warning("%d prompts were cut to %d tokens.", cut, _MAX_PROMPT_TOKENS)
         inputs = [(*ids[: _MAX_PROMPT_TOKENS - 1], EOS_ID) for ids in encoded]
-        for index, outputs in generate_as_finished(model, inputs, decoding, num_outputs=count):
+        prefixes = [model.vocabulary.encode(opening)] * len(inputs)
+        for index, outputs in generate_as_finished(
+            model, inputs, decoding, num_outputs=count, prefixes=prefixes
+        ):
             yield prompts[index], [output.text for output in outputs]
 
 

@@ -1,5 +1,6 @@
 """Section 3.2, first half: sampled question-answer pairs for each proposition."""
 
+import collections
 import dataclasses
 from collections.abc import Mapping, Sequence
 
@@ -13,19 +14,9 @@ _ANSWER_TOKENS = 32
 
 def generate_pairs(file: BlueprintFile, settings: Questions, ask: Ask) -> BlueprintFile:
     """A malformed output becomes a pair with an empty part, which the first filter drops."""
-    prompts = {
-        fact.text: fill(settings.question_prompt, proposition=fact.text)
-        for entry in file.entries
-        for fact in entry.propositions or ()
-    }
-    outputs = ask(
-        prompts.values(),
-        label="Questions",
-        model=settings.question_model,
-        decoding=settings.decoding,
-        count=settings.num_samples,
+    samples = _sample(
+        [fact.text for entry in file.entries for fact in entry.propositions or ()], settings, ask
     )
-    samples = {fact: outputs[prompt] for fact, prompt in prompts.items()}
     if settings.answer_prompt:
         pairs = _answer(samples, settings.answer_prompt, settings, ask)
     else:
@@ -49,6 +40,26 @@ def split_pair(output: str, separator: str) -> Pair:
     """Reads `question <sep> answer`. Without exactly one separator there is no answer."""
     question, *answers = output.split(separator)
     return Pair(answer=answers[0] if len(answers) == 1 else "", question=question)
+
+
+def _sample(facts: Sequence[str], settings: Questions, ask: Ask) -> dict[str, list[str]]:
+    samples: dict[str, list[str]] = {fact: [] for fact in facts}
+    requests: dict[tuple[str, int], dict[str, str]] = collections.defaultdict(dict)
+    for fact in samples:
+        for request in settings.openings_for(fact).items():
+            requests[request][fact] = fill(settings.question_prompt, proposition=fact)
+    for (opening, count), prompts in sorted(requests.items()):
+        outputs = ask(
+            prompts.values(),
+            label=f"Questions ({opening}...)" if opening else "Questions",
+            model=settings.question_model,
+            decoding=settings.decoding,
+            count=count,
+            opening=opening,
+        )
+        for fact, prompt in prompts.items():
+            samples[fact] += outputs[prompt]
+    return samples
 
 
 def _answer(

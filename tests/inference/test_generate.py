@@ -36,6 +36,18 @@ def test_greedy_matches_transformers_while_slots_are_reused(tiny_model, peer):
     assert tokens(outputs) != transformers_outputs(peer, tiny_model, INPUTS, max_new_tokens=14)
 
 
+def test_outputs_continue_their_prefixes_as_in_transformers(tiny_model, peer):
+    prefixes = [(7, 8, 9)[: index % 4] for index in range(len(SHORT))]
+    ours = tokens(generate(tiny_model, SHORT, GREEDY, prefixes=prefixes))
+    for ids, prefix, written in zip(SHORT, prefixes, ours, strict=True):
+        options = {
+            "max_length": 15,
+            "repetition_penalty": 1.2,
+            "decoder_input_ids": torch.tensor([[0, *prefix]]),
+        }
+        assert [written] == transformers_outputs(peer, tiny_model, [ids], **options)
+
+
 def test_each_output_records_why_it_stopped(tiny_model):
     outputs = [output for (output,) in generate(tiny_model, INPUTS, GREEDY)]
     assert {output.stop for output in outputs} == {"eos", "length"}

@@ -1,6 +1,7 @@
 import pytest
 
 from tatagen.blueprints import BlueprintFile, Entry, Pair
+from tatagen.errors import InputError
 from tatagen.preprocess.answer_cache import cached_answers
 from tatagen.preprocess.profile import Profile
 from tatagen.preprocess.propositions import extract_propositions, parse_json_list, parse_sentences
@@ -81,6 +82,26 @@ def test_a_model_that_writes_only_questions_answers_them_afterwards():
         file, profile(ANSWER_PROMPT="{question} {proposition}", NO_ANSWER="two").questions, scripted(script)
     )
     assert [pair.answer for pair in file.entries[0].propositions[0].candidates] == ["one", ""]
+
+
+def test_samples_take_the_openings_of_the_first_pattern_in_turn():
+    def echo(prompts, *, count, opening, **options):
+        return {prompt: [f"{opening}? <sep> a"] * count for prompt in prompts}
+
+    file = extract_propositions(FILE, profile().propositions, PAPER_MODELS)
+    settings = profile(QUESTION_OPENINGS={"b": ["How", "Who"], "A": ["Why"]}).questions
+    facts = [fact for entry in generate_pairs(file, settings, echo).entries for fact in entry.propositions]
+    assert [[pair.question for pair in fact.candidates] for fact in facts] == [
+        ["How?"] * 3 + ["Who?"] * 2,
+        ["Why?"] * 5,
+        ["?"] * 5,
+    ]
+
+
+@pytest.mark.parametrize("openings", [{"(": ["How"]}, {"a": "How"}, {"a": []}, {1: ["How"]}])
+def test_bad_openings_are_refused(openings):
+    with pytest.raises(InputError, match="QUESTION_OPENINGS"):
+        profile(QUESTION_OPENINGS=openings)
 
 
 @pytest.mark.parametrize(

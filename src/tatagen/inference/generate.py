@@ -29,13 +29,17 @@ def generate(
     decoding: Decoding,
     *,
     num_outputs: int = 1,
+    prefixes: Sequence[Sequence[int]] = (),
     dtype: str = "float32",
 ) -> list[list[Output]]:
-    """The samples, or the best beams, of each input, in the inputs' order. Inputs carry their end token."""
+    """The samples, or the best beams, of each input, in the inputs' order.
+
+    Inputs carry their end token. `prefixes`, if given, holds the tokens that each input's outputs begin with.
+    """
     outputs: list[list[Output]] = [[] for _ in inputs]
     with progress("Decoding", len(inputs)) as advance:
         for index, found in generate_as_finished(
-            model, inputs, decoding, num_outputs=num_outputs, dtype=dtype
+            model, inputs, decoding, num_outputs=num_outputs, prefixes=prefixes, dtype=dtype
         ):
             outputs[index] = found
             advance()
@@ -48,6 +52,7 @@ def generate_as_finished(
     decoding: Decoding,
     *,
     num_outputs: int = 1,
+    prefixes: Sequence[Sequence[int]] = (),
     dtype: str = "float32",
 ) -> Iterator[tuple[int, list[Output]]]:
     """Yields each input's index and outputs. They depend on that input alone, never on the others."""
@@ -76,7 +81,7 @@ def generate_as_finished(
         while waiting and count - len(occupants) >= refill:
             free = [place for place in range(count) if place not in occupants]
             admitted = {place: waiting.popleft() for place in free[: min(refill, len(waiting))]}
-            rows = {place: inputs[index] for place, index in admitted.items()}
+            rows = {place: (inputs[i], prefixes[i] if prefixes else ()) for place, i in admitted.items()}
             slots = machine.admit(params, slots, *_admission(slots, rows, refill, seed))
             occupants |= admitted
 
@@ -100,15 +105,18 @@ def _search(decoding: Decoding, num_outputs: int) -> Search:
 
 
 def _admission(
-    slots: Slots, rows: dict[int, Sequence[int]], size: int, seed: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    slots: Slots, rows: dict[int, tuple[Sequence[int], Sequence[int]]], size: int, seed: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     count, length = slots.memory.present.shape
     places = np.full(size, count, np.int32)
     tokens, seeds = np.zeros((size, length), np.int32), np.zeros((size, 2), np.uint32)
-    for row, (place, ids) in enumerate(rows.items()):
+    room = slots.prefixes.shape[1]
+    prefixes = np.zeros((size, room), np.int32)
+    for row, (place, (ids, prefix)) in enumerate(rows.items()):
+        prefixes[row, : len(prefix)] = prefix[:room]
         places[row], tokens[row, : len(ids)] = place, ids
-        seeds[row] = seed, zlib.crc32(np.asarray(ids, "<i4").tobytes())
-    return places, tokens, seeds
+        seeds[row] = seed, zlib.crc32(np.asarray([*ids, *prefix], "<i4").tobytes())
+    return places, tokens, seeds, prefixes
 
 
 def _output(written: np.ndarray, vocabulary: Vocabulary) -> Output:

@@ -17,3 +17,9 @@ def penalise_repetition(scores: Scores, written: Int[Array, "*batch length"], pe
 
 def ban(scores: Scores, banned: Bool[Array, " vocab"]) -> Scores:
     return jnp.where(banned, -jnp.inf, scores)
+
+
+def force(scores: Scores, tokens: Int[Array, "*#batch"]) -> Scores:
+    """Leaves only this token, at no cost, except where it is 0."""
+    only = jnp.where(jnp.arange(scores.shape[-1]) == tokens[..., None], 0.0, -jnp.inf)
+    return jnp.where(tokens[..., None] > 0, only, scores)

@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Int, UInt32
 
 from tatagen.inference.decoding import Decoding
-from tatagen.inference.penalties import ban, penalise_repetition
+from tatagen.inference.penalties import ban, force, penalise_repetition
 from tatagen.inference.search import Search, SearchState
 from tatagen.model.architecture import Params
 from tatagen.model.network import T5, Cache, Memory
@@ -21,6 +21,7 @@ class Slots(NamedTuple):
     search: SearchState
     positions: Int[Array, " slots"]
     seeds: UInt32[Array, "slots 2"]
+    prefixes: Int[Array, "slots length"]
     active: Bool[Array, " slots"]
 
 
@@ -40,11 +41,14 @@ class SlotMachine:
             self.search.start(count),
             jnp.zeros(count, jnp.int32),
             jnp.zeros((count, 2), jnp.uint32),
+            jnp.zeros((count, self.decoding.max_new_tokens), jnp.int32),
             jnp.zeros(count, bool),
         )
 
     @functools.partial(jax.jit, static_argnums=0, donate_argnums=2)
-    def admit(self, params: Params, slots: Slots, places: Array, inputs: Array, seeds: Array) -> Slots:
+    def admit(
+        self, params: Params, slots: Slots, places: Array, inputs: Array, seeds: Array, prefixes: Array
+    ) -> Slots:
         """Encodes inputs into these places. A row whose place is past the last slot is ignored."""
 
         def put(old: Any, new: Any) -> Any:
@@ -56,6 +60,7 @@ class SlotMachine:
             put(slots.search, self.search.start(len(places))),
             put(slots.positions, 0),
             put(slots.seeds, seeds),
+            put(slots.prefixes, prefixes),
             put(slots.active, True),
         )
 
@@ -73,7 +78,10 @@ class SlotMachine:
 
     def _step(self, params: Params, banned: Array, slots: Slots) -> Slots:
         def adjust(scores: Array, written: Array) -> Array:
-            return ban(penalise_repetition(scores, written, self.decoding.repetition_penalty), banned)
+            scores = ban(penalise_repetition(scores, written, self.decoding.repetition_penalty), banned)
+            return force(
+                scores, jnp.take_along_axis(slots.prefixes, slots.positions[:, None], 1, mode="clip")
+            )
 
         # A new slot has written nothing, so it reads 0, which is T5's start token.
         last = jnp.maximum(slots.positions - 1, 0)[:, None, None]
