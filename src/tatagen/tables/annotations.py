@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import logging
+import reprlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -22,7 +23,8 @@ ANNOTATIONS_FILE = "all_human_annotations.csv"
 REFERENCE_SYSTEM = "reference"
 _COLUMNS = ("attributable", "interpretable", "id", "output")
 _REMEDY = f"Give a file like TaTA's {ANNOTATIONS_FILE}, with the columns {', '.join(_COLUMNS)}."
-_JUDGEMENTS = {"0": False, "1": True, "false": False, "true": True, "-1": None, "": None, "nan": None}
+_WORDS = {"false": False, "true": True, "": None, "nan": None, "na": None, "n/a": None}
+_NUMBERS = {0.0: False, 1.0: True, -1.0: None}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -97,7 +99,9 @@ def parse_annotations(text: str, source: str, examples: Iterable[Example]) -> li
 
 
 def _judgement(record: Record, field: str) -> bool | None:
-    value = record.text(field).strip().lower().removesuffix(".0").removesuffix(",0")
-    if value not in _JUDGEMENTS:
-        raise record.error(field, f"is {record.text(field)!r}. It must be 1, 0, or blank for no judgement.")
-    return _JUDGEMENTS[value]
+    value = record.text(field).strip().lower()
+    try:
+        return _WORDS[value] if value in _WORDS else _NUMBERS[float(value.replace(",", "."))]
+    except (KeyError, ValueError):
+        problem = f"is {reprlib.repr(record.text(field))}. It must be 1, 0, or blank for no judgement."
+        raise record.error(field, problem) from None

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 
 from tatagen.errors import InputError
@@ -13,9 +14,11 @@ _DELIMITERS = "\t,;"
 
 
 def parse_delimited(text: str, source: str, columns: Sequence[str], *, remedy: str) -> Iterator[Record]:
-    """The rows under the first line that names `columns[0]`. Each has all the columns, and there is one."""
+    """The rows under the first line that has the field `columns[0]`: at least one, with all the columns."""
     lines = io.StringIO(text, newline="")
-    header = next((line for line in lines if columns[0] in line.lower()), "")
+    # A whole field, since a title above the header may use the same word.
+    field = re.compile(rf'(?:^|[{_DELIMITERS}])[ "]*{re.escape(columns[0])}[ "]*(?:[{_DELIMITERS}]|$)', re.I)
+    header = next((line for line in lines if field.search(line.strip())), "")
     if not header:
         raise InputError(f"{source} has no {columns[0]} column. {remedy}")
     skipped = text.count("\n", 0, lines.tell() - 1)
@@ -26,6 +29,8 @@ def parse_delimited(text: str, source: str, columns: Sequence[str], *, remedy: s
     found = False
     try:
         names = [name.strip().lower() for name in next(rows)]
+        if repeated := [name for name in columns if names.count(name) > 1]:
+            raise InputError(f"{source}, line {skipped + 1}: two columns are {repeated[0]}. Remove one.")
         for row in (row for row in rows if any(cell.strip() for cell in row)):
             place = f"{source}, line {skipped + rows.line_num}"
             if any(row[len(names) :]) or any(names[len(row) :]):

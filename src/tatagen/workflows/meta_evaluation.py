@@ -13,6 +13,7 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.metrics import FAST_METRICS, Metric, MetricModels, Resampling
 from tatagen.metrics.correlation import Correlation, correlate
+from tatagen.metrics.words import words
 from tatagen.tables.annotations import REFERENCE_SYSTEM, Annotation, read_annotations
 from tatagen.tables.ids import table_key
 from tatagen.workflows.measuring import check_languages, prepare_metrics, signature_of
@@ -136,7 +137,7 @@ def _without_itself(row: Annotation) -> Annotation:
     """The annotation, with its own text taken out of its table's references."""
 
     def letters(text: str) -> str:
-        return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+        return "".join(words(unicodedata.normalize("NFKC", text)))
 
     text = letters(row.text)
     references = [letters(reference) for reference in row.example.references]
