@@ -3,13 +3,15 @@
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import ml_dtypes  # noqa: F401  (gives NumPy the bfloat16 type that safetensors asks it for)
 import numpy as np
 import safetensors
-from flax import serialization, traverse_util
+from flax import traverse_util
 
 from tatagen.errors import InputError
+from tatagen.model.flax_files import read_flax_file
 from tatagen.model.hub import ModelFiles
 
 Tensors = Iterator[tuple[str, np.ndarray]]
@@ -17,13 +19,15 @@ Tensors = Iterator[tuple[str, np.ndarray]]
 
 def _safetensors(path: Path) -> Tensors:
     with safetensors.safe_open(path, framework="numpy") as file:
-        for name in file.keys():  # noqa: SIM118
+        names = file.keys()
+    for name in names:
+        # The file is mapped while it is open, and every page read would count against the process.
+        with safetensors.safe_open(path, framework="numpy") as file:
             yield name, file.get_tensor(name)
 
 
 def _flax(path: Path) -> Tensors:
-    for name, value in traverse_util.flatten_dict(serialization.msgpack_restore(path.read_bytes())).items():
-        *module, leaf = name
+    for (*module, leaf), value in _drained(traverse_util.flatten_dict(read_flax_file(path))):
         yield ".".join([*module, "weight"]), value.T if leaf == "kernel" else value
 
 
@@ -35,8 +39,14 @@ def _pytorch(path: Path) -> Tensors:
             f"{path} is a PyTorch file, and PyTorch is not installed. Install tatagen with its `torch` extra."
         ) from error
     # `weights_only` refuses any pickle that would run code.
-    for name, value in torch.load(path, map_location="cpu", weights_only=True).items():
+    for name, value in _drained(torch.load(path, map_location="cpu", weights_only=True)):
         yield name, value.float().numpy()
+
+
+def _drained(tensors: dict[Any, Any]) -> Iterator[tuple[Any, Any]]:
+    """Lets go of each tensor as it is yielded, so that it does not outlive its float32 copy."""
+    for name in list(tensors):
+        yield name, tensors.pop(name)
 
 
 _READERS: dict[str, Callable[[Path], Tensors]] = {

@@ -15,6 +15,7 @@ import orbax.checkpoint as ocp
 from tatagen.errors import InputError
 from tatagen.files import new_folder, remove_drafts, write_atomically
 from tatagen.model.architecture import Params
+from tatagen.model.orbax_trees import write_tree
 from tatagen.training.trainer import TrainState
 
 _NAME = re.compile(r"checkpoint_(\d+)")
@@ -69,6 +70,12 @@ class Checkpoints:
             for name, tree in state._asdict().items():
                 _write(draft / name, tree)
             _write_progress(draft, progress)
+
+    def save_weights(self, params: Params) -> None:
+        """Adds a checkpoint at step 0 with no optimiser state, for weights that were trained elsewhere."""
+        with new_folder(self.path(0)) as draft:
+            write_tree(draft / "params", params)
+            _write_progress(draft, Progress())
 
     def settle(self, progress: Progress) -> None:
         """Records the latest checkpoint's dev loss, and only then removes what is neither best nor latest."""

@@ -1,0 +1,171 @@
+"""A T5X model folder (`MODEL_DIR`): its checkpoints, their dev losses, and what tatagen keeps beside them.
+
+Paths may be remote, and nothing here needs T5X.
+"""
+
+import dataclasses
+import json
+import logging
+import math
+import os
+import re
+import struct
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from etils import epath
+
+from tatagen.errors import InputError
+from tatagen.files import PathLike, is_remote
+from tatagen.model.architecture import Architecture
+
+_log = logging.getLogger(__name__)
+
+RECORD_FILE = "tatagen.json"
+ORBAX_ITEM = "state"
+_FORMAT_VERSION = 1
+_CHECKPOINT = re.compile(r"checkpoint_(\d+)")
+_DEV_LOGS = "training_eval"
+# An event file is a series of records: a length and its checksum, the event, and the event's checksum.
+_RECORD_HEAD, _RECORD_TAIL_BYTES = struct.Struct("<Q4x"), 4
+
+
+@dataclasses.dataclass(frozen=True)
+class Record:
+    """What a checkpoint's tensors cannot tell."""
+
+    architecture: Architecture
+    macros: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+
+    def to_json(self) -> str:
+        stored = {"format_version": _FORMAT_VERSION, "architecture": dataclasses.asdict(self.architecture)}
+        return json.dumps({**stored, "macros": self.macros} if self.macros else stored, indent=2) + "\n"
+
+
+def is_t5x_path(path: PathLike) -> bool:
+    """Whether this looks like a T5X checkpoint or `MODEL_DIR`, whole or not."""
+    folder = _path(path)
+    # Hugging Face folders and built-in checkpoints can have the same names.
+    if not folder.is_dir() or any((folder / name).exists() for name in ("config.json", "progress.json")):
+        return False
+    return _is_checkpoint(folder) or bool(_numbered(folder)) or (folder / RECORD_FILE).exists()
+
+
+def best_checkpoint(model_dir: PathLike, task: str | None = None) -> str:
+    """The checkpoint with the lowest dev loss, or the latest, with a warning, if none has one.
+
+    T5X keeps no metric with a checkpoint. Like T5X, this reads `training_eval/<task>/loss` from the
+    TensorBoard logs.
+
+    Args:
+        model_dir: A local or remote `MODEL_DIR`. A checkpoint's own path is given back as it is.
+        task: Whose loss counts. By default, that of the mixture or task that was trained on.
+    """
+    folder = _path(model_dir)
+    if not folder.is_dir():
+        raise InputError(f"{model_dir} is not a folder. Give the MODEL_DIR of a T5X run.")
+    if _is_checkpoint(folder):
+        if not _is_whole(folder):
+            raise InputError(
+                f"{model_dir} is not a whole T5X checkpoint: its save or its copy did not finish. "
+                "Copy it again, or name another."
+            )
+        return os.fspath(folder)
+    whole = {step: path for step, path in _numbered(folder).items() if _is_whole(path)}
+    if not whole:
+        raise InputError(
+            f"{model_dir} has no whole T5X checkpoint. Train until one is saved, or copy the folder again."
+        )
+    losses = _dev_losses(folder, task)
+    measured = [(losses[step], step) for step in whole if math.isfinite(losses.get(step, math.nan))]
+    if not measured and len(whole) > 1:
+        _log.warning("No checkpoint in %s has a dev loss, so the latest stands in for the best.", model_dir)
+    return os.fspath(whole[min(measured)[1] if measured else max(whole)])
+
+
+def find_beside(path: PathLike, name: str) -> epath.Path | None:
+    """A file in this folder or, for a checkpoint, in the `MODEL_DIR` that holds it."""
+    folder = _path(path)
+    places = [folder, folder.parent] if _is_checkpoint(folder) else [folder]
+    return next((place / name for place in places if (place / name).exists()), None)
+
+
+def read_record(path: PathLike) -> Record | None:
+    """The record of a `MODEL_DIR` or of one of its checkpoints. T5X's own folders have none."""
+    file = find_beside(path, RECORD_FILE)
+    if file is None:
+        return None
+    try:
+        stored = json.loads(file.read_bytes())
+        if (version := stored["format_version"]) == _FORMAT_VERSION:
+            return Record(Architecture(**stored["architecture"]), dict(stored.get("macros", {})))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file} is damaged ({error!r}). Copy it again, or remove it.") from error
+    raise InputError(
+        f"{file} has format version {version}, and this tatagen reads {_FORMAT_VERSION}. Upgrade tatagen."
+    )
+
+
+def _path(path: PathLike) -> epath.Path:
+    # Absolute, so that `.` has a name and a parent.
+    return epath.Path(path if is_remote(path) else os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
+
+
+def _numbered(folder: epath.Path) -> dict[int, epath.Path]:
+    """A save that is under way on a local disk has a suffix, and is left out."""
+    return {int(match[1]): path for path in folder.iterdir() if (match := _CHECKPOINT.fullmatch(path.name))}
+
+
+def _is_checkpoint(folder: epath.Path) -> bool:
+    """A checkpoint may have been renamed, and a `MODEL_DIR` may have a checkpoint's name."""
+    return not _numbered(folder) and (bool(_CHECKPOINT.fullmatch(folder.name)) or _is_whole(folder))
+
+
+def _is_whole(checkpoint: epath.Path) -> bool:
+    if not (checkpoint / ORBAX_ITEM / "_METADATA").exists():
+        index = checkpoint / "checkpoint"
+        return index.exists() and not index.is_dir()
+    # In a bucket Orbax saves under the final name, and records the time only when it has finished.
+    notes = checkpoint / "_CHECKPOINT_METADATA"
+    try:
+        return not notes.exists() or json.loads(notes.read_bytes()).get("commit_timestamp_nsecs") is not None
+    except (ValueError, AttributeError):
+        return False
+
+
+def _dev_losses(folder: epath.Path, task: str | None) -> dict[int, float]:
+    logs = folder / _DEV_LOGS
+    names = sorted(path.name for path in logs.iterdir() if path.is_dir()) if logs.is_dir() else []
+    if task is None:
+        record = read_record(folder)
+        task = record.macros.get("MIXTURE_OR_TASK_NAME") if record else None
+        # T5X logs a mixture beside each of its tasks, whose names extend the mixture's.
+        if task not in names:
+            task = next((name for name in names if all(other.startswith(name) for other in names)), None)
+    if task is None or task not in names:
+        return {}
+    files = (path for path in (logs / task).iterdir() if "tfevents" in path.name)
+    # A resumed run measures some steps again, and the checkpoints that remain are the later ones.
+    return {step: loss for _, step, loss in sorted(entry for file in files for entry in _logged_losses(file))}
+
+
+def _logged_losses(file: epath.Path) -> Iterator[tuple[float, int, float]]:
+    """The time, step and value of each loss, up to the record that a killed run left unfinished."""
+    from google.protobuf.message import DecodeError
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.util.tensor_util import make_ndarray
+
+    content, start = file.read_bytes(), 0
+    while (body := start + _RECORD_HEAD.size) <= len(content):
+        end = body + _RECORD_HEAD.unpack_from(content, start)[0]
+        if end > len(content):
+            return
+        try:
+            event = Event.FromString(content[body:end])
+        except DecodeError:
+            return
+        for value in event.summary.value:
+            if value.tag == "loss":
+                loss = make_ndarray(value.tensor).item() if value.HasField("tensor") else value.simple_value
+                yield event.wall_time, event.step, loss
+        start = end + _RECORD_TAIL_BYTES

@@ -1,0 +1,88 @@
+import json
+import math
+
+import pytest
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from tatagen.errors import InputError
+from tatagen.model.t5x_folder import Record, best_checkpoint
+
+from support import TINY
+
+
+def add_checkpoint(folder, name, commit_time=1):
+    (folder / name / "state").mkdir(parents=True)
+    (folder / name / "state" / "_METADATA").touch()
+    (folder / name / "_CHECKPOINT_METADATA").write_text(json.dumps({"commit_timestamp_nsecs": commit_time}))
+
+
+def log_losses(folder, losses, task="tata_vanilla", time=1):
+    path = folder / "training_eval" / task / f"events.out.tfevents.{time}"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        for step, loss in losses.items():
+            event = Event(wall_time=time, step=step)
+            event.summary.value.add(tag="loss", simple_value=loss)
+            event.summary.value.add(tag="z_loss", simple_value=-step)
+            RecordWriter(file).write(event.SerializeToString())
+    return path
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for step in (9, 10, 11):
+        add_checkpoint(tmp_path, f"checkpoint_{step}")
+    return tmp_path
+
+
+def best_step(folder, *task):
+    return int(best_checkpoint(folder, *task).removeprefix(f"{folder}/checkpoint_"))
+
+
+def test_the_lowest_finite_loss_among_the_checkpoints_that_remain_wins(folder):
+    log_losses(folder, {8: 0.5, 9: math.nan, 10: 2.0, 11: 2.5})
+    assert best_step(folder) == 10
+
+
+def test_a_step_measured_again_after_a_resume_has_its_later_loss(folder):
+    log_losses(folder, {9: 3.0, 10: 1.0}, time=9)
+    log_losses(folder, {10: 4.0, 11: 3.5}, time=10)
+    assert best_step(folder) == 9
+
+
+def test_a_log_cut_by_a_kill_is_read_up_to_the_cut(folder):
+    path = log_losses(folder, {9: 3.0, 10: 2.0, 11: 1.0})
+    path.write_bytes(path.read_bytes()[:-10])
+    assert best_step(folder) == 10
+
+
+def test_the_mixture_that_was_trained_on_decides(folder):
+    log_losses(folder, {9: 1.0, 10: 2.0}, "tata_vanilla_en")
+    log_losses(folder, {9: 2.0, 10: 1.0}, "tata_vanilla")
+    assert (best_step(folder), best_step(folder, "tata_vanilla_en")) == (10, 9)
+    log_losses(folder, {9: 1.0, 10: 2.0}, "mine")
+    (folder / "tatagen.json").write_text(Record(TINY, {"MIXTURE_OR_TASK_NAME": "mine"}).to_json())
+    assert best_step(folder) == 9
+
+
+def test_without_a_loss_the_latest_stands_in_with_a_warning(folder, caplog):
+    assert best_step(folder) == 11
+    assert "latest stands in" in caplog.text
+
+
+def test_unfinished_saves_are_ignored_and_refused_by_name(folder):
+    add_checkpoint(folder, "checkpoint_12", commit_time=None)
+    add_checkpoint(folder, "checkpoint_13.orbax-checkpoint-tmp")
+    (folder / "checkpoint_14").mkdir()
+    log_losses(folder, {step: 1 / step for step in range(9, 15)})
+    assert best_step(folder) == 11
+    assert best_checkpoint(folder / "checkpoint_9") == str(folder / "checkpoint_9")
+    with pytest.raises(InputError, match="not a whole T5X checkpoint"):
+        best_checkpoint(folder / "checkpoint_12")
+
+
+@pytest.mark.parametrize(("name", "message"), [(".", "no whole T5X checkpoint"), ("typo", "not a folder")])
+def test_a_folder_without_checkpoints_is_refused(tmp_path, name, message):
+    with pytest.raises(InputError, match=message):
+        best_checkpoint(tmp_path / name)
