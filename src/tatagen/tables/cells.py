@@ -9,6 +9,7 @@ from tatagen.tables.table import Cell
 _MIDNIGHT = re.compile(r"(\d{4})-(\d\d)-(\d\d) 00:00:00")
 # A spreadsheet completes "2-3" with the current year, and this is the one in all such cells of TaTA.
 _YEAR_OF_TRANSCRIPTION = 2021
+_AROUND_AN_AMOUNT = " \t\n\u00a0\u202f%\u066a<>()*~$€£"
 
 
 def cell_values(cell: Cell) -> list[Decimal]:
@@ -19,6 +20,17 @@ def cell_values(cell: Cell) -> list[Decimal]:
         return [value] if value.is_finite() else []
     numbers = find_numbers(mangled_range(cell) or cell.removesuffix(" 00:00:00"))
     return [reading for number in numbers for form in (number, *number.parts) for reading in form.readings]
+
+
+def cell_amount(cell: Cell) -> Decimal | None:
+    """The one number that a cell is, as `13.2`, `"13,2 %"`, `"(13.2)"` and `"<1%"` are, or else None."""
+    if not isinstance(cell, str):
+        return next(iter(cell_values(cell)), None)
+    bare = cell.strip(_AROUND_AN_AMOUNT)
+    if not bare[-1:].isdecimal():
+        return None
+    numbers = find_numbers(bare)
+    return numbers[0].readings[0] if [number.text for number in numbers] == [bare] else None
 
 
 def mangled_range(cell: Cell) -> str | None:

@@ -8,6 +8,7 @@ import dataclasses
 import re
 from collections.abc import Iterator
 from decimal import Decimal
+from fractions import Fraction
 
 # Arabic has its own decimal mark (U+066B), thousands mark (U+066C) and comma (U+060C).
 # A space that does not break a line only ever separates thousands, so it is read as that thousands mark.
@@ -49,6 +50,9 @@ class Number:
             Each keeps the decimal places that were written, which say how finely it was rounded.
         is_percent: Whether a percent sign stands beside it, or after the range that it starts.
         parts: The separate numbers that it may be instead: `15 200` may be 15 and then 200.
+        is_spelt: Whether it is written in words.
+        share: The part of a whole that it names, as "a third" or "3 in 10" does. It reads as a percentage.
+        hedge: `about`, `over` or `under`, where such a word comes before it.
     """
 
     text: str
@@ -56,6 +60,9 @@ class Number:
     readings: tuple[Decimal, ...]
     is_percent: bool = False
     parts: tuple["Number", ...] = ()
+    is_spelt: bool = False
+    share: Fraction | None = None
+    hedge: str | None = None
 
     @property
     def end(self) -> int:
@@ -63,7 +70,7 @@ class Number:
 
 
 def find_numbers(text: str) -> list[Number]:
-    """The numbers in a text, in order. Numbers written as words are not found."""
+    """The numbers written in digits, in order. `read_numbers` also finds those written as words."""
     if not _DIGIT.search(text):
         return []  # Most headers have none, and this search is much faster than the full one.
     numbers: list[Number] = []
@@ -72,13 +79,18 @@ def find_numbers(text: str) -> list[Number]:
             previous = numbers[-1] if numbers else None
             if _has_percent_sign(text, number, previous):
                 number = dataclasses.replace(number, is_percent=True)
-            if previous and _RANGE_LINK.fullmatch(text, previous.end, number.start):
+            if previous and is_range(text, previous, number):
                 numbers[-1:] = _as_range(previous, number)
             elif _MINUS_BEFORE.search(text, max(number.start - 1, 0), number.start):
                 numbers.append(_negated(number, sign=text[number.start - 1]))
             else:
                 numbers.append(number)
     return numbers
+
+
+def is_range(text: str, low: Number, high: Number) -> bool:
+    """Whether a dash, and nothing more, joins two numbers of a text."""
+    return _RANGE_LINK.fullmatch(text, low.end, high.start) is not None
 
 
 def is_year(value: Decimal) -> bool:

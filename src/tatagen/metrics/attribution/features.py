@@ -1,20 +1,188 @@
-"""The named measurements of a text that the model weighs."""
+"""The named measurements of a text that the model weighs. They see its table and language, and no more."""
 
-from tatagen.metrics.attribution.fluency import repetition
-from tatagen.tables import Example, Table, shares_value, unsupported_numbers
+import dataclasses
+import math
+from collections.abc import Iterator, Sequence
 
-FEATURES = ("states_value", "unsupported_number", "repetition")
+from tatagen.metrics.attribution.claims import Claim, find_claims
+from tatagen.metrics.attribution.fluency import has_open_bracket, lacks_ending, plain_words, repeated_share
+from tatagen.tables import LANGUAGES, Example, Fit, Link, Table, link_numbers
+from tatagen.tables.lexicon import known_language
+from tatagen.tables.links import Reader, Sentence, reader_of
+from tatagen.tables.numbers import is_year
+from tatagen.tables.values import ROWS, line_of
+
+_ANY, _HELPS, _HURTS = (-math.inf, math.inf), (0.0, math.inf), (-math.inf, 0.0)
+# Raters let many plain errors pass, and the model must not learn to: each at least divides the odds by e.
+_ERROR = (-math.inf, -1.0)
+
+# Each feature, with the range that its weight must lie in. docs/check.md says what each measures.
+FEATURES: dict[str, tuple[float, float]] = {
+    "bias": _ANY,
+    "states_value": _HELPS,
+    "several_values": _HELPS,
+    "approximate_value": _ANY,
+    "all_values_labelled": _HELPS,
+    "label_strength": _HELPS,
+    "missing_label": _HURTS,
+    "wrong_label": _ERROR,
+    "unused_label": _HURTS,
+    "unrelated_values": _HURTS,
+    "unsupported_value": _ERROR,
+    "unsupported_share": _HURTS,
+    "unsupported_year": _ERROR,
+    "unsupported_detail": _HURTS,
+    "repeated_number": _HURTS,
+    "true_claim": _HELPS,
+    "true_claim_alone": _HELPS,
+    "false_claim": _ERROR,
+    "says_nothing": _HURTS,
+    "names_label": _HELPS,
+    "names_two_labels": _HELPS,
+    "repeated_label": _HURTS,
+    "table_words": _HELPS,
+    "title_words": _ANY,
+    "unit_words": _ANY,
+    "unknown_name": (-math.inf, -0.5),
+    "needs_context": _HURTS,
+    "repeated_words": _HURTS,
+    "repeated_terms": _HURTS,
+    "repeated_pairs": _HURTS,
+    "repeated_sentence": _ERROR,
+    "very_short": _HURTS,
+    "no_ending": _HURTS,
+    "breaks_off": _ERROR,
+    **{f"language_{code}": _ANY for code in LANGUAGES},
+}
+_FEWEST_WORDS = 6
+# Beyond this, more of the table's words are a list and not a sentence.
+_MOST_TABLE_WORDS = 15
+
+_Features = Iterator[tuple[str, float]]
 
 
-def states_value(text: str, table: Table) -> bool:
-    """Whether a text states at least one cell's value."""
-    return shares_value(text, table)
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Measurement:
+    """A text's links and claims, in order, and its features that are not zero."""
+
+    numbers: tuple[Link, ...]
+    claims: tuple[Claim, ...]
+    features: dict[str, float]
 
 
-def measure(text: str, example: Example) -> dict[str, float]:
-    values = (
-        states_value(text, example.table),
-        bool(unsupported_numbers(text, example.table)),
-        repetition(text),
+def states_value(text: str, table: Table, language: str | None = None) -> bool:
+    """Whether a text states at least one cell's value, and not just a label's number or a rough share."""
+    return any(link.value and not link.is_approximate for link in link_numbers(text, table, language))
+
+
+def measure(text: str, example: Example) -> Measurement:
+    language = known_language(example.language, text, example.table.title)
+    reader = reader_of(example.table, language)
+    sentences = reader.read(text)
+    numbers = tuple(link for sentence in sentences for link in sentence.links.values())
+    claims = tuple(claim for sentence in sentences for claim in find_claims(text, reader, sentence))
+    features = {"bias": 1.0}
+    # A language's weight is its raters' leniency, which a guessed language has no claim to.
+    if example.language == language:
+        features[f"language_{language}"] = 1.0
+    found = [*_truth(sentences, numbers, claims), *_wording(text, reader, sentences)]
+    for sentence in sentences:
+        found += [*_labels(sentence), *_loops(text, sentence)]
+    # A text has each feature as strongly as any of its sentences does.
+    for name, value in found:
+        if value > features.get(name, 0):
+            features[name] = float(value)
+    return Measurement(numbers=numbers, claims=claims, features=features)
+
+
+def _truth(sentences: Sequence[Sentence], numbers: Sequence[Link], claims: Sequence[Claim]) -> _Features:
+    stated = [sentence.links[place] for sentence in sentences for place in sentence.bindings[ROWS].numbers]
+    values = [link for link in stated if link.value]
+    exact = {link.cell for link in values if not link.is_approximate}
+    invented = sum(not link.source for link in stated)
+    places = {link.number.start for link in stated}
+    # Numbers that say who or when, such as an age that the table does not give.
+    details = [link.number for link in numbers if not link.source and link.number.start not in places]
+    years = [number for number in details if is_year(max(number.readings))]
+    is_mislabelled = any(link.fit is Fit.WRONG for link in values)
+    is_false = any(claim.holds is False for claim in claims)
+    is_sound = not (invented or years or is_mislabelled or is_false)
+    has_true_claim = any(claim.holds for claim in claims)
+
+    yield "states_value", bool(exact)
+    yield "several_values", len(exact) > 1
+    yield "approximate_value", any(link.is_approximate for link in values)
+    yield "all_values_labelled", is_sound and bool(values) and all(link.fit is Fit.RIGHT for link in values)
+    yield "missing_label", any(link.fit is Fit.MISSING for link in values)
+    yield "wrong_label", is_mislabelled
+    yield "unsupported_value", bool(invented)
+    yield "unsupported_share", invented / max(len(stated), 1)
+    yield "unsupported_year", bool(years)
+    yield "unsupported_detail", len(details) > len(years)
+    yield "true_claim", is_sound and has_true_claim
+    yield "true_claim_alone", is_sound and has_true_claim and not values
+    yield "false_claim", is_false
+    yield "says_nothing", not values and not has_true_claim
+
+
+def _labels(sentence: Sentence) -> _Features:
+    links = [sentence.links[place] for place in sentence.bindings[ROWS].numbers]
+    values = [link.value for link in links if link.value]
+    strengths = [
+        min(binding.strength(link.value) for binding in sentence.bindings) if link.fit is not Fit.WRONG else 0
+        for link in links
+        if link.value
+    ]
+    yield "label_strength", sum(strengths) / max(len(strengths), 1)
+    rows, columns = {value.row for value in values}, {value.column for value in values}
+    yield "unrelated_values", len(values) == len(rows) == len(columns) == 2
+    for binding in sentence.bindings:
+        clear = [mention for mention in binding.mentions if mention.is_clear]
+        named, used = {mention.lines for mention in clear}, {line_of(value, binding.axis) for value in values}
+        yield "names_label", max((mention.strength for mention in clear), default=0)
+        yield "names_two_labels", len(named) > 1
+        yield "repeated_label", len(named) < len(clear)
+        yield "unused_label", bool(values) and any(lines.isdisjoint(used) for lines in named)
+    # Two cells may well be equal, so the same number twice is a fault only if it is the same cell, or none.
+    said = [link.cell or link.number.readings for link in links if not link.number.share]
+    yield "repeated_number", len(set(said)) < len(said)
+
+
+def _wording(text: str, reader: Reader, sentences: Sequence[Sentence]) -> _Features:
+    tokens = [token for sentence in sentences for token in sentence.tokens]
+    terms = {term for token in tokens if not token.number for term in token.terms}
+    yield "table_words", math.log1p(min(len(terms & reader.terms), _MOST_TABLE_WORDS)) / 2
+    yield "title_words", len(terms & reader.title_terms) / max(len(reader.title_terms), 1)
+    yield "unit_words", len(terms & reader.unit_terms) / max(len(reader.unit_terms), 1)
+    for sentence in sentences:
+        capitals = (token for token in sentence.tokens[1:] if text[token.start].isupper() and not token.cues)
+        yield (
+            "unknown_name",
+            any(t.terms and not t.number and reader.terms.isdisjoint(t.terms) for t in capitals),
+        )
+    yield "needs_context", any("context" in token.cues for token in tokens[:2])
+    wordings = [tuple(term for token in sentence.tokens for term in token.terms) for sentence in sentences]
+    yield "repeated_sentence", len(set(wordings)) < len(wordings)
+    yield "very_short", len(tokens) < _FEWEST_WORDS
+    yield "no_ending", lacks_ending(text)
+    # A word such as "of" or "than" cannot end a sentence, and nor can a comma.
+    hangs = (
+        bool(tokens)
+        and not tokens[-1].number
+        and not tokens[-1].terms
+        and "percent_after" not in tokens[-1].cues
     )
-    return dict(zip(FEATURES, map(float, values), strict=True))
+    yield (
+        "breaks_off",
+        has_open_bracket(text) or (lacks_ending(text) and (hangs or text.rstrip().endswith(","))),
+    )
+
+
+def _loops(text: str, sentence: Sentence) -> _Features:
+    terms = [term for token in sentence.tokens for term in token.terms]
+    yield (
+        "repeated_words",
+        repeated_share(plain_words(text[sentence.tokens[0].start : sentence.tokens[-1].end]), 1),
+    )
+    yield "repeated_terms", repeated_share(terms, 1)
+    yield "repeated_pairs", repeated_share(terms, 2)

@@ -1,10 +1,31 @@
-"""Signs that a text loops."""
+"""Signs that a text loops or breaks off."""
 
-from tatagen.metrics.words import words
+import re
+from collections.abc import Hashable, Sequence
+
+from tatagen.tables.lexicon import WORD, fold
+
+_WORD_OR_NUMBER = re.compile(rf"\d+(?:[.,\u066b]\d+)*|{WORD.pattern}")
+_ENDING = re.compile(r"[.!?\u061f\u2026][\"'”»)\]\s\u200e\u200f]*\Z")
 
 
 def repetition(text: str) -> float:
     """The share of a text's three-word sequences that it has already used, from 0 to 1."""
-    found = words(text)
-    grams = list(zip(found, found[1:], found[2:], strict=False))
-    return 1 - len(set(grams)) / len(grams) if grams else 0.0
+    return repeated_share(plain_words(text), 3)
+
+
+def plain_words(text: str) -> list[str]:
+    return [fold(word) for word in _WORD_OR_NUMBER.findall(text)]
+
+
+def repeated_share(items: Sequence[Hashable], size: int) -> float:
+    runs = list(zip(*(items[offset:] for offset in range(size)), strict=False))
+    return 1 - len(set(runs)) / len(runs) if runs else 0.0
+
+
+def lacks_ending(text: str) -> bool:
+    return _ENDING.search(text.rstrip()[-20:]) is None
+
+
+def has_open_bracket(text: str) -> bool:
+    return text.count("(") != text.count(")")

@@ -1,0 +1,187 @@
+"""Which rows and columns of a grid are headers, judged by what they hold.
+
+`layout.py` follows TaTA's rules, under which a filled top-left cell hides the headers. These do not.
+"""
+
+import dataclasses
+import functools
+import itertools
+import re
+from collections.abc import Iterable, Sequence
+
+from tatagen.tables.cells import cell_amount, mangled_range
+from tatagen.tables.ids import LANGUAGES
+from tatagen.tables.lexicon import folded_words, lexicon_of
+from tatagen.tables.table import Cell, Table
+
+Position = tuple[int, int]
+_Grid = Sequence[Sequence[Cell]]
+
+_YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?!\d)")
+_MISSING = re.compile(r"[\s*.\u2010-\u2015-]*|\s*n[/.]?[ad]\.?\s*", re.IGNORECASE)
+_PERCENT_BAND = re.compile(r"[^A-Za-z]*\d\s?[%\u066a][^A-Za-z]*")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
+class Heading:
+    """What a row or a column of values is called.
+
+    Attributes:
+        labels: Its headers, outermost first. A range that a spreadsheet made a date is a range again.
+        section: The heading that it stands under, such as "Residence" for the row "Urban".
+        is_total: Whether it sums up other rows or columns, so is not ranked among them.
+        year: The first year in its labels.
+    """
+
+    labels: tuple[str, ...] = ()
+    section: str = ""
+    is_total: bool = False
+    year: int | None = None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Headings:
+    """The heading of each row and column that holds values, by its index in the grid."""
+
+    rows: dict[int, Heading]
+    columns: dict[int, Heading]
+
+
+def read_headings(table: Table) -> Headings:
+    grid = table.grid
+    if not grid or not grid[0]:
+        return Headings(rows={}, columns={})
+    # A caption may stand above the header, in the first cell.
+    start = int(
+        len(grid) > 2
+        and not _filled([*grid[0][1:], grid[1][0]])
+        and all(map(_is_label, grid[1][1:]))
+        and not is_blank(grid[1][-1])
+    )
+    left = _header_columns(grid[start:])
+    top = start + _header_rows(grid[start:], left)
+    levels = [_carried([label_text(cell) for cell in row[left:]]) for row in grid[start:top]]
+    columns = {
+        column: _heading(level[column - left] for level in levels)
+        for column in range(left, len(grid[0]))
+        if not all(is_blank(row[column]) for row in grid[top:])
+    }
+    return Headings(rows=_with_totals(_row_headings(grid, top, left)), columns=_with_totals(columns))
+
+
+def label_text(cell: Cell) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return mangled_range(cell) or str(cell).removesuffix(" 00:00:00").strip()
+
+
+def is_blank(cell: Cell) -> bool:
+    """Whether a cell is empty, or has only a dash or "n/a"."""
+    return isinstance(cell, str) and _MISSING.fullmatch(cell) is not None
+
+
+def _is_data(cell: Cell) -> bool:
+    return cell_amount(cell) is not None or _PERCENT_BAND.fullmatch(str(cell)) is not None
+
+
+def _is_label(cell: Cell) -> bool:
+    return not _is_data(cell) or _YEAR.fullmatch(label_text(cell)) is not None
+
+
+def _filled(cells: Iterable[Cell]) -> list[Cell]:
+    return [cell for cell in cells if not is_blank(cell)]
+
+
+def _mostly_labels(cells: Sequence[Cell]) -> bool:
+    return 2 * sum(map(_is_label, cells)) > len(cells)
+
+
+def _header_columns(grid: _Grid) -> int:
+    width, body = len(grid[0]), grid[1:] or grid
+    first = _filled(row[0] for row in body)
+    if width == 1 or not (width == 2 or grid[0][0] == "" or _mostly_labels(first) or _counts_up(first)):
+        return 0
+    if width == 2 or not any(_is_data(cell) for row in body for cell in row[2:]):
+        return 1
+    second = _filled(row[1] for row in body)
+    # Doses 1, 2 and 3 under "Polio" are numbers, but they stand only where the first column is empty.
+    is_indented = all(is_blank(row[0]) or is_blank(row[1]) for row in body)
+    return 2 if grid[0][:2] == ("", "") or _mostly_labels(second) or is_indented else 1
+
+
+def _counts_up(cells: Sequence[Cell]) -> bool:
+    """As a column of ages does."""
+    # The last may be open, as "6+" is.
+    steps = itertools.pairwise(cells[:-1])
+    return len(cells) > 3 and all(isinstance(low, int) and high == low + 1 for low, high in steps)
+
+
+def _header_rows(grid: _Grid, left: int) -> int:
+    def is_header(index: int) -> bool:
+        cells = _filled(grid[index][left:])
+        if left and not _filled(grid[index][:left]):
+            return index == 0 or all(map(_is_label, cells))
+        if index or not cells:
+            return False
+        # A lone 2014 beside a label is as likely a count, and a column of words has no header to tell.
+        if len(cells) == 1 and len(grid[0]) - left == 1:
+            return not _is_data(cells[0]) and any(_is_data(row[-1]) for row in grid[1:])
+        return all(map(_is_label, cells))
+
+    return next(
+        (index for index in range(min(2, len(grid) - 1)) if not is_header(index)), min(2, len(grid) - 1)
+    )
+
+
+def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
+    rows, section, outer = {}, "", ""
+    for index in range(top, len(grid)):
+        labels = [label_text(cell) for cell in grid[index][:left]]
+        if all(map(is_blank, grid[index][left:])):
+            # A row of dashes is a row whose values are missing, and not the start of a section.
+            if not any(str(cell).strip() for cell in grid[index][left:]):
+                section, outer = " ".join(filter(None, labels)), ""
+            continue
+        if left == 2 and labels[0] and not labels[1]:
+            section = outer = ""
+        elif left:
+            labels[0] = outer = labels[0] or outer
+        rows[index] = _heading(labels, section)
+    if len(rows) > 1 and any(row.section for row in rows.values()):
+        # A country's row often stands alone above the sections that divide it.
+        first, second = list(rows)[:2]
+        if not rows[first].section and rows[second].section:
+            rows[first] = dataclasses.replace(rows[first], is_total=True)
+    return rows
+
+
+def _carried(labels: Sequence[str]) -> list[str]:
+    return list(itertools.accumulate(labels, lambda before, label: label or before))
+
+
+def _heading(labels: Iterable[str], section: str = "") -> Heading:
+    kept = tuple(filter(None, labels))
+    year = _YEAR.search(" ".join(kept)) or _YEAR.search(section)
+    is_total = any(map(_names_a_total, kept))
+    return Heading(labels=kept, section=section, is_total=is_total, year=int(year[0]) if year else None)
+
+
+@functools.lru_cache(maxsize=4096)
+def _names_a_total(label: str) -> bool:
+    """True of "Mainland total" and "Any method", but not of "Total fertility rate" or "Not at all"."""
+    words = folded_words(label)
+    if len(words) > 3:
+        return False
+    for lexicon, index in itertools.product(map(lexicon_of, LANGUAGES), range(len(words))):
+        if entry := lexicon.entry_at(words, index):
+            is_last = index + entry.length == len(words) and index <= 1
+            if "any" in entry.cues or ("total" in entry.cues and is_last):
+                return True
+    return False
+
+
+def _with_totals(headings: dict[int, Heading]) -> dict[int, Heading]:
+    """A total needs parts."""
+    if all(heading.is_total for heading in headings.values()):
+        return {index: dataclasses.replace(heading, is_total=False) for index, heading in headings.items()}
+    return headings

@@ -1,0 +1,175 @@
+"""Checks texts against their tables, and fits the model that does so."""
+
+import dataclasses
+import logging
+import os
+import statistics
+from collections.abc import Collection, Sequence
+
+from tatagen.errors import InputError, require, require_seed
+from tatagen.files import PathLike, check_writable
+from tatagen.metrics.attribution import Checker, Verdict, cross_validate, fit_checker
+from tatagen.tables import MAX_TEXT_CHARACTERS, Example, Prediction, read_examples, read_predictions
+from tatagen.tables.annotations import Annotation, read_annotations
+from tatagen.tables.ids import table_key
+from tatagen.tables.text_files import source_name
+
+_log = logging.getLogger(__name__)
+
+TATA_CREDIT = (
+    "Fitted to judgements by the human annotators of TaTA (Gehrmann et al., 2022, "
+    "TaTA: A Multilingual Table-to-Text Dataset for African Languages; CC BY 4.0)."
+)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Checked:
+    """A prediction's id and text, and the verdict on it."""
+
+    id: str
+    text: str
+    verdict: Verdict
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Agreement:
+    """Pearson's r between scores and human labels, which is None where either never varies."""
+
+    texts: int
+    r: float | None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TrainedChecker:
+    """A fitted checker, and how it agrees with people on tables that it has not seen.
+
+    Attributes:
+        checker: The model, fitted to all the chosen annotations.
+        cross_validated: Out-of-fold agreement on those annotations, for `all` and within each system.
+        held_out: The checker's agreement on the other splits' tables. Empty if no split was chosen.
+    """
+
+    checker: Checker
+    cross_validated: dict[str, Agreement]
+    held_out: dict[str, Agreement]
+
+
+def check(
+    predictions: PathLike | Sequence[Prediction],
+    tables: PathLike | Sequence[PathLike] | Sequence[Example],
+    *,
+    model: PathLike | Checker | None = None,
+) -> list[Checked]:
+    """A verdict for each prediction, in order. Ids may repeat, and tables need no references.
+
+    Args:
+        predictions: A predictions file, or the predictions themselves.
+        tables: One or more files in TaTA's format, or their rows.
+        model: A checker, or a file that `train_check` wrote. By default, the shipped weights.
+
+    Raises:
+        InputError: A file is malformed, a text is over the limit, or an id names no table or two.
+    """
+    checker = model if isinstance(model, Checker) else Checker.load(model)
+    if isinstance(predictions, str | os.PathLike):
+        source, predictions = source_name(predictions), read_predictions(predictions)
+    else:
+        source = "The list of predictions"
+    examples = _examples_named({prediction.id for prediction in predictions}, tables)
+    for number, prediction in enumerate(predictions, 1):
+        if prediction.id not in examples:
+            raise InputError(
+                f"{source}, prediction {number}: id is {prediction.id}, which names no table. "
+                "Check the id, and give every file of tables that the predictions were made from."
+            )
+        if len(prediction.text) > MAX_TEXT_CHARACTERS:
+            raise InputError(
+                f"{source}, prediction {number}: text has {len(prediction.text):,} characters, "
+                f"over the limit of {MAX_TEXT_CHARACTERS:,}. Shorten it."
+            )
+    if seen := sum(table_key(name) in checker.seen_tables for name in examples):
+        _log.warning(
+            "These weights were trained on judgements of %d of these %d tables or their translations, so "
+            "the scores there are not held out. `tatagen train-check --split` can fit weights to others.",
+            *(seen, len(examples)),
+        )
+    # Table by table, so that each is read once.
+    ordered = sorted(enumerate(predictions), key=lambda pair: pair[1].id)
+    verdicts = {index: checker.check(row.text, examples[row.id]) for index, row in ordered}
+    return [
+        Checked(id=row.id, text=row.text, verdict=verdicts[index]) for index, row in enumerate(predictions)
+    ]
+
+
+def train_check(
+    annotations: PathLike,
+    out: PathLike,
+    *,
+    tables: Sequence[PathLike] = (),
+    split: str | None = None,
+    folds: int = 5,
+    seed: int = 0,
+    credit: str = TATA_CREDIT,
+) -> TrainedChecker:
+    """Fits the model behind `check` to human annotations, measures it, and writes its weights.
+
+    Args:
+        annotations: A file like TaTA's `all_human_annotations.csv`.
+        out: The JSON file to write.
+        tables: The files that hold the annotated tables. By default, those beside the annotations.
+        split: Fit only to the rows whose `set` is this, such as `dev`, and measure on the rest.
+        folds: How many folds of tables to cross-validate in, or 0 for none.
+        seed: Decides which tables are in which fold.
+        credit: Whose work the annotations are, to be kept with the weights.
+
+    Raises:
+        InputError: A file or setting cannot be used, or the labels are all the same.
+    """
+    require(folds == 0 or folds > 1, "folds", folds, "at least 2, or 0 for no cross-validation")
+    require_seed("seed", seed)
+    check_writable(out)
+    rows, source = read_annotations(annotations, tables), source_name(annotations)
+    chosen = [row for row in rows if split is None or row.split == split.strip().lower()]
+    if not chosen:
+        splits = ", ".join(sorted({row.split for row in rows} - {""})) or "none"
+        raise InputError(f"{source} has no row whose set is {split!r}. Choose one that it has: {splits}.")
+    if len({row.label for row in chosen}) == 1:
+        raise InputError(f"{source}: the rows to fit all have one label. Give accepted and rejected texts.")
+    cross_validated = _agreement(cross_validate(chosen, folds, seed), chosen) if folds else {}
+    checker = dataclasses.replace(fit_checker(chosen), credit=credit)
+    checker.save(out)
+    others = [row for row in rows if table_key(row.example.id) not in checker.seen_tables]
+    others.sort(key=lambda row: row.example.id)
+    held_out = _agreement([checker.check(row.text, row.example).score for row in others], others)
+    return TrainedChecker(checker=checker, cross_validated=cross_validated, held_out=held_out)
+
+
+def _examples_named(
+    ids: Collection[str], tables: PathLike | Sequence[PathLike] | Sequence[Example]
+) -> dict[str, Example]:
+    """Only the tables asked about must be unambiguous, and their references may differ."""
+    examples: dict[str, Example] = {}
+    for entry in [tables] if isinstance(tables, str | os.PathLike) else tables:
+        for example in [entry] if isinstance(entry, Example) else read_examples(entry):
+            if example.id in ids and examples.setdefault(example.id, example).table != example.table:
+                source = "The list of tables" if isinstance(entry, Example) else source_name(entry)
+                raise InputError(
+                    f"{source}: the id {example.id} already names a different table. "
+                    "Rename one of them, or check them separately."
+                )
+    return examples
+
+
+def _agreement(scores: Sequence[float], rows: Sequence[Annotation]) -> dict[str, Agreement]:
+    groups: dict[str, list[tuple[float, bool]]] = {}
+    for score, row in sorted(zip(scores, rows, strict=True), key=lambda pair: pair[1].system):
+        for name in {"all": None, row.system or "all": None}:
+            groups.setdefault(name, []).append((score, row.label))
+    return {name: Agreement(texts=len(pairs), r=_pearson(pairs)) for name, pairs in groups.items()}
+
+
+def _pearson(pairs: Sequence[tuple[float, bool]]) -> float | None:
+    try:
+        return statistics.correlation([score for score, _ in pairs], [label for _, label in pairs])
+    except statistics.StatisticsError:
+        return None
