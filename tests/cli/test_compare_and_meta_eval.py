@@ -64,6 +64,7 @@ def test_meta_eval_prints_text_json_or_markdown(cli):
     [
         ("meta-eval judged.csv --languages yo", "'yo', which no annotation is in. Choose from en"),
         ("meta-eval judged.csv --metrics rouge", "no metric called 'rouge'"),
+        ("meta-eval judged.csv --metrics stata", "the released one saw TaTA's annotated tables"),
         ("meta-eval right", "right has no attributable column"),
         ("compare right absent --tables dev.json", "absent does not exist"),
         ("compare right wrong --tables dev.json --resamples 0", "--resamples is 0"),

@@ -46,7 +46,7 @@ class Encoder:
         """Each input's row of the named output, as a NumPy array. Inputs of like length share a batch."""
         torch = importlib.import_module("torch")
         waiting = sorted(range(len(inputs)), key=lambda index: -len(inputs[index]["input_ids"]))
-        rows = {}
+        rows: dict[int, Any] = {}
         while waiting:
             size = max(1, _TOKENS_PER_BATCH // len(inputs[waiting[0]]["input_ids"]))
             chosen, waiting = waiting[:size], waiting[size:]

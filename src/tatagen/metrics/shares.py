@@ -21,7 +21,8 @@ class UnsupportedNumber(MeanMetric):
         return f"unsupported_number|version:{tatagen.__version__}"
 
     def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
-        return [bool(unsupported_numbers(text, row.table)) for text, row in zip(texts, examples, strict=True)]
+        pairs = zip(texts, examples, strict=True)
+        return [bool(unsupported_numbers(text, row.table, row.language)) for text, row in pairs]
 
 
 class StatesValue(MeanMetric):
@@ -34,7 +35,8 @@ class StatesValue(MeanMetric):
     def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
         from tatagen.metrics.attribution import states_value
 
-        return [states_value(text, row.table) for text, row in zip(texts, examples, strict=True)]
+        pairs = zip(texts, examples, strict=True)
+        return [states_value(text, row.table, row.language) for text, row in pairs]
 
 
 class Repetition(MeanMetric):

@@ -12,6 +12,7 @@ from typing import Any
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.metrics import FAST_METRICS, Metric, MetricModels, Resampling
+from tatagen.metrics.catalogue import metric_names
 from tatagen.metrics.correlation import Correlation, correlate
 from tatagen.metrics.words import words
 from tatagen.tables.annotations import REFERENCE_SYSTEM, Annotation, read_annotations
@@ -85,15 +86,9 @@ def meta_evaluate(
         )
     rows = [_without_itself(row) for row in annotations]
     chosen = _in_languages(rows, languages.split(",") if isinstance(languages, str) else languages)
-    loaded, resampling = prepare_metrics(metrics, paper=paper, models=models), resampling or Resampling()
+    loaded = _load(metrics, models or MetricModels(), paper=paper, assume_unseen=assume_unseen)
     check_languages(loaded, [rows[index].example for index in chosen])
-    for name, metric in loaded.items():
-        if metric.seen_tables is None and not assume_unseen:
-            raise InputError(
-                f"The model behind {name} does not record the tables that it was trained on. The released "
-                "one saw TaTA's annotated tables. Give a run of `tatagen stata train` as "
-                "--stata-model or, if these annotations are of other tables, add --assume-unseen."
-            )
+    resampling = resampling or Resampling()
 
     is_shipped = "check" in loaded and not (models and models.check)
     refitted = {"check": _out_of_fold(loaded["check"], rows)} if is_shipped else {}
@@ -131,6 +126,23 @@ def meta_evaluate(
         notes=notes,
         resampling=resampling,
     )
+
+
+def _load(
+    names: Sequence[str], models: MetricModels, *, paper: bool, assume_unseen: bool
+) -> dict[str, Metric]:
+    refusal = InputError(
+        "This StATA model does not record the tables that it was trained on, and the released one saw TaTA's "
+        "annotated tables. Give a run of `tatagen stata train` as --stata-model or, if these annotations are "
+        "of other tables, add --assume-unseen."
+    )
+    # The released checkpoint is refused before it is downloaded.
+    if "stata" in metric_names(names) and models.stata is None and not assume_unseen:
+        raise refusal
+    loaded = prepare_metrics(names, paper=paper, models=models)
+    if any(metric.seen_tables is None for metric in loaded.values()) and not assume_unseen:
+        raise refusal
+    return loaded
 
 
 def _without_itself(row: Annotation) -> Annotation:
