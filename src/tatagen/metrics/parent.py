@@ -91,19 +91,23 @@ def _geometric_mean(by_order: Sequence[float]) -> float:
 
 def _table_recall(text: Tokens, records: Sequence[Tokens]) -> float:
     """A table without values leaves nothing to recall."""
-    said = set(text)
-    mentions = (_common_length(record, text) / len(record) for record in records if said.intersection(record))
+    places: collections.Counter[str] = collections.Counter()
+    for index, token in enumerate(text):
+        places[token] |= 1 << index
+    mentions = (_common_length(record, places, len(text)) / len(record) for record in records)
     return sum(mentions) / len(records) if records else 1.0
 
 
-def _common_length(record: Tokens, text: Tokens) -> int:
-    """The length of the longest common subsequence."""
-    lengths = [0] * (len(record) + 1)
-    for token in filter(set(record).__contains__, text):
-        before = lengths.copy()
-        for index, wanted in enumerate(record):
-            lengths[index + 1] = max(before[index] + (token == wanted), before[index + 1], lengths[index])
-    return lengths[-1]
+def _common_length(record: Tokens, places: collections.Counter[str], length: int) -> int:
+    """The length of the longest common subsequence with a text, given each token's places in it as bits.
+
+    A row of the usual table is one integer, with a 0 at each place where the length steps up.
+    """
+    row = every_place = (1 << length) - 1
+    for token in record:
+        matches = row & places[token]
+        row = ((row + matches) | (row - matches)) & every_place
+    return length - row.bit_count()
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
