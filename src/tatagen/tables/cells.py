@@ -30,7 +30,10 @@ def cell_amount(cell: Cell) -> Decimal | None:
     if not bare[-1:].isdecimal():
         return None
     numbers = find_numbers(bare)
-    return numbers[0].readings[0] if [number.text for number in numbers] == [bare] else None
+    if [number.text for number in numbers] != [bare]:
+        return None
+    # Of two readings, the English one: 1,234 has thousands and 1.234 has decimals.
+    return numbers[0].readings[-1 if "." in bare else 0]
 
 
 def mangled_range(cell: Cell) -> str | None:

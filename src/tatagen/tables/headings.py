@@ -4,14 +4,12 @@
 """
 
 import dataclasses
-import functools
 import itertools
 import re
 from collections.abc import Iterable, Sequence
 
 from tatagen.tables.cells import cell_amount, mangled_range
-from tatagen.tables.ids import LANGUAGES
-from tatagen.tables.lexicon import folded_words, lexicon_of
+from tatagen.tables.lexicon import folded_words, label_lexicon
 from tatagen.tables.table import Cell, Table
 
 Position = tuple[int, int]
@@ -51,13 +49,7 @@ def read_headings(table: Table) -> Headings:
     grid = table.grid
     if not grid or not grid[0]:
         return Headings(rows={}, columns={})
-    # A caption may stand above the header, in the first cell.
-    start = int(
-        len(grid) > 2
-        and not _filled([*grid[0][1:], grid[1][0]])
-        and all(map(_is_label, grid[1][1:]))
-        and not is_blank(grid[1][-1])
-    )
+    start = int(_has_caption(grid))
     left = _header_columns(grid[start:])
     top = start + _header_rows(grid[start:], left)
     levels = [_carried([label_text(cell) for cell in row[left:]]) for row in grid[start:top]]
@@ -96,6 +88,13 @@ def _mostly_labels(cells: Sequence[Cell]) -> bool:
     return 2 * sum(map(_is_label, cells)) > len(cells)
 
 
+def _has_caption(grid: _Grid) -> bool:
+    """A line of text in the first cell, above a header row."""
+    if len(grid) < 3 or _filled([*grid[0][1:], grid[1][0]]):
+        return False
+    return not is_blank(grid[1][-1]) and all(map(_is_label, grid[1][1:]))
+
+
 def _header_columns(grid: _Grid) -> int:
     width, body = len(grid[0]), grid[1:] or grid
     first = _filled(row[0] for row in body)
@@ -128,9 +127,8 @@ def _header_rows(grid: _Grid, left: int) -> int:
             return not _is_data(cells[0]) and any(_is_data(row[-1]) for row in grid[1:])
         return all(map(_is_label, cells))
 
-    return next(
-        (index for index in range(min(2, len(grid) - 1)) if not is_header(index)), min(2, len(grid) - 1)
-    )
+    most = min(2, len(grid) - 1)
+    return next((index for index in range(most) if not is_header(index)), most)
 
 
 def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
@@ -166,14 +164,13 @@ def _heading(labels: Iterable[str], section: str = "") -> Heading:
     return Heading(labels=kept, section=section, is_total=is_total, year=int(year[0]) if year else None)
 
 
-@functools.lru_cache(maxsize=4096)
 def _names_a_total(label: str) -> bool:
     """True of "Mainland total" and "Any method", but not of "Total fertility rate" or "Not at all"."""
     words = folded_words(label)
     if len(words) > 3:
         return False
-    for lexicon, index in itertools.product(map(lexicon_of, LANGUAGES), range(len(words))):
-        if entry := lexicon.entry_at(words, index):
+    for index in range(len(words)):
+        if entry := label_lexicon().entry_at(words, index):
             is_last = index + entry.length == len(words) and index <= 1
             if "any" in entry.cues or ("total" in entry.cues and is_last):
                 return True

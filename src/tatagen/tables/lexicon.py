@@ -9,13 +9,14 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 from tatagen.tables.ids import LANGUAGES
 
 # Python's \w leaves out combining marks, which Yorùbá and Arabic have inside words.
 WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u064b-\u065f\u0670])*")
 _PLAIN_LETTERS = str.maketrans("ɓɗƙƴةى", "bdkyهي", "\u0640")
-_STEM_LETTERS = 5
+_SHORTEST_STEM, _STEM_LETTERS = 3, 5
 _WORDS_REMEMBERED = 50_000
 
 
@@ -43,16 +44,17 @@ def folded_words(text: str) -> list[str]:
 class Lexicon:
     """One language's word lists. In a cue of one word, `*` stands for any letters."""
 
-    def __init__(self, stored: Mapping) -> None:
+    def __init__(self, stored: Mapping[str, Any]) -> None:
         self.units_first: bool = stored.get("units_first", False)
         self.common = frozenset(map(fold, stored["common"]))
-        self._prefixes: list[str] = stored.get("prefixes", [])
+        self._prefixes: tuple[str, ...] = tuple(stored.get("prefixes", []))
+        self._suffixes = [fold(suffix) for suffix in stored.get("suffixes", [])]
         entries: dict[tuple[str, ...], Entry] = {}
 
-        def add(phrase: str, cue: str | None = None, **meaning: int | Fraction) -> None:
+        def add(phrase: str, cue: str | None = None, **meaning: Any) -> None:
             key = tuple(folded_words(phrase))
             old = entries.get(key, Entry(length=len(key)))
-            entries[key] = dataclasses.replace(old, cues=old.cues | {cue} if cue else old.cues, **meaning)  # type: ignore[arg-type]
+            entries[key] = dataclasses.replace(old, cues=old.cues | {cue} if cue else old.cues, **meaning)
 
         for phrase, number in stored["numbers"].items():
             add(phrase, number=number)
@@ -89,25 +91,43 @@ class Lexicon:
 
     def _forms(self, word: str) -> list[str]:
         """A word, then the same without each clitic that it may start with, shortest clitic first."""
+        if not word.startswith(self._prefixes):
+            return [word]
         bare = (word[len(prefix) :] for prefix in reversed(self._prefixes) if word.startswith(prefix))
-        return [word, *(form for form in bare if len(form) > 2)]
+        return [word, *(form for form in bare if len(form) >= _SHORTEST_STEM)]
 
     def _term(self, word: str) -> str:
         """What a word is matched to labels by: its first letters, or nothing if it is a common word."""
         if word in self.common:
             return ""
         bare = self._forms(word)[-1]
-        if self._prefixes:
-            return bare[: _STEM_LETTERS - 1].removesuffix("ه").removesuffix("ي") or bare
+        stems = (bare.removesuffix(suffix) for suffix in self._suffixes if bare.endswith(suffix))
+        stem = next((stem for stem in stems if len(stem) >= _SHORTEST_STEM), bare)
         # Without this "unimproved" and "uninformed" would be told apart by three letters.
-        size = _STEM_LETTERS + 2 * bare.startswith(("un", "in", "non"))
-        return (bare.removesuffix("s") if len(bare) > 3 else bare)[:size]
+        return stem[: _STEM_LETTERS + 2 * stem.startswith(("un", "in", "non"))]
 
 
 @functools.cache
 def lexicon_of(language: str) -> Lexicon:
     """The lists for one of `LANGUAGES`."""
-    return Lexicon(json.loads((Path(__file__).with_name("lexicons") / f"{language}.json").read_bytes()))
+    return Lexicon(_stored(language))
+
+
+@functools.cache
+def label_lexicon() -> Lexicon:
+    """The words that mark totals and percentages in any language, so that a table needs none to be read."""
+    stored = [_stored(language) for language in LANGUAGES]
+    cues = {
+        cue: [phrase for lists in stored for phrase in lists["cues"][cue]]
+        for cue in ("total", "any", "percentage")
+    }
+    prefixes = [prefix for lists in stored for prefix in lists.get("prefixes", [])]
+    return Lexicon({"common": [], "numbers": {}, "shares": {}, "prefixes": prefixes, "cues": cues})
+
+
+@functools.cache
+def _stored(language: str) -> dict[str, Any]:
+    return json.loads((Path(__file__).with_name("lexicons") / f"{language}.json").read_bytes())
 
 
 def known_language(language: str | None, *texts: str) -> str:

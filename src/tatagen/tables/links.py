@@ -99,6 +99,7 @@ class Reader:
         title_terms: The terms of the title.
         unit_terms: The terms of the unit.
         terms: The terms of the whole table.
+        has_negation: Whether any of its words is one like "not".
         labels: The headings of the rows, then of the columns.
     """
 
@@ -112,7 +113,11 @@ class Reader:
             value.cell for value in evidence.values if isinstance(value.cell, str) and value.amount is None
         }
         corner = {str(cell) for row in table.grid[:1] for cell in row}
-        self.terms = self._terms_of({table.title, table.unit, *labels, *words, *corner})
+        texts = {table.title, table.unit, *labels, *words, *corner}
+        self.terms = self._terms_of(texts)
+        self.has_negation = any(
+            "negation" in t.cues for text in texts for t in evidence.tokens_of_label(text)
+        )
         self.labels = tuple(
             Labels(headings, evidence.tokens_of_label, self.title_terms | self.unit_terms)
             for headings in (evidence.headings.rows, evidence.headings.columns)
@@ -275,7 +280,7 @@ class Reader:
         for place in places:
             link = links[place]
             if link.source is None:
-                operands = derivation(link.number, [*stated, *self._named(mentions)])
+                operands = derivation(link.number, [*stated, *self.named_values(mentions, count=2)])
             elif link.fit is not Fit.RIGHT:
                 # A difference may happen to equal some other cell, which then seems to be mislabelled.
                 operands = derivation(link.number, [value for value in stated if value is not link.value])
@@ -286,15 +291,15 @@ class Reader:
                 stated = [value for value in stated if value is not link.value]
         return links
 
-    def _named(self, mentions: Sequence[Sequence[Mention]]) -> list[Value]:
-        """The cells whose row and column are both named, if there are just two."""
+    def named_values(self, mentions: Sequence[Sequence[Mention]], *, count: int) -> list[Value]:
+        """The cells whose row and column are both named, if there are just `count` of them."""
         rows, columns = (
             labels.headings
             if len(labels.headings) == 1
             else {line for m in found if m.is_clear for line in m.lines}
             for labels, found in zip(self.labels, mentions, strict=True)
         )
-        if len(rows) * len(columns) != 2:
+        if len(rows) * len(columns) != count:
             return []
         return [self.at[cell] for cell in itertools.product(sorted(rows), sorted(columns)) if cell in self.at]
 

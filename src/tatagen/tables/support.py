@@ -6,7 +6,7 @@ import functools
 from collections.abc import Iterator
 from decimal import Decimal
 
-from tatagen.tables.cells import cell_values
+from tatagen.tables.cells import cell_amount, cell_values
 from tatagen.tables.headings import Position, label_text, read_headings
 from tatagen.tables.lexicon import known_language, lexicon_of
 from tatagen.tables.number_words import read_tokens
@@ -80,6 +80,7 @@ class Evidence:
         forms = [(form, value) for value in self.values for form in _forms_of(value)]
         forms.sort(key=lambda pair: pair[0])
         self._forms, self._owners = [form for form, _ in forms], [value for _, value in forms]
+        self._has_fractions = any(map(_is_scaled, self.values))
         self._names: dict[Decimal, list[Name]] = {}
         for label, cell in self._labels(table):
             self._add_names(self.tokens_of_label(label), cell)
@@ -105,9 +106,18 @@ class Evidence:
 
     def stretches(self, number: Number, *, loosely: bool = False) -> tuple[range, ...]:
         """Where the values that round to a number lie, for `values_in`. Loosely, a hedge widens it."""
+        intervals = list(_intervals(number, loosely=loosely))
+        if (
+            self._has_fractions
+            and not number.is_percent
+            and not number.text.isdecimal()
+            and not number.is_spelt
+        ):
+            # A percentage may be quoted as it is stored, but 0.57 is never "1%".
+            intervals += [(low * 100, high * 100) for low, high in intervals if abs(high) <= 1]
         return tuple(
             range(bisect.bisect_left(self._forms, low), bisect.bisect_right(self._forms, high))
-            for low, high in _intervals(number, loosely=loosely)
+            for low, high in intervals
         )
 
     def values_in(self, stretch: range) -> list[Value]:
@@ -154,13 +164,15 @@ def evidence_of(table: Table, language: str) -> Evidence:
     return Evidence(table, language)
 
 
+def _is_scaled(value: Value) -> bool:
+    return value.is_percent and value.amount != cell_amount(value.cell)
+
+
 def _forms_of(value: Value) -> set[Decimal]:
-    stored = cell_values(value.cell)
-    if value.amount is not None and value.amount not in stored:
-        # Known to be a percentage stored as a fraction, which a text may still quote as it is stored.
-        return {value.amount, abs(value.amount), *stored}
+    if value.amount and _is_scaled(value):
+        return {value.amount, abs(value.amount)}
     # A whole 1 among other percentages is 1%, and never 100%.
-    return {form for amount in stored for form in _forms(amount, abs(amount) < 1)}
+    return {form for amount in cell_values(value.cell) for form in _forms(amount, abs(amount) < 1)}
 
 
 def _forms(value: Decimal, is_fraction: bool) -> Iterator[Decimal]:

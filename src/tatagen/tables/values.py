@@ -6,17 +6,12 @@ from decimal import Decimal
 
 from tatagen.tables.cells import cell_amount
 from tatagen.tables.headings import Heading, Headings, is_blank, read_headings
-from tatagen.tables.lexicon import folded_words
+from tatagen.tables.lexicon import folded_words, label_lexicon
 from tatagen.tables.table import Cell, Table
 
 ROWS, COLUMNS = 0, 1
 
 _PERCENT_SIGN = re.compile("[%\u066a]")
-# The starts of "percent" and "proportion" in the nine languages, folded.
-_PERCENT_WORDS = (
-    *("percent", "pourcent", "porcent", "proport", "proporc", "asilimia", "kashi", "kaso", "pasent"),
-    *("ogoorun", "ogorun", "процент", "доля", "ميو", "الميو", "الميه", "بالميه"),
-)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
@@ -94,6 +89,6 @@ def read_values(table: Table, headings: Headings | None = None) -> list[Value]:
 
 
 def _says_percent(text: str) -> bool:
-    return bool(_PERCENT_SIGN.search(text)) or any(
-        word.startswith(_PERCENT_WORDS) for word in folded_words(text)
-    )
+    words = folded_words(text)
+    entries = (label_lexicon().entry_at(words, index) for index in range(len(words)))
+    return bool(_PERCENT_SIGN.search(text)) or any(entry and "percentage" in entry.cues for entry in entries)

@@ -83,8 +83,9 @@ def _cues(reader: Reader, sentence: Sentence, labels: set[int]) -> Iterator[tupl
         terms = {term for other in (token, *following[:1]) for term in other.terms}
         is_quoted = len(terms) > 1 and terms <= reader.title_terms | reader.unit_terms
         kind, direction = found[0]
-        # Nor does the second half of "far less high" say something new.
-        if not is_hedge and not is_quoted and not (kind == last[1] and place - last[0] <= 2):
+        # Nor does "with rising wealth", or the second of two such words side by side.
+        is_aside = kind == "trend" and has_cue(sentence, "with", [place - 1])
+        if not (is_hedge or is_quoted or is_aside or (kind == last[1] and place - last[0] <= 2)):
             yield place, kind, direction
         last = (place, kind)
 

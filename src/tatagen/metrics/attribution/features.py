@@ -13,8 +13,8 @@ from tatagen.tables.numbers import is_year
 from tatagen.tables.values import ROWS, line_of
 
 _ANY, _HELPS, _HURTS = (-math.inf, math.inf), (0.0, math.inf), (-math.inf, 0.0)
-# Raters let many plain errors pass, and the model must not learn to: each at least divides the odds by e.
-_ERROR = (-math.inf, -1.0)
+# Raters let many plain errors pass, and the model must not learn to, so these weights have a ceiling.
+_FAULT, _ERROR = (-math.inf, -1.0), (-math.inf, -1.5)
 
 # Each feature, with the range that its weight must lie in. docs/check.md says what each measures.
 FEATURES: dict[str, tuple[float, float]] = {
@@ -22,33 +22,34 @@ FEATURES: dict[str, tuple[float, float]] = {
     "states_value": _HELPS,
     "several_values": _HELPS,
     "approximate_value": _ANY,
-    "all_values_labelled": _HELPS,
     "label_strength": _HELPS,
     "missing_label": _HURTS,
     "wrong_label": _ERROR,
     "unused_label": _HURTS,
     "unrelated_values": _HURTS,
-    "unsupported_value": _ERROR,
+    "unsupported_value": _FAULT,
     "unsupported_share": _HURTS,
     "unsupported_year": _ERROR,
     "unsupported_detail": _HURTS,
     "repeated_number": _HURTS,
     "true_claim": _HELPS,
     "true_claim_alone": _HELPS,
-    "false_claim": _ERROR,
-    "says_nothing": _HURTS,
+    "false_claim": _FAULT,
+    "contradicts_numbers": _ERROR,
+    "stray_negation": _FAULT,
+    "says_nothing": _FAULT,
     "names_label": _HELPS,
     "names_two_labels": _HELPS,
     "repeated_label": _HURTS,
     "table_words": _HELPS,
     "title_words": _ANY,
     "unit_words": _ANY,
-    "unknown_name": (-math.inf, -0.5),
+    "unknown_name": _ERROR,
     "needs_context": _HURTS,
     "repeated_words": _HURTS,
     "repeated_terms": _HURTS,
     "repeated_pairs": _HURTS,
-    "repeated_sentence": _ERROR,
+    "repeated_sentence": _FAULT,
     "very_short": _HURTS,
     "no_ending": _HURTS,
     "breaks_off": _ERROR,
@@ -98,7 +99,7 @@ def measure(text: str, example: Example) -> Measurement:
 def _truth(sentences: Sequence[Sentence], numbers: Sequence[Link], claims: Sequence[Claim]) -> _Features:
     stated = [sentence.links[place] for sentence in sentences for place in sentence.bindings[ROWS].numbers]
     values = [link for link in stated if link.value]
-    exact = {link.cell for link in values if not link.is_approximate}
+    exact = {link.cell for link in values if not link.is_approximate and link.fit is not Fit.WRONG}
     invented = sum(not link.source for link in stated)
     places = {link.number.start for link in stated}
     # Numbers that say who or when, such as an age that the table does not give.
@@ -108,11 +109,18 @@ def _truth(sentences: Sequence[Sentence], numbers: Sequence[Link], claims: Seque
     is_false = any(claim.holds is False for claim in claims)
     is_sound = not (invented or years or is_mislabelled or is_false)
     has_true_claim = any(claim.holds for claim in claims)
+    are_labelled = bool(values) and not invented and all(link.fit is Fit.RIGHT for link in values)
+    strengths = [
+        min(binding.strength(link.value) for binding in sentence.bindings)
+        for sentence in sentences
+        for link in sentence.links.values()
+        if link.value
+    ]
 
     yield "states_value", bool(exact)
-    yield "several_values", len(exact) > 1
+    yield "several_values", is_sound and len(exact) > 1
     yield "approximate_value", any(link.is_approximate for link in values)
-    yield "all_values_labelled", is_sound and bool(values) and all(link.fit is Fit.RIGHT for link in values)
+    yield "label_strength", is_sound * sum(strengths) / max(len(strengths), 1)
     yield "missing_label", any(link.fit is Fit.MISSING for link in values)
     yield "wrong_label", is_mislabelled
     yield "unsupported_value", bool(invented)
@@ -122,18 +130,13 @@ def _truth(sentences: Sequence[Sentence], numbers: Sequence[Link], claims: Seque
     yield "true_claim", is_sound and has_true_claim
     yield "true_claim_alone", is_sound and has_true_claim and not values
     yield "false_claim", is_false
+    yield "contradicts_numbers", is_false and are_labelled and bool(exact)
     yield "says_nothing", not values and not has_true_claim
 
 
 def _labels(sentence: Sentence) -> _Features:
     links = [sentence.links[place] for place in sentence.bindings[ROWS].numbers]
     values = [link.value for link in links if link.value]
-    strengths = [
-        min(binding.strength(link.value) for binding in sentence.bindings) if link.fit is not Fit.WRONG else 0
-        for link in links
-        if link.value
-    ]
-    yield "label_strength", sum(strengths) / max(len(strengths), 1)
     rows, columns = {value.row for value in values}, {value.column for value in values}
     yield "unrelated_values", len(values) == len(rows) == len(columns) == 2
     for binding in sentence.bindings:
@@ -160,6 +163,10 @@ def _wording(text: str, reader: Reader, sentences: Sequence[Sentence]) -> _Featu
             "unknown_name",
             any(t.terms and not t.number and reader.terms.isdisjoint(t.terms) for t in capitals),
         )
+        clauses = {sentence.clauses[place] for place, link in sentence.links.items() if link.value}
+        for token, clause in zip(sentence.tokens, sentence.clauses, strict=True):
+            if "negation" in token.cues and token.terms and clause in clauses:
+                yield "stray_negation", not reader.has_negation
     yield "needs_context", any("context" in token.cues for token in tokens[:2])
     wordings = [tuple(term for token in sentence.tokens for term in token.terms) for sentence in sentences]
     yield "repeated_sentence", len(set(wordings)) < len(wordings)

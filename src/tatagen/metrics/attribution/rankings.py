@@ -123,7 +123,11 @@ def judge_range(reader: Reader, sentence: Sentence, place: int, scope: range, di
 def judge_majority(
     reader: Reader, sentence: Sentence, place: int, scope: range, direction: int
 ) -> bool | None:
-    """Whether the one percentage in the clause of "the majority" is over half."""
-    links = [link for at, link in sentence.links.items() if sentence.clauses[at] == sentence.clauses[place]]
-    amounts = [link.value.amount for link in links if link.value and link.value.is_percent]
-    return amounts[0] > 50 if len(amounts) == 1 and amounts[0] is not None else None
+    """Whether the one percentage stated beside "most", or else named in the sentence, is over half."""
+    first = sentence.clauses.index(sentence.clauses[place])
+    values = stated_values(sentence, range(first, first + sentence.clauses.count(sentence.clauses[place])))
+    if not values and not has_cue(sentence, "than", scope):
+        values = reader.named_values([binding.mentions for binding in sentence.bindings], count=1)
+    if len(values) != 1 or not values[0].is_percent or values[0].amount is None:
+        return None
+    return values[0].amount > 50

@@ -33,6 +33,8 @@ def judge_trend(reader: Reader, sentence: Sentence, place: int, scope: range, di
     for axis in (ROWS, COLUMNS):
         if len(reader.years[axis]) > 1:
             return _by_years(reader, sentence, axis, scope, direction)
+    if (verdict := _by_named_ends(reader, sentence, scope, direction)) is not None:
+        return verdict
     # Only the first verb of "mortality falls as the interval rises" is about the values.
     return _by_order(reader, sentence, scope, direction) if direction and scope.start == 0 else None
 
@@ -77,13 +79,32 @@ def _by_years(reader: Reader, sentence: Sentence, axis: int, scope: range, direc
     )
 
 
+def _by_named_ends(reader: Reader, sentence: Sentence, scope: range, direction: int) -> bool | None:
+    """As in "rose between March and April", where the steps are not years."""
+    for axis in (ROWS, COLUMNS):
+        mentions = clear_mentions(sentence, axis, scope)
+        if len(mentions) != 2 or any(len(mention.lines) > 1 for mention in mentions):
+            continue
+        before = range(mentions[0].places[0] - 2, mentions[0].places[0])
+        if has_cue(sentence, "between", before) or has_cue(sentence, "start", before):
+            start, end = (min(mention.lines) for mention in mentions)
+            return agreed(
+                moves(amount_at(reader, axis, start, at), amount_at(reader, axis, end, at), direction)
+                for at in crossings(reader, sentence, axis, (start, end), scope)
+            )
+    return None
+
+
 def _by_order(reader: Reader, sentence: Sentence, scope: range, direction: int) -> bool | None:
     """As in "falls with wealth": a short series that runs one way all along, in the table's order."""
     for axis in (ROWS, COLUMNS):
         headings = reader.labels[axis].headings
-        if not 2 < len(headings) <= _LONGEST_GRADIENT:
+        # A section's name fits all its rows.
+        sections = (mention.lines for mention in sentence.bindings[axis].mentions if len(mention.lines) > 2)
+        series = next(sections, headings.keys())
+        if not 2 < len(series) <= _LONGEST_GRADIENT:
             continue
-        lines = [line for line, heading in headings.items() if not heading.is_total]
+        lines = [line for line in sorted(series) if not headings[line].is_total]
         verdicts = []
         for crossing in crossings(reader, sentence, axis, (), scope):
             amounts = [amount_at(reader, axis, line, crossing) for line in lines]
