@@ -2,10 +2,11 @@
 
 import dataclasses
 import importlib.metadata
+import importlib.util
 import os
 import platform
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -20,10 +21,19 @@ _LIBRARIES = (
     *("safetensors", "huggingface-hub"),
 )
 _EXTRAS = {
-    "gpu": ("jax-cuda12-plugin", "NVIDIA GPUs"),
-    "tpu": ("libtpu", "a TPU VM"),
-    "torch": ("torch", "models that come only as pytorch_model.bin"),
+    "gpu": (("jax-cuda12-plugin",), "NVIDIA GPUs"),
+    "tpu": (("libtpu",), "a TPU VM, and `tatagen tpu fit`"),
+    "torch": (("torch",), "models that come only as pytorch_model.bin"),
+    "neural": (("torch", "transformers"), "FactKB and BERTScore"),
+    "t5x": (("fiddle", "cached-property", "grain", "clu"), "the T5X engine"),
 }
+# Each with one of its files, since any folder of the same name would pass for a namespace package.
+_T5X_SOURCES = {
+    "t5x": ("train.py", "https://github.com/google-research/t5x"),
+    "airio": ("core.py", "https://github.com/google/airio"),
+    "jestimator": ("amos.py", "https://github.com/google-research/jestimator"),
+}
+_Status = Literal["ok", "absent", "problem"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,18 +41,26 @@ class Finding:
     """`absent` is for something optional, and `problem` for something that will make a command fail."""
 
     subject: str
-    status: Literal["ok", "absent", "problem"]
+    status: _Status
     detail: str
     remedy: str = ""
 
 
-def diagnose(data: PathLike | None = None) -> list[Finding]:
-    """Checks the versions, devices, extras, cache and data folder (by default `TATAGEN_DATA`), offline."""
+def diagnose(data: PathLike | None = None, required: Collection[str] = ()) -> list[Finding]:
+    """Checks the versions, devices, extras, T5X, cache and data folder, offline.
+
+    Args:
+        data: The data folder. By default, `TATAGEN_DATA`.
+        required: Which of `t5x`, `tpu` and `gpu` it is a problem to be without.
+    """
+    # Someone who has T5X means to run it, and it does not start without the rest.
+    t5x_status: _Status = "problem" if "t5x" in required or _source_folder("t5x") else "absent"
     return [
         Finding("tatagen", "ok", f"{tatagen.__version__}, on Python {platform.python_version()}"),
         *_libraries(),
-        _devices(),
-        *_extras(),
+        _devices(required),
+        *(_extra(name, t5x_status if name == "t5x" else "absent") for name in _EXTRAS),
+        *(_t5x_source(name, t5x_status) for name in _T5X_SOURCES),
         _cache(),
         _data(data or os.environ.get("TATAGEN_DATA")),
     ]
@@ -71,7 +89,7 @@ def _libraries() -> Iterator[Finding]:
         yield Finding("tensorflow-cpu", "problem", "shares its files with tensorflow", remedy)
 
 
-def _devices() -> Finding:
+def _devices(required: Collection[str]) -> Finding:
     try:
         import jax
 
@@ -82,19 +100,50 @@ def _devices() -> Finding:
             "devices", "problem", cause, "Install the extra for this hardware, or set JAX_PLATFORMS=cpu."
         )
     detail = f"{len(devices)} × {devices[0].device_kind}"
+    for kind in ("tpu", "gpu"):
+        if kind in required and devices[0].platform != kind:
+            remedy = (
+                f"Install the `{kind}` extra, unset JAX_PLATFORMS, and end any other process that uses it."
+            )
+            return Finding("devices", "problem", f"{detail}, and no {kind.upper()}", remedy)
     if devices[0].platform == "cpu" and shutil.which("nvidia-smi"):
         remedy = "If this machine has a GPU, install the `gpu` extra and unset JAX_PLATFORMS."
         return Finding("devices", "absent", f"{detail}, though NVIDIA's tools are installed", remedy)
     return Finding("devices", "ok", detail)
 
 
-def _extras() -> Iterator[Finding]:
-    for extra, (distribution, purpose) in _EXTRAS.items():
-        if version := _version(distribution):
-            yield Finding(f"{extra} extra", "ok", f"{distribution} {version}")
-        else:
-            remedy = f"For {purpose}, run pip install '.[{extra}]' in tatagen's source folder."
-            yield Finding(f"{extra} extra", "absent", "not installed", remedy)
+def _extra(extra: str, if_missing: _Status) -> Finding:
+    distributions, purpose = _EXTRAS[extra]
+    versions = {name: _version(name) for name in distributions}
+    if missing := [name for name, version in versions.items() if not version]:
+        remedy = f"For {purpose}, run pip install '.[{extra}]' in tatagen's source folder."
+        return Finding(f"{extra} extra", if_missing, f"lacks {', '.join(missing)}", remedy)
+    return Finding(
+        f"{extra} extra", "ok", ", ".join(f"{name} {version}" for name, version in versions.items())
+    )
+
+
+def _t5x_source(package: str, if_missing: _Status) -> Finding:
+    remedy = f"The T5X engine needs it, from {_T5X_SOURCES[package][1]}."
+    folder = _source_folder(package)
+    if folder is None:
+        return Finding(package, if_missing, "not installed", remedy)
+    if package == "jestimator" and _is_from_an_index(package, folder):
+        return Finding(package, if_missing, "PyPI's release, which does not import under this JAX", remedy)
+    return Finding(package, "ok", os.fspath(folder))
+
+
+def _source_folder(package: str) -> Path | None:
+    """Where Python would find it. Importing it would take many seconds, and start TensorFlow."""
+    spec = importlib.util.find_spec(package)
+    folders = map(Path, (spec and spec.submodule_search_locations) or ())
+    return next((folder for folder in folders if (folder / _T5X_SOURCES[package][0]).is_file()), None)
+
+
+def _is_from_an_index(package: str, folder: Path) -> bool:
+    """An installer leaves a record of itself, and one of the origin unless that was an index."""
+    found = importlib.metadata.distributions(name=package, path=[os.fspath(folder.parent)])
+    return any(entry.read_text("INSTALLER") and not entry.read_text("direct_url.json") for entry in found)
 
 
 def _cache() -> Finding:
