@@ -1,0 +1,107 @@
+"""Probabilities of decisions, from the derivations of raw text (Belz, 2005, section 3.1)."""
+
+import collections
+import itertools
+import logging
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self
+
+from tatagen.errors import require
+from tatagen.grammar import stored
+from tatagen.grammar.chart import Analysis, Decision
+from tatagen.grammar.forest import Node
+from tatagen.grammar.rules import Atom
+
+_log = logging.getLogger(__name__)
+_FORMAT, _VERSION = "tatagen treebank", 1
+PRIOR_WEIGHT = 10.0
+
+
+class Treebank:
+    """How likely each of a node's rules is.
+
+    The paper's model adds 1 to each rule's count, and normalises over the rules that the node offers. Each
+    further fact of a context refines that: its own counts are added to the coarser distribution, which
+    weighs as much as `prior_weight` sentences. With no counts, all of a node's rules are equally likely.
+    """
+
+    def __init__(self, counts: Mapping[Decision, float], *, prior_weight: float = PRIOR_WEIGHT) -> None:
+        require(0 < prior_weight < math.inf, "prior_weight", prior_weight, "a number above 0")
+        self.counts, self.prior_weight = dict(counts), prior_weight
+        self._tables: dict[tuple[Atom, ...], dict[str, float]] = {}
+        for (symbol, context, rule), count in self.counts.items():
+            for length in range(len(context) + 1):
+                table = self._tables.setdefault((symbol, *context[:length]), {})
+                table[rule] = table.get(rule, 0.0) + count
+
+    @classmethod
+    def train(cls, analyses: Iterable[Analysis], *, prior_weight: float = PRIOR_WEIGHT) -> Self:
+        """Adds up the fractional counts of each sentence's decisions."""
+        counts: dict[Decision, float] = collections.defaultdict(float)
+        for analysis in analyses:
+            for decision, count in analysis.decision_counts().items():
+                counts[decision] += count
+        return cls(counts, prior_weight=prior_weight)
+
+    def without_contexts(self) -> Self:
+        """The paper's plain model, from the same counts."""
+        symbols = dict.fromkeys(decision.symbol for decision in self.counts)
+        return type(self)(
+            {
+                Decision(symbol, (), rule): count
+                for symbol in symbols
+                for rule, count in self._tables[(symbol,)].items()
+            }
+        )
+
+    def probabilities(self, node: Node) -> list[float]:
+        """One for each of the node's rules. They sum to 1."""
+        size = len(node.rules)
+        probabilities, weight = [1 / size] * size, float(size)
+        for length in range(len(node.context) + 1 if size > 1 else 0):
+            if (table := self._tables.get((node.symbol, *node.context[:length]))) is None:
+                break
+            counts = [table.get(rule, 0.0) for rule in node.rules]
+            total = sum(counts) + weight
+            probabilities = [(c + weight * p) / total for c, p in zip(counts, probabilities, strict=True)]
+            weight = self.prior_weight
+        return probabilities
+
+    def to_json(self) -> dict[str, Any]:
+        rows = [
+            [symbol, list(context), rule, count] for (symbol, context, rule), count in self.counts.items()
+        ]
+        for row in rows:
+            require(_is_row(row), f"A decision of {row[0]}", row, "in a context of text, numbers or None")
+        return {"format": _FORMAT, "version": _VERSION, "prior_weight": self.prior_weight, "counts": rows}
+
+    @classmethod
+    def from_json(cls, data: object, source: str = "treebank") -> Self:
+        """The inverse of `to_json`. `source` names the file in messages."""
+        fields = stored.check_version(data, _FORMAT, _VERSION, source)
+        weight = stored.field(fields, "prior_weight", lambda v: stored.is_number(v, 1e-9), "above 0", source)
+        expected = "a list of [symbol, context, rule, count]"
+        rows = stored.field(fields, "counts", lambda v: stored.is_list_of(v, _is_row), expected, source)
+        counts = {Decision(symbol, tuple(context), rule): count for symbol, context, rule, count in rows}
+        return cls(counts, prior_weight=weight)
+
+
+def labelled_brackets(analyses: Iterable[Analysis], *, most: int = 1000) -> Iterator[str]:
+    """A line for each derivation: its sentence's number from 1, its share `1/n` and its tree, between tabs.
+
+    Only the first `most` derivations of a sentence are written, with a warning if it has more.
+    """
+    for number, analysis in enumerate(analyses, 1):
+        total = analysis.count_derivations()
+        if total > most:
+            _log.warning("Sentence %d has %d derivations, of which %d are written.", number, total, most)
+        for derivation in itertools.islice(analysis.derivations(), most):
+            yield f"{number}\t1/{total}\t{derivation.brackets()}"
+
+
+def _is_row(row: Any) -> bool:
+    match row:
+        case [str(), list() as context, str(), count]:
+            return stored.is_number(count) and all(isinstance(fact, Atom) for fact in context)
+    return False
