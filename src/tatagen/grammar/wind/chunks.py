@@ -1,0 +1,97 @@
+"""Chunking rules, which split a wind statement into its parts (Belz, 2005, section 4.2)."""
+
+import enum
+import re
+from typing import NamedTuple
+
+from tatagen.grammar.wind.directions import POINT
+from tatagen.grammar.wind.vectors import DASHES
+
+
+class Kind(enum.StrEnum):
+    DIRECTION = "direction"
+    VARIABLE = "variable"
+    CYCLONIC = "cyclonic"
+    NUMBER = "number"
+    GUST = "gust"
+    # Times.
+    ADVERB = "adverb"
+    TIME = "time"
+    # Transitions.
+    LINK = "link"
+    MANNER = "manner"
+    VEER = "veer"
+    BACK = "back"
+    RISE = "rise"
+    FALL = "fall"
+    BECOME = "become"
+    SETTLE = "settle"
+    PARTICLE = "particle"
+    # Modifiers, before and after what they modify.
+    MAINLY = "mainly"
+    LESS_THAN = "less than"
+    OR_LESS = "or less"
+    ASIDE = "aside"
+    UNKNOWN = "unknown"
+
+
+class Chunk(NamedTuple):
+    kind: Kind
+    text: str
+
+
+_POINT = POINT.lower()
+_PREPOSITION = r"(?:by|in|during|around|towards?|through|after|before|from|until|for)"
+_STAGE = r"(?:early|mid|late|(?:the )?end of)"
+_PERIOD = r"(?:morning|afternoon|evening|midday|noon|midnight|tonight|overnight|night|period)"
+_WHEN = rf"(?:{_PREPOSITION} )?(?:(?:the|this) )?(?:{_STAGE}[ -](?:in )?(?:(?:the|this) )?)?{_PERIOD}"
+_WEATHER = r"(?:showers?|thunderstorms?|squalls?|rain|fronts?|troughs?|lows?|centre|ridge)"
+_PLACE = r"(?:north|south|east|west)(?:ern)?"
+
+# The first rule that matches at a word wins.
+_RULES = {
+    Kind.TIME: rf"later (?:in the|in|this) {_PERIOD}|{_WHEN}|{_PREPOSITION} (?:[01][0-9]|2[0-4])[0-5][0-9]",
+    Kind.ADVERB: r"(?:very |fairly )?soon|later(?: on)?",
+    Kind.ASIDE: (
+        r"for a (?:short )?(?:time|while)|at first|at times|initially|again"
+        rf"|(?:in or near|in|near|around|with|ahead of|behind) (?:(?:the|any|a) )?"
+        rf"(?:(?:thundery|heavy|heavier|squally|wintry|low|cold|warm) )*(?:{_WEATHER}|{_PLACE})"
+    ),
+    Kind.GUST: (
+        r"(?:(?:with|and) )?(?:(?:a )?risk (?:of )?|occasional |possible )?gust(?:s|ing)?(?: up to| to| of)?"
+    ),
+    Kind.DIRECTION: rf"{_POINT}(?:'?ly)?(?:[-/]{_POINT}(?:'?ly)?)?",
+    Kind.CYCLONIC: r"cyclonic variable|variable cyclonic|cyclonic",
+    Kind.VARIABLE: r"variable",
+    Kind.NUMBER: r"[0-9]{1,3}(?:-[0-9]{1,3})?",
+    Kind.OR_LESS: r"or less|or below",
+    Kind.LESS_THAN: r"less than|below|under",
+    Kind.MAINLY: r"mainly|mostly|generally",
+    Kind.LINK: r"and then|but then|then|and|before|but|occasionally",
+    Kind.MANNER: r"(?:very )?(?:gradually|steadily|slowly|quickly|rapidly|sharply)",
+    Kind.VEER: r"veering",
+    Kind.BACK: r"backing",
+    Kind.RISE: r"increasing|rising|freshening|strengthening|picking up",
+    Kind.FALL: r"easing|decreasing|falling|dropping|moderating|reducing",
+    Kind.BECOME: r"becoming",
+    Kind.SETTLE: r"setting in|setting|settling",
+    Kind.PARTICLE: r"to|or|knots|kts?",
+    Kind.UNKNOWN: r"\S+",
+}
+_CHUNK = re.compile("|".join(rf"(?P<{kind.name}>{rule})(?!\S)" for kind, rule in _RULES.items()))
+_APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'"))
+
+
+def normalise(statement: str) -> str:
+    """Lower case, single spaces, ranges as `10-14`, plain apostrophes, and no commas or full stops."""
+    text = statement.lower().translate(DASHES).translate(_APOSTROPHES)
+    text = " ".join(re.sub(r"[,;:.!](?![0-9])|(?<![0-9])[,;:.]", " ", text).split())
+    text = re.sub(r" ?([-/]) ?", r"\1", text)
+    return re.sub(r"(?<!\S)([0-9]{1,3}) to ([0-9]{1,3})(?!\S)", r"\1-\2", text)
+
+
+def chunk(statement: str) -> list[Chunk]:
+    """A statement's chunks, in order. A word that no rule knows is a chunk of kind `UNKNOWN`."""
+    # The slash of `backing/easing` stands for `and`.
+    text = re.sub(r"(?<=ing)/", " and ", normalise(statement))
+    return [Chunk(Kind[match.lastgroup or ""], match[0]) for match in _CHUNK.finditer(text)]

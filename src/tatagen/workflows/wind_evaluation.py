@@ -1,0 +1,192 @@
+"""The cross-validated comparison of selectors on wind statements (Belz, 2005, section 4.3)."""
+
+import collections
+import dataclasses
+import random
+import statistics
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sacrebleu
+
+from tatagen.errors import InputError, require, require_seed
+from tatagen.files import PathLike
+from tatagen.grammar import analyse, wind
+from tatagen.grammar.wind import Selector, WindExample, WindGenerator
+from tatagen.metrics.string_edit import string_edit_distance
+from tatagen.metrics.word_bleu import ORDERS, bleu_by_order
+from tatagen.progress import Advance, progress
+from tatagen.tables.text_files import source_name
+from tatagen.workflows.wind import or_sample
+
+_PARTS = 10
+_SETS = ("train", "test")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Measure:
+    """A figure from each run, their mean, and their mean absolute deviation from it."""
+
+    mean: float
+    deviation: float
+    runs: tuple[float, ...]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class SetResults:
+    """The results on the training sets or on the test sets.
+
+    Attributes:
+        coverage: The share of the forecasters' statements that have a complete derivation.
+        gold_length: Their mean length in words.
+        methods: For each method, `edit_distance`, `bleu1` to `bleu4`, `length` and `seconds`. The last is
+            the processor time for a run's inputs, the expansion of their forests included.
+    """
+
+    coverage: Measure
+    gold_length: Measure
+    methods: dict[str, dict[str, Measure]]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class WindEvaluation:
+    """`signature` holds the settings that two evaluations must share to be comparable."""
+
+    statements: int
+    train: SetResults
+    test: SetResults
+    signature: str
+
+    def to_json(self) -> dict[str, Any]:
+        """The object that `tatagen wind evaluate --json` prints."""
+        return {"version": 1, **dataclasses.asdict(self)}
+
+
+def evaluate_wind(corpus: PathLike, *, runs: int = 5, order: int = 2, seed: int = 0) -> WindEvaluation:
+    """Trains on nine tenths of a corpus, scores every method on those and on the other tenth, and repeats.
+
+    Args:
+        corpus: A file of vectors and statements, or `sample`.
+        runs: How many of the ten tenths take a turn as the test set.
+        order: The n-gram model's order.
+        seed: For the split, and for the methods that draw at random.
+    """
+    require(1 <= runs <= _PARTS, "runs", runs, f"from 1 to {_PARTS}")
+    require_seed("seed", seed)
+    examples = wind.read_corpus(or_sample(corpus, "corpus"))
+    if len(examples) < _PARTS:
+        raise InputError(
+            f"{source_name(corpus)} has {len(examples)} rows, too few to split 9:1. Give {_PARTS} or more."
+        )
+    selectors = _selectors(order)
+    figures: dict[str, list[_Figures]] = {name: [] for name in _SETS}
+    with progress("Generating", runs * len(examples)) as advance:
+        for split in splits(examples, seed)[:runs]:
+            generator, _ = wind.train_generator(split[0], order=order)
+            for name, part in zip(_SETS, split, strict=True):
+                seed_here = f"{seed} {name} {len(figures[name])}"
+                figures[name].append(_run(generator, part, selectors, seed_here, advance))
+    return WindEvaluation(
+        statements=len(examples),
+        train=_summary(figures["train"]),
+        test=_summary(figures["test"]),
+        signature=f"runs:{runs}|seed:{seed}|order:{order}|tok:none|smooth:none|sacrebleu:{sacrebleu.__version__}",
+    )
+
+
+def splits(examples: Sequence[WindExample], seed: int) -> list[tuple[list[WindExample], list[WindExample]]]:
+    """Ten pairs of a training set and a test set. Each example is in one test set."""
+    # Python keeps `random()` the same from version to version, which it does not promise of `shuffle`.
+    rng = random.Random(seed)
+    shuffled = sorted(examples, key=lambda _: rng.random())
+    return [
+        (
+            [example for place, example in enumerate(shuffled) if place % _PARTS != part],
+            shuffled[part::_PARTS],
+        )
+        for part in range(_PARTS)
+    ]
+
+
+def score_statements(texts: Sequence[str], references: Sequence[str]) -> dict[str, float]:
+    """The paper's measures: mean string-edit distance, BLEU-1 to BLEU-4, and mean length."""
+    pairs = zip(texts, references, strict=True)
+    return {
+        "edit_distance": statistics.fmean(string_edit_distance(a.split(), b.split()) for a, b in pairs),
+        **{f"bleu{n}": score for n, score in zip(ORDERS, bleu_by_order(texts, references), strict=True)},
+        "length": _mean_length(texts),
+    }
+
+
+def _selectors(order: int) -> dict[str, Selector]:
+    """The paper's methods and their variants, then those whose decisions have contexts."""
+    treebank_methods = ("greedy", "viterbi", "string", "roulette")
+    return {
+        "random": Selector("random"),
+        **{f"plain {method}": Selector(method, plain=True) for method in treebank_methods},
+        f"{order}-gram": Selector("ngram"),
+        f"{order}-gram, length corrected": Selector("ngram", correct_length=True),
+        **{method: Selector(method) for method in treebank_methods},
+        "viterbi, length corrected": Selector("viterbi", correct_length=True),
+    }
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class _Figures:
+    coverage: float
+    gold_length: float
+    methods: dict[str, dict[str, float]]
+
+
+def _run(
+    generator: WindGenerator,
+    examples: Sequence[WindExample],
+    selectors: Mapping[str, Selector],
+    seed: str,
+    advance: Advance,
+) -> _Figures:
+    rng = random.Random(seed)
+    texts: dict[str, list[str]] = collections.defaultdict(list)
+    seconds: dict[str, float] = collections.defaultdict(float)
+    complete = 0
+    for vector, reference in examples:
+        started = time.process_time()
+        forest = generator.grammar.forest(vector)
+        expansion = time.process_time() - started
+        for name, selector in selectors.items():
+            started = time.process_time()
+            texts[name].append(generator.select(forest, selector, rng).text)
+            seconds[name] += expansion + time.process_time() - started
+        complete += analyse(forest, reference).complete
+        advance()
+    references = [example.text for example in examples]
+    return _Figures(
+        coverage=complete / len(examples),
+        gold_length=_mean_length(references),
+        methods={
+            name: score_statements(texts[name], references) | {"seconds": seconds[name]} for name in texts
+        },
+    )
+
+
+def _mean_length(texts: Sequence[str]) -> float:
+    return statistics.fmean(len(text.split()) for text in texts)
+
+
+def _summary(runs: Sequence[_Figures]) -> SetResults:
+    return SetResults(
+        coverage=_measure([run.coverage for run in runs]),
+        gold_length=_measure([run.gold_length for run in runs]),
+        methods={
+            method: {name: _measure([run.methods[method][name] for run in runs]) for name in figures}
+            for method, figures in runs[0].methods.items()
+        },
+    )
+
+
+def _measure(values: Sequence[float]) -> Measure:
+    mean = statistics.fmean(values)
+    return Measure(
+        mean=mean, deviation=statistics.fmean(abs(value - mean) for value in values), runs=tuple(values)
+    )
