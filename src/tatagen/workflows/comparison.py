@@ -7,7 +7,6 @@ from typing import Any
 
 from tatagen.metrics import DEFAULT_METRICS, MetricModels, Resampling
 from tatagen.metrics.significance import Difference, paired_test
-from tatagen.workflows.joining import Predictions, Tables, join
 from tatagen.workflows.measuring import (
     Measured,
     measure_all,
@@ -15,6 +14,7 @@ from tatagen.workflows.measuring import (
     prepare_metrics,
     signature_of,
 )
+from tatagen.workflows.scored_tables import Predictions, Tables, join
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

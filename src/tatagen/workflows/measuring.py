@@ -10,7 +10,7 @@ from tatagen.metrics import Metric, MetricModels, Statistics, load_metrics
 from tatagen.metrics.catalogue import metric_names
 from tatagen.metrics.learned import warn_of_seen_tables
 from tatagen.tables import LANGUAGES, Example
-from tatagen.workflows.joining import Joined
+from tatagen.workflows.scored_tables import Joined
 
 _log = logging.getLogger(__name__)
 
