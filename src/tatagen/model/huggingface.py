@@ -52,7 +52,7 @@ _EMBEDDING, _OUTPUT_LAYER = "shared.weight", "lm_head.weight"
 _EMBEDDING_COPIES = ("encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
 # Early conversions of T5 1.0 hold this tensor, which no implementation reads.
 _NEVER_READ = "decoder.block.0.layer.1.EncDecAttention.relative_attention_bias.weight"
-_SHARD_BYTES = 2 * 2**30
+_SHARD_BYTES = 2**29
 
 
 def import_model(source: PathLike) -> Model:
@@ -188,6 +188,7 @@ def _write_tensors(params: dict[str, Any], folder: Path, shard_bytes: int) -> No
         except safetensors.SafetensorError as error:
             raise OSError(str(error)) from error
         weight_map |= dict.fromkeys(tensors, name)
+        del tensors
     if shards[1:]:
         metadata = {"total_size": sum(value.nbytes for value in params.values())}
         _write_json(folder / "model.safetensors.index.json", {"metadata": metadata, "weight_map": weight_map})

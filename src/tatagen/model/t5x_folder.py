@@ -45,8 +45,10 @@ class Record:
 def is_t5x_path(path: PathLike) -> bool:
     """Whether this looks like a T5X checkpoint or `MODEL_DIR`, whole or not."""
     folder = _path(path)
-    # Hugging Face folders and built-in checkpoints can have the same names.
-    if not folder.is_dir() or any((folder / name).exists() for name in ("config.json", "progress.json")):
+    # A Hugging Face folder, a built-in checkpoint and a run's folder of them can have the same names.
+    if not folder.is_dir() or (folder / "config.json").exists():
+        return False
+    if any((place / "progress.json").exists() for place in (folder, *_numbered(folder).values())):
         return False
     return _is_checkpoint(folder) or bool(_numbered(folder)) or (folder / RECORD_FILE).exists()
 
@@ -151,7 +153,7 @@ def _dev_losses(folder: epath.Path, task: str | None) -> dict[int, float]:
 
 def _logged_losses(file: epath.Path) -> Iterator[tuple[float, int, float]]:
     """The time, step and value of each loss, up to the record that a killed run left unfinished."""
-    from google.protobuf.message import DecodeError
+    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
     from tensorboard.compat.proto.event_pb2 import Event
     from tensorboard.util.tensor_util import make_ndarray
 
