@@ -4,6 +4,7 @@ python benchmarks/check_speed.py data/tata/dev.json
 """
 
 import argparse
+import logging
 import subprocess
 import sys
 import tempfile
@@ -13,17 +14,12 @@ from pathlib import Path
 from tatagen.tables import Example, Prediction, format_predictions, read_examples
 from tatagen.workflows.checking import check
 
-RUNS = 3
-
 
 def measure(label: str, predictions: list[Prediction], examples: list[Example]) -> None:
-    """Only the last few tables stay in memory, so every run reads each table again."""
-    times = []
-    for _ in range(RUNS):
-        wall, cpu = time.perf_counter(), time.process_time()
-        check(predictions, examples)
-        times.append((time.perf_counter() - wall, time.process_time() - cpu))
-    wall, cpu = sorted(times)[RUNS // 2]
+    """One run, so that the first measurement includes loading the word lists and filling every cache."""
+    wall, cpu = time.perf_counter(), time.process_time()
+    check(predictions, examples)
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     count = len(predictions)
     print(f"{label}: {count} texts, {count / wall:.0f} a second ({count / cpu:.0f} a CPU second)", flush=True)
 
@@ -44,6 +40,7 @@ def main() -> None:
     )
     parser.add_argument("tables", type=Path, help="a file of tables with references, such as TaTA's dev.json")
     path = parser.parse_args().tables
+    logging.disable(logging.WARNING)  # That the weights have seen these tables does not change the time.
     examples = [row for row in read_examples(path) if row.references]
     if not examples:
         sys.exit(f"{path} has no references to check.")

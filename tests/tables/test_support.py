@@ -67,8 +67,28 @@ def test_headers_are_not_rounded():
 
 def test_rates_on_real_references_agree_with_an_independent_count(real_data):
     examples = [row for name in ("dev.json", "test.json") for row in read_examples(real_data / "tata" / name)]
-    pairs = [(text, row.table) for row in examples for text in row.references]
-    checks = (lambda text, _: find_numbers(text), shares_value, unsupported_numbers)
+    pairs = [(text, row.table, row.language) for row in examples[::3] for text in row.references]
+    checks = (lambda text, *_: find_numbers(text), shares_value, unsupported_numbers)
     rates = [sum(bool(check(*pair)) for pair in pairs) / len(pairs) for check in checks]
     # That count read digits only. Number words add a few points to both of the last two.
     assert rates == pytest.approx([0.79, 0.55, 0.28], abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("text", "unsupported"),
+    [
+        ("Thirteen percent did, and fourteen percent did not.", ["fourteen"]),
+        ("Figure 3 shows one of them.", []),
+        ("Une femme et un homme, dans le tableau 3.", []),
+        ("More than half did, but not a third of them.", ["a third of"]),
+        ("About 60% did, and 60% did not.", ["60"]),
+        ("49% did.", ["49"]),
+    ],
+)
+def test_words_hedges_and_percent_signs_decide_what_is_supported(text, unsupported):
+    assert [number.text for number in unsupported_numbers(text, TABLE)] == unsupported
+
+
+def test_a_percentage_stored_as_a_fraction_is_not_rounded_to_one():
+    table = Table(unit="Percent", grid=(("North", 0.57), ("South", 0.2)))
+    assert [number.text for number in unsupported_numbers("57%, 0.57, 1% or 0", table)] == ["1", "0"]

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from tatagen.tables.cells import cell_amount, mangled_range
+from tatagen.tables.layout import carried_forward
 from tatagen.tables.lexicon import folded_words, label_lexicon
 from tatagen.tables.table import Cell, Table
 
@@ -52,7 +53,7 @@ def read_headings(table: Table) -> Headings:
     start = int(_has_caption(grid))
     left = _header_columns(grid[start:])
     top = start + _header_rows(grid[start:], left)
-    levels = [_carried([label_text(cell) for cell in row[left:]]) for row in grid[start:top]]
+    levels = [list(carried_forward(map(label_text, row[left:]))) for row in grid[start:top]]
     columns = {
         column: _heading(level[column - left] for level in levels)
         for column in range(left, len(grid[0]))
@@ -73,7 +74,9 @@ def is_blank(cell: Cell) -> bool:
 
 
 def _is_data(cell: Cell) -> bool:
-    return cell_amount(cell) is not None or _PERCENT_BAND.fullmatch(str(cell)) is not None
+    if not isinstance(cell, str):
+        return True
+    return cell_amount(cell) is not None or _PERCENT_BAND.fullmatch(cell) is not None
 
 
 def _is_label(cell: Cell) -> bool:
@@ -151,10 +154,6 @@ def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
         if not rows[first].section and rows[second].section:
             rows[first] = dataclasses.replace(rows[first], is_total=True)
     return rows
-
-
-def _carried(labels: Sequence[str]) -> list[str]:
-    return list(itertools.accumulate(labels, lambda before, label: label or before))
 
 
 def _heading(labels: Iterable[str], section: str = "") -> Heading:

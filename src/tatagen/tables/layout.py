@@ -50,7 +50,7 @@ def _under_row_and_column_headers(grid: _Grid) -> Iterator[Item]:
 
 
 def _beside_labels(grid: _Grid) -> Iterator[Item]:
-    for row, label in enumerate(_carried_forward(cells[0] for cells in grid)):
+    for row, label in enumerate(carried_forward(cells[0] for cells in grid)):
         yield Item(labels=(label,), value=grid[row][1], row=row, column=1)
 
 
@@ -61,10 +61,10 @@ def _unlabelled(grid: _Grid) -> Iterator[Item]:
 
 
 def _headers(levels: Iterable[Sequence[Cell]]) -> list[str]:
-    return [" - ".join(names) for names in zip(*map(_carried_forward, levels), strict=True)]
+    return [" - ".join(names) for names in zip(*map(carried_forward, levels), strict=True)]
 
 
-def _carried_forward(cells: Iterable[Cell]) -> Iterator[str]:
+def carried_forward(cells: Iterable[Cell]) -> Iterator[str]:
     """A blank header is the rest of a merged cell, so it repeats the one before it."""
     header = ""
     for cell in cells:

@@ -49,6 +49,7 @@ class Lexicon:
         self.common = frozenset(map(fold, stored["common"]))
         self._prefixes: tuple[str, ...] = tuple(stored.get("prefixes", []))
         self._suffixes = [fold(suffix) for suffix in stored.get("suffixes", [])]
+        self._synonyms = {fold(word): fold(usual) for word, usual in stored.get("synonyms", {}).items()}
         entries: dict[tuple[str, ...], Entry] = {}
 
         def add(phrase: str, cue: str | None = None, **meaning: Any) -> None:
@@ -100,7 +101,7 @@ class Lexicon:
         """What a word is matched to labels by: its first letters, or nothing if it is a common word."""
         if word in self.common:
             return ""
-        bare = self._forms(word)[-1]
+        bare = self._forms(self._synonyms.get(word, word))[-1]
         stems = (bare.removesuffix(suffix) for suffix in self._suffixes if bare.endswith(suffix))
         stem = next((stem for stem in stems if len(stem) >= _SHORTEST_STEM), bare)
         # Without this "unimproved" and "uninformed" would be told apart by three letters.

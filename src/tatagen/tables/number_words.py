@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from tatagen.tables.lexicon import Lexicon, known_language, lexicon_of
 from tatagen.tables.numbers import Number, is_range, is_year
-from tatagen.tables.tokens import Token, are_joined, number_token, split_tokens
+from tatagen.tables.tokens import NO_ENTRY, Token, are_joined, number_token, split_tokens
 
 _HEDGES = ("about", "over", "under")
 _MULTIPLIERS = (100, 1000, 1_000_000)
@@ -31,12 +31,16 @@ def read_numbers(text: str, language: str | None = None) -> list[Number]:
 def read_tokens(text: str, lexicon: Lexicon) -> list[Token]:
     """A text's tokens, in which each number is one token however many words it has."""
     tokens = split_tokens(text, lexicon)
-    if not any(token.number or token.entry.number is not None or token.entry.share for token in tokens):
-        return tokens
-    tokens = list(_with_spelt_numbers(text, tokens, lexicon))
-    tokens = list(_with_ratios(text, list(_without_figure_numbers(text, tokens))))
+    # Most labels and many sentences need none of these passes.
+    entries = [token.entry for token in tokens if token.entry is not NO_ENTRY]
+    if any(entry.number is not None or entry.share for entry in entries):
+        tokens = list(_with_spelt_numbers(text, tokens, lexicon))
+    if any("figure" in entry.cues for entry in entries):
+        tokens = list(_without_figure_numbers(text, tokens))
+    if any("ratio" in entry.cues for entry in entries):
+        tokens = list(_with_ratios(text, tokens))
     for index, token in enumerate(tokens):
-        if token.number:
+        if token.number and entries:
             token.number = _in_context(text, tokens, index, token.number)
     return tokens
 

@@ -6,7 +6,7 @@ import functools
 from collections.abc import Iterator
 from decimal import Decimal
 
-from tatagen.tables.cells import cell_amount, cell_values
+from tatagen.tables.cells import cell_values
 from tatagen.tables.headings import Position, label_text, read_headings
 from tatagen.tables.lexicon import known_language, lexicon_of
 from tatagen.tables.number_words import read_tokens
@@ -37,6 +37,13 @@ def supports(value: Cell, number: Number) -> bool:
 
 def rounds_to(amount: Decimal, number: Number) -> bool:
     return any(low <= amount <= high for low, high in _intervals(number, loosely=False))
+
+
+def is_within_bound(value: Value, number: Number) -> bool:
+    """Whether a value is on the right side of "more than half" or "under 40", however far."""
+    if value.amount is None or number.hedge not in ("over", "under") or number.is_percent > value.is_percent:
+        return False
+    return value.amount > number.readings[0] if number.hedge == "over" else value.amount < number.readings[0]
 
 
 def shares_value(text: str, table: Table, language: str | None = None) -> bool:
@@ -76,11 +83,12 @@ class Evidence:
         self.lexicon = lexicon_of(language)
         self.headings = read_headings(table)
         self.values = read_values(table, self.headings)
-        self.tokens_of_label = functools.cache(lambda label: read_tokens(label, self.lexicon))
+        self.tokens_of_label = functools.cache(functools.partial(_label_tokens, language))
         forms = [(form, value) for value in self.values for form in _forms_of(value)]
         forms.sort(key=lambda pair: pair[0])
         self._forms, self._owners = [form for form, _ in forms], [value for _, value in forms]
-        self._has_fractions = any(map(_is_scaled, self.values))
+        self._has_fractions = any(value.is_scaled for value in self.values)
+        self.has_only_percentages = all(value.is_percent for value in self.values)
         self._names: dict[Decimal, list[Name]] = {}
         for label, cell in self._labels(table):
             self._add_names(self.tokens_of_label(label), cell)
@@ -158,18 +166,20 @@ def neighbours(tokens: list[Token], index: int) -> frozenset[str]:
     )
 
 
+# Tables share labels such as "Urban" and "2014".
+@functools.lru_cache(maxsize=1024)
+def _label_tokens(language: str, label: str) -> list[Token]:
+    return read_tokens(label, lexicon_of(language))
+
+
 # A table is usually checked against several texts in a row.
 @functools.lru_cache(maxsize=8)
 def evidence_of(table: Table, language: str) -> Evidence:
     return Evidence(table, language)
 
 
-def _is_scaled(value: Value) -> bool:
-    return value.is_percent and value.amount != cell_amount(value.cell)
-
-
 def _forms_of(value: Value) -> set[Decimal]:
-    if value.amount and _is_scaled(value):
+    if value.amount and (value.is_scaled or (abs(value.amount) >= 1 and not isinstance(value.cell, str))):
         return {value.amount, abs(value.amount)}
     # A whole 1 among other percentages is 1%, and never 100%.
     return {form for amount in cell_values(value.cell) for form in _forms(amount, abs(amount) < 1)}

@@ -1,6 +1,7 @@
 """A text as words and numbers, each with its place and its meaning in the language's word lists."""
 
 import dataclasses
+import operator
 import re
 from collections.abc import Iterator
 from decimal import Decimal
@@ -8,7 +9,7 @@ from decimal import Decimal
 from tatagen.tables.lexicon import WORD, Entry, Lexicon, fold
 from tatagen.tables.numbers import Number, find_numbers
 
-_NO_ENTRY = Entry()
+NO_ENTRY = Entry()
 _PHRASE_GAP = re.compile(r"[\s'’ʼ\u2010\u2011-]*")
 
 
@@ -21,18 +22,16 @@ class Token:
         end: Where it ends.
         terms: What it is matched to labels by: the stems of its less common words, or its number.
         entry: Its meaning in the word lists.
+        cues: The entry's cues.
         number: The number that it is, if any.
     """
 
     start: int
     end: int
     terms: tuple[str, ...] = ()
-    entry: Entry = _NO_ENTRY
+    entry: Entry = NO_ENTRY
+    cues: frozenset[str] = frozenset()
     number: Number | None = None
-
-    @property
-    def cues(self) -> frozenset[str]:
-        return self.entry.cues
 
 
 def number_token(number: Number) -> Token:
@@ -48,8 +47,11 @@ def number_term(value: Decimal | int) -> str:
 
 def split_tokens(text: str, lexicon: Lexicon) -> list[Token]:
     """Words, phrases and numbers in digits, in order."""
-    tokens = [*_words(text, lexicon), *map(number_token, find_numbers(text))]
-    return sorted(tokens, key=lambda token: token.start)
+    tokens = list(_words(text, lexicon))
+    if numbers := find_numbers(text):
+        tokens += map(number_token, numbers)
+        tokens.sort(key=operator.attrgetter("start"))
+    return tokens
 
 
 def are_joined(text: str, first: Token, second: Token) -> bool:
@@ -62,13 +64,19 @@ def _words(text: str, lexicon: Lexicon) -> Iterator[Token]:
     words = [fold(match[0]) for match in matches]
     index = 0
     while index < len(words):
-        entry = lexicon.entry_at(words, index) or _NO_ENTRY
+        if not (entry := lexicon.entry_at(words, index)):
+            start, end = matches[index].span()
+            term = lexicon.term(words[index])
+            yield Token(start=start, end=end, terms=(term,) if term else ())
+            index += 1
+            continue
         for last in range(index, index + entry.length - 1):
             if not _PHRASE_GAP.fullmatch(text, matches[last].end(), matches[last + 1].start()):
                 # No phrase runs across punctuation or a number.
-                entry = lexicon.entry_at(words[index : last + 1], 0) or _NO_ENTRY
+                entry = lexicon.entry_at(words[index : last + 1], 0) or NO_ENTRY
                 break
         stop = index + entry.length
         terms = tuple(filter(None, map(lexicon.term, words[index:stop])))
-        yield Token(start=matches[index].start(), end=matches[stop - 1].end(), terms=terms, entry=entry)
+        start, end = matches[index].start(), matches[stop - 1].end()
+        yield Token(start=start, end=end, terms=terms, entry=entry, cues=entry.cues)
         index = stop

@@ -25,6 +25,7 @@ class Value:
         amount: Its size as a text would give it, so 57 for 0.57 in a table of percentages stored as
             fractions. None if it is words or a range.
         is_percent: Whether the cell, its headings, the unit or the title says that it is a percentage.
+        is_scaled: Whether `amount` is a hundred times what the cell holds.
         row_heading: What its row is called.
         column_heading: What its column is called.
     """
@@ -34,6 +35,7 @@ class Value:
     cell: Cell
     amount: Decimal | None
     is_percent: bool
+    is_scaled: bool
     row_heading: Heading
     column_heading: Heading
 
@@ -65,14 +67,14 @@ def read_values(table: Table, headings: Headings | None = None) -> list[Value]:
     bare = [amount for place, amount in amounts.items() if amount and place not in signed]
     are_fractions = all(abs(amount) <= 1 for amount in bare) and any(abs(amount) < 1 for amount in bare)
     everywhere = _says_percent(table.unit) or (not table.unit and _says_percent(table.title))
-    columns = {
-        index for index, heading in headings.columns.items() if any(map(_says_percent, heading.labels))
-    }
-    rows = {index for index, heading in headings.rows.items() if any(map(_says_percent, heading.labels))}
+    rows, columns = (
+        {index for index, heading in axis.items() if everywhere or any(map(_says_percent, heading.labels))}
+        for axis in (headings.rows, headings.columns)
+    )
     values = []
     for (row, column), amount in amounts.items():
         has_sign = (row, column) in signed
-        is_percent = has_sign or everywhere or column in columns or row in rows
+        is_percent = has_sign or column in columns or row in rows
         is_scaled = is_percent and are_fractions and not has_sign
         values.append(
             Value(
@@ -81,6 +83,7 @@ def read_values(table: Table, headings: Headings | None = None) -> list[Value]:
                 cell=cells[row, column],
                 amount=amount.scaleb(2) if amount and is_scaled else amount,
                 is_percent=is_percent,
+                is_scaled=is_scaled,
                 row_heading=headings.rows[row],
                 column_heading=headings.columns[column],
             )

@@ -76,15 +76,17 @@ class Checker:
         record = _only_record(_SHIPPED if path is None else path)
         record.require("version", "weights", "tables")
         if (version := record.fields["version"]) != FORMAT_VERSION:
-            problem = f"is {reprlib.repr(version)}, but this tatagen reads version {FORMAT_VERSION}."
+            problem = f"is {reprlib.repr(version)}, but must be the number {FORMAT_VERSION} for this tatagen."
             raise record.error("version", f"{problem} Run `tatagen train-check` again.")
         tables, count = record.fields["tables"], record.fields.get("annotations", 0)
         if not isinstance(tables, list) or not all(isinstance(key, str) for key in tables):
             raise record.error("tables", f"must be a list of names, not {reprlib.repr(tables)}. {_REMEDY}")
-        if not isinstance(count, int):
+        if not isinstance(count, int | float) or count % 1 != 0:
             raise record.error("annotations", f"must be a count, not {reprlib.repr(count)}. {_REMEDY}")
         credit = record.text("credit")
-        return cls(weights=_weights(record), seen_tables=frozenset(tables), annotations=count, credit=credit)
+        return cls(
+            weights=_weights(record), seen_tables=frozenset(tables), annotations=int(count), credit=credit
+        )
 
     def save(self, path: PathLike) -> None:
         stored = {

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from tatagen.metrics.attribution.rankings import judge_comparison, judge_extreme, judge_majority, judge_range
 from tatagen.metrics.attribution.series import has_cue
 from tatagen.metrics.attribution.trends import judge_trend
-from tatagen.tables.links import Reader, Sentence
+from tatagen.tables.links import Sentence
+from tatagen.tables.table_index import TableIndex
 
 _JUDGES = {
     "trend": judge_trend,
@@ -49,15 +50,15 @@ class Claim:
     holds: bool | None
 
 
-def find_claims(text: str, reader: Reader, sentence: Sentence) -> Iterator[Claim]:
+def find_claims(text: str, table: TableIndex, sentence: Sentence) -> Iterator[Claim]:
     labels = {
         place for binding in sentence.bindings for mention in binding.mentions for place in mention.places
     }
-    cues = list(_cues(reader, sentence, labels))
+    cues = list(_cues(table, sentence, labels))
     for place, kind, direction in cues:
         others = [other for other, other_kind, _ in cues if other_kind == kind]
         scope = _scope(sentence, place, others)
-        holds = _JUDGES[kind](reader, sentence, place, scope, direction)
+        holds = _JUDGES[kind](table, sentence, place, scope, direction)
         if holds is not None and has_cue(sentence, "negation", {place - 2, place - 1} - labels):
             holds = not holds
         token = sentence.tokens[place]
@@ -66,7 +67,7 @@ def find_claims(text: str, reader: Reader, sentence: Sentence) -> Iterator[Claim
         )
 
 
-def _cues(reader: Reader, sentence: Sentence, labels: set[int]) -> Iterator[tuple[int, str, int]]:
+def _cues(table: TableIndex, sentence: Sentence, labels: set[int]) -> Iterator[tuple[int, str, int]]:
     tokens, last = sentence.tokens, (-3, "")
     for place, token in enumerate(tokens):
         if (
@@ -81,7 +82,7 @@ def _cues(reader: Reader, sentence: Sentence, labels: set[int]) -> Iterator[tupl
         )
         # The title's own "highest level of education" claims nothing.
         terms = {term for other in (token, *following[:1]) for term in other.terms}
-        is_quoted = len(terms) > 1 and terms <= reader.title_terms | reader.unit_terms
+        is_quoted = len(terms) > 1 and terms <= table.title_terms | table.unit_terms
         kind, direction = found[0]
         # Nor does "with rising wealth", or the second of two such words side by side.
         is_aside = kind == "trend" and has_cue(sentence, "with", [place - 1])

@@ -8,8 +8,9 @@ from tatagen.metrics.attribution.claims import Claim, find_claims
 from tatagen.metrics.attribution.fluency import has_open_bracket, lacks_ending, plain_words, repeated_share
 from tatagen.tables import LANGUAGES, Example, Fit, Link, Table, link_numbers
 from tatagen.tables.lexicon import known_language
-from tatagen.tables.links import Reader, Sentence, reader_of
+from tatagen.tables.links import Sentence, read_sentences
 from tatagen.tables.numbers import is_year
+from tatagen.tables.table_index import TableIndex, index_of
 from tatagen.tables.values import ROWS, line_of
 
 _ANY, _HELPS, _HURTS = (-math.inf, math.inf), (0.0, math.inf), (-math.inf, 0.0)
@@ -78,15 +79,15 @@ def states_value(text: str, table: Table, language: str | None = None) -> bool:
 
 def measure(text: str, example: Example) -> Measurement:
     language = known_language(example.language, text, example.table.title)
-    reader = reader_of(example.table, language)
-    sentences = reader.read(text)
+    table = index_of(example.table, language)
+    sentences = read_sentences(text, table)
     numbers = tuple(link for sentence in sentences for link in sentence.links.values())
-    claims = tuple(claim for sentence in sentences for claim in find_claims(text, reader, sentence))
+    claims = tuple(claim for sentence in sentences for claim in find_claims(text, table, sentence))
     features = {"bias": 1.0}
     # A language's weight is its raters' leniency, which a guessed language has no claim to.
     if example.language == language:
         features[f"language_{language}"] = 1.0
-    found = [*_truth(sentences, numbers, claims), *_wording(text, reader, sentences)]
+    found = [*_truth(sentences, numbers, claims), *_wording(text, table, sentences)]
     for sentence in sentences:
         found += [*_labels(sentence), *_loops(text, sentence)]
     # A text has each feature as strongly as any of its sentences does.
@@ -151,45 +152,36 @@ def _labels(sentence: Sentence) -> _Features:
     yield "repeated_number", len(set(said)) < len(said)
 
 
-def _wording(text: str, reader: Reader, sentences: Sequence[Sentence]) -> _Features:
+def _wording(text: str, table: TableIndex, sentences: Sequence[Sentence]) -> _Features:
     tokens = [token for sentence in sentences for token in sentence.tokens]
     terms = {term for token in tokens if not token.number for term in token.terms}
-    yield "table_words", math.log1p(min(len(terms & reader.terms), _MOST_TABLE_WORDS)) / 2
-    yield "title_words", len(terms & reader.title_terms) / max(len(reader.title_terms), 1)
-    yield "unit_words", len(terms & reader.unit_terms) / max(len(reader.unit_terms), 1)
+    yield "table_words", math.log1p(min(len(terms & table.terms), _MOST_TABLE_WORDS)) / 2
+    yield "title_words", len(terms & table.title_terms) / max(len(table.title_terms), 1)
+    yield "unit_words", len(terms & table.unit_terms) / max(len(table.unit_terms), 1)
     for sentence in sentences:
         capitals = (token for token in sentence.tokens[1:] if text[token.start].isupper() and not token.cues)
-        yield (
-            "unknown_name",
-            any(t.terms and not t.number and reader.terms.isdisjoint(t.terms) for t in capitals),
-        )
+        names = (token.terms for token in capitals if token.terms and not token.number)
+        yield "unknown_name", any(map(table.terms.isdisjoint, names))
         clauses = {sentence.clauses[place] for place, link in sentence.links.items() if link.value}
         for token, clause in zip(sentence.tokens, sentence.clauses, strict=True):
             if "negation" in token.cues and token.terms and clause in clauses:
-                yield "stray_negation", not reader.has_negation
+                yield "stray_negation", not table.has_negation
     yield "needs_context", any("context" in token.cues for token in tokens[:2])
     wordings = [tuple(term for token in sentence.tokens for term in token.terms) for sentence in sentences]
     yield "repeated_sentence", len(set(wordings)) < len(wordings)
-    yield "very_short", len(tokens) < _FEWEST_WORDS
+    # "Kito has 12 wells" is short, but complete.
+    is_labelled = any(link.fit is Fit.RIGHT for sentence in sentences for link in sentence.links.values())
+    yield "very_short", len(tokens) < _FEWEST_WORDS and not is_labelled
     yield "no_ending", lacks_ending(text)
     # A word such as "of" or "than" cannot end a sentence, and nor can a comma.
-    hangs = (
-        bool(tokens)
-        and not tokens[-1].number
-        and not tokens[-1].terms
-        and "percent_after" not in tokens[-1].cues
-    )
-    yield (
-        "breaks_off",
-        has_open_bracket(text) or (lacks_ending(text) and (hangs or text.rstrip().endswith(","))),
-    )
+    hangs = any(not (last.number or last.terms or "percent_after" in last.cues) for last in tokens[-1:])
+    is_cut = lacks_ending(text) and (hangs or text.rstrip().endswith(","))
+    yield "breaks_off", is_cut or has_open_bracket(text)
 
 
 def _loops(text: str, sentence: Sentence) -> _Features:
+    words = plain_words(text[sentence.tokens[0].start : sentence.tokens[-1].end])
     terms = [term for token in sentence.tokens for term in token.terms]
-    yield (
-        "repeated_words",
-        repeated_share(plain_words(text[sentence.tokens[0].start : sentence.tokens[-1].end]), 1),
-    )
+    yield "repeated_words", repeated_share(words, 1)
     yield "repeated_terms", repeated_share(terms, 1)
     yield "repeated_pairs", repeated_share(terms, 2)

@@ -12,15 +12,16 @@ from tatagen.metrics.attribution.series import (
     stated_values,
     written_amounts,
 )
-from tatagen.tables.links import Reader, Sentence
+from tatagen.tables.links import Sentence
 from tatagen.tables.mentions import Mention
+from tatagen.tables.table_index import TableIndex
 from tatagen.tables.values import COLUMNS, ROWS, line_of
 
 _AXES = (ROWS, COLUMNS)
 
 
 def judge_extreme(
-    reader: Reader, sentence: Sentence, place: int, scope: range, direction: int
+    table: TableIndex, sentence: Sentence, place: int, scope: range, direction: int
 ) -> bool | None:
     """Whether the row or column called highest (1) or lowest (-1) is so among its peers. A tie counts."""
     if target := _subject_of_extreme(sentence, place, scope):
@@ -28,8 +29,8 @@ def judge_extreme(
         listed = len(clear_mentions(sentence, axis, range(mention.places[0], scope.stop)))
         ranks = [
             min(found, default=None)
-            for crossing in crossings(reader, sentence, axis, mention.lines, scope)
-            for found in [list(_ranks(reader, axis, mention, crossing, direction))]
+            for crossing in crossings(table, sentence, axis, mention.lines, scope)
+            for found in [list(_ranks(table, axis, mention, crossing, direction))]
         ]
         # "Highest in the North and the West" need not name them in order.
         is_list = has_cue(sentence, "joiner", range(place, scope.stop)) and scope.stop == len(sentence.tokens)
@@ -37,15 +38,15 @@ def judge_extreme(
             None if rank is None or (is_list and 0 < rank < listed) else rank == 0 for rank in ranks
         )
     for value in stated_values(sentence, range(place, scope.stop))[:1]:
-        ranks = [reader.ranking.rank(value, axis, direction) for axis in _AXES]
+        ranks = [table.ranking.rank(value, axis, direction) for axis in _AXES]
         return 0 in ranks if ranks != [None, None] else None
     return None
 
 
-def _ranks(reader: Reader, axis: int, mention: Mention, crossing: int, direction: int) -> Iterator[int]:
+def _ranks(table: TableIndex, axis: int, mention: Mention, crossing: int, direction: int) -> Iterator[int]:
     for line in mention.lines:
-        value = reader.at.get((line, crossing) if axis == ROWS else (crossing, line))
-        if value and (rank := reader.ranking.rank(value, axis, direction)) is not None:
+        value = table.at.get((line, crossing) if axis == ROWS else (crossing, line))
+        if value and (rank := table.ranking.rank(value, axis, direction)) is not None:
             yield rank
 
 
@@ -64,7 +65,7 @@ def _subject_of_extreme(sentence: Sentence, place: int, scope: range) -> tuple[i
 
 
 def judge_comparison(
-    reader: Reader, sentence: Sentence, place: int, scope: range, direction: int
+    table: TableIndex, sentence: Sentence, place: int, scope: range, direction: int
 ) -> bool | None:
     """Whether what comes before "than" is higher (1) or lower (-1) than what comes after it."""
     sides = [
@@ -79,8 +80,8 @@ def judge_comparison(
         if pairs := [pair for axis in _AXES if (pair := _compared(sentence, axis, left, right))]:
             axis, subject, other = min(pairs, key=lambda pair: pair[2].places)
             return agreed(
-                moves(amount_at(reader, axis, low, at), amount_at(reader, axis, high, at), direction)
-                for at in crossings(reader, sentence, axis, subject.lines | other.lines, scope)
+                moves(amount_at(table, axis, low, at), amount_at(table, axis, high, at), direction)
+                for at in crossings(table, sentence, axis, subject.lines | other.lines, scope)
                 for high, low in _paired(subject, other)
             )
         # The labels may be in other words than the table's, which leaves the numbers.
@@ -107,7 +108,9 @@ def _paired(subject: Mention, other: Mention) -> list[tuple[int, int]]:
     return [(first, second) for first in subject.lines for second in other.lines]
 
 
-def judge_range(reader: Reader, sentence: Sentence, place: int, scope: range, direction: int) -> bool | None:
+def judge_range(
+    table: TableIndex, sentence: Sentence, place: int, scope: range, direction: int
+) -> bool | None:
     """Whether the two values after "ranges from" are the ends of their series."""
     values = stated_values(sentence, range(place, scope.stop))
     if len(values) != 2 or not has_cue(sentence, "start", range(place, scope.stop)):
@@ -115,19 +118,19 @@ def judge_range(reader: Reader, sentence: Sentence, place: int, scope: range, di
     low, high = sorted(values, key=lambda value: value.amount or 0)
     for axis in _AXES:
         if line_of(low, 1 - axis) == line_of(high, 1 - axis):
-            ranks = (reader.ranking.rank(low, axis, -1), reader.ranking.rank(high, axis, 1))
+            ranks = (table.ranking.rank(low, axis, -1), table.ranking.rank(high, axis, 1))
             return None if None in ranks else ranks == (0, 0)
     return False
 
 
 def judge_majority(
-    reader: Reader, sentence: Sentence, place: int, scope: range, direction: int
+    table: TableIndex, sentence: Sentence, place: int, scope: range, direction: int
 ) -> bool | None:
     """Whether the one percentage stated beside "most", or else named in the sentence, is over half."""
     first = sentence.clauses.index(sentence.clauses[place])
     values = stated_values(sentence, range(first, first + sentence.clauses.count(sentence.clauses[place])))
     if not values and not has_cue(sentence, "than", scope):
-        values = reader.named_values([binding.mentions for binding in sentence.bindings], count=1)
+        values = table.named_values([binding.mentions for binding in sentence.bindings], count=1)
     if len(values) != 1 or not values[0].is_percent or values[0].amount is None:
         return None
     return values[0].amount > 50

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from decimal import Decimal
 
-from tatagen.tables.links import Reader, Sentence
+from tatagen.tables.links import Sentence
 from tatagen.tables.mentions import Mention
+from tatagen.tables.table_index import TableIndex
 from tatagen.tables.values import ROWS, Value, line_of
 
 # A claim about a whole table is tested on this many of its series.
@@ -22,12 +23,14 @@ def stated_values(sentence: Sentence, scope: range) -> list[Value]:
     return [value for value in found if value and value.amount is not None]
 
 
-def amount_at(reader: Reader, axis: int, line: int, crossing: int) -> Decimal | None:
-    value = reader.at.get((line, crossing) if axis == ROWS else (crossing, line))
+def amount_at(table: TableIndex, axis: int, line: int, crossing: int) -> Decimal | None:
+    value = table.at.get((line, crossing) if axis == ROWS else (crossing, line))
     return value.amount if value else None
 
 
-def crossings(reader: Reader, sentence: Sentence, axis: int, lines: Iterable[int], scope: range) -> list[int]:
+def crossings(
+    table: TableIndex, sentence: Sentence, axis: int, lines: Iterable[int], scope: range
+) -> list[int]:
     """For a claim about some rows, the columns that it is about; and the other way round."""
     other, lines = 1 - axis, set(lines)
     if stated := [line_of(v, other) for v in stated_values(sentence, scope) if line_of(v, axis) in lines]:
@@ -35,7 +38,7 @@ def crossings(reader: Reader, sentence: Sentence, axis: int, lines: Iterable[int
     for stretch in (scope, range(scope.stop), range(len(sentence.tokens))):
         if mentions := clear_mentions(sentence, other, stretch):
             return sorted({line for mention in mentions for line in mention.lines})[:_MOST_SERIES]
-    return reader.main_lines[other][:_MOST_SERIES]
+    return table.main_lines[other][:_MOST_SERIES]
 
 
 def moves(first: Decimal | None, second: Decimal | None, direction: int) -> bool | None:

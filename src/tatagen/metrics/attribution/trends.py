@@ -12,13 +12,16 @@ from tatagen.metrics.attribution.series import (
     stated_values,
     written_amounts,
 )
-from tatagen.tables.links import Reader, Sentence
+from tatagen.tables.links import Sentence
+from tatagen.tables.table_index import TableIndex
 from tatagen.tables.values import COLUMNS, ROWS
 
 _LONGEST_GRADIENT = 12
 
 
-def judge_trend(reader: Reader, sentence: Sentence, place: int, scope: range, direction: int) -> bool | None:
+def judge_trend(
+    table: TableIndex, sentence: Sentence, place: int, scope: range, direction: int
+) -> bool | None:
     """By the two numbers that the claim gives, or else by the years and series that it names."""
     after = range(place, scope.stop)
     for verdict in (
@@ -31,12 +34,12 @@ def judge_trend(reader: Reader, sentence: Sentence, place: int, scope: range, di
     if earlier and len(later) == 1 and has_cue(sentence, "start", range(scope.start)):
         return moves(earlier[-1], later[0], direction)  # "...from 44% to 75%, and then fell to 65%"
     for axis in (ROWS, COLUMNS):
-        if len(reader.years[axis]) > 1:
-            return _by_years(reader, sentence, axis, scope, direction)
-    if (verdict := _by_named_ends(reader, sentence, scope, direction)) is not None:
+        if len(table.years[axis]) > 1:
+            return _by_years(table, sentence, axis, scope, direction)
+    if (verdict := _by_named_ends(table, sentence, scope, direction)) is not None:
         return verdict
     # Only the first verb of "mortality falls as the interval rises" is about the values.
-    return _by_order(reader, sentence, scope, direction) if direction and scope.start == 0 else None
+    return _by_order(table, sentence, scope, direction) if direction and scope.start == 0 else None
 
 
 def _by_stated_values(sentence: Sentence, scope: range, direction: int) -> bool | None:
@@ -56,8 +59,8 @@ def _by_stated_values(sentence: Sentence, scope: range, direction: int) -> bool 
     return all(verdicts) if verdicts else None
 
 
-def _by_years(reader: Reader, sentence: Sentence, axis: int, scope: range, direction: int) -> bool | None:
-    years, headings = reader.years[axis], reader.labels[axis].headings
+def _by_years(table: TableIndex, sentence: Sentence, axis: int, scope: range, direction: int) -> bool | None:
+    years, headings = table.years[axis], table.labels[axis].headings
     mentions = clear_mentions(sentence, axis, scope)
     named = sorted({year for mention in mentions for line in mention.lines if (year := headings[line].year)})
     first, last = min(years), max(years)
@@ -72,14 +75,14 @@ def _by_years(reader: Reader, sentence: Sentence, axis: int, scope: range, direc
         is_end = previous is not None and (not is_start or named[0] == last)
         spans = [(first, named[0]), (previous, named[0])] if previous and is_end else [(named[0], last)]
     return agreed(
-        moves(amount_at(reader, axis, start, crossing), amount_at(reader, axis, end, crossing), direction)
+        moves(amount_at(table, axis, start, crossing), amount_at(table, axis, end, crossing), direction)
         for early, late in spans
         for start, end in itertools.islice(zip(years[early], years[late], strict=False), _LONGEST_GRADIENT)
-        for crossing in crossings(reader, sentence, axis, (start, end), scope)
+        for crossing in crossings(table, sentence, axis, (start, end), scope)
     )
 
 
-def _by_named_ends(reader: Reader, sentence: Sentence, scope: range, direction: int) -> bool | None:
+def _by_named_ends(table: TableIndex, sentence: Sentence, scope: range, direction: int) -> bool | None:
     """As in "rose between March and April", where the steps are not years."""
     for axis in (ROWS, COLUMNS):
         mentions = clear_mentions(sentence, axis, scope)
@@ -89,16 +92,16 @@ def _by_named_ends(reader: Reader, sentence: Sentence, scope: range, direction: 
         if has_cue(sentence, "between", before) or has_cue(sentence, "start", before):
             start, end = (min(mention.lines) for mention in mentions)
             return agreed(
-                moves(amount_at(reader, axis, start, at), amount_at(reader, axis, end, at), direction)
-                for at in crossings(reader, sentence, axis, (start, end), scope)
+                moves(amount_at(table, axis, start, at), amount_at(table, axis, end, at), direction)
+                for at in crossings(table, sentence, axis, (start, end), scope)
             )
     return None
 
 
-def _by_order(reader: Reader, sentence: Sentence, scope: range, direction: int) -> bool | None:
+def _by_order(table: TableIndex, sentence: Sentence, scope: range, direction: int) -> bool | None:
     """As in "falls with wealth": a short series that runs one way all along, in the table's order."""
     for axis in (ROWS, COLUMNS):
-        headings = reader.labels[axis].headings
+        headings = table.labels[axis].headings
         # A section's name fits all its rows.
         sections = (mention.lines for mention in sentence.bindings[axis].mentions if len(mention.lines) > 2)
         series = next(sections, headings.keys())
@@ -106,8 +109,8 @@ def _by_order(reader: Reader, sentence: Sentence, scope: range, direction: int) 
             continue
         lines = [line for line in sorted(series) if not headings[line].is_total]
         verdicts = []
-        for crossing in crossings(reader, sentence, axis, (), scope):
-            amounts = [amount_at(reader, axis, line, crossing) for line in lines]
+        for crossing in crossings(table, sentence, axis, (), scope):
+            amounts = [amount_at(table, axis, line, crossing) for line in lines]
             steps = (step for step in itertools.pairwise(amounts) if step[0] != step[1])
             verdicts.append(agreed(moves(*step, direction) for step in steps))
         if None not in verdicts:
