@@ -10,3 +10,9 @@ from tatagen.tasks.registry import register
 __all__ = ["register"]
 
 register("tata")
+
+import seqio
+from tatagen.tasks.settings import Settings
+from tatagen.tasks.stata import register_stata
+from tatagen.tasks.vocabulary import LateVocabulary
+register_stata("stata", seqio.Feature(LateVocabulary(Settings({}))), Settings({}))

@@ -12,10 +12,12 @@ import tensorflow as tf
 
 from tatagen.errors import InputError
 from tatagen.inference.inputs import Tokenized
+from tatagen.metrics.stata.card import Card
 from tatagen.model.vocabulary import EOS_ID, Vocabulary
 from tatagen.tables import Example, Table
 from tatagen.tasks import settings
 from tatagen.tasks.source import TataSource
+from tatagen.tasks.stata import AnnotationSource
 
 _log = logging.getLogger(__name__)
 
@@ -26,6 +28,8 @@ class TaskData:
     rate: float
     rows: list[Tokenized]
     checksums: dict[str, str]
+    card: Card | None = None
+    """Set for a StATA task, whose rows have their label as their one target."""
 
 
 def read_split(
@@ -47,10 +51,26 @@ def read_split(
                 name=task.name,
                 rate=1.0 if task is provider else provider.get_rate(task),
                 rows=_rows(task, split, lengths),
-                checksums=task.source.prepared.checksums if isinstance(task.source, TataSource) else {},
+                checksums=_checksums(task.source),
+                card=task.source.card(lengths["inputs"])
+                if isinstance(task.source, AnnotationSource)
+                else None,
             )
             for task in present
         ]
+
+
+def is_stata_task(name: str) -> bool:
+    return isinstance(getattr(_find(name), "source", None), AnnotationSource)
+
+
+def tasks_with_split(name: str, split: str) -> seqio.Task | seqio.Mixture:
+    """A task, or what is left of a mixture without the tasks that lack this split."""
+    tasks = seqio.get_subtasks(provider := _find(name))
+    present = [task for task in tasks if split in task.splits]
+    if not present:
+        raise InputError(f"{name} has no examples in the split {split!r}. Set SPLIT to one that it has.")
+    return provider if present == list(tasks) else seqio.Mixture(name, present, default_rate=1.0)
 
 
 def keep_off_accelerators() -> None:
@@ -60,6 +80,12 @@ def keep_off_accelerators() -> None:
             tf.config.set_visible_devices([], kind)
     except RuntimeError:
         _log.warning("TensorFlow has already claimed an accelerator, so JAX may find little memory there.")
+
+
+def _checksums(source: seqio.DataSource) -> dict[str, str]:
+    if isinstance(source, AnnotationSource):
+        return source.folder.checksums
+    return source.prepared.checksums if isinstance(source, TataSource) else {}
 
 
 def _find(name: str) -> seqio.Task | seqio.Mixture:
@@ -108,6 +134,9 @@ def _rows(task: seqio.Task, split: str, lengths: Mapping[str, int]) -> list[Toke
             tokens[name] = (*ids[: length - 1], EOS_ID) if len(ids) > length else tuple(ids)
             was_cut |= len(ids) > length or bool(record.get(f"{name}_cut"))
         example = _example(record, f"{task.name}-{index}")
+        if isinstance(task.source, AnnotationSource):
+            example = Example(id=record["id"].decode(), table=example.table)
+            tokens["targets"] = (int(record["label"]),)
         rows.append(
             Tokenized(example=example, inputs=tokens["inputs"], targets=tokens["targets"], was_cut=was_cut)
         )

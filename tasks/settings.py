@@ -11,6 +11,7 @@ import gin
 
 from tatagen.errors import InputError, require
 from tatagen.files import cache_folder
+from tatagen.metrics.stata.splits import Selection
 from tatagen.model.vocabulary import DEFAULT_VOCABULARY
 
 _experiment: contextvars.ContextVar[Mapping[str, Any] | None] = contextvars.ContextVar("macros", default=None)
@@ -63,6 +64,12 @@ class Settings:
     @property
     def cut_between_cells(self) -> bool:
         return bool(self._get("CUT_BETWEEN_CELLS", True))
+
+    @property
+    def stata_selection(self) -> Selection:
+        return Selection(
+            stata_split=self._get("STATA_SPLIT", "tables"), stata_languages=self._get("STATA_LANGUAGES", None)
+        )
 
     def _get(self, name: str, default: Any) -> Any:
         value = self.fixed.get(name)

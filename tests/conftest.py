@@ -1,3 +1,4 @@
+import importlib.util
 import logging
 import os
 from pathlib import Path
@@ -8,6 +9,14 @@ import pytest
 os.environ.update(NO_GCE_CHECK="true", TPU_SKIP_MDS_QUERY="1", JAX_PLATFORMS="cpu", TF_CPP_MIN_LOG_LEVEL="3")
 for name in ("TATAGEN_DATA", "TATAGEN_VOCAB"):
     os.environ.pop(name, None)
+
+
+def pytest_collection_modifyitems(items):
+    # tests/t5x is on the path too, as a package with no code.
+    if getattr(importlib.util.find_spec("t5x"), "origin", None) is None:
+        for item in items:
+            if item.get_closest_marker("t5x"):
+                item.add_marker(pytest.mark.skip(reason="T5X is not installed: see docs/t5x.md"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -12,7 +12,7 @@ import torch
 from tatagen.model.dropout import Dropout
 from tatagen.model.huggingface import export_model, import_model
 from tatagen.model.network import T5, Computation
-from tatagen.training.loss import summed_loss
+from tatagen.training.loss import CrossEntropy
 from tatagen.training.optimizers import learning_rates
 from tatagen.training.packing import Group, RowShape, make_batch
 from tatagen.training.recipe import Recipe
@@ -40,7 +40,7 @@ PLAIN = make_batch(SINGLES, RowShape(32, 16), num_rows=len(SINGLES))
 
 def loss_and_gradients(batch, computation=None, rate=0.0):
     network, dropout = T5(TINY, computation or Computation()), Dropout(rate, np.uint32(3))
-    return jax.jit(jax.value_and_grad(lambda p: summed_loss(network, p, batch, dropout) / 39))(
+    return jax.jit(jax.value_and_grad(lambda p: CrossEntropy().summed(network, p, batch, dropout) / 39))(
         noisy_params(TINY)
     )
 

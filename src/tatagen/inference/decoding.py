@@ -4,7 +4,9 @@ import dataclasses
 import math
 from typing import Literal
 
+from tatagen.blueprints import split_output
 from tatagen.errors import require, require_seed
+from tatagen.tables import Prediction
 
 _MAX_NEW_TOKENS = 4096
 
@@ -43,3 +45,7 @@ class Output:
     tokens: tuple[int, ...]
     """With the end token, if the model wrote it."""
     stop: Literal["eos", "length"]
+
+    def as_prediction(self, example_id: str) -> Prediction:
+        blueprint, text, _ = split_output(self.text)
+        return Prediction(id=example_id, text=text, blueprint=blueprint, stop=self.stop, generator="model")

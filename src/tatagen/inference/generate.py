@@ -6,7 +6,9 @@ import zlib
 from collections.abc import Iterator, Sequence
 
 import jax
+import jax.numpy as jnp
 import numpy as np
+from jaxtyping import Array
 
 from tatagen.errors import InputError
 from tatagen.inference.beam import BeamSearch
@@ -14,6 +16,7 @@ from tatagen.inference.decoding import Decoding, Output
 from tatagen.inference.sampling import Sampling
 from tatagen.inference.search import Search
 from tatagen.inference.slots import SlotMachine, Slots
+from tatagen.model.architecture import Params
 from tatagen.model.network import T5, Computation
 from tatagen.model.pretrained import Model
 from tatagen.model.vocabulary import EOS_ID, Vocabulary
@@ -64,8 +67,7 @@ def generate_as_finished(
     network = T5(model.architecture, Computation(dtype=dtype, scan_layers=True))
     machine = SlotMachine(network, search, decoding)
     params = jax.device_put(model.params)
-    banned = np.zeros(model.architecture.vocab_size, bool)
-    banned[model.vocabulary.banned_ids(len(banned))] = True
+    banned = model.vocabulary.banned_mask(model.architecture.vocab_size)
 
     waiting = collections.deque(sorted(range(len(inputs)), key=lambda index: -len(inputs[index])))
     count = min(decoding.decode_batch_size, _power_of_two(len(inputs)))
@@ -90,8 +92,24 @@ def generate_as_finished(
         for place in [place for place in occupants if not active[place]]:
             yield (
                 occupants.pop(place),
-                [_output(row, model.vocabulary) for row in written[place, :num_outputs]],
+                [as_output(row, model.vocabulary) for row in written[place, :num_outputs]],
             )
+
+
+def decode_batch(network: T5, params: Params, inputs: Array, decoding: Decoding, banned: np.ndarray) -> Array:
+    """One output for each padded row, as a pure function, for a caller that compiles and partitions it."""
+    machine = SlotMachine(network, _search(decoding, 1), decoding)
+    # Padding adds nothing to this hash, so a sample depends on its own input alone.
+    digests = (inputs.astype(np.uint32) * (np.arange(inputs.shape[1], dtype=np.uint32) * 2654435762 + 1)).sum(
+        axis=1
+    )
+    seeds = jnp.stack([jnp.full_like(digests, np.uint32(decoding.decode_seed)), digests], axis=1)
+    slots = machine.empty(*inputs.shape)._replace(
+        memory=network.apply({"params": params}, inputs, method=T5.remember),
+        seeds=seeds,
+        active=jnp.ones(len(inputs), bool),
+    )
+    return machine.advance(params, slots, banned, 0).search.results.tokens[:, 0]
 
 
 def _search(decoding: Decoding, num_outputs: int) -> Search:
@@ -119,8 +137,8 @@ def _admission(
     return places, tokens, seeds, prefixes
 
 
-def _output(written: np.ndarray, vocabulary: Vocabulary) -> Output:
-    tokens = tuple(np.trim_zeros(written, "b").tolist())
+def as_output(written: Sequence[int] | np.ndarray, vocabulary: Vocabulary) -> Output:
+    tokens = tuple(np.trim_zeros(np.asarray(written), "b").tolist())
     return Output(text=vocabulary.decode(tokens), tokens=tokens, stop="eos" if EOS_ID in tokens else "length")
 
 

@@ -24,12 +24,12 @@ class Dense(nn.Module):
     variance: float = 1.0
 
     @nn.compact
-    def __call__(self, x: Array) -> Array:
+    def __call__(self, x: Array, columns: slice = slice(None)) -> Array:
         initialise = nn.initializers.variance_scaling(self.variance, "fan_in", "normal")
         kernel = param_with_axes("kernel", initialise, self.shape, jnp.float32, axes=self.axes)
         # As a plain matrix product, whose gradient XLA's CPU back end computes without a transposed copy.
         rows = x.reshape(-1, x.shape[-1]).astype(self.dtype)
-        return (rows @ kernel.astype(self.dtype)).reshape(*x.shape[:-1], -1)
+        return (rows @ kernel[:, columns].astype(self.dtype)).reshape(*x.shape[:-1], -1)
 
 
 class Embedder(nn.Module):
@@ -46,8 +46,8 @@ class Embedder(nn.Module):
         rows = jnp.take(self.embedding, tokens, axis=0, mode="clip").astype(self.dtype)
         return nn.with_logical_constraint(rows, ("batch", "length", "embed"))
 
-    def attend(self, x: Hidden) -> Float[Array, "batch length vocab"]:
-        return x.astype(jnp.float32) @ self.embedding.T
+    def attend(self, x: Hidden, rows: slice) -> Float[Array, "batch length vocab"]:
+        return x.astype(jnp.float32) @ self.embedding[rows].T
 
 
 class RMSNorm(nn.Module):

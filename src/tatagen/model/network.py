@@ -218,8 +218,12 @@ class T5(nn.Module):
         decoder_segment_ids: Ids | None = None,
         decoder_source_ids: Ids | None = None,
         dropout: Dropout = NO_DROPOUT,
+        only_token: int | None = None,
     ) -> Float[Array, "batch target vocab"]:
-        """Logits. Without ids a row holds one example; without source ids, target n reads input n."""
+        """Logits, or with `only_token` just that one's.
+
+        Without ids a row holds one example; without source ids, target n reads input n.
+        """
         if encoder_segment_ids is None:
             encoder_segment_ids = (encoder_input_tokens > 0).astype(jnp.int32)
         if decoder_segment_ids is None:
@@ -231,7 +235,8 @@ class T5(nn.Module):
         )
         cross = _mask(_same(decoder_source_ids, encoder_segment_ids))
         embedded = self.token_embedder(decoder_input_tokens)
-        return self._logits(self.decoder(embedded, decoder_segment_ids, encoded, cross, dropout.fold(1)))
+        hidden = self.decoder(embedded, decoder_segment_ids, encoded, cross, dropout.fold(1))
+        return self._logits(hidden, slice(None) if only_token is None else slice(only_token, only_token + 1))
 
     def remember(self, tokens: Ids) -> Memory:
         """Encodes one input a row, for `step`."""
@@ -262,12 +267,12 @@ class T5(nn.Module):
         zeros = functools.partial(jnp.zeros, shape, self.computation.dtype)
         return tuple((zeros(), zeros()) for _ in range(self.architecture.num_decoder_layers))
 
-    def _logits(self, x: Hidden) -> Array:
+    def _logits(self, x: Hidden, tokens: slice = slice(None)) -> Array:
         if self.architecture.scale_decoder_output:
             x = x * self.architecture.emb_dim**-0.5
         if self.architecture.logits_via_embedding:
-            return self.token_embedder.attend(x)
-        return self.decoder.logits_dense(x)
+            return self.token_embedder.attend(x, tokens)
+        return self.decoder.logits_dense(x, tokens)
 
 
 def _variables(architecture: Architecture, key: Array) -> Any:

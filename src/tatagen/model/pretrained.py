@@ -1,6 +1,11 @@
 """Weights together with the architecture and vocabulary that they belong to."""
 
 import dataclasses
+import functools
+import hashlib
+import operator
+
+import numpy as np
 
 from tatagen.errors import InputError
 from tatagen.model.architecture import Architecture, Params
@@ -16,6 +21,14 @@ class Model:
 
     def __post_init__(self) -> None:
         check_fit(self.vocabulary, self.architecture, self.name)
+
+    def checksum(self) -> str:
+        """The SHA-256 of the weights, which is the same in every format that they are stored in."""
+        digest = hashlib.sha256()
+        for path in sorted(self.architecture.parameter_shapes()):
+            tensor = functools.reduce(operator.getitem, path.split("/"), self.params)
+            digest.update(np.ascontiguousarray(tensor, "<f4").data)
+        return digest.hexdigest()
 
 
 def check_fit(vocabulary: Vocabulary, architecture: Architecture, name: str) -> None:

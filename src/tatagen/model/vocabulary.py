@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import numpy as np
 import sentencepiece
 
 from tatagen.errors import InputError
@@ -71,10 +72,19 @@ class Vocabulary:
         names = (f"{start}<extra_id_{n}>" for n in range(_NUM_SENTINELS) for start in ("", "▁"))
         return tuple(index for index in map(self._pieces.piece_to_id, names) if index != UNKNOWN_ID)
 
+    def sentinel(self, number: int) -> int:
+        """The id of `<extra_id_N>`: a piece in mT5, and counted down from after the pieces in T5."""
+        pieces = (self._pieces.piece_to_id(f"{start}<extra_id_{number}>") for start in ("▁", ""))
+        after_pieces = self.num_pieces + _NUM_SENTINELS - 1 - number
+        return next((index for index in pieces if index != UNKNOWN_ID), after_pieces)
+
     def banned_ids(self, rows: int) -> list[int]:
         """What a model with this many rows must not write: padding, sentinels, and rows with no token."""
         spare = set(range(self.num_pieces, rows)) - set(self.added_tokens.values())
         return sorted({PAD_ID, *self.sentinel_pieces, *spare})
+
+    def banned_mask(self, rows: int) -> np.ndarray:
+        return np.isin(np.arange(rows), self.banned_ids(rows))
 
     def begins(self, other: sentencepiece.SentencePieceProcessor) -> bool:
         """Whether another model has these pieces at these ids, whatever it has after them."""

@@ -2,17 +2,37 @@
 
 import hashlib
 from collections.abc import Mapping
+from pathlib import Path
 
 from etils import epath
 
 from tatagen.errors import InputError
-from tatagen.files import is_remote
+from tatagen.files import is_remote, local_cache_folder, write_atomically
 from tatagen.tables.limits import MAX_FILE_BYTES
 from tatagen.tables.splits import DATA_FILE_NAMES, read_folder
 
 
 def any_path(name: str) -> epath.Path:
     return epath.Path(name) if is_remote(name) else epath.Path(name).expanduser().resolve()
+
+
+def write_anywhere(path: epath.Path, content: bytes) -> None:
+    """Atomically: in a bucket, an object appears only when it is whole."""
+    if is_remote(path):
+        path.write_bytes(content)
+    else:
+        write_atomically(path, content)
+
+
+def local_copy(remote: str) -> Path:
+    """A small remote file, in the cache."""
+    content = epath.Path(remote).read_bytes()
+    path = (
+        local_cache_folder() / "copies" / hashlib.sha256(content).hexdigest()[:24] / epath.Path(remote).name
+    )
+    if not path.exists():
+        write_atomically(path, content)
+    return path
 
 
 def find_data_files(folder: str) -> list[epath.Path]:

@@ -1,15 +1,16 @@
 """Orbax checkpoints: the latest, to resume from, and the one with the lowest dev loss."""
 
+import contextlib
 import dataclasses
 import json
 import re
 import secrets
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import jax
-import numpy as np
 import orbax.checkpoint as ocp
 
 from tatagen.errors import InputError
@@ -108,7 +109,8 @@ class Checkpoints:
 
 def read_params(checkpoint: Path, like: Params) -> Params:
     """A checkpoint's weights as NumPy arrays."""
-    return _read(checkpoint.absolute() / "params", like)
+    with _reading(checkpoint / "params"):
+        return orbax_trees.read_tree(checkpoint / "params", like)
 
 
 def _write_progress(checkpoint: Path, progress: Progress) -> None:
@@ -130,15 +132,16 @@ def _write(path: Path, tree: Any) -> None:
 
 def _read(path: Path, like: Any) -> Any:
     def how(leaf: jax.ShapeDtypeStruct) -> ocp.RestoreArgs:
-        if leaf.sharding is None:
-            return ocp.RestoreArgs(restore_type=np.ndarray)
         return ocp.ArrayRestoreArgs(sharding=leaf.sharding, global_shape=leaf.shape)
 
+    with _reading(path), _checkpointer() as checkpointer:
+        return checkpointer.restore(path, ocp.args.PyTreeRestore(like, restore_args=jax.tree.map(how, like)))
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with _checkpointer() as checkpointer:
-            return checkpointer.restore(
-                path, ocp.args.PyTreeRestore(like, restore_args=jax.tree.map(how, like))
-            )
+        yield
     except (MemoryError, jax.errors.JaxRuntimeError):
         raise
     except Exception as error:  # Orbax wraps what went wrong in a plain Exception.

@@ -1,4 +1,7 @@
-"""Cross-entropy over a packed batch."""
+"""The two losses, over a packed batch: cross-entropy for text, and StATA's root mean squared error."""
+
+import dataclasses
+from typing import Any, Protocol
 
 import jax.numpy as jnp
 import optax
@@ -9,10 +12,47 @@ from tatagen.model.dropout import NO_DROPOUT, Dropout
 from tatagen.model.network import T5
 from tatagen.training.packing import Batch
 
+Scalar = Float[Array, ""]
 
-def summed_loss(network: T5, params: Params, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Float[Array, ""]:
-    """A sum over target tokens, so that microbatches and devices add up before the one division."""
-    logits = network.apply(
+
+class Objective(Protocol):
+    def summed(self, network: T5, params: Params, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Scalar:
+        """A sum over target tokens, so that microbatches and devices add up before the one division."""
+
+    def of_mean(self, mean: Scalar | float) -> Scalar:
+        """The loss, from that sum's mean."""
+
+
+@dataclasses.dataclass(frozen=True)
+class CrossEntropy:
+    def summed(self, network: T5, params: Params, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Scalar:
+        logits = batch_logits(network, params, batch, dropout)
+        losses = optax.softmax_cross_entropy_with_integer_labels(logits, batch.decoder_target_tokens)
+        return jnp.sum(losses, where=batch.decoder_segment_ids > 0)
+
+    def of_mean(self, mean: Scalar | float) -> Scalar:
+        return jnp.asarray(mean)
+
+
+@dataclasses.dataclass(frozen=True)
+class Regression:
+    """Appendix B of Haussmann's paper. Each target is one position long, and holds the label, 0 or 1."""
+
+    token: int
+
+    def summed(self, network: T5, params: Params, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Scalar:
+        logits = batch_logits(network, params, batch, dropout, only_token=self.token)[..., 0]
+        return jnp.sum(jnp.square(logits - batch.decoder_target_tokens), where=batch.decoder_segment_ids > 0)
+
+    def of_mean(self, mean: Scalar | float) -> Scalar:
+        # The root's slope is infinite at 0.
+        return jnp.sqrt(mean + 1e-12)
+
+
+def batch_logits(
+    network: T5, params: Params, batch: Batch, dropout: Dropout = NO_DROPOUT, only_token: int | None = None
+) -> Any:
+    return network.apply(
         {"params": params},
         batch.encoder_input_tokens,
         batch.decoder_input_tokens,
@@ -20,6 +60,5 @@ def summed_loss(network: T5, params: Params, batch: Batch, dropout: Dropout = NO
         decoder_segment_ids=batch.decoder_segment_ids,
         decoder_source_ids=batch.decoder_source_ids,
         dropout=dropout,
+        only_token=only_token,
     )
-    losses = optax.softmax_cross_entropy_with_integer_labels(logits, batch.decoder_target_tokens)
-    return jnp.sum(losses, where=batch.decoder_segment_ids > 0)

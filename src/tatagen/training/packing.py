@@ -5,6 +5,7 @@
 
 import dataclasses
 import itertools
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -61,13 +62,17 @@ def group_by_input(pairs: Iterable[tuple[Tokens, Tokens]]) -> list[Group]:
     return [Group(inputs, tuple(shared)) for inputs, shared in targets.items()]
 
 
-def packed_shape(groups: Sequence[Group], max_inputs: int) -> RowShape:
+def packed_shape(groups: Sequence[Group], max_inputs: int, max_targets: float = math.inf) -> RowShape:
     """The one shape for all these groups: the longest fits, and both sides fill at the same pace."""
     sizes = np.array([group.size for group in groups])
     inputs = max(sizes[:, 0].max(), min(max_inputs, _TABLES_IN_A_ROW * sizes[:, 0].mean()))
     in_proportion = inputs * sizes[:, 1].sum() / sizes[:, 0].sum()
     longest = max(len(target) for group in groups for target in group.targets)
-    return RowShape(_align(inputs), _align(max(longest, in_proportion)))
+    return holding_shape(inputs, max(longest, min(max_targets, in_proportion)))
+
+
+def holding_shape(inputs: float, targets: float) -> RowShape:
+    return RowShape(_align(inputs), _align(targets))
 
 
 def bucketed_shape(rows: Sequence[Row]) -> RowShape:

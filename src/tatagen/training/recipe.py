@@ -5,6 +5,8 @@ import math
 from typing import Literal
 
 from tatagen.errors import require, require_seed
+from tatagen.model.architecture import Architecture
+from tatagen.model.network import T5, Computation
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -26,20 +28,39 @@ class Recipe:
     remat: bool = False
     scan_layers: bool = False
     sharding: Literal["data", "full"] = "data"
+    num_partitions: int = 1
     eval_period: int | None = None
+    evals_per_epoch: int = 1
     checkpoint_period: int | None = None
+    reset_logit: bool = False
 
     def __post_init__(self) -> None:
         positive = ("epochs", "finetune_steps", "batch_size", "num_microbatches", "learning_rate")
-        for name in (*positive, "gradient_clip", "eval_period", "checkpoint_period"):
+        for name in (
+            *positive,
+            "num_partitions",
+            "gradient_clip",
+            "eval_period",
+            "evals_per_epoch",
+            "checkpoint_period",
+        ):
             value = getattr(self, name)
             require(value is None or 0 < value < math.inf, name.upper(), value, "above 0")
         for name in ("warmup_steps", "weight_decay"):
             require(getattr(self, name) >= 0, name.upper(), getattr(self, name), "0 or more")
         require(self.epochs or self.finetune_steps, "EPOCHS", self.epochs, "set, unless FINETUNE_STEPS is")
         require(0 <= self.dropout_rate < 1, "DROPOUT_RATE", self.dropout_rate, "at least 0 and below 1")
+        require(self.evals_per_epoch <= 100, "EVALS_PER_EPOCH", self.evals_per_epoch, "at most 100")
         require_seed("RANDOM_SEED", self.random_seed)
         divides = self.batch_size % self.num_microbatches == 0
         require(
             divides, "NUM_MICROBATCHES", self.num_microbatches, f"a factor of BATCH_SIZE, {self.batch_size}"
         )
+
+    def network(self, architecture: Architecture) -> T5:
+        return T5(architecture, Computation(dtype=self.dtype, remat=self.remat, scan_layers=self.scan_layers))
+
+    def rows_for(self, devices: int) -> int:
+        """The rows of an update, with the empty ones that make each microbatch divide over the devices."""
+        unit = devices * self.num_microbatches
+        return -(-self.batch_size // unit) * unit

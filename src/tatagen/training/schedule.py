@@ -8,7 +8,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from tatagen.errors import InputError
-from tatagen.training.packing import Batch, Group, Row, bucketed_shape, make_batch, pack, packed_shape
+from tatagen.training.packing import (
+    Batch,
+    Group,
+    Row,
+    bucketed_shape,
+    holding_shape,
+    make_batch,
+    pack,
+    packed_shape,
+)
 from tatagen.training.recipe import Recipe
 
 _MAX_EPOCHS = 10_000
@@ -32,21 +41,27 @@ class Schedule:
     Where rates are in proportion to sizes, as in tatagen's mixtures, that is every example once.
     """
 
-    def __init__(self, sources: Sequence[Source], recipe: Recipe, max_inputs: int) -> None:
+    def __init__(
+        self, sources: Sequence[Source], recipe: Recipe, max_inputs: int, max_targets: float = math.inf
+    ) -> None:
         self._sources = [source for source in sources if source.groups and source.rate > 0]
         self._recipe = recipe
-        self._shape = packed_shape([g for source in self._sources for g in source.groups], max_inputs)
+        groups = [group for source in self._sources for group in source.groups]
+        longest = (max(len(g.inputs) for g in groups), max(len(ids) for g in groups for ids in g.targets))
+        self.largest_shape = (
+            packed_shape(groups, max_inputs, max_targets) if recipe.packing else holding_shape(*longest)
+        )
         self.num_examples = sum(source.num_examples for source in self._sources)
         self.epoch_ends: list[int] = []
         self.steps, self.epochs = self._measure()
 
-    def batches(self, steps_done: int = 0) -> Iterator[Batch]:
-        """The batches that remain after this many steps."""
+    def batches(self, steps_done: int = 0, *, one_shape: bool = False) -> Iterator[Batch]:
+        """The batches that remain after this many steps. Unpacked ones vary in shape, unless told not to."""
         for epoch, (start, end) in enumerate(itertools.pairwise([0, *self.epoch_ends])):
             if end <= steps_done:
                 continue
             for rows in self._updates(epoch)[max(0, steps_done - start) : self.steps - start]:
-                shape = self._shape if self._recipe.packing else bucketed_shape(rows)
+                shape = self.largest_shape if self._recipe.packing or one_shape else bucketed_shape(rows)
                 yield make_batch(rows, shape, self._recipe.batch_size)
 
     def _measure(self) -> tuple[int, float]:
@@ -73,7 +88,7 @@ class Schedule:
         groups = [group for index in range(len(self._sources)) for group in self._draw(index, epoch)]
         rows: list[Row]
         if self._recipe.packing:
-            rows = pack((groups[index] for index in random.permutation(len(groups))), self._shape)
+            rows = pack((groups[index] for index in random.permutation(len(groups))), self.largest_shape)
         else:
             rows = [[Group(group.inputs, (target,))] for group in groups for target in group.targets]
         rows = [rows[index] for index in random.permutation(len(rows))]

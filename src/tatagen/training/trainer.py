@@ -12,10 +12,10 @@ from jaxtyping import Array, Float
 
 from tatagen.model.architecture import Architecture, Params
 from tatagen.model.dropout import Dropout
-from tatagen.model.network import T5, Computation, abstract_params
-from tatagen.training.loss import summed_loss
+from tatagen.model.network import abstract_params
+from tatagen.training.loss import CrossEntropy, Objective
 from tatagen.training.optimizers import learning_rates, make_optimizer
-from tatagen.training.packing import Batch
+from tatagen.training.packing import Batch, RowShape, make_batch
 from tatagen.training.recipe import Recipe
 from tatagen.training.sharding import Placement
 
@@ -37,16 +37,21 @@ class Trainer:
     """Runs a recipe on some devices (all of them by default). The result does not depend on their number."""
 
     def __init__(
-        self, architecture: Architecture, recipe: Recipe, steps: int, devices: Sequence[jax.Device] = ()
+        self,
+        architecture: Architecture,
+        recipe: Recipe,
+        steps: int,
+        devices: Sequence[jax.Device] = (),
+        objective: Objective | None = None,
     ) -> None:
+        self._objective = objective or CrossEntropy()
         devices = devices or jax.local_devices()
-        computation = Computation(dtype=recipe.dtype, remat=recipe.remat, scan_layers=recipe.scan_layers)
-        self._network, self._recipe = T5(architecture, computation), recipe
+        self._network, self._recipe = recipe.network(architecture), recipe
         self._optimizer, self._learning_rates = make_optimizer(recipe, steps), learning_rates(recipe, steps)
         self._placement = Placement(architecture, devices, fully=recipe.sharding == "full")
 
         rows = recipe.batch_size // recipe.num_microbatches
-        self.rows_at_once = rows + -rows % len(devices)
+        self.rows_at_once = recipe.rows_for(len(devices)) // recipe.num_microbatches
         if self.rows_at_once != rows:
             _log.warning(
                 "%d rows at a time leave some of the %d devices idle. Set BATCH_SIZE to %d or a multiple.",
@@ -82,6 +87,18 @@ class Trainer:
         with self._placement.tracing():
             return self._compiled_update(state, microbatches, np.int32(steps_done))
 
+    def lower_update(self, shape: RowShape) -> jax.stages.Lowered:
+        """An update on rows of this shape, ready to compile for devices that need not be attached."""
+        lead = (self._recipe.num_microbatches, self.rows_at_once)
+        microbatches = jax.tree.map(
+            lambda ids: jax.ShapeDtypeStruct(
+                (*lead, ids.shape[1]), ids.dtype, sharding=self._placement.microbatches
+            ),
+            make_batch([], shape, 1),
+        )
+        with self._placement.tracing():
+            return self._compiled_update.lower(self.abstract_state, microbatches, np.int32(0))
+
     def mean_loss(self, params: Params, batches: Iterable[Batch]) -> float:
         """The loss of a target token, without dropout. A batch has at most `rows_at_once` rows."""
         total, tokens = 0.0, 0
@@ -90,7 +107,7 @@ class Trainer:
             with self._placement.tracing():
                 total += float(self._compiled_loss(params, placed))
             tokens += int(np.count_nonzero(batch.decoder_segment_ids))
-        return total / tokens
+        return float(self._objective.of_mean(total / tokens))
 
     def _place(self, batch: Batch, count: int) -> Batch:
         def split(ids: np.ndarray) -> np.ndarray:
@@ -100,7 +117,7 @@ class Trainer:
         return jax.device_put(jax.tree.map(split, batch), self._placement.microbatches)
 
     def _only_loss(self, params: Params, microbatches: Batch) -> Array:
-        return summed_loss(self._network, params, jax.tree.map(lambda ids: ids[0], microbatches))
+        return self._objective.summed(self._network, params, jax.tree.map(lambda ids: ids[0], microbatches))
 
     def _update(self, state: TrainState, microbatches: Batch, step: Array) -> tuple[TrainState, StepMetrics]:
         recipe = self._recipe
@@ -110,7 +127,7 @@ class Trainer:
         @jax.value_and_grad
         def share(params: Params, index: int | Array) -> Array:
             batch = jax.tree.map(lambda ids: ids[index], microbatches)
-            return summed_loss(self._network, params, batch, dropout.fold(index)) / tokens
+            return self._objective.summed(self._network, params, batch, dropout.fold(index)) / tokens
 
         if recipe.num_microbatches == 1:
             loss, gradients = share(state.params, 0)
@@ -121,6 +138,9 @@ class Trainer:
                 lambda index, total: optax.tree.add(total, share(state.params, index)),
                 (jnp.zeros(()), optax.tree.zeros_like(state.params)),
             )
+        # The chain rule, once for the whole update: a root of each microbatch's mean would be another loss.
+        loss, slope = jax.value_and_grad(self._objective.of_mean)(loss)
+        gradients = optax.tree.scale(slope, gradients)
         updates, optimizer = self._optimizer.update(gradients, state.optimizer, state.params)
         metrics = StepMetrics(loss, optax.tree.norm(gradients), self._learning_rates(step))
         return TrainState(optax.apply_updates(state.params, updates), optimizer), metrics

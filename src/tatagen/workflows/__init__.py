@@ -24,6 +24,11 @@ if TYPE_CHECKING:
     from tatagen.workflows.prediction import infer as infer
     from tatagen.workflows.scoring import Scores as Scores
     from tatagen.workflows.scoring import score as score
+    from tatagen.workflows.stata import calibrate_stata as calibrate_stata
+    from tatagen.workflows.stata import evaluate_stata as evaluate_stata
+    from tatagen.workflows.stata import load_stata as load_stata
+    from tatagen.workflows.stata import score_with_stata as score_with_stata
+    from tatagen.workflows.tpu_fit import fit_on_tpu as fit_on_tpu
     from tatagen.workflows.training import TrainedRun as TrainedRun
     from tatagen.workflows.training import train as train
 
@@ -45,6 +50,11 @@ _MODULES = {
     "infer": "prediction",
     "Scores": "scoring",
     "score": "scoring",
+    "load_stata": "stata",
+    "score_with_stata": "stata",
+    "calibrate_stata": "stata",
+    "evaluate_stata": "stata",
+    "fit_on_tpu": "tpu_fit",
     "TrainedRun": "training",
     "train": "training",
 }

@@ -4,9 +4,11 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from tatagen.errors import require
+from tatagen.errors import InputError, require
 from tatagen.files import PathLike
 from tatagen.inference.decoding import Decoding
+from tatagen.metrics.stata.splits import Selection
+from tatagen.model.architecture import Architecture
 from tatagen.training.recipe import Recipe
 from tatagen.workflows.settings import load_settings
 
@@ -42,6 +44,27 @@ class Weights:
     tatagen_vocab: str | None
     checkpoint_path: str | None
 
+    def named_architecture(self) -> Architecture:
+        if self.architecture is None:
+            raise InputError(
+                "Neither INITIAL_CHECKPOINT_PATH nor ARCHITECTURE is set. Use a file in gin/models/."
+            )
+        try:
+            return Architecture(**self.architecture)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"ARCHITECTURE is not valid: {error}. gin/models/ has examples.") from error
+
+    def check_architecture(self, own: Architecture, name: str) -> None:
+        """Refuses an ARCHITECTURE that is not that of the weights."""
+        named = vars(own if self.architecture is None else self.named_architecture())
+        if differing := [
+            f"{key} is {value}, not {named[key]}" for key, value in vars(own).items() if value != named[key]
+        ]:
+            raise InputError(
+                f"{name} does not have the ARCHITECTURE that is set: its {'; '.join(differing)}. "
+                "Use the model's own file in gin/models/, or none."
+            )
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Folders:
@@ -59,6 +82,7 @@ class Experiment:
     folders: Folders
     recipe: Recipe
     decoding: Decoding
+    stata: Selection
 
     @property
     def macros(self) -> dict[str, Any]:

@@ -1,13 +1,13 @@
 """Finds the weights that a name means, and writes them in another format."""
 
 import os
+import shutil
 import typing
 from pathlib import Path
 from typing import Any, Literal
 
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike, is_remote, new_folder
-from tatagen.model.architecture import Architecture
 from tatagen.model.huggingface import export_model, import_model
 from tatagen.model.network import random_params
 from tatagen.model.pretrained import Model, check_fit
@@ -18,6 +18,7 @@ from tatagen.training.run_folder import RunFolder, RunRecord
 from tatagen.workflows.experiment import Weights
 from tatagen.workflows.gin_macros import format_macros
 from tatagen.workflows.installation import library_versions
+from tatagen.workflows.stata_folder import find_card
 
 Format = Literal["huggingface", "run", "t5x", "t5x-legacy"]
 
@@ -43,12 +44,15 @@ def convert(
             f"The vocabulary {named} is named, but the weights come with {model.vocabulary}. "
             "Leave it out, to use theirs."
         )
-    if to == "huggingface":
-        export_model(model, destination)
-    elif to == "run":
-        _export_run(model, destination, stored_macros(source))
-    else:
-        export_t5x(model, destination, legacy=to == "t5x-legacy")
+    with new_folder(destination) as draft:
+        if to == "huggingface":
+            export_model(model, draft)
+        elif to == "run":
+            _export_run(model, draft, stored_macros(source))
+        else:
+            export_t5x(model, draft, legacy=to == "t5x-legacy")
+        if card := find_card(source):
+            shutil.copyfile(card, draft / card.name)
 
 
 def _check_destination(destination: PathLike) -> None:
@@ -70,10 +74,9 @@ def _export_run(model: Model, folder: PathLike, macros: dict[str, Any]) -> None:
         examples_sha256="",
         library_versions=library_versions(),
     )
-    with new_folder(folder) as draft:
-        run = RunFolder(draft)
-        run.write(record, model.vocabulary, format_macros(macros))
-        run.checkpoints.save_weights(model.params)
+    run = RunFolder(folder)
+    run.write(record, model.vocabulary, format_macros(macros))
+    run.checkpoints.save_weights(model.params)
 
 
 def find_run(source: PathLike) -> RunFolder | None:
@@ -110,28 +113,13 @@ def _is_local_t5x(source: PathLike) -> bool:
 
 def initial_model(weights: Weights, seed: int) -> Model:
     """The pretrained model, which must agree with any architecture and vocabulary named, or a random one."""
-    try:
-        architecture = Architecture(**weights.architecture) if weights.architecture is not None else None
-    except (TypeError, ValueError) as error:
-        raise InputError(f"ARCHITECTURE is not valid: {error}. gin/models/ has examples.") from error
     if weights.initial_checkpoint_path:
         model = load_model(weights.initial_checkpoint_path, weights.tatagen_vocab)
         check_vocabulary(weights, model.vocabulary)
-        if architecture and architecture != model.architecture:
-            ours, theirs = vars(architecture), vars(model.architecture)
-            differing = (
-                f"{key} is {theirs[key]}, not {ours[key]}" for key in ours if ours[key] != theirs[key]
-            )
-            raise InputError(
-                f"{model.name} does not have the ARCHITECTURE that is set: its {'; '.join(differing)}. "
-                "Use the model's own file in gin/models/, or none."
-            )
+        weights.check_architecture(model.architecture, model.name)
         return model
 
-    if architecture is None:
-        raise InputError(
-            "Neither INITIAL_CHECKPOINT_PATH nor ARCHITECTURE is set. Use a file in gin/models/."
-        )
+    architecture = weights.named_architecture()
     vocabulary = load_vocabulary(_named_vocabulary(weights) or DEFAULT_VOCABULARY)
     check_fit(vocabulary, architecture, "the ARCHITECTURE")
     params = random_params(architecture, seed)

@@ -1,23 +1,22 @@
 """Fine-tunes a model with the built-in engine."""
 
 import dataclasses
-import hashlib
-import json
+import itertools
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike
-from tatagen.inference.inputs import Tokenized
-from tatagen.model.vocabulary import Vocabulary
+from tatagen.files import PathLike, write_atomically
+from tatagen.metrics.stata.card import CARD_FILE
+from tatagen.model.regression_token import regression_token, with_logit_reset
 from tatagen.training.checkpoints import Progress
 from tatagen.training.loop import Milestones, run_steps
-from tatagen.training.packing import Group, group_by_input
+from tatagen.training.loss import Regression
 from tatagen.training.recipe import Recipe
 from tatagen.training.run_folder import RunFolder, RunRecord
-from tatagen.training.schedule import Schedule, Source, evaluation_batches
+from tatagen.training.schedule import Schedule, evaluation_batches
 from tatagen.training.tensorboard_log import scalar_log
 from tatagen.training.trainer import Trainer
 from tatagen.workflows.experiment import Experiment, load_experiment
@@ -25,7 +24,10 @@ from tatagen.workflows.gin_macros import format_macros
 from tatagen.workflows.installation import library_versions
 from tatagen.workflows.models import check_vocabulary, initial_model
 from tatagen.workflows.resumption import check_same_data, check_same_settings
-from tatagen.workflows.splits import read_tasks, with_data_folder
+from tatagen.workflows.splits import with_data_folder
+from tatagen.workflows.stata import calibrate_stata
+from tatagen.workflows.stata_folder import find_card, inherit_tables
+from tatagen.workflows.training_data import read_training_examples
 
 _log = logging.getLogger(__name__)
 
@@ -65,29 +67,17 @@ def train(
     run.check_usable()
     with run.held():
         progress = _train(experiment, run)
+        if find_card(run.path) and progress.dev_losses:
+            calibrate_stata(run.path, data=experiment.data.tatagen_data)
     best_step, best_loss = progress.best
     return TrainedRun(folder=run.path, steps=progress.step, best_step=best_step, best_dev_loss=best_loss)
-
-
-@dataclasses.dataclass(frozen=True)
-class _Examples:
-    training: list[Source]
-    dev: list[Group]
-    files_sha256: dict[str, str]
-
-    @property
-    def sha256(self) -> str:
-        training = [(source.rate, [vars(group) for group in source.groups]) for source in self.training]
-        return hashlib.sha256(
-            json.dumps([training, [vars(group) for group in self.dev]]).encode()
-        ).hexdigest()
 
 
 def _train(experiment: Experiment, run: RunFolder) -> Progress:
     recipe, max_inputs = experiment.recipe, experiment.data.task_feature_lengths["inputs"]
     saved = run.checkpoints.latest()
     if saved:
-        check_same_settings(run, experiment.macros)
+        check_same_settings(run.path, run.record().macros, experiment.macros)
         model, architecture, vocabulary = None, run.record().architecture, run.vocabulary()
         check_vocabulary(experiment.weights, vocabulary)
     else:
@@ -95,12 +85,17 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
         architecture, vocabulary = model.architecture, model.vocabulary
         _log.info("Starting from %s: %s parameters.", model.name, f"{architecture.num_parameters:,}")
 
-    examples = _read_examples(experiment, vocabulary)
-    schedule = Schedule(examples.training, recipe, max_inputs)
+    examples = read_training_examples(experiment, vocabulary)
+    objective = Regression(regression_token(vocabulary, architecture)) if examples.card else None
+    if model and objective and recipe.reset_logit:
+        model = with_logit_reset(model, objective.token)
+    schedule = Schedule(
+        examples.training, recipe, max_inputs, experiment.data.task_feature_lengths["targets"]
+    )
     _log.info("%d examples, %.3g epochs, %d steps.", schedule.num_examples, schedule.epochs, schedule.steps)
     progress = saved or Progress()
     if saved:
-        check_same_data(run, examples.sha256, examples.files_sha256)
+        check_same_data(run.path, run.record().examples_sha256, run.record().data_files_sha256, examples)
         if saved.step >= schedule.steps and (saved.is_measured or not examples.dev):
             _log.info(
                 "%s is already at step %d. Raise EPOCHS or FINETUNE_STEPS to go on.", run.path, saved.step
@@ -120,8 +115,15 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
     # Without MODEL_DIR, so that the config of a moved or copied run never leads back to the original.
     portable = {name: value for name, value in experiment.macros.items() if name != "MODEL_DIR"}
     run.write(record, vocabulary, format_macros(portable))
+    if examples.card:
+        card = inherit_tables(
+            examples.card, run.path if saved else experiment.weights.initial_checkpoint_path
+        )
+        write_atomically(run.path / CARD_FILE, card.to_text())
+    else:
+        (run.path / CARD_FILE).unlink(missing_ok=True)  # Left by a StATA run that never saved a step.
 
-    trainer = Trainer(architecture, recipe, schedule.steps)
+    trainer = Trainer(architecture, recipe, schedule.steps, objective=objective)
     if model:
         state = trainer.initial_state(model.params)
         del model  # The host's copy of the weights is no longer needed.
@@ -141,28 +143,14 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
         )
 
 
-def _read_examples(experiment: Experiment, vocabulary: Vocabulary) -> _Examples:
-    def groups(rows: Iterable[Tokenized]) -> list[Group]:
-        return group_by_input((row.inputs, row.targets) for row in rows)
-
-    training = read_tasks(experiment, "train", vocabulary)
-    if not any(task.rate > 0 and task.rows for task in training):
-        raise InputError(f"Every task of {experiment.data.mixture_or_task_name} has a rate of 0. Raise one.")
-    dev_tasks = read_tasks(experiment, "validation", vocabulary, required=False)
-    trained = {task.name for task in training if task.rate > 0}
-    if untrained := [task.name for task in dev_tasks if task.name not in trained]:
-        _log.warning("Left out of the dev loss, because they are not trained on: %s.", ", ".join(untrained))
-    # An end token alone is the target of a table that has no reference.
-    dev = groups(row for task in dev_tasks if task.name in trained for row in task.rows if row.targets[1:])
-    if not dev:
-        _log.warning("There are no dev references, so the latest checkpoint stands in for the best.")
-    checksums = {name: value for task in training for name, value in task.checksums.items()}
-    return _Examples([Source(groups(task.rows), task.rate) for task in training], dev, checksums)
-
-
 def _milestones(recipe: Recipe, schedule: Schedule) -> Milestones:
     def every(period: int | None) -> range:
         return range(period, schedule.steps, period) if period else range(0)
 
-    evaluate = every(recipe.eval_period) if recipe.eval_period else set(schedule.epoch_ends)
+    in_epochs = {
+        start + (end - start) * (check + 1) // recipe.evals_per_epoch
+        for start, end in itertools.pairwise([0, *schedule.epoch_ends])
+        for check in range(recipe.evals_per_epoch)
+    }
+    evaluate = every(recipe.eval_period) if recipe.eval_period else in_epochs
     return Milestones(last=schedule.steps, evaluate=evaluate, save=every(recipe.checkpoint_period))

@@ -1,0 +1,65 @@
+"""Divides the annotations into StATA's training, validation and test rows."""
+
+import dataclasses
+import hashlib
+from collections.abc import Sequence
+from typing import Literal, get_args
+
+from tatagen.errors import InputError, require
+from tatagen.metrics.stata.inputs import Variant, other_reference
+from tatagen.tables import LANGUAGES
+from tatagen.tables.annotations import Annotation
+from tatagen.tables.folds import fold_numbers
+from tatagen.tables.ids import table_key
+
+Division = Literal["tables", "random", "dev"]
+SPLITS = ("train", "validation", "test")
+_TENTHS = ("test", "validation", *["train"] * 8)
+_DEV_FIFTHS = ("validation", *["train"] * 4)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Selection:
+    """Each field is the gin macro of its name in capitals."""
+
+    stata_split: Division
+    stata_languages: list | None
+
+    def __post_init__(self) -> None:
+        choices = get_args(Division)
+        require(self.stata_split in choices, "STATA_SPLIT", self.stata_split, f"one of {choices}")
+        known = all(isinstance(code, str) and code in LANGUAGES for code in self.stata_languages or ())
+        require(known, "STATA_LANGUAGES", self.stata_languages, f"a list from {list(LANGUAGES)}")
+
+
+def divide(
+    annotations: Sequence[Annotation], selection: Selection, variant: Variant
+) -> dict[str, list[Annotation]]:
+    """A row's split depends on neither the languages nor the variant, so that scorers can be compared."""
+    splits: dict[str, list[Annotation]] = {split: [] for split in SPLITS}
+    languages = selection.stata_languages
+    for row, split in zip(annotations, _split_names(annotations, selection.stata_split), strict=True):
+        usable = variant == "qe" or other_reference(row.text, row.example)
+        if usable and (not languages or row.example.language in languages):
+            splits[split].append(row)
+    return splits
+
+
+def _split_names(rows: Sequence[Annotation], division: Division) -> list[str]:
+    ids = [row.example.id for row in rows]
+    if division == "tables":
+        return [_TENTHS[fold] for fold in fold_numbers(ids, len(_TENTHS))]
+    if division == "random":
+        order = sorted(range(len(rows)), key=lambda index: hashlib.sha256(b"%d" % index).digest())
+        names = {index: _TENTHS[place % len(_TENTHS)] for place, index in enumerate(order)}
+        return [names[index] for index in range(len(rows))]
+
+    # A table that is in TaTA's test set in any language is held out in all.
+    held_out = {table_key(row.example.id) for row in rows if row.split != "dev"}
+    dev = [name for name in ids if table_key(name) not in held_out]
+    if not dev:
+        raise InputError(
+            "STATA_SPLIT is 'dev', but no annotation has `dev` in its `set` column. Use 'tables'."
+        )
+    folds = dict(zip(dev, fold_numbers(dev, len(_DEV_FIFTHS)), strict=True))
+    return [_DEV_FIFTHS[folds[name]] if name in folds else "test" for name in ids]

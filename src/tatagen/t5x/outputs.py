@@ -1,0 +1,44 @@
+"""Writes what `t5x.infer` finds as JSON Lines that tatagen's commands read."""
+
+import json
+import re
+from typing import Any
+
+from etils import epath
+from t5x import infer
+
+from tatagen.inference.generate import as_output
+from tatagen.model.vocabulary import Vocabulary
+from tatagen.tables import format_predictions
+from tatagen.tables.data_files import write_anywhere
+
+_TASK_FILE = re.compile(r".+-(predict|score)\.jsonl-\d+-of-\d+")
+_MERGED_FILES = {"predict": "predictions.jsonl", "score": "scores.jsonl"}
+
+
+def write_chunk(
+    path: str, inferences: Any, task_ds: Any, mode: str, _: Any, *, vocabulary: Vocabulary
+) -> None:
+    """Another project's task may have no ids, and its rows are then named by their file and place."""
+    file, lines = epath.Path(path), []
+    for index, (record, found) in enumerate(zip(task_ds.as_numpy_iterator(), inferences[0], strict=True)):
+        name = record["id"].decode() if "id" in record else f"{file.name}-{index}"
+        if mode == "score":
+            lines.append(json.dumps({"id": name, "score": found}, ensure_ascii=False) + "\n")
+        else:
+            lines.append(format_predictions([as_output(found, vocabulary).as_prediction(name)]))
+    file.write_text("".join(lines))
+
+
+def merge(output_dir: str, output_fname: str, tmp_dir: str, step: int | None) -> None:
+    """T5X writes a file for each task. This also keeps one that holds them all."""
+    infer.merge_chunks_to_file(output_dir, output_fname, tmp_dir, step)
+    folder = epath.Path(output_dir)
+    for mode, name in _MERGED_FILES.items():
+        files = (path for path in folder.iterdir() if (m := _TASK_FILE.fullmatch(path.name)) and m[1] == mode)
+        lines = [line for path in sorted(files) for line in path.read_bytes().splitlines(keepends=True)]
+        if mode == "predict":
+            # The training split repeats a table for each of its references.
+            lines = list({json.loads(line)["id"]: line for line in lines}.values())
+        if lines:
+            write_anywhere(folder / name, b"".join(lines))

@@ -1,0 +1,45 @@
+"""Finds the file that makes a folder of weights a StATA scorer."""
+
+import dataclasses
+from pathlib import Path
+
+from tatagen.errors import InputError
+from tatagen.files import PathLike, is_remote
+from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
+
+RELEASED_STATA = "adenhaus/mt5-large-stata"
+
+
+def find_card(source: PathLike) -> Path | None:
+    """In a local folder or, for a checkpoint, in the run that it belongs to."""
+    return next((folder / CARD_FILE for folder in _folders(source) if (folder / CARD_FILE).is_file()), None)
+
+
+def read_card(source: PathLike) -> Card | None:
+    """None for weights from elsewhere. A run of ours that has no card was trained to write text."""
+    if path := find_card(source):
+        return parse_card(path.read_bytes(), str(path))
+    if any((folder / "config.gin").is_file() for folder in _folders(source)):
+        raise InputError(
+            f"{source} has no {CARD_FILE}, so it is not a StATA model. See `tatagen stata train`."
+        )
+    return None
+
+
+def inherit_tables(card: Card, initial: PathLike | None) -> Card:
+    """Adds the tables that the initial weights have seen, if they are a scorer's."""
+    path = find_card(initial) if initial else None
+    if path is None:
+        return dataclasses.replace(card, seen_tables=None) if initial == RELEASED_STATA else card
+    before = parse_card(path.read_bytes(), str(path)).seen_tables
+    seen = None if before is None else tuple(sorted({*before, *(card.seen_tables or ())}))
+    return dataclasses.replace(card, seen_tables=seen)
+
+
+def _folders(source: PathLike) -> list[Path]:
+    path = Path(source).expanduser().resolve()
+    if is_remote(source) or not path.is_dir():
+        return []
+    if not path.name.startswith("checkpoint_"):
+        return [path]
+    return [path, path.parents[1] if path.parent.name == "checkpoints" else path.parent]

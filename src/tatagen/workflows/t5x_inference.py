@@ -1,0 +1,138 @@
+"""The arguments of `t5x.eval` and `t5x.infer`, for the gin files of those runs."""
+
+import dataclasses
+import functools
+import json
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import gin
+import jax
+
+from tatagen.errors import InputError
+from tatagen.metrics.learned import warn_of_seen_tables
+from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
+from tatagen.model.regression_token import regression_token
+from tatagen.model.t5x_folder import find_beside, read_record
+from tatagen.t5x.model import T5XModel
+from tatagen.t5x.outputs import write_chunk
+from tatagen.tables.data_files import any_path, write_anywhere
+from tatagen.tasks.reading import is_stata_task, tasks_with_split
+from tatagen.tasks.stata import texts_task
+from tatagen.training.loss import CrossEntropy, Regression
+from tatagen.workflows import t5x_job
+from tatagen.workflows.gin_macros import import_module
+from tatagen.workflows.joining import join_to_tables
+from tatagen.workflows.stata_folder import RELEASED_STATA, find_card
+from tatagen.workflows.t5x_start import Start, find_start
+
+_log = logging.getLogger(__name__)
+_SETTINGS_FILE = "tatagen_settings.json"
+
+
+def checkpoint() -> str:
+    """`CHECKPOINT_PATH`, or else the checkpoint in `MODEL_DIR` with the lowest dev loss."""
+    return str(_weights()[0].checkpoint)
+
+
+def model() -> T5XModel:
+    (start, card), experiment = _weights(), t5x_job.experiment()
+    if is_stata_task(experiment.data.mixture_or_task_name) != (card is not None):
+        raise InputError(
+            f"{start.checkpoint} {'is' if card else 'is not'} a StATA model, so it cannot do "
+            f"{experiment.data.mixture_or_task_name}. Give the mixture that it was trained on."
+        )
+    return T5XModel(
+        experiment.recipe.network(start.architecture),
+        start.vocabulary,
+        objective=Regression(regression_token(start.vocabulary, start.architecture))
+        if card
+        else CrossEntropy(),
+        decoding=experiment.decoding,
+    )
+
+
+def rows() -> int:
+    shards = t5x_job.partitioner().data_mesh_size
+    return -(-t5x_job.experiment().decoding.decode_batch_size // shards) * shards
+
+
+def mode() -> str:
+    return "score" if _weights()[1] else "predict"
+
+
+def tasks() -> Any:
+    """`t5x.infer` would fail on a language that the data folder lacks."""
+    _weights()
+    data = t5x_job.experiment().data
+    return tasks_with_split(data.mixture_or_task_name, data.split)
+
+
+def predictions_task(predictions: str, tables: str | Sequence[str]) -> Any:
+    """A predictions file as a task for StATA to score."""
+    (start, card), length = _weights(), t5x_job.experiment().data.task_feature_lengths["inputs"]
+    card = card or Card()
+    texts, examples = join_to_tables(predictions, [tables] if isinstance(tables, str) else tables)
+    warn_of_seen_tables("StATA", card, examples)
+    return texts_task(texts, examples, card.variant, start.vocabulary, length)
+
+
+def eval_output_dir() -> str:
+    return str(
+        any_path(t5x_job.required(t5x_job.experiment().folders.eval_output_dir, "EVAL_OUTPUT_DIR", "out"))
+    )
+
+
+def infer_output_dir() -> str:
+    """T5X skips the tasks that a folder already has, whatever made them."""
+    experiment = t5x_job.experiment()
+    folder = any_path(t5x_job.required(experiment.folders.infer_output_dir, "INFER_OUTPUT_DIR", "out"))
+    decoding = dataclasses.replace(experiment.decoding, decode_batch_size=1)
+    settings = json.dumps(
+        {
+            "format_version": 1,
+            "checkpoint": checkpoint(),
+            "data": dataclasses.asdict(experiment.data),
+            "decoding": dataclasses.asdict(decoding),
+            "scored": gin.get_bindings(predictions_task) if "predictions_task" in gin.config_str() else None,
+        },
+        indent=2,
+    ).encode()
+    path = folder / _SETTINGS_FILE
+    if path.exists() and path.read_bytes() != settings:
+        raise InputError(
+            f"{folder} holds the outputs of another checkpoint or other settings. Name a new one."
+        )
+    if jax.process_index() == 0:
+        write_anywhere(path, settings)
+    return str(folder)
+
+
+def write(*arguments: Any) -> None:
+    write_chunk(*arguments, vocabulary=_weights()[0].vocabulary)
+
+
+def _weights() -> tuple[Start, Card | None]:
+    experiment = t5x_job.experiment()
+    source = experiment.weights.checkpoint_path or experiment.folders.model_dir
+    # The vocabulary is bound below, which must not make the weights load again.
+    found = _find(t5x_job.required(source, "MODEL_DIR", "runs/first"), str(experiment.weights.architecture))
+    t5x_job.use_vocabulary(found[0].vocabulary)
+    return found
+
+
+@functools.lru_cache(maxsize=1)
+def _find(source: str, architecture: str) -> tuple[Start, Card | None]:
+    experiment = t5x_job.experiment()
+    if module := experiment.data.mixture_or_task_module:
+        import_module(module, "MIXTURE_OR_TASK_MODULE")
+    start = find_start(source, experiment.weights)
+    _log.info("Using the weights in %s.", start.checkpoint)
+    record = read_record(str(start.checkpoint))
+    trained = record.macros.get("MISSING_REFERENCES") if record else None
+    if trained not in (None, experiment.data.missing_references):
+        raise InputError(f"{source} was trained with MISSING_REFERENCES = {trained!r}. Set that here too.")
+    if path := find_beside(str(start.checkpoint), CARD_FILE) or find_card(source):
+        return start, parse_card(path.read_bytes(), str(path))
+    return start, Card() if source == RELEASED_STATA else None

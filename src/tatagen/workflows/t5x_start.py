@@ -1,0 +1,106 @@
+"""The checkpoint, architecture and vocabulary that a model's name means under T5X."""
+
+import dataclasses
+import logging
+import os
+import re
+
+import filelock
+
+from tatagen.errors import InputError
+from tatagen.files import is_remote, local_cache_folder
+from tatagen.model.architecture import Architecture
+from tatagen.model.pretrained import Model, check_fit
+from tatagen.model.t5x_checkpoints import export_t5x
+from tatagen.model.t5x_folder import best_checkpoint, find_beside, is_t5x_path, read_record
+from tatagen.model.vocabulary import DEFAULT_VOCABULARY, MODEL_FILE, Vocabulary, load_vocabulary
+from tatagen.tables.data_files import local_copy
+from tatagen.workflows.experiment import Weights, load_experiment
+from tatagen.workflows.gin_macros import config_root
+from tatagen.workflows.models import check_vocabulary, initial_model
+
+_log = logging.getLogger(__name__)
+_MT5 = re.compile(r"google/mt5-(small|base|large|xl|xxl)")
+PUBLISHED = "gs://t5-data"
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Start:
+    """`checkpoint` is None for random weights."""
+
+    checkpoint: str | None
+    architecture: Architecture
+    vocabulary: Vocabulary
+
+    def __post_init__(self) -> None:
+        check_fit(self.vocabulary, self.architecture, self.checkpoint or "the ARCHITECTURE")
+
+    @property
+    def step(self) -> int:
+        """How many steps the weights have behind them: a million, for mT5."""
+        if self.checkpoint is None:
+            return 0
+        if match := re.search(r"checkpoint_(\d+)/?$", self.checkpoint):
+            return int(match[1])
+        raise InputError(f"T5X reads a step from the name of {self.checkpoint}. Rename it checkpoint_<step>.")
+
+
+def find_start(source: str | None, weights: Weights) -> Start:
+    """T5X reads its own checkpoints where they lie. Other weights are converted once, into the cache."""
+    named = weights.tatagen_vocab or os.environ.get("TATAGEN_VOCAB")
+    if source is None:
+        architecture = weights.named_architecture()
+        return Start(
+            checkpoint=None, architecture=architecture, vocabulary=_load(named or DEFAULT_VOCABULARY)
+        )
+    if match := _MT5.fullmatch(source):
+        architecture = published_architecture(source)
+        weights.check_architecture(architecture, source)
+        return Start(
+            checkpoint=f"{PUBLISHED}/pretrained_models/t5x/mt5_{match[1]}/checkpoint_1000000",
+            architecture=architecture,
+            vocabulary=_load(named or f"{PUBLISHED}/vocabs/mc4.250000.100extra/sentencepiece.model"),
+        )
+    if not (is_remote(source) or is_t5x_path(source)):
+        return converted(initial_model(dataclasses.replace(weights, initial_checkpoint_path=source), seed=0))
+    return t5x_start(best_checkpoint(source), weights)
+
+
+def t5x_start(checkpoint: str, weights: Weights) -> Start:
+    record, beside = read_record(checkpoint), find_beside(checkpoint, MODEL_FILE)
+    named = weights.tatagen_vocab or os.environ.get("TATAGEN_VOCAB")
+    if not (record or weights.architecture) or not (beside or named):
+        raise InputError(
+            f"{checkpoint} was not made by tatagen, so it names neither its architecture nor its vocabulary. "
+            "Give its file in gin/models/, or ARCHITECTURE, and TATAGEN_VOCAB (for mT5, google/mt5-small)."
+        )
+    architecture = record.architecture if record else weights.named_architecture()
+    weights.check_architecture(architecture, checkpoint)
+    vocabulary = _load(os.fspath(beside or named or ""))
+    if not (named and is_remote(named)):
+        check_vocabulary(weights, vocabulary)
+    return Start(checkpoint=checkpoint, architecture=architecture, vocabulary=vocabulary)
+
+
+def converted(model: Model) -> Start:
+    """Every host makes its own copy, under the same name."""
+    folder = local_cache_folder() / "t5x" / f"{model.checksum()[:24]}-{model.vocabulary.checksum[:8]}"
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            _log.info("Converting %s for T5X, into %s.", model.name, folder)
+            export_t5x(model, folder, legacy=True)
+    return Start(
+        checkpoint=best_checkpoint(folder), architecture=model.architecture, vocabulary=model.vocabulary
+    )
+
+
+def published_architecture(name: str) -> Architecture:
+    """That of one of mT5's sizes, from its gin file."""
+    return load_experiment(
+        [config_root() / f"gin/models/mt5_{name.rpartition('-')[2]}.gin"]
+    ).weights.named_architecture()
+
+
+def _load(source: str) -> Vocabulary:
+    return load_vocabulary(local_copy(source) if is_remote(source) else source)

@@ -1,0 +1,118 @@
+"""StATA's commands as a user runs them, on a tiny model and made-up annotations."""
+
+import dataclasses
+import json
+import math
+import shutil
+
+import pytest
+import seqio
+
+import tatagen.tasks
+from tatagen import workflows
+from tatagen.metrics.stata.inputs import make_input
+from tatagen.model.vocabulary import load_vocabulary
+from tatagen.tables import read_examples
+from tatagen.tables.annotations import read_annotations
+from tatagen.training.run_folder import RunFolder
+
+from stata_support import RUBBISH, WITH_SENTINELS, write_annotated_sample
+from support import SAMPLE
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return write_annotated_sample(tmp_path_factory.mktemp("annotated") / "data")
+
+
+@pytest.fixture(scope="module")
+def run(data, vocabulary_file, tmp_path_factory):
+    settings = {
+        "MODEL_DIR": tmp_path_factory.mktemp("runs") / "stata",
+        "ARCHITECTURE": dataclasses.asdict(WITH_SENTINELS),
+        "TATAGEN_VOCAB": vocabulary_file,
+        "TATAGEN_DATA": data,
+        "TASK_FEATURE_LENGTHS": {"inputs": 96, "targets": 8},
+        "STATA_SPLIT": "dev",
+        "PACKING": True,
+        "BATCH_SIZE": 4,
+        "EPOCHS": 3,
+        "EVALS_PER_EPOCH": 2,
+        "LEARNING_RATE": 0.02,
+        "DROPOUT_RATE": 0,
+        "RESET_LOGIT": True,
+    }
+    return workflows.train(["gin/models/tiny.gin", "gin/mixtures/stata_qe.gin"], settings).folder
+
+
+def predictions(folder, example):
+    path = folder / "predictions.jsonl"
+    lines = (json.dumps({"id": example.id, "text": text}) for text in (example.references[0], RUBBISH))
+    path.write_text("\n".join(lines))
+    return path
+
+
+def test_it_learns_the_labels_and_keeps_the_lowest_dev_rmse(cli, run, data):
+    status, out, _ = cli("stata", "eval", run, "--data", data, "--json")
+    found = json.loads(out)
+    assert (status, found["on_seen_tables"]) == (0, 0)
+    assert found["correlation"]["r"] > 0.8
+    assert found["brier"] < found["brier_of_base_rate"] / 2
+    losses = [loss for _, loss in RunFolder(run).checkpoints.latest().dev_losses]
+    assert len(losses) == 6
+    assert workflows.evaluate_stata(run, data=data, split="validation").rmse == pytest.approx(
+        min(losses), abs=1e-4
+    )
+
+
+@pytest.mark.parametrize(("file", "is_seen"), [("train.json", True), ("test.json", False)])
+def test_it_scores_each_line_and_says_when_it_has_seen_the_table(cli, run, tmp_path, file, is_seen):
+    path = predictions(tmp_path, read_examples(SAMPLE / file)[0])
+    status, out, err = cli("stata", "score", path, "--tables", SAMPLE / file, "--model", run)
+    good, bad = map(json.loads, out.splitlines())
+    assert (status, "not held out" in err) == (0, is_seen)
+    assert good["probability"] > 0.5 > bad["probability"]
+    assert good["score"] == pytest.approx(1 / (1 + math.exp(-good["logit"])))
+
+
+@pytest.mark.parametrize("form", ["huggingface", "t5x"])
+def test_a_converted_scorer_keeps_its_tables_calibration_and_checksum(run, tmp_path, form):
+    workflows.convert(run, tmp_path / run.name, form)
+    before, after = workflows.load_stata(run), workflows.load_stata(tmp_path / run.name)
+    assert (after.signature, after.seen_tables, after.calibrated) == (
+        before.signature,
+        before.seen_tables,
+        True,
+    )
+
+
+def test_a_scorer_and_a_writer_are_not_taken_for_each_other(cli, run, data, tmp_path):
+    status, _, err = cli("infer", run)
+    assert (status, "stata score" in err) == (2, True)
+    writer = shutil.copytree(run, tmp_path / "writer", ignore=shutil.ignore_patterns("stata.json"))
+    status, _, err = cli("stata", "eval", writer, "--data", data)
+    assert (status, "not a StATA model" in err) == (2, True)
+
+
+def test_a_folder_without_annotations_names_the_file(cli, tiny_folder, tmp_path):
+    flags = [f"--gin.INITIAL_CHECKPOINT_PATH={tiny_folder}", f"--gin.MODEL_DIR={tmp_path}"]
+    status, _, err = cli("stata", "train", "--data", SAMPLE, *flags)
+    assert (status, "all_human_annotations.csv" in err) == (2, True)
+
+
+def test_the_task_cuts_as_the_scorer_does_and_counts_texts_that_cannot_fit(data, vocabulary_file, caplog):
+    tatagen.tasks.register("judged", data_dir=data, vocabulary=vocabulary_file)
+    task, encode = seqio.get_mixture_or_task("judged_stata_qe_ref"), load_vocabulary(vocabulary_file).encode
+    found = {
+        (row["id"].decode(), tuple(row["inputs"]), row["targets_pretokenized"].decode())
+        for split in task.splits
+        for row in task.get_dataset({"inputs": 80, "targets": 8}, split, shuffle=False).as_numpy_iterator()
+    }
+    expected = {
+        (row.example.id, ids, str(int(row.label)))
+        for row in read_annotations(data / "all_human_annotations.csv")
+        if row.example.references != (row.text,)
+        and len(ids := make_input(row.text, row.example, "qe_ref", encode).cut(80)) <= 80
+    }
+    assert found == expected
+    assert "whose text alone is over 80 tokens" in caplog.text

@@ -1,0 +1,199 @@
+"""Train, resume, eval and infer through T5X's own scripts, at a tiny size."""
+
+import dataclasses
+import json
+import shutil
+
+import numpy as np
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.util.tensor_util import make_ndarray
+
+from tatagen import workflows
+from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair
+from tatagen.model import orbax_trees
+from tatagen.model.huggingface import export_model
+from tatagen.tables import Prediction, format_predictions, read_folder, read_predictions
+from tatagen.training.run_folder import RunFolder
+from tatagen.workflows.models import load_model
+
+from stata_support import WITH_SENTINELS, write_annotated_sample
+from support import largest_difference, noisy_params
+from t5x_support import t5x
+
+pytestmark = pytest.mark.t5x
+MESHES = pytest.mark.parametrize("devices", [1, 4], ids=["one device", "2x2"])
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = write_annotated_sample(tmp_path_factory.mktemp("t5x") / "data")
+    plan = Blueprint((Pair(answer="12", question="How many?"),))
+    for split in ("train", "validation"):
+        rows = read_folder(folder)[split]
+        entries = [
+            Entry(id=r.id, table=r.table, reference=x, blueprint=plan) for r in rows for x in r.references
+        ]
+        for kind in ("english", "translated"):
+            (path := folder.parent / "plans.jsonl").write_text(
+                BlueprintFile(kind=kind, entries=tuple(entries)).to_text()
+            )
+            workflows.import_blueprints(path, data=folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def macros(data, tiny_model):
+    model = dataclasses.replace(tiny_model, architecture=WITH_SENTINELS, params=noisy_params(WITH_SENTINELS))
+    export_model(model, data.parent / "start")
+    return {
+        "INITIAL_CHECKPOINT_PATH": data.parent / "start",
+        "TATAGEN_DATA": data,
+        "TASK_FEATURE_LENGTHS": {"inputs": 96, "targets": 64},
+        "FINETUNE_STEPS": 4,
+        "EVAL_PERIOD": 2,
+        "BATCH_SIZE": 3,
+        "SCHEDULE": "constant",
+        "WARMUP_STEPS": 0,
+        "LEARNING_RATE": 0.01,
+        "DROPOUT_RATE": 0.0,
+        "MAX_NEW_TOKENS": 8,
+        "NUM_PARTITIONS": 2,
+        "SHARDING": "full",
+    }
+
+
+def dev_losses(folder):
+    (logs,) = (folder / "training_eval").iterdir()
+    events = EventAccumulator(str(logs), size_guidance={"tensors": 0}).Reload().Tensors("loss")
+    return {event.step: make_ndarray(event.tensor_proto).item() for event in events}
+
+
+def train_in_two_parts(files, macros, devices, folder):
+    """Checks the result against the built-in engine's, which is trained in one go."""
+    t5x("train", files, {**macros, "FINETUNE_STEPS": 2}, devices=devices)
+    printed = t5x("train", files, macros, devices=devices)
+    assert "Starting main loop over steps 2-4" in printed
+    assert f"A mesh of {'2 x 2' if devices == 4 else '1 x 1'} devices" in printed
+    ours = workflows.train(files, {**macros, "MODEL_DIR": folder / "builtin"})
+    for step, loss in RunFolder(ours.folder).checkpoints.latest().dev_losses:
+        assert dev_losses(macros["MODEL_DIR"])[step] == pytest.approx(loss, abs=1e-3)
+
+
+def logged_metrics(folder, task):
+    return json.loads((folder / "inference_eval" / f"{task}-metrics.jsonl").read_text())
+
+
+@MESHES
+@pytest.mark.parametrize("mixture", ["vanilla", "english_blueprint", "translated_blueprint"])
+def test_each_mixture_trains_resumes_evaluates_and_infers(macros, data, tmp_path, mixture, devices):
+    files = [f"gin/mixtures/{mixture}.gin"]
+    macros = {**macros, "MODEL_DIR": tmp_path / "run"}
+    train_in_two_parts(files, macros, devices, tmp_path)
+    t5x("eval", files, {**macros, "EVAL_OUTPUT_DIR": tmp_path / "eval"}, devices=devices)
+    t5x("infer", files, {**macros, "INFER_OUTPUT_DIR": tmp_path / "infer"}, devices=devices)
+
+    written = tmp_path / "infer" / "predictions.jsonl"
+    assert set(read_predictions(written)) == set(workflows.infer(overrides={"MODEL_DIR": tmp_path / "run"}))
+    chrf = workflows.score(written, data / "test.json").by_language["fr"]["chrf"]
+    assert logged_metrics(tmp_path / "eval", f"tata_{mixture}_fr")["chrf"] == pytest.approx(chrf)
+
+
+@MESHES
+def test_stata_trains_resumes_evaluates_and_scores(macros, data, tmp_path, devices):
+    files, run = ["gin/mixtures/stata_qe.gin"], tmp_path / "run"
+    macros = {**macros, "MODEL_DIR": run, "STATA_SPLIT": "dev", "RESET_LOGIT": devices == 1}
+    train_in_two_parts(files, macros, devices, tmp_path)
+    workflows.calibrate_stata(run, data=data)
+    t5x(
+        "eval",
+        files,
+        {**macros, "EVAL_OUTPUT_DIR": tmp_path / "eval", "CHECKPOINT_PATH": run / "checkpoint_4"},
+        devices=devices,
+    )
+    expected = workflows.evaluate_stata(run / "checkpoint_4", data=data).correlation.r
+    assert logged_metrics(tmp_path / "eval", "stata_qe")["pearson"] == pytest.approx(expected, abs=1e-3)
+
+    rows = read_folder(data)["test"][:3]
+    texts = [Prediction(id=row.id, text=text) for row in rows for text in ("No.", row.references[0])]
+    (tmp_path / "texts.jsonl").write_text(format_predictions(texts))
+    inputs = {"PREDICTIONS": tmp_path / "texts.jsonl", "TABLES": data / "test.json"}
+    t5x(
+        "infer",
+        [],
+        {**macros, **inputs, "INFER_OUTPUT_DIR": tmp_path},
+        run_file="stata_score",
+        devices=devices,
+    )
+    found = [json.loads(line) for line in (tmp_path / "scores.jsonl").read_text().splitlines()]
+    ours = workflows.score_with_stata(texts, rows, model=run)
+    assert found == [{"id": name, "score": pytest.approx(result.score, abs=1e-4)} for name, result in ours]
+    assert ours[0][1].probability is not None
+
+
+@pytest.fixture(scope="module")
+def overfitted(macros, data):
+    """From a checkpoint with a million steps behind it, with all the options that save memory."""
+    workflows.convert(macros["INITIAL_CHECKPOINT_PATH"], start := data.parent / "pretrained", "t5x")
+    shutil.rmtree(start / "checkpoint_0")
+    state = {"target": noisy_params(WITH_SENTINELS), "state": {"step": np.array(1_000_000, np.int32)}}
+    orbax_trees.write_tree(start / "checkpoint_1000000", state, "state")
+    macros = {
+        **macros,
+        **{"MODEL_DIR": data.parent / "overfitted", "INITIAL_CHECKPOINT_PATH": start, "DROPOUT_RATE": 0.1},
+        **{"FINETUNE_STEPS": 12, "LEARNING_RATE": 1.0, "OPTIMIZER": "adafactor", "BATCH_SIZE": 4},
+        **{
+            "NUM_MICROBATCHES": 2,
+            "REMAT": True,
+            "SCAN_LAYERS": True,
+            "MIXTURE_OR_TASK_NAME": "tata_vanilla_en",
+        },
+    }
+    t5x("train", [], macros)
+    return macros
+
+
+def test_pretraining_steps_are_added_and_the_best_checkpoint_is_kept_and_used(overfitted, tmp_path):
+    losses = dev_losses(overfitted["MODEL_DIR"])
+    best = min(losses, key=losses.get)
+    assert sorted(losses) == list(range(1_000_000, 1_000_013, 2))
+    assert best < 1_000_012
+    assert {path.name for path in overfitted["MODEL_DIR"].glob("checkpoint_*")} == {
+        f"checkpoint_{best}",
+        "checkpoint_1000012",
+    }
+    assert f"checkpoint_{best}." in t5x("infer", [], {**overfitted, "INFER_OUTPUT_DIR": tmp_path})
+    again = {**overfitted, "INFER_OUTPUT_DIR": tmp_path, "REPETITION_PENALTY": 2}
+    assert "other settings" in t5x("infer", [], again, succeeds=False)
+
+
+def test_a_resumed_run_equals_an_uninterrupted_one_bit_for_bit(overfitted, tmp_path):
+    for steps in (6, 12):
+        t5x("train", [], {**overfitted, "MODEL_DIR": tmp_path, "FINETUNE_STEPS": steps})
+    ends = (
+        load_model(folder / "checkpoint_1000012").params for folder in (tmp_path, overfitted["MODEL_DIR"])
+    )
+    assert largest_difference(*ends) == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"LEARNING_RATE": 0.5}, "LEARNING_RATE was 1.0 and is now 0.5"),
+        ({"EPOCS": 3}, "Did you mean EPOCHS"),
+        ({"TRAIN_STEPS": 1_000_100}, "FINETUNE_STEPS"),
+    ],
+)
+def test_slips_are_refused(overfitted, change, message):
+    assert message in t5x("train", [], {**overfitted, **change}, succeeds=False)
+
+
+def test_a_loss_that_is_not_finite_stops_the_run_before_it_saves(macros, tmp_path):
+    changes = {
+        "MODEL_DIR": tmp_path,
+        "LEARNING_RATE": 1e38,
+        "EVAL_PERIOD": 4,
+        "MIXTURE_OR_TASK_NAME": "tata_vanilla_en",
+    }
+    assert "not finite by step 4" in t5x("train", [], {**macros, **changes}, succeeds=False)
+    assert [path.name for path in tmp_path.glob("checkpoint_*")] == ["checkpoint_0"]
