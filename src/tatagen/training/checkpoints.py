@@ -16,7 +16,7 @@ import orbax.checkpoint as ocp
 from tatagen.errors import InputError
 from tatagen.files import new_folder, remove_drafts, write_atomically
 from tatagen.model.architecture import Params
-from tatagen.model.orbax_trees import write_tree
+from tatagen.model.orbax_trees import read_tree, write_tree
 from tatagen.training.trainer import TrainState
 
 _NAME = re.compile(r"checkpoint_(\d+)")
@@ -110,7 +110,7 @@ class Checkpoints:
 def read_params(checkpoint: Path, like: Params) -> Params:
     """A checkpoint's weights as NumPy arrays."""
     with _reading(checkpoint / "params"):
-        return orbax_trees.read_tree(checkpoint / "params", like)
+        return read_tree(checkpoint / "params", like)
 
 
 def _write_progress(checkpoint: Path, progress: Progress) -> None:
