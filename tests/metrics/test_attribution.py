@@ -79,6 +79,8 @@ def two_rows(first, second):
         (BIRTHS, "Urban fertility rose from 3.2 to 4.9.", [False]),
         (BIRTHS, "Urban fertility fell to 3.2 from 4.9.", [True]),
         (BIRTHS, "Rural fertility rose from 6.8 to 6.9, then fell to 5.7.", [True, True]),
+        (BIRTHS, "Rural fertility rose from 6.8 to 6.9 before falling to 5.7.", [True, True]),
+        (BIRTHS, "Urban fertility exceeds rural fertility.", [False]),
         (SALES, "Pens rose between March and April.", [True]),
         (SALES, "Pens rose between April and May.", [False]),
         (SALES, "Ink sales are falling.", [False]),

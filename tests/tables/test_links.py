@@ -74,6 +74,19 @@ def test_years_are_labels(text, links):
     assert linked(text, YEARS) == links
 
 
+@pytest.mark.parametrize(
+    ("text", "links"),
+    [
+        ("Kito grew by -2.5%.", "01:right"),
+        ("Kito fell by 2.5%.", "01:right"),
+        ("Kito grew by 2.5%.", "None"),
+        ("Lumo grew by 50%.", "None"),
+    ],
+)
+def test_a_sign_or_a_decimal_point_cannot_be_dropped(text, links):
+    assert linked(text, Table(unit="Percent", grid=(("Kito", -2.5), ("Lumo", 0.5), ("Tana", 6.5)))) == links
+
+
 def test_spans_index_the_text_as_it_was_given():
     table = Table(unit="Pourcentage", grid=(("", 2020), ("Élevé", 0.825), ("Bas", 0.1)))
     text = unicodedata.normalize("NFD", "Élevé : 82,5 % en 2020, bas : dix pour cent")

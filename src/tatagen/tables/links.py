@@ -99,6 +99,10 @@ def _sentence(index: TableIndex, text: str, tokens: list[Token]) -> Sentence:
     candidates = {
         place: [] if place in ratios else index.candidates(numbers[place], mentions) for place in stated
     }
+    if not any(token.cues & {"fall", "less"} for token in tokens):
+        # Only in "fell by 4" does 4 stand for -4.
+        for place, values in candidates.items():
+            candidates[place] = [value for value in values if not _lacks_sign(index, numbers[place], value)]
     exact = [place for place in stated if candidates[place] and not numbers[place].share]
     clauses = clause_numbers(text, tokens)
     rows, columns = (
@@ -126,6 +130,11 @@ def _sentence(index: TableIndex, text: str, tokens: list[Token]) -> Sentence:
         bindings=(rows, columns),
         links=_with_derived(index, links, stated, mentions),
     )
+
+
+def _lacks_sign(index: TableIndex, number: Number, value: Value) -> bool:
+    is_negative = value.amount is not None and value.amount < 0
+    return is_negative and number.readings[0] > 0 and value.column in index.positive_columns
 
 
 def _value_link(number: Number, place: int, bindings: tuple[Binding, Binding]) -> Link:

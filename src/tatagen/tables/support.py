@@ -84,7 +84,9 @@ class Evidence:
         self.headings = read_headings(table)
         self.values = read_values(table, self.headings)
         self.tokens_of_label = functools.cache(functools.partial(_label_tokens, language))
-        forms = [(form, value) for value in self.values for form in _forms_of(value)]
+        amounts = (value.amount for value in self.values if value.amount and abs(value.amount) > 1)
+        has_decimals = any(amount != amount.to_integral_value() for amount in amounts)
+        forms = [(form, value) for value in self.values for form in _forms_of(value, has_decimals)]
         forms.sort(key=lambda pair: pair[0])
         self._forms, self._owners = [form for form, _ in forms], [value for _, value in forms]
         self._has_fractions = any(value.is_scaled for value in self.values)
@@ -178,11 +180,13 @@ def evidence_of(table: Table, language: str) -> Evidence:
     return Evidence(table, language)
 
 
-def _forms_of(value: Value) -> set[Decimal]:
+def _forms_of(value: Value, has_decimals: bool) -> set[Decimal]:
     if value.amount and (value.is_scaled or (abs(value.amount) >= 1 and not isinstance(value.cell, str))):
         return {value.amount, abs(value.amount)}
-    # A whole 1 among other percentages is 1%, and never 100%.
-    return {form for amount in cell_values(value.cell) for form in _forms(amount, abs(amount) < 1)}
+    # A whole 1 among other percentages is not 100%, and nor is 0.5 beside 6.5 a half.
+    is_plain = has_decimals and value.amount is not None and value.amount.as_tuple().exponent == -1
+    amounts = cell_values(value.cell)
+    return {form for amount in amounts for form in _forms(amount, abs(amount) < 1 and not is_plain)}
 
 
 def _forms(value: Decimal, is_fraction: bool) -> Iterator[Decimal]:

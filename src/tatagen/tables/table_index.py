@@ -57,6 +57,11 @@ class TableIndex:
         return any("negation" in token.cues for token in tokens)
 
     @functools.cached_property
+    def positive_columns(self) -> frozenset[int]:
+        """The columns with a value over zero. A population pyramid stores a whole column as negative."""
+        return frozenset(value.column for value in self.evidence.values if value.amount and value.amount > 0)
+
+    @functools.cached_property
     def years(self) -> tuple[dict[int, list[int]], ...]:
         """The rows of each year, then the columns of each year."""
         found: tuple[dict[int, list[int]], ...] = ({}, {})

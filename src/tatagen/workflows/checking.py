@@ -2,17 +2,17 @@
 
 import dataclasses
 import logging
-import os
 import statistics
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from tatagen.errors import InputError, require, require_seed
 from tatagen.files import PathLike, check_writable
 from tatagen.metrics.attribution import Checker, Verdict, cross_validate, fit_checker
-from tatagen.tables import MAX_TEXT_CHARACTERS, Example, Prediction, read_examples, read_predictions
+from tatagen.tables import Prediction
 from tatagen.tables.annotations import Annotation, read_annotations
 from tatagen.tables.ids import table_key
 from tatagen.tables.text_files import source_name
+from tatagen.workflows.joining import Tables, join_to_tables
 
 _log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ class TrainedChecker:
 
 def check(
     predictions: PathLike | Sequence[Prediction],
-    tables: PathLike | Sequence[PathLike] | Sequence[Example],
+    tables: Tables,
     *,
     model: PathLike | Checker | None = None,
 ) -> list[Checked]:
@@ -71,33 +71,19 @@ def check(
         InputError: A file is malformed, a text is over the limit, or an id names no table or two.
     """
     checker = model if isinstance(model, Checker) else Checker.load(model)
-    if isinstance(predictions, str | os.PathLike):
-        source, predictions = source_name(predictions), read_predictions(predictions)
-    else:
-        source = "The list of predictions"
-    examples = _examples_named({prediction.id for prediction in predictions}, tables)
-    for number, prediction in enumerate(predictions, 1):
-        if prediction.id not in examples:
-            raise InputError(
-                f"{source}, prediction {number}: id is {prediction.id}, which names no table. "
-                "Check the id, and give every file of tables that the predictions were made from."
-            )
-        if len(prediction.text) > MAX_TEXT_CHARACTERS:
-            raise InputError(
-                f"{source}, prediction {number}: text has {len(prediction.text):,} characters, "
-                f"over the limit of {MAX_TEXT_CHARACTERS:,}. Shorten it."
-            )
-    if seen := sum(table_key(name) in checker.seen_tables for name in examples):
+    texts, examples = join_to_tables(predictions, tables)
+    ids = {example.id for example in examples}
+    if seen := sum(table_key(name) in checker.seen_tables for name in ids):
         _log.warning(
             "These weights were trained on judgements of %d of these %d tables or their translations, so "
             "the scores there are not held out. `tatagen train-check --split` can fit weights to others.",
-            *(seen, len(examples)),
+            *(seen, len(ids)),
         )
     # Table by table, so that each is read once.
-    ordered = sorted(enumerate(predictions), key=lambda pair: pair[1].id)
-    verdicts = {index: checker.check(row.text, examples[row.id]) for index, row in ordered}
+    order = sorted(range(len(texts)), key=lambda index: examples[index].id)
+    verdicts = {index: checker.check(texts[index], examples[index]) for index in order}
     return [
-        Checked(id=row.id, text=row.text, verdict=verdicts[index]) for index, row in enumerate(predictions)
+        Checked(id=examples[index].id, text=text, verdict=verdicts[index]) for index, text in enumerate(texts)
     ]
 
 
@@ -142,22 +128,6 @@ def train_check(
     others.sort(key=lambda row: row.example.id)
     held_out = _agreement([checker.check(row.text, row.example).score for row in others], others)
     return TrainedChecker(checker=checker, cross_validated=cross_validated, held_out=held_out)
-
-
-def _examples_named(
-    ids: Collection[str], tables: PathLike | Sequence[PathLike] | Sequence[Example]
-) -> dict[str, Example]:
-    """Only the tables asked about must be unambiguous, and their references may differ."""
-    examples: dict[str, Example] = {}
-    for entry in [tables] if isinstance(tables, str | os.PathLike) else tables:
-        for example in [entry] if isinstance(entry, Example) else read_examples(entry):
-            if example.id in ids and examples.setdefault(example.id, example).table != example.table:
-                source = "The list of tables" if isinstance(entry, Example) else source_name(entry)
-                raise InputError(
-                    f"{source}: the id {example.id} already names a different table. "
-                    "Rename one of them, or check them separately."
-                )
-    return examples
 
 
 def _agreement(scores: Sequence[float], rows: Sequence[Annotation]) -> dict[str, Agreement]:

@@ -8,6 +8,7 @@ from tatagen.metrics.attribution.series import has_cue
 from tatagen.metrics.attribution.trends import judge_trend
 from tatagen.tables.links import Sentence
 from tatagen.tables.table_index import TableIndex
+from tatagen.tables.values import ROWS
 
 _JUDGES = {
     "trend": judge_trend,
@@ -96,7 +97,9 @@ def _scope(sentence: Sentence, place: int, others: list[int]) -> range:
 
     def boundary(earlier: int, later: int) -> int:
         start = sentence.clauses.index(sentence.clauses[later])
-        return start if start > earlier else later
+        # In "fell to 4 before rising", the clause's number is still the earlier claim's.
+        has_number = any(start <= at < later for at in sentence.bindings[ROWS].numbers)
+        return start if start > earlier and not has_number else later
 
     index = others.index(place)
     start = boundary(others[index - 1], place) if index else 0
