@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from tatagen.tables.mentions import Labels, Mention
 from tatagen.tables.numbers import Number
 from tatagen.tables.ranking import Ranking
-from tatagen.tables.support import evidence_of, is_within_bound
+from tatagen.tables.support import Evidence, evidence_of, is_within_bound
 from tatagen.tables.table import Table
 from tatagen.tables.values import COLUMNS, ROWS, Value
 
@@ -48,7 +48,7 @@ class TableIndex:
             Labels(headings, evidence.tokens_of_label, self.title_terms | self.unit_terms)
             for headings in (evidence.headings.rows, evidence.headings.columns)
         )
-        self._holders = functools.lru_cache(maxsize=256)(self._holders_of)
+        self._holders = functools.lru_cache(maxsize=256)(functools.partial(_holders_of, evidence))
 
     @functools.cached_property
     def has_negation(self) -> bool:
@@ -124,13 +124,12 @@ class TableIndex:
             term for label in labels for token in self.evidence.tokens_of_label(label) for term in token.terms
         )
 
-    def _holders_of(self, stretches: tuple[range, ...]) -> tuple[dict[int, list[Value]], ...]:
-        """The values in these stretches, by row and by column."""
-        grouped: tuple[dict[int, list[Value]], ...] = ({}, {})
-        found = {
-            (value.row, value.column): value for part in stretches for value in self.evidence.values_in(part)
-        }
-        for value in found.values():
-            grouped[ROWS].setdefault(value.row, []).append(value)
-            grouped[COLUMNS].setdefault(value.column, []).append(value)
-        return grouped
+
+def _holders_of(evidence: Evidence, stretches: tuple[range, ...]) -> tuple[dict[int, list[Value]], ...]:
+    """The values in these stretches, by row and by column."""
+    grouped: tuple[dict[int, list[Value]], ...] = ({}, {})
+    found = {(value.row, value.column): value for part in stretches for value in evidence.values_in(part)}
+    for value in found.values():
+        grouped[ROWS].setdefault(value.row, []).append(value)
+        grouped[COLUMNS].setdefault(value.column, []).append(value)
+    return grouped
