@@ -1,0 +1,19 @@
+"""The flags that say how to read a user's own table."""
+
+import argparse
+from typing import Any
+
+_OPTIONS = ("title", "unit", "sheet", "decimal")
+
+
+def add_table_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("reading a table")
+    group.add_argument("--title", metavar="TEXT", help="the table's title, instead of any above its header")
+    group.add_argument("--unit", metavar="TEXT", help="what its values measure, such as Percent")
+    group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, by name or by number from 1")
+    group.add_argument("--decimal", metavar="MARK", help="point or comma: settles what 1,234 means")
+
+
+def table_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags that were given, as keyword arguments of `read_tables`."""
+    return {name: getattr(args, name) for name in _OPTIONS if getattr(args, name) is not None}
