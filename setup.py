@@ -18,6 +18,6 @@ setup(
         "tatagen": "src/tatagen",
         **{f"tatagen.{folder}": folder for folder in CODE_FOLDERS + CONFIG_FOLDERS},
     },
-    package_data={"": ["py.typed", "*.gin", "*.json", "*.md", "*.tab", "*.tsv"]},
+    package_data={"": ["py.typed", "*.gin", "*.json", "*.md", "*.tab", "*.tsv", "*.html", "*.css", "*.js"]},
     include_package_data=False,
 )

@@ -15,6 +15,7 @@ from tatagen.errors import TatagenError
 
 # Each name is a module here with `add_arguments(parser)` and `run(args)`. Only the one asked for is imported.
 COMMANDS = {
+    "describe": "say what a table holds, with every number traced to its cell",
     "demo": "fine-tune, decode and score a small model, end to end",
     "doctor": "check the devices, versions, data and extras",
     "data": "download or inspect TaTA",
@@ -27,6 +28,7 @@ COMMANDS = {
     "compare": "test whether two prediction files differ in score",
     "check": "trace each number to its cell, and judge whether a text is attributable",
     "train-check": "fit the model behind `check` to human annotations",
+    "train-describe": "learn what `describe` says, and how, from references",
     "stata": "train the learned metric StATA, or score texts with it",
     "meta-eval": "correlate each metric with human annotations",
     "convert": "move weights between Hugging Face, runs and T5X",

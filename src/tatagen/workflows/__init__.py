@@ -12,12 +12,16 @@ if TYPE_CHECKING:
     from tatagen.workflows.blueprint_making import import_blueprints as import_blueprints
     from tatagen.workflows.blueprint_making import score_translator as score_translator
     from tatagen.workflows.blueprint_making import translate_blueprints as translate_blueprints
+    from tatagen.workflows.checking import check as check
+    from tatagen.workflows.checking import train_check as train_check
     from tatagen.workflows.demonstration import demo as demo
     from tatagen.workflows.download import download_data as download_data
     from tatagen.workflows.inspection import DataSummary as DataSummary
     from tatagen.workflows.inspection import inspect_data as inspect_data
     from tatagen.workflows.installation import Finding as Finding
     from tatagen.workflows.installation import diagnose as diagnose
+    from tatagen.workflows.launching import launch as launch
+    from tatagen.workflows.launching import plan_launch as plan_launch
     from tatagen.workflows.models import convert as convert
     from tatagen.workflows.prediction import Evaluation as Evaluation
     from tatagen.workflows.prediction import evaluate as evaluate
@@ -29,8 +33,14 @@ if TYPE_CHECKING:
     from tatagen.workflows.stata import load_stata as load_stata
     from tatagen.workflows.stata import score_with_stata as score_with_stata
     from tatagen.workflows.tpu_fit import fit_on_tpu as fit_on_tpu
+    from tatagen.workflows.tpu_job import TpuJob as TpuJob
+    from tatagen.workflows.tpu_vm import TpuVm as TpuVm
     from tatagen.workflows.training import TrainedRun as TrainedRun
     from tatagen.workflows.training import train as train
+    from tatagen.workflows.wind import convert_wind as convert_wind
+    from tatagen.workflows.wind import generate_wind as generate_wind
+    from tatagen.workflows.wind import train_wind as train_wind
+    from tatagen.workflows.wind_evaluation import evaluate_wind as evaluate_wind
 
 _MODULES = {
     "analyse_blueprints": "blueprint_analysis",
@@ -55,6 +65,16 @@ _MODULES = {
     "calibrate_stata": "stata",
     "evaluate_stata": "stata",
     "fit_on_tpu": "tpu_fit",
+    "train_wind": "wind",
+    "generate_wind": "wind",
+    "convert_wind": "wind",
+    "evaluate_wind": "wind_evaluation",
+    "check": "checking",
+    "train_check": "checking",
+    "launch": "launching",
+    "plan_launch": "launching",
+    "TpuJob": "tpu_job",
+    "TpuVm": "tpu_vm",
     "TrainedRun": "training",
     "train": "training",
 }
