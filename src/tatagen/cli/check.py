@@ -3,7 +3,9 @@
 import argparse
 import json
 
-from tatagen.workflows.checking import check
+from tatagen.cli.table_flags import TABLE_FORMATS, add_table_flags, table_options
+from tatagen.errors import InputError
+from tatagen.workflows.checking import check, check_page
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         required=True,
         metavar="FILE",
-        help="tables in TaTA's format; may be given several times",
+        help=f"{TABLE_FORMATS}; may be given several times. The id of the table in wells.csv is wells",
     )
     parser.add_argument(
         "--model", metavar="FILE", help="weights from train-check, instead of the shipped ones"
@@ -25,10 +27,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--explain", action="store_true", help="add the claims found, and what each feature did to the score"
     )
+    parser.add_argument(
+        "--format",
+        choices=("jsonl", "html"),
+        default="jsonl",
+        help="html prints one page on which each number lights its cell",
+    )
+    add_table_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    for checked in check(args.predictions, args.tables, model=args.model):
+    if args.explain and args.format == "html":
+        raise InputError(
+            "--explain adds to the JSON lines, and not to the page. Leave out it or --format html."
+        )
+    results = check(args.predictions, args.tables, model=args.model, **table_options(args))
+    if args.format == "html":
+        print(check_page(results), end="")
+        return
+    for checked in results:
         print(
             json.dumps(
                 {"id": checked.id, **checked.verdict.to_json(explain=args.explain)}, ensure_ascii=False

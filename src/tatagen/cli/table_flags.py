@@ -3,15 +3,19 @@
 import argparse
 from typing import Any
 
-_OPTIONS = ("title", "unit", "sheet", "decimal")
+TABLE_FORMATS = "CSV, TSV, XLSX, Markdown or TaTA's JSON"
+_OPTIONS = ("title", "unit", "sheet", "decimal", "brackets", "header_rows", "label_columns")
 
 
 def add_table_flags(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading a table")
-    group.add_argument("--title", metavar="TEXT", help="the table's title, instead of any above its header")
+    group.add_argument("--title", metavar="TEXT", help="the table's title, instead of any above its headers")
     group.add_argument("--unit", metavar="TEXT", help="what its values measure, such as Percent")
     group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, by name or by number from 1")
-    group.add_argument("--decimal", metavar="MARK", help="point or comma: settles what 1,234 means")
+    group.add_argument("--decimal", metavar="{point,comma}", help="the decimal mark: settles what 1,234 is")
+    group.add_argument("--brackets", metavar="{negative,positive}", help="settles what (12) is")
+    group.add_argument("--header-rows", type=int, metavar="N", help="how many rows of headers there are")
+    group.add_argument("--label-columns", type=int, metavar="N", help="how many first columns name the rows")
 
 
 def table_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -1,15 +1,33 @@
-"""Reads a user's own tables into the form that TaTA's have."""
+"""Reads a user's own tables, as they were saved, into the form that TaTA's tables have."""
 
-import csv
+import dataclasses
 import os
-from pathlib import Path
+import pathlib
+import re
+from collections.abc import Iterable
 from typing import Any
 
-from tatagen.tables.examples import read_examples
-from tatagen.tables.table import Cell, Example, Table
-from tatagen.tables.text_files import read_text
+from tatagen.errors import InputError, require
+from tatagen.files import PathLike
+from tatagen.tables.examples import parse_examples
+from tatagen.tables.ids import LANGUAGES, UNKNOWN_LANGUAGE
+from tatagen.tables.limits import MAX_TEXT_CHARACTERS
+from tatagen.tables.sheets.grid import Options, tidy
+from tatagen.tables.sheets.markdown import is_markdown, read_markdown
+from tatagen.tables.sheets.objects import read_object
+from tatagen.tables.sheets.separated import read_separated
+from tatagen.tables.sheets.sheet import Sheet
+from tatagen.tables.table import Example
+from tatagen.tables.text_files import decode_text, read_bytes, source_name
 
-TableSource = Any
+# A DataFrame is iterable too.
+TableSource = PathLike | Iterable[Any]
+
+_DECIMAL_MARKS = {None: None, "point": "point", ".": "point", "comma": "comma", ",": "comma"}
+_JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+_JSON_START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[\]{])')
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_UNNAMED = "table"
 
 
 def read_tables(
@@ -20,21 +38,109 @@ def read_tables(
     language: str | None = None,
     sheet: str | int | None = None,
     decimal: str | None = None,
+    brackets: str | None = None,
+    header_rows: int | None = None,
+    label_columns: int | None = None,
 ) -> list[Example]:
-    """The tables in a file, a list of rows or a DataFrame."""
-    name = "table"
-    if isinstance(source, str | os.PathLike):
-        if Path(source).suffix in (".json", ".jsonl"):
-            return read_examples(source)
-        name, source = Path(source).stem, list(csv.reader(read_text(source).splitlines()))
-    grid = [[_cell(cell) for cell in row] for row in source]
-    grid[0][0] = ""
-    table = Table(title=title or "", unit=unit or "", grid=tuple(map(tuple, grid)))
-    return [Example(id=name, language=language or "", table=table)]
+    """The tables in a source, with each value under its headers. Logs what it takes as a title or leaves out.
+
+    A table's id is its file's name without the extension, or `table` if it has no file. Later tables of a
+    Markdown file add `#2`, `#3`. TaTA's JSON keeps its ids and grids.
+
+    Args:
+        source: A file of CSV, TSV, XLSX, Markdown or TaTA's JSON; `-` for standard input; a list of rows or
+            of dicts; or a pandas DataFrame.
+        title: Replaces any title in the source.
+        unit: What the values measure, such as `Percent`. Replaces any unit in the source.
+        language: The language of tables whose id names none.
+        sheet: A workbook's sheet, by name or by number from 1, or a Markdown file's table by number.
+        decimal: The decimal mark, `point` or `comma`, where the cells do not show what 1,234 means.
+        brackets: Whether (12) is `negative` or `positive`.
+        header_rows: How many rows of headers stand under the title, where that is not clear.
+        label_columns: How many of the first columns name the rows, where that is not clear.
+
+    Raises:
+        InputError: The source cannot be read, is ambiguous or over a limit, or an option cannot be used.
+    """
+    require(decimal in _DECIMAL_MARKS, "--decimal", decimal, "point or comma")
+    require(brackets in (None, "negative", "positive"), "--brackets", brackets, "negative or positive")
+    require(
+        language in (None, UNKNOWN_LANGUAGE, *LANGUAGES),
+        "language",
+        language,
+        f"one of {', '.join(LANGUAGES)}",
+    )
+    for name, count in (("--header-rows", header_rows), ("--label-columns", label_columns)):
+        require(
+            count is None or (isinstance(count, int) and count >= 0), name, count, "a whole number from 0"
+        )
+    options = Options(
+        title=title,
+        unit=unit,
+        language=language,
+        decimal=_DECIMAL_MARKS[decimal],
+        brackets=brackets,
+        header_rows=header_rows,
+        label_columns=label_columns,
+    )
+    _check_captions("The options", title or "", unit or "")
+    if not isinstance(source, str | os.PathLike):
+        require(sheet is None, "sheet", sheet, "left out, as only files have sheets")
+        return [_example(_UNNAMED, read_object(source), options)]
+    return _read_file(source, sheet, options)
 
 
-def _cell(value: Any) -> Cell:
-    try:
-        return int(value) if str(value).isdecimal() else float(value)
-    except ValueError:
-        return value
+def _read_file(path: PathLike, wanted: str | int | None, options: Options) -> list[Example]:
+    data, source, file = read_bytes(path), source_name(path), pathlib.Path(path)
+    name = _UNNAMED if os.fspath(path) == "-" else file.stem.strip().encode(errors="replace").decode()
+    if data.startswith(_OLD_OFFICE):
+        raise InputError(
+            f"{source} is an XLS workbook, or has a password. Save it as XLSX or CSV, without one."
+        )
+    if data.startswith(_ZIP):
+        # Importing openpyxl takes longer than describing a CSV file does.
+        from tatagen.tables.sheets.workbook import read_workbook
+
+        return [_example(name, read_workbook(data, source, wanted), options)]
+    if file.suffix.lower() in _JSON_SUFFIXES:
+        return [_with_options(example, options) for example in parse_examples(data, source)]
+    text = decode_text(data, source)
+    if _JSON_START.match(text):
+        return [_with_options(example, options) for example in parse_examples(text.encode(), source)]
+    sheets = (read_markdown(text, source) if is_markdown(text) else []) or [read_separated(text, source)]
+    chosen = [
+        (number, sheet) for number, sheet in enumerate(sheets, 1) if wanted in (None, number, str(number))
+    ]
+    if not chosen:
+        raise InputError(
+            f"{source} is not a workbook, so has no sheet {wanted!r}. "
+            f"Leave out --sheet, or give a table's number, up to {len(sheets)}."
+        )
+    return [_example(name if number == 1 else f"{name}#{number}", sheet, options) for number, sheet in chosen]
+
+
+def _example(name: str, sheet: Sheet, options: Options) -> Example:
+    table = tidy(sheet, options)
+    _check_captions(sheet.source, table.title, table.unit)
+    return Example(id=name, language=options.language or "", table=table)
+
+
+def _with_options(example: Example, options: Options) -> Example:
+    table = example.table
+    title = table.title if options.title is None else options.title
+    unit = table.unit if options.unit is None else options.unit
+    language = (
+        options.language if options.language and example.language == UNKNOWN_LANGUAGE else example.language
+    )
+    return dataclasses.replace(
+        example, language=language, table=dataclasses.replace(table, title=title, unit=unit)
+    )
+
+
+def _check_captions(source: str, title: str, unit: str) -> None:
+    for name, text in (("title", title), ("unit", unit)):
+        if len(text) > MAX_TEXT_CHARACTERS:
+            raise InputError(
+                f"{source}: the {name} is over the limit of {MAX_TEXT_CHARACTERS:,} characters. "
+                f"Give a shorter --{name}."
+            )

@@ -4,13 +4,16 @@ import dataclasses
 import logging
 import statistics
 from collections.abc import Sequence
+from typing import Any
 
 from tatagen.errors import InputError, require, require_seed
 from tatagen.files import PathLike, check_writable
 from tatagen.metrics.attribution import Checker, Verdict, cross_validate, fit_checker
-from tatagen.tables import Prediction
+from tatagen.report.page import Section, Text, render_page, spans_of
+from tatagen.tables import Example, Prediction
 from tatagen.tables.annotations import Annotation, read_annotations
 from tatagen.tables.ids import table_key
+from tatagen.tables.lexicon import known_language
 from tatagen.tables.text_files import source_name
 from tatagen.workflows.joining import Tables, join_to_tables
 
@@ -24,11 +27,12 @@ TATA_CREDIT = (
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Checked:
-    """A prediction's id and text, and the verdict on it."""
+    """A prediction's id and text, the verdict on it, and the table that it was checked against."""
 
     id: str
     text: str
     verdict: Verdict
+    example: Example
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -59,19 +63,21 @@ def check(
     tables: Tables,
     *,
     model: PathLike | Checker | None = None,
+    **table_options: Any,
 ) -> list[Checked]:
     """A verdict for each prediction, in order. Ids may repeat, and tables need no references.
 
     Args:
         predictions: A predictions file, or the predictions themselves.
-        tables: One or more files in TaTA's format, or their rows.
+        tables: One or more files that `read_tables` reads, or the examples that it gives.
         model: A checker, or a file that `train_check` wrote. By default, the shipped weights.
+        **table_options: How to read the files: `title`, `unit`, `sheet` and the rest, as for `read_tables`.
 
     Raises:
         InputError: A file is malformed, a text is over the limit, or an id names no table or two.
     """
     checker = model if isinstance(model, Checker) else Checker.load(model)
-    texts, examples = join_to_tables(predictions, tables)
+    texts, examples = join_to_tables(predictions, tables, table_options)
     ids = {example.id for example in examples}
     if seen := sum(table_key(name) in checker.seen_tables for name in ids):
         _log.warning(
@@ -83,8 +89,26 @@ def check(
     order = sorted(range(len(texts)), key=lambda index: examples[index].id)
     verdicts = {index: checker.check(texts[index], examples[index]) for index in order}
     return [
-        Checked(id=examples[index].id, text=text, verdict=verdicts[index]) for index, text in enumerate(texts)
+        Checked(id=examples[index].id, text=text, verdict=verdicts[index], example=examples[index])
+        for index, text in enumerate(texts)
     ]
+
+
+def check_page(results: Sequence[Checked]) -> str:
+    """What `check` found as one HTML page: each table once, with its texts in order."""
+    by_table: dict[str, list[Checked]] = {}
+    for checked in results:
+        by_table.setdefault(checked.id, []).append(checked)
+    return render_page([Section(group[0].example, [*map(_shown, group)]) for group in by_table.values()])
+
+
+def _shown(checked: Checked) -> Text:
+    verdict, example = checked.verdict, checked.example
+    note = f"Score {verdict.score:.2f}."
+    if false := [f"“{claim.text}”" for claim in verdict.claims if claim.holds is False]:
+        note += f" The table does not bear out {', '.join(false)}."
+    language = known_language(example.language, checked.text, example.table.title)
+    return Text(checked.text, language, spans_of(verdict.numbers), note)
 
 
 def train_check(

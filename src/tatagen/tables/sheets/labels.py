@@ -1,0 +1,134 @@
+"""The names of a table's rows and columns, as one path of labels each, outermost first."""
+
+import re
+from collections.abc import Sequence
+
+from tatagen.tables.lexicon import fold
+from tatagen.tables.sheets.frame import is_unit
+from tatagen.tables.sheets.sheet import Row, Sheet, quoted
+
+Path = tuple[str, ...]
+
+_UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
+_BAND = re.compile(r"[<>≤≥] ?\d{1,3}|\d{1,3} ?(?:\+|[-–] ?\d{1,3})")
+_YEARS = re.compile(r"\d{4}[-–](?:1[3-9]|[2-9]\d|\d{4})")
+_ISO_DATE = re.compile(r"(\d{4})-(0\d|1[0-2])(?:-(\d\d))?(?: 00:00:00)?")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_SHORT_DATE = re.compile(rf"(?:(\d\d?)-)?({'|'.join(_MONTHS)})(?(1)|-(\d\d))", re.IGNORECASE)
+_BARE = re.compile(r"[\d\s.,+<>≤≥%–-]+")
+_DATED = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
+_ANSWERS = frozenset(
+    map(
+        fold,
+        (
+            "yes",
+            "no",
+            "true",
+            "false",
+            "oui",
+            "non",
+            "sim",
+            "não",
+            "ndiyo",
+            "hapana",
+            "да",
+            "нет",
+            "نعم",
+            "لا",
+        ),
+    )
+)
+
+
+def header_text(row: Row, column: int) -> str:
+    """A header, without the name that pandas gives to an empty one."""
+    text = row.label(column)
+    return "" if _UNNAMED.fullmatch(text) else text
+
+
+def split_units(header: Sequence[Row], columns: Sequence[int]) -> tuple[Sequence[Row], list[str]]:
+    """The headers without a last row of units such as "%", and each column's unit from it."""
+    units = [header[-1].cells[column].text for column in columns] if len(header) > 1 else []
+    if not any(units) or not all(map(is_unit, filter(None, units))):
+        return header, [""] * len(columns)
+    return header[:-1], [unit.strip("()[]") for unit in units]
+
+
+def column_paths(sheet: Sheet, header: Sequence[Row], columns: Sequence[int]) -> list[Path]:
+    levels = [restore_ranges(sheet, [header_text(row, column) for column in columns]) for row in header]
+    for depth, (row, level) in enumerate(zip(header[:-1], levels, strict=False)):
+        # Where cells are not marked as merged, an empty header is the rest of the one before it.
+        for index in range(1, len(columns) if not row.merged else 0):
+            is_under_same = all(upper[index] == upper[index - 1] for upper in levels[:depth])
+            if not level[index] and is_under_same and levels[-1][index] and levels[-1][index - 1]:
+                level[index] = level[index - 1]
+    paths = [_path([level[index] for level in levels]) for index in range(len(columns))]
+    unnamed = [column for column, path in zip(columns, paths, strict=True) if not path]
+    if header and unnamed:
+        sheet.warn("it has no header, so is called by its letter.", column=unnamed[0])
+    return [path or (f"Column {sheet.letter(column)}",) for column, path in zip(columns, paths, strict=True)]
+
+
+def row_paths(sheet: Sheet, rows: Sequence[Row], columns: Sequence[int], names: Sequence[str]) -> list[Path]:
+    """`names` are the headers of the columns of labels, which go before labels that mean nothing alone."""
+    levels = [
+        _named(name, restore_ranges(sheet, [row.label(column) for row in rows]))
+        for column, name in zip(columns, names, strict=True)
+    ]
+    for index in range(1, len(rows)):
+        # An empty outer label is the rest of the one above it.
+        given = next((depth for depth, level in enumerate(levels) if level[index]), 0)
+        for level in levels[:given]:
+            level[index] = level[index - 1]
+    return [_path([level[index] for level in levels]) for index in range(len(rows))]
+
+
+def needs_name(labels: Sequence[str]) -> bool:
+    """Whether labels such as 1, 15-19 or "Yes" say nothing without their column's header."""
+    filled = [label for label in labels if label]
+    return 2 * sum(map(_is_bare, filled)) > len(filled)
+
+
+def restore_ranges(sheet: Sheet, labels: list[str]) -> list[str]:
+    """Among ranges such as 0-4, 9 May is what a spreadsheet made of 5-9. True dates lose their 00:00:00."""
+    has_years = any(map(_YEARS.fullmatch, labels))
+    if not has_years and not any(map(_BAND.fullmatch, labels)):
+        return [label.removesuffix(" 00:00:00") for label in labels]
+    restored = [_as_range(label, has_years) for label in labels]
+    if changed := [(old, new) for old, new in zip(labels, restored, strict=True) if old != new]:
+        dates, ranges = zip(*changed, strict=True)
+        sheet.warn(
+            f"read the dates {quoted(*dates)} as the ranges {quoted(*ranges)}, like those beside them."
+        )
+    return restored
+
+
+def _as_range(label: str, has_years: bool) -> str:
+    if date := _ISO_DATE.fullmatch(label):
+        year, month, day = int(date[1]), int(date[2]), int(date[3] or 1)
+        if has_years:
+            return f"{year}-{month:02}" if day == 1 else label
+        other = day if date[3] else year % 100
+    elif not has_years and (date := _SHORT_DATE.fullmatch(label)):
+        month, other = _MONTHS.index(date[2].lower()) + 1, int(date[1] or date[3])
+    else:
+        return label
+    return f"{min(month, other)}-{max(month, other)}"
+
+
+def _is_bare(label: str) -> bool:
+    return fold(label) in _ANSWERS or bool(_BARE.fullmatch(label) and not _DATED.search(label))
+
+
+def _named(name: str, labels: list[str]) -> list[str]:
+    if not name or not needs_name(labels):
+        return labels
+    joint = (
+        ": " if any(fold(label) in _ANSWERS for label in labels) and not name.endswith(("?", ":")) else " "
+    )
+    return [name + joint + label if _is_bare(label) else label for label in labels]
+
+
+def _path(labels: Sequence[str]) -> Path:
+    """A cell merged across levels counts once."""
+    return tuple(dict.fromkeys(filter(None, labels)))
