@@ -4,8 +4,9 @@ import sys
 
 import pytest
 
+from tatagen.errors import InputError
 from tatagen.grammar.wind import METHODS, SAMPLE
-from tatagen.workflows.wind import train_wind
+from tatagen.workflows.wind import generate_wind, train_wind
 
 VECTOR = "[[1,_SW,61,65,-,-,0600],[2,_W,71,75,90,-,1800]]"
 
@@ -67,10 +68,19 @@ def test_a_malformed_vector_stops_everything_with_its_line_and_field(cli, model,
     assert "v.txt, line 2, segment 2: gust min is 'high'. It must be whole knots" in err
 
 
+def test_python_callers_can_give_vectors_as_text(model):
+    assert generate_wind(model, [VECTOR])[0].startswith("sw 61-65 ")
+    with pytest.raises(InputError, match="vector 2, segment 1: direction"):
+        generate_wind(model, [VECTOR, VECTOR.replace("_SW", "_X")])
+
+
 def test_bad_arguments_are_refused_and_lose_nothing(cli, model, corpus):
-    before = corpus.read_text()
+    before, loop = corpus.read_text(), corpus.with_name("loop")
+    loop.symlink_to(loop)
     for arguments, message in [
         (("train", corpus, "--out", corpus), "would be overwritten"),
+        (("train", corpus, "--out", ""), "output path is empty"),
+        (("train", loop, "--out", model), "loop cannot be read"),
         (("train", corpus, "--out", model, "--order", 0), "order is 0"),
         (("generate", corpus, model), "corpus.tsv is not a wind model"),
         (("generate", model, corpus, "--correct-length"), "for viterbi and ngram"),
@@ -95,6 +105,19 @@ def test_statements_and_data_files_become_a_corpus(cli, tmp_path):
     ]
     (tmp_path / "own.tab").unlink()
     assert "s.txt, line 1, tab: " in cli("wind", "convert", tmp_path / "s.txt")[2]
+
+
+def test_a_data_file_that_a_statement_names_is_not_overwritten(cli, tmp_path):
+    (tmp_path / "own.tab").write_text("01/09 SW 12\n")
+    (tmp_path / "s.txt").write_text("sw 11-15\town.tab\n")
+    status, _, err = cli("wind", "convert", tmp_path / "s.txt", "--out", tmp_path / "own.tab")
+    assert status == 2 and "would be overwritten" in err
+    assert (tmp_path / "own.tab").read_text() == "01/09 SW 12\n"
+
+
+def test_a_dash_names_no_data_file(cli, tmp_path):
+    (tmp_path / "s.txt").write_text("sw 11-15\t-\n")
+    assert cli("wind", "convert", tmp_path / "s.txt")[1].endswith("[[1,_SW,11,15,-,-,-1]]\tsw 11-15\n")
 
 
 def test_evaluation_reports_every_method_on_both_sets(cli, corpus):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from tatagen.errors import InputError
 from tatagen.grammar import wind
 from tatagen.grammar.wind.chunks import chunk
+from tatagen.grammar.wind.conversion import doubts
 from tatagen.grammar.wind.tab_files import Reading
 
 QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
@@ -45,6 +46,7 @@ def test_a_changed_vector_is_read_faithfully_or_refused(start, length, inserted)
         (",0600", "", "segment 1: it has 6 fields, not 7"),
         ("21,27,35,39", "-,-,-,-", "segment 2: direction, speed and gusts are all absent"),
         ("]]", "]", "is not a vector"),
+        ("]]", f"]]\t{VECTOR}", "has a second vector"),
         ("]]", "]" + ",[3,_N,-,-,-,-,-1]" * 5 + "]", "has 7 segments, over the limit of 6"),
     ],
 )
@@ -112,6 +114,7 @@ def test_a_statement_is_chunked():
         (TEXT, ["_M-S-SE,08,12,-,-", "-,21,27,35,39"]),
         ("nw veering n'ly and easing less than 07", ["_NW,-,-,-,-", "_N,-,-,-,-", "-,-,07,-,-"]),
         ("variable mainly e 7 or less later gusts 23", ["_MVAR-E,7,-,23,-"]),
+        ("w 5-9 then gusts 23", ["_W,5,9,-,-", "-,-,-,23,-"]),
         ("variable or w-sw 5-9 cyclonic variable", ["_ORVAR-W-SW,5,9,-,-", "_CVAR,-,-,-,-"]),
         ("se 11-15 falling variable 3-7 by 1200", ["_SE,11,15,-,-", "_VAR,3,7,-,-"]),
     ],
@@ -129,6 +132,9 @@ def test_a_vector_is_reverse_engineered(statement, segments):
         ("n", "1200"),
         ("variable 8 or less", "0600"),
         ("variable less than 8", None),
+        ("nnw 12", "1500"),
+        ("nnw 12 or less", "0600"),
+        ("nnw 12 gusts 20 or less", "1500"),
         ("n 10-14", None),
         ("variable", None),
     ],
@@ -136,6 +142,18 @@ def test_a_vector_is_reverse_engineered(statement, segments):
 def test_a_time_stamp_is_that_of_the_first_exact_match(statement, time):
     rows = [("0600", "NNW", 8), ("0900", "NNW", 14), ("1200", "N", 15), ("1500", "NNW", 12)]
     assert wind.reverse_engineer(statement, [Reading(*row) for row in rows])[0].time == time
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("variable or w 5 to 9 or less increasing to 11-15 gusts to 27", []),
+        ("w 5-9 gusts in showers 27", ["no figure comes straight after 'gusts'"]),
+        ("sw to w 5-9 or 13", ["'sw to w' is read as two winds", "'5-9 or 13' is read as two winds"]),
+    ],
+)
+def test_a_wording_that_may_be_misread_is_pointed_out(statement, expected):
+    assert list(doubts(statement)) == expected
 
 
 def test_the_real_vectors_are_recovered_from_their_statements(real_data):

@@ -32,6 +32,8 @@ def random_rows(rng):
         speed = rng.choice([(low, low + rng.randint(1, 9))] * 5 + [(low, "-"), ("-", low)])
         direction, speed = rng.choice([(direction, speed)] * 3 + [("-", speed), (direction, ("-", "-"))])
         gusts = rng.choice([("-", "-")] * 3 + [(low + 20, "-"), (low + 20, low + 30)])
+        if gusts[0] != "-" and rng.random() < 0.2:
+            direction, speed = "-", ("-", "-")
         time = rng.choice(["-1", *(f"{hour:02}00" for hour in range(0, 24, 3))])
         rows.append([str(field) for field in (index, direction, *speed, *gusts, time)])
     return rows
@@ -70,6 +72,7 @@ def check(rows, text):
     for row in rows:
         own, places = places[: len(values_of(row))], places[len(values_of(row)) :]
         transition, start = words[start : own[0]], own[-1] + 1
+        assert transition or row is rows[0], text
         # `and` with no verb of its own repeats the verb before it.
         repeats = "and" in transition and not {"then", "becoming", "setting", *VERBS} & set(transition)
         verbs = verbs if repeats else [VERBS[word] for word in transition if word in VERBS]
@@ -115,6 +118,26 @@ def test_every_method_states_unseen_values_in_order_with_true_verbs(sample_gener
 def test_only_true_statements_are_in_the_forest(sample_generator, second, text, derivable):
     forest = sample_generator.grammar.forest(parse_vector(f"[[1,_NNW,10,14,-,-,0600],[2,{second},-,-,1200]]"))
     assert analyse(forest, f"nnw 10-14 {text}").complete == derivable
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "text", "derivable"),
+    [
+        ("30,-", "28,32,-,-,-1", "30 increasing 28-32", False),
+        ("28,32", "30,-,-,-,-1", "28-32 easing 30", False),
+        ("30,-", "30,34,-,-,-1", "30 increasing 30-34", True),
+        ("10,-", "8,12,-,-,-1", "10 or less increasing 8-12", True),
+        ("5,9", "20,24,-,-,0000", "5-9 increasing 20-24 by midnight", True),
+        ("5,9", "20,24,-,-,0300", "5-9 increasing 20-24 by midnight", False),
+        ("5,9", "20,24,-,-,0300", "5-9 increasing 20-24 by late evening", False),
+        ("5,9", "20,24,-,-,0300", "5-9 increasing 20-24 later", True),
+        ("5,9", "-,-,41,-,1800", "5-9 gusts 41", False),
+        ("5,9", "-,-,41,-,1800", "5-9 then gusts 41 by evening", True),
+    ],
+)
+def test_odd_vectors_are_worded_truly(sample_generator, first, second, text, derivable):
+    forest = sample_generator.grammar.forest(parse_vector(f"[[1,_N,{first},-,-,0600],[2,-,{second}]]"))
+    assert analyse(forest, f"n {text}").complete == derivable
 
 
 def test_a_bare_and_repeats_only_a_verb_that_stays_true(sample_generator):

@@ -12,7 +12,7 @@ from tatagen.errors import InputError, require_seed
 from tatagen.files import PathLike, check_writable, write_atomically
 from tatagen.grammar import labelled_brackets, wind
 from tatagen.grammar.viterbi import K_BEST
-from tatagen.grammar.wind.chunks import Kind, chunk
+from tatagen.grammar.wind.conversion import doubts
 from tatagen.grammar.wind.corpus import check_statement, read_rows
 
 _log = logging.getLogger(__name__)
@@ -46,8 +46,9 @@ def train_wind(
         order: The n-gram model's order.
         treebank: Where to write every derivation of every statement, as labelled brackets.
     """
+    corpus = or_sample(corpus, "corpus")
     _check_outputs([corpus], out, treebank)
-    examples = wind.read_corpus(or_sample(corpus, "corpus"))
+    examples = wind.read_corpus(corpus)
     generator, analyses = wind.train_generator(examples, order=order)
     complete = sum(analysis.complete for analysis in analyses)
     if complete < len(examples) / 2:
@@ -65,7 +66,7 @@ def train_wind(
 
 def generate_wind(
     model: PathLike | wind.WindGenerator,
-    vectors: PathLike | Sequence[wind.Vector],
+    vectors: PathLike | Sequence[wind.Vector | str],
     *,
     method: str = "greedy",
     plain: bool = False,
@@ -77,7 +78,7 @@ def generate_wind(
 
     Args:
         model: A generator, or the file that `train_wind` wrote.
-        vectors: A file of vectors, a corpus, `sample`, or vectors from `tatagen.grammar.wind.parse_vector`.
+        vectors: A file of vectors, a corpus, `sample`, or a list of vectors, written or parsed.
         method: `greedy`, `viterbi`, `string`, `ngram`, `roulette` or `random`.
         plain: Ignore the contexts of decisions, as the paper's model does.
         correct_length: Offset the preference of `viterbi` and `ngram` for short statements.
@@ -89,8 +90,12 @@ def generate_wind(
     generator = model if isinstance(model, wind.WindGenerator) else wind.load_generator(model)
     if isinstance(vectors, str | os.PathLike):
         vectors = wind.read_vectors(or_sample(vectors, "vectors"))
+    parsed = [
+        wind.parse_vector(vector, f"vector {number}") if isinstance(vector, str) else vector
+        for number, vector in enumerate(vectors, 1)
+    ]
     rng = random.Random(seed)
-    return [generator.select(generator.grammar.forest(vector), selector, rng).text for vector in vectors]
+    return [generator.select(generator.grammar.forest(vector), selector, rng).text for vector in parsed]
 
 
 def convert_wind(
@@ -104,30 +109,37 @@ def convert_wind(
         out: Where to write the corpus, if anywhere.
         tab: The data file for statements that name none. Without one, their times are undefined.
     """
-    _check_outputs([statements, tab], out)
     statements = or_sample(statements, "statements")
+    rows = read_rows(statements, ("text",), ("tab",))
+    tabs = {
+        row["tab"]: Path(statements).parent / row["tab"] for _, row in rows if row["tab"] not in ("", "-")
+    }
+    _check_outputs([statements, tab, *tabs.values()], out)
     read_tab = functools.cache(wind.read_tab)
     default = wind.read_tab(tab) if tab else []
     examples = []
-    for place, row in read_rows(statements, ("text",), ("tab",)):
+    for place, row in rows:
         text = check_statement(row["text"], place)
         try:
-            readings = read_tab(Path(statements).parent / row["tab"]) if row["tab"] else default
+            readings = read_tab(tabs[row["tab"]]) if row["tab"] in tabs else default
         except InputError as error:
             raise InputError(f"{place}, tab: {error}") from None
         examples.append(wind.WindExample(wind.reverse_engineer(text, readings, place), text))
-        if unknown := [part.text for part in chunk(text) if part.kind == Kind.UNKNOWN]:
-            _log.warning("%s: no rule knows %s, so check its vector.", place, ", ".join(map(repr, unknown)))
+        for doubt in doubts(text):
+            _log.warning("%s: %s, so check its vector.", place, doubt)
     if out:
         write_atomically(out, wind.format_corpus(examples))
     return examples
 
 
 def _check_outputs(inputs: Sequence[PathLike | None], *outputs: PathLike | None) -> None:
-    taken = {Path(path).resolve() for path in inputs if path}
-    for path in filter(None, outputs):
+    # `Path.resolve` raises on a loop of links, which is for the reader to report.
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path in (path for path in outputs if path is not None):
+        if not os.fspath(path):
+            raise InputError("An output path is empty. Give the name of a file to write.")
         check_writable(path)
-        target = Path(path).expanduser().resolve()
+        target = os.path.realpath(Path(path).expanduser())
         if target in taken:
             raise InputError(f"{path} is named twice, and would be overwritten. Choose another output path.")
         taken.add(target)

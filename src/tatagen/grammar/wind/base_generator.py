@@ -9,14 +9,12 @@ from tatagen.grammar.wind.directions import Direction
 from tatagen.grammar.wind.phrases import Phrases
 from tatagen.grammar.wind.steps import Step, steps_of
 from tatagen.grammar.wind.times import hours_of
-from tatagen.grammar.wind.vectors import Knots, Vector
+from tatagen.grammar.wind.vectors import LIGHT, Knots, Vector
 
 _TURNS = {1: Kind.VEER, -1: Kind.BACK}
 _TRENDS = {1: Kind.RISE, -1: Kind.FALL}
 # Gusts this many times the speed tend to be put down to showers.
 _SQUALL = 1.6
-# Up to this speed, a lone figure tends to be an upper limit.
-_LIGHT = 12
 # The links that need no verb after them.
 _STANDS_ALONE = ("then", "and then", "but then", "occasionally")
 
@@ -84,7 +82,14 @@ class WindGrammar:
         segment = step.segment
         wind, gusts = self.wind(step), self._gusts(step)
         if not (segment.direction or segment.speed):
-            return Choice({"gusts alone": gusts, "gusts and time": [gusts, self.time(step)]})
+            # With no word before them, these gusts would be read as those of the last wind.
+            return Choice(
+                {
+                    "gusts alone": ["then", gusts],
+                    "gusts and time": ["then", gusts, self.time(step)],
+                    "time and gusts": [self.adverb(step), gusts],
+                }
+            )
         rules: dict[str, Body] = {
             "time last": [self.transition(step, "last"), wind, gusts, self.time(step)],
             **{
@@ -231,7 +236,7 @@ class WindGrammar:
         if speed.high:
             return Choice({text: [text, value] for text in self.phrases[Kind.LESS_THAN]})
         rules: dict[str, Body] = {text: [value, text] for text in self.phrases[Kind.OR_LESS]}
-        return Choice({**rules, "figure": value}, (speed.bounds[1] <= _LIGHT,))
+        return Choice({**rules, "figure": value}, (speed.bounds[1] <= LIGHT,))
 
     @nonterminal
     def gusts(self, step: Step, gusts: Knots) -> Choice:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tatagen.errors import InputError
@@ -30,27 +30,51 @@ def reverse_engineer(statement: str, readings: Sequence[Reading] = (), place: st
         raise InputError(
             f"{place}: text gives no direction, speed or gusts. Give a statement like `sw 10-14`."
         )
-    timed = (dataclasses.replace(segment, time=_first_match(segment, readings)) for segment in segments)
+    timed = (
+        dataclasses.replace(segment, time=_first_match(segment, or_less, readings))
+        for segment, or_less in segments
+    )
     # Reading it back applies the checks that any vector must pass.
     return parse_vector(format_vector(tuple(timed)), place)
 
 
-def _segments(chunks: Sequence[Chunk]) -> list[Segment]:
-    """A new segment begins after a transition, and wherever direction, speed and gusts fall out of order."""
+def doubts(statement: str) -> Iterator[str]:
+    """Each reason to think that `reverse_engineer` misreads a statement."""
+    chunks = chunk(statement)
+    if unknown := [part.text for part in chunks if part.kind == Kind.UNKNOWN]:
+        yield f"no rule knows {', '.join(map(repr, unknown))}"
+    roles = [*map(_role, chunks), "", ""]
+    for index, (kind, text) in enumerate(chunks):
+        following, third = roles[index + 1 : index + 3]
+        if kind == Kind.GUST and following != Kind.NUMBER:
+            yield f"no figure comes straight after {text!r}"
+        elif kind in (Kind.DIRECTION, Kind.NUMBER) and following in ("or", "to") and third == kind:
+            yield f"{' '.join(part.text for part in chunks[index : index + 3])!r} is read as two winds"
+
+
+def _segments(chunks: Sequence[Chunk]) -> list[tuple[Segment, bool]]:
+    """Each segment, and whether `or less` follows its speed.
+
+    A new segment begins after a transition, and wherever direction, speed and gusts fall out of order.
+    """
     found: list[dict[str, Any]] = []
+    limits = set()
     reached = len(_FIELDS)
     for index, (kind, _) in enumerate(chunks):
         if kind in _TRANSITIONS:
             reached = len(_FIELDS)
+        elif kind == Kind.OR_LESS and reached == _FIELDS.index("speed"):
+            limits.add(len(found) - 1)
         elif stated := _value(chunks, index):
             field, value = stated
-            # Gusts belong to the wind before them, even after `later`.
-            joins = field == "gusts" and found and field not in found[-1]
+            # Gusts belong to the wind before them, even after `later`, but not after `then`.
+            linked = index > 1 and chunks[index - 2].text.endswith("then")
+            joins = field == "gusts" and found and field not in found[-1] and not linked
             if _FIELDS.index(field) <= reached and not joins:
                 found.append({})
             found[-1][field] = value
             reached = _FIELDS.index(field)
-    return [Segment(**fields) for fields in found]
+    return [(Segment(**fields), place in limits) for place, fields in enumerate(found)]
 
 
 def _value(chunks: Sequence[Chunk], index: int) -> tuple[str, Direction | Knots] | None:
@@ -76,18 +100,20 @@ def _role(part: Chunk) -> str:
     return part.text if part.kind == Kind.PARTICLE else part.kind
 
 
-def _first_match(segment: Segment, readings: Sequence[Reading]) -> str | None:
+def _first_match(segment: Segment, or_less: bool, readings: Sequence[Reading]) -> str | None:
     # A variable wind has any direction, so only its speed can match.
     direction = segment.direction if segment.direction and segment.direction.points else None
     if direction or segment.speed:
         for time, point, speed in readings:
             if (not direction or direction.includes(point)) and (
-                not segment.speed or _holds(segment.speed, speed)
+                not segment.speed or _holds(segment.speed, or_less, speed)
             ):
                 return time
     return None
 
 
-def _holds(stated: Knots, speed: float) -> bool:
-    low, high = stated.bounds
-    return low <= speed <= high if stated.low else speed < high
+def _holds(stated: Knots, or_less: bool, speed: float) -> bool:
+    high = stated.bounds[1]
+    if not stated.low:
+        return speed < high
+    return (0 if or_less else int(stated.low)) <= speed <= high

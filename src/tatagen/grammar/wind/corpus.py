@@ -36,7 +36,12 @@ def read_corpus(path: PathLike) -> list[WindExample]:
 
 def read_vectors(path: PathLike) -> list[Vector]:
     """The vectors in a file that has one on each line, or in a corpus."""
-    return [parse_vector(row["vector"], place) for place, row in read_rows(path, ("vector",), ("text",))]
+    vectors = []
+    for place, row in read_rows(path, ("vector",), ("text",)):
+        vectors.append(parse_vector(row["vector"], place))
+        if re.match(r"\[\s*\[", row["text"]):
+            raise InputError(f"{place}: it has a second vector. Put each on a line of its own.")
+    return vectors
 
 
 def format_corpus(examples: Iterable[WindExample]) -> str:

@@ -9,6 +9,8 @@ from tatagen.errors import InputError
 from tatagen.grammar.wind.directions import Direction
 
 MAX_SEGMENTS = 6
+# Up to this speed, a lone figure tends to be an upper limit.
+LIGHT = 12
 _FIELDS = ("index", "direction", "speed min", "speed max", "gust min", "gust max", "time")
 _EXAMPLE = "[[1,_SW,10,14,-,-,0600],[2,_W,20,24,32,-,1800]]"
 _SHAPE = re.compile(r"\[\s*\[[^\[\]]*\](?:\s*,\s*\[[^\[\]]*\])*\s*\]")
@@ -34,10 +36,18 @@ class Knots:
 
     def trend_to(self, other: "Knots") -> int:
         """1 if the wind increases, -1 if it eases, and 0 if it does neither or the signs disagree."""
+        if self._lies_within(other) or other._lies_within(self):
+            return 0
         changes = [new - old for old, new in zip(self.bounds, other.bounds, strict=True)]
         # A lone figure can also be the speed itself, and the verb has to be true either way.
         changes.append(other._middle() - self._middle())
         return (max(changes) > 0) - (min(changes) < 0)
+
+    def _lies_within(self, other: "Knots") -> bool:
+        """A strong lone figure tends to be the speed itself, so `30` to `28-32` is no increase."""
+        if self.high or not (self.low and other.low and other.high):
+            return False
+        return max(int(other.low), LIGHT) < int(self.low) < int(other.high)
 
     def _middle(self) -> int:
         """Twice the middle of the figures, which keeps it whole."""
