@@ -8,7 +8,10 @@ from typing import TypeAlias
 Tokeniser: TypeAlias = Callable[[str], Sequence[str]]
 
 _CLOSING = ",.;:!?\u060c\u061b\u061f"
-_ATTACHED = re.compile(rf"[{_CLOSING}]+(?:\s|$)")
+# A space that does not break, as French puts before a colon, stands in for the usual one.
+_ATTACHED = re.compile(rf"[{_CLOSING}]+(?:\s|$)|[)%]$|[\u00a0\u202f]")
+# Nothing, a bracket, and Arabic's "and", which is written as part of the next word.
+_OPENING = (None, "(", "\u0648")
 
 
 @functools.lru_cache(maxsize=4096)
@@ -25,6 +28,8 @@ def _split_part(part: str) -> Iterator[str]:
 
 
 def with_gaps(terminals: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each terminal after the space that precedes it, which the first and closing punctuation lack."""
-    for index, terminal in enumerate(terminals):
-        yield "" if index == 0 or _ATTACHED.match(terminal) else " ", terminal
+    """Each terminal after the space that precedes it, if it follows a word and is not closing punctuation."""
+    previous = None
+    for terminal in terminals:
+        yield "" if previous in _OPENING or _ATTACHED.match(terminal) else " ", terminal
+        previous = terminal

@@ -4,6 +4,7 @@
 """
 
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Iterable, Sequence
@@ -53,7 +54,9 @@ def read_headings(table: Table) -> Headings:
     start = int(_has_caption(grid))
     left = _header_columns(grid[start:])
     top = start + _header_rows(grid[start:], left)
-    levels = [list(carried_forward(map(label_text, row[left:]))) for row in grid[start:top]]
+    levels = [list(map(label_text, row[left:])) for row in grid[start:top]]
+    # Only an outer header spans columns. A blank innermost one leaves its column unnamed.
+    levels[:-1] = [list(carried_forward(level)) for level in levels[:-1]]
     columns = {
         column: _heading(level[column - left] for level in levels)
         for column in range(left, len(grid[0]))
@@ -108,7 +111,8 @@ def _header_columns(grid: _Grid) -> int:
     second = _filled(row[1] for row in body)
     # Doses 1, 2 and 3 under "Polio" are numbers, but they stand only where the first column is empty.
     is_indented = all(is_blank(row[0]) or is_blank(row[1]) for row in body)
-    return 2 if grid[0][:2] == ("", "") or _mostly_labels(second) or is_indented else 1
+    are_doses = _is_data(grid[0][2]) and any(is_blank(row[0]) and row[1] == 2 for row in body)
+    return 2 if grid[0][:2] == ("", "") or _mostly_labels(second) or is_indented or are_doses else 1
 
 
 def _counts_up(cells: Sequence[Cell]) -> bool:
@@ -153,6 +157,10 @@ def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
         first, second = list(rows)[:2]
         if not rows[first].section and rows[second].section:
             rows[first] = dataclasses.replace(rows[first], is_total=True)
+        # A last total is the whole table's, unless other sections have their own.
+        last = next(reversed(rows))
+        if [index for index, row in rows.items() if row.is_total and row.section] == [last]:
+            rows[last] = dataclasses.replace(rows[last], section="")
     return rows
 
 
@@ -163,14 +171,17 @@ def _heading(labels: Iterable[str], section: str = "") -> Heading:
     return Heading(labels=kept, section=section, is_total=is_total, year=int(year[0]) if year else None)
 
 
+@functools.lru_cache(maxsize=4096)
 def _names_a_total(label: str) -> bool:
-    """True of "Mainland total" and "Any method", but not of "Total fertility rate" or "Not at all"."""
+    """True of "Mainland total", "Any method" and "Average", not "Total fertility rate" or "Not at all"."""
     words = folded_words(label)
     if len(words) > 3:
         return False
     for index in range(len(words)):
         if entry := label_lexicon().entry_at(words, index):
             is_last = index + entry.length == len(words) and index <= 1
+            if "summary" in entry.cues and entry.length == len(words):
+                return True
             if "any" in entry.cues or ("total" in entry.cues and is_last):
                 return True
     return False

@@ -119,8 +119,8 @@ def label_lexicon() -> Lexicon:
     """The words that mark totals and percentages in any language, so that a table needs none to be read."""
     stored = [_stored(language) for language in LANGUAGES]
     cues = {
-        cue: [phrase for lists in stored for phrase in lists["cues"][cue]]
-        for cue in ("total", "any", "percentage")
+        cue: [phrase for lists in stored for phrase in lists["cues"].get(cue, [])]
+        for cue in ("total", "summary", "any", "percentage")
     }
     prefixes = [prefix for lists in stored for prefix in lists.get("prefixes", [])]
     return Lexicon({"common": [], "numbers": {}, "shares": {}, "prefixes": prefixes, "cues": cues})

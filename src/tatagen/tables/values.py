@@ -1,7 +1,9 @@
 """A table's values, each with its row and column headings."""
 
 import dataclasses
+import functools
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 
 from tatagen.tables.cells import cell_amount
@@ -12,6 +14,7 @@ from tatagen.tables.table import Cell, Table
 ROWS, COLUMNS = 0, 1
 
 _PERCENT_SIGN = re.compile("[%\u066a]")
+_A_PERCENTAGE = re.compile(r"(?<!\d)\d{1,3}\s?(?:[%\u066a]|(?:per|pour|por)\s?cento?\b)", re.IGNORECASE)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
@@ -66,16 +69,21 @@ def read_values(table: Table, headings: Headings | None = None) -> list[Value]:
     signed = {place for place, cell in cells.items() if isinstance(cell, str) and _PERCENT_SIGN.search(cell)}
     bare = [amount for place, amount in amounts.items() if amount and place not in signed]
     are_fractions = all(abs(amount) <= 1 for amount in bare) and any(abs(amount) < 1 for amount in bare)
-    everywhere = _says_percent(table.unit) or (not table.unit and _says_percent(table.title))
     rows, columns = (
-        {index for index, heading in axis.items() if everywhere or any(map(_says_percent, heading.labels))}
+        {index for index, heading in axis.items() if any(map(says_percent, heading.labels))}
         for axis in (headings.rows, headings.columns)
     )
+    everywhere = says_percent(table.unit)
+    if not table.unit and says_percent(table.title):
+        # "Population and percent urban" heads counts too.
+        everywhere = all(abs(amount) <= 100 for amount in bare) and not (signed and bare)
+    has_strays = everywhere and _has_stray_fractions(bare)
     values = []
     for (row, column), amount in amounts.items():
         has_sign = (row, column) in signed
-        is_percent = has_sign or column in columns or row in rows
-        is_scaled = is_percent and are_fractions and not has_sign
+        is_percent = has_sign or everywhere or column in columns or row in rows
+        is_fraction = are_fractions or (has_strays and amount is not None and abs(amount) < 1)
+        is_scaled = is_percent and is_fraction and not has_sign
         values.append(
             Value(
                 row=row,
@@ -91,7 +99,26 @@ def read_values(table: Table, headings: Headings | None = None) -> list[Value]:
     return values
 
 
-def _says_percent(text: str) -> bool:
+def _has_stray_fractions(amounts: Sequence[Decimal]) -> bool:
+    """Whole percentages, of which a spreadsheet stored some as fractions: 0.24 and 0.34 beside 46 and 49."""
+    wholes = [amount for amount in amounts if amount >= 1]
+    places = [amount.as_tuple().exponent for amount in amounts if amount < 1]
+    return (
+        places.count(-2) > 1
+        and set(places) <= {-1, -2}
+        and min(amounts) > 0
+        and 20 <= max(wholes, default=0) <= 100
+        and all(amount % 1 == 0 for amount in wholes)
+    )
+
+
+@functools.lru_cache(maxsize=4096)
+def says_percent(text: str) -> bool:
+    """Whether a title, unit or label has a percent sign, or a word for one in any of the languages.
+
+    "Top 10%" and "with 95% confidence intervals" say nothing of the values.
+    """
+    text = _A_PERCENTAGE.sub(" ", text)
     words = folded_words(text)
     entries = (label_lexicon().entry_at(words, index) for index in range(len(words)))
     return bool(_PERCENT_SIGN.search(text)) or any(entry and "percentage" in entry.cues for entry in entries)

@@ -1,0 +1,141 @@
+"""Measures the table grammar: what it states about a file of tables, how fast, and how it scales.
+
+python benchmarks/describe.py data/tata/test.json data/tata/ru.json
+"""
+
+import argparse
+import collections
+import random
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from tatagen.cli.columns import format_columns
+from tatagen.metrics.attribution import Checker
+from tatagen.tables import (
+    MAX_TABLE_CELLS,
+    Example,
+    Fit,
+    Table,
+    link_numbers,
+    read_examples,
+    read_values,
+    unsupported_numbers,
+)
+from tatagen.workflows.describing import describe
+
+
+def timed(work: Callable[[], object]) -> tuple[float, float]:
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def measure_speed(examples: Sequence[Example]) -> None:
+    """One run, which includes loading the wordings and filling every cache."""
+    wall, cpu = timed(lambda: describe(examples))
+    count = len(examples)
+    print(f"{count} tables: {count / wall:.0f} a second ({count / cpu:.0f} a CPU second)\n", flush=True)
+
+
+def measure_command() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "sales.csv"
+        path.write_text("Month,Sales\nJanuary,1200\nFebruary,900\nMarch,2100\n", encoding="utf-8")
+        command = [sys.executable, "-m", "tatagen", "describe", str(path), "--lang", "sw"]
+        walls = [timed(lambda: subprocess.run(command, check=True, capture_output=True))[0] for _ in range(3)]
+    print(f"The whole command, on a small CSV file: {sorted(walls)[1]:.2f} s\n", flush=True)
+
+
+def has_values(example: Example) -> bool:
+    """Whether any cell beside the headers holds a digit."""
+    return any(any(map(str.isdecimal, str(value.cell))) for value in read_values(example.table))
+
+
+def measure_coverage(examples: Sequence[Example], sentences: int | None) -> None:
+    """Judged by `check`'s reading of the text, which does not see the cells that the grammar meant."""
+    checker = Checker.load()
+    counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
+    misses = []
+    for description in describe([row for row in examples if has_values(row)], sentences=sentences):
+        example, text = description.example, description.text
+        links = link_numbers(text, example.table, example.language)
+        is_labelled = any(link.fit is Fit.RIGHT and not link.is_approximate for link in links)
+        is_supported = not unsupported_numbers(text, example.table, example.language)
+        is_disputed = any(claim.holds is False for claim in checker.check(text, example).claims)
+        for name in (example.language, "all"):
+            counts[name].update(tables=1, passed=is_labelled and is_supported, disputed=is_disputed)
+        if not (is_labelled and is_supported):
+            misses.append(example.id)
+    rows = [
+        (
+            name,
+            count["tables"],
+            count["passed"],
+            f"{count['passed'] / count['tables']:.3f}",
+            count["disputed"],
+        )
+        for name, count in sorted(counts.items(), key=lambda pair: (pair[0] == "all", pair[0]))
+    ]
+    print(f"A labelled value and no unsupported number, with --sentences {sentences or 'unset'}:")
+    print(format_columns([("language", "tables", "passed", "share", "with a disputed claim"), *rows]))
+    print(f"Missed: {', '.join(misses) or 'none'}\n", flush=True)
+
+
+def grids(cells: int) -> Iterator[tuple[str, Table]]:
+    rng = random.Random(0)
+    for shape, width in (("tall", 4), ("square", int(cells**0.5)), ("wide", cells // 4)):
+        rows = [
+            (f"Store {row}", *(rng.randrange(10**6) for _ in range(1, width)))
+            for row in range(1, cells // width)
+        ]
+        header = ("", *(f"Week {column}" for column in range(1, width)))
+        yield shape, Table(title="Sales", grid=(header, *rows))
+
+
+def measure_scaling() -> None:
+    rows = []
+    for cells in (MAX_TABLE_CELLS // 100, MAX_TABLE_CELLS // 10, MAX_TABLE_CELLS):
+        for shape, table in grids(cells):
+            examples = [Example(id=shape, table=table)]
+            wall, cpu = timed(lambda examples=examples: describe(examples))
+            tracemalloc.start()
+            describe(examples)
+            peak = tracemalloc.get_traced_memory()[1]
+            tracemalloc.stop()
+            rows.append(
+                (shape, cells, f"{wall:.2f}", f"{cpu:.2f}", f"{1e6 * cpu / cells:.0f}", peak // cells)
+            )
+    print(format_columns([("shape", "cells", "s", "CPU s", "CPU µs a cell", "bytes a cell"), *sorted(rows)]))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("tables", nargs="+", type=Path, help="files in TaTA's format")
+    parser.add_argument("--only", choices=("speed", "coverage", "scaling"), help="make one measurement")
+    args = parser.parse_args()
+    # Half of ru.json is English twins, which are no part of the test set.
+    examples = [
+        row
+        for path in args.tables
+        for row in read_examples(path)
+        if path.stem != "ru" or row.language == "ru"
+    ]
+    if args.only in (None, "speed"):
+        measure_speed(examples)
+        measure_command()
+    if args.only in (None, "coverage"):
+        measure_coverage(examples, 1)
+        measure_coverage(examples, None)
+    if args.only in (None, "scaling"):
+        measure_scaling()
+
+
+if __name__ == "__main__":
+    main()

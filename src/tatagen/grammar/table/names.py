@@ -1,0 +1,158 @@
+"""Which labels a sentence needs, and how each is written: as a time, a name, a phrase or a quotation."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tatagen.grammar.table.facts import Fact
+from tatagen.grammar.table.label_words import words_of
+from tatagen.grammar.table.periods import read_period
+from tatagen.grammar.table.series import Reading, has_digit, heading_of, path
+from tatagen.grammar.table.subjects import is_within, tidy
+from tatagen.grammar.table.units import split_unit
+from tatagen.grammar.table.wording import Wording
+from tatagen.tables.headings import Position, label_text
+from tatagen.tables.values import COLUMNS, ROWS, Value, line_of
+
+_WORD = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u064b-\u065f'’.-])*"
+_FEW_WORDS = re.compile(rf"{_WORD}(?: {_WORD}){{0,2}}")
+# How many of an axis's labels it is judged by.
+_SAMPLE = 50
+
+
+class Label(NamedTuple):
+    """One step of the path of a row or column. An outer one is a section, or a header that spans several."""
+
+    text: str
+    axis: int
+    line: int
+    is_outer: bool
+
+
+class Name(NamedTuple):
+    """A label as a rule's `label` or `phrase`, and the flags that choose its preposition."""
+
+    text: str
+    flags: tuple[str, ...] = ()
+    slot: str = "label"
+
+    @property
+    def is_plain(self) -> bool:
+        return not self.flags and self.slot == "label"
+
+
+class Names:
+    def __init__(self, reading: Reading, wording: Wording) -> None:
+        self._reading, self._wording, self._words = reading, wording, reading.words
+        self._samples = [
+            [path(heading) for heading in itertools.islice(headings.values(), _SAMPLE) if heading.labels]
+            for headings in reading.headings
+        ]
+        # Among "Took iron tablets" and the like, "Weighed" is no name.
+        self._has_names = [
+            4 * sum(self._is_name(steps[-1]) for steps in paths) >= 3 * len(paths) for paths in self._samples
+        ]
+
+    def shared(self, fact: Fact) -> list[Label]:
+        """The labels that all of a fact's values have."""
+        value, series = fact.first[0], fact.series
+        if series is None:
+            labels = [*_labels(value, ROWS), *_labels(value, COLUMNS)]
+        else:
+            along = [] if series.level is None else _labels(value, series.axis)
+            labels = [label for level, label in enumerate(along) if level != series.level]
+            labels += _labels(value, 1 - series.axis)
+        return [label for label in labels if not self._adds_nothing(label)]
+
+    def own(self, fact: Fact, value: Value) -> list[Label]:
+        """The labels that tell a value from the others of its series."""
+        if fact.series is None:
+            return []
+        labels = _labels(value, fact.series.axis)
+        return labels if fact.series.level is None else [labels[fact.series.level]]
+
+    def rivals(self, label: Label) -> list[str]:
+        return [steps[-1] for steps in self._samples[label.axis] if label.text not in steps]
+
+    def is_time(self, label: Label) -> bool:
+        return (period := read_period(label.text, self._words)) is not None and not period.rest
+
+    def is_measure(self, label: Label) -> bool:
+        return not label.is_outer and (
+            label.line in self._reading.measures[label.axis] or self._is_alone(label)
+        )
+
+    def name(self, labels: Sequence[Label], *, in_context: bool) -> Name:
+        """One name for a run of labels. A context opens the sentence, where others stand by a number."""
+        first, is_one = labels[0], len(labels) == 1
+        if is_one and (period := read_period(first.text, self._words)) and not period.rest:
+            is_year = len(period.text) == 4 and period.text.isdecimal()
+            return Name(
+                tidy(period.text), ("day",) if period.is_day else ("time", "year") if is_year else ("time",)
+            )
+        text = " – ".join(split_unit(tidy(label.text), self._words)[0] for label in labels)
+        if _FEW_WORDS.fullmatch(text) and (phrase := self._wording.phrases.get(words_of(text))):
+            return Name(phrase, slot="phrase")
+        if is_one and in_context and self._is_dimension(first):
+            return Name(text.lower(), ("dimension",))
+        if is_one and self._is_name(text) and (first.is_outer or self._has_names[first.axis]):
+            return Name(text, ("place",) if not in_context and self._is_place(first) else ())
+        return Name(text.join(self._wording.quotes))
+
+    def cell_of(self, label: Label) -> Position | None:
+        """In the label's own row or column, or else in the nearest one before, as with a merged cell."""
+        grid, crossings = self._reading.table.grid, self._reading.headings[1 - label.axis]
+        size = len(grid[0]) if label.axis == ROWS else next(iter(crossings))
+        margin = [at for at in range(size) if at not in crossings]
+        for line in range(label.line, -1, -1):
+            for row, column in ((line, at) if label.axis == ROWS else (at, line) for at in margin):
+                if label_text(grid[row][column]) == label.text:
+                    return row, column
+        return None
+
+    def _is_alone(self, label: Label) -> bool:
+        return len(self._reading.headings[label.axis]) == 1
+
+    def _adds_nothing(self, label: Label) -> bool:
+        """A header over every column that only says "Value", or repeats the unit."""
+        if not all(label.text in steps for steps in self._samples[label.axis]):
+            return False
+        unit = self._reading.table.unit
+        is_bare = label.text == "%" or self._words.is_only("blanks", label.text)
+        return is_bare or (bool(unit and words_of(label.text)) and is_within(label.text, unit))
+
+    def _is_dimension(self, label: Label) -> bool:
+        """As the section "Residence" is, and the header "Age in months" above percentages."""
+        known, stops = (self._wording.words.get(name, frozenset()) for name in ("dimensions", "prepositions"))
+        head = list(itertools.takewhile(lambda word: word not in stops, words_of(label.text)))
+        if not head or not known.issuperset(head) or has_digit(label.text):
+            return False
+        return label.is_outer or (
+            self._is_alone(label) and next(iter(self._reading.units.values())).is_percent
+        )
+
+    def _is_name(self, text: str) -> bool:
+        """Whether a label can stand in a sentence without quotation marks, as "North West" can."""
+        is_plain = _FEW_WORDS.fullmatch(text) and not any(word[0].islower() for word in text.split())
+        return bool(is_plain) and not self._words.found("quoted", text)
+
+    def _is_place(self, label: Label) -> bool:
+        """Only where a section, the top-left cell or the end of the title says that the rows are places."""
+        heading, table = self._reading.headings[label.axis][label.line], self._reading.table
+        if label.axis != ROWS or heading.is_total:
+            return False
+        outermost = path(heading)[0]
+        kind = (
+            outermost
+            if outermost != label.text
+            else str(table.grid[0][0]) or "".join(table.title.split()[-1:])
+        )
+        return self._words.is_only("places", kind)
+
+
+def _labels(value: Value, axis: int) -> list[Label]:
+    steps = path(heading_of(value, axis))
+    return [
+        Label(text, axis, line_of(value, axis), level < len(steps) - 1) for level, text in enumerate(steps)
+    ]

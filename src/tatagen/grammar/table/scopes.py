@@ -1,0 +1,133 @@
+"""A fact as the rules see it: flags to test, slots to fill, and parts to descend into."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from tatagen.grammar import rules
+from tatagen.grammar.table.facts import MOST_TIES, Fact, Relation
+from tatagen.grammar.table.figures import format_share, format_value, shown_amounts
+from tatagen.grammar.table.names import Label, Names
+from tatagen.grammar.table.series import Reading, amount_of
+from tatagen.grammar.table.subjects import Shared, Subjects
+from tatagen.grammar.table.units import Unit
+from tatagen.grammar.table.wording import Wording
+from tatagen.tables.headings import Position
+from tatagen.tables.values import COLUMNS, ROWS, Value
+
+
+class Source(NamedTuple):
+    """Where a piece of a sentence comes from: `value`, `derived`, `header` or `title`, and its cells."""
+
+    kind: str
+    cells: tuple[Position, ...] = ()
+
+
+@dataclasses.dataclass(frozen=True, eq=False, slots=True)
+class Scope:
+    """A fact or one part of it. The name of each slot and part that it has is also a flag."""
+
+    flags: frozenset[str]
+    slots: Mapping[str, str]
+    parts: Mapping[str, "Scope"]
+
+
+def _scope(flags: set[str], slots: Mapping[str, str], **parts: Scope | None) -> Scope:
+    filled = {name: text for name, text in slots.items() if text}
+    present = {name: part for name, part in parts.items() if part}
+    return Scope(frozenset({*flags, *filled, *present}), filled, present)
+
+
+class Scopes:
+    """Makes the scopes of one table's facts, in one language."""
+
+    def __init__(self, reading: Reading, wording: Wording) -> None:
+        self._reading, self._wording = reading, wording
+        self._subjects = Subjects(reading.table, wording, reading.words)
+        self._names = Names(reading, wording)
+
+    def of(self, fact: Fact, *, is_opening: bool) -> Scope:
+        value, series, names = fact.first[0], fact.series, self._names
+        shared = names.shared(fact)
+        times = [label for label in shared if names.is_time(label)]
+        others = [label for label in shared if label not in times]
+        sides = [side for side in (fact.first, fact.second) if side]
+        own = [[names.own(fact, tied) for tied in side[:MOST_TIES]] for side in sides]
+        is_timed = bool(times or (series and series.is_timed))
+        subject = self._subjects.subject(
+            [Shared(label.text, names.is_measure(label), names.rivals(label)) for label in others],
+            [label.text for side in own for labels in side for label in labels],
+            self._reading.units[value.row, value.column],
+            is_timed=is_timed,
+            is_opening=is_opening,
+        )
+        used = [label for label in others if label.text == subject.label][:1]
+        groups = _by_axis([label for label in others if label not in used])
+        if (
+            series
+            and len(groups) == 2
+            and all(names.name(group, in_context=True).is_plain for group in groups)
+        ):
+            groups = [[*groups[0], *groups[1]]]
+        contexts = [*_by_axis(times), *groups]
+        if series is None:
+            # A lone value stands beside its time, or else beside its row's label.
+            own, contexts = [contexts[:1]], contexts[1:]
+        flags = {str(fact.relation), *subject.flags, *["past"] * is_timed}
+        if fact.second:
+            change = amount_of(fact.second[0]) - amount_of(value)
+            flags.add("up" if change > 0 else "down" if change < 0 else "equal")
+        slots = {
+            "title": rules.Value(subject.title, Source("title")),
+            "subject": rules.Value(subject.text, self._source(used) if used else Source("title")),
+            "note": rules.Value(subject.note, Source("title")),
+        }
+        if fact.relation is Relation.SHARE:
+            share = format_share(value, fact.second[0], self._wording.locale)
+            slots["share"] = rules.Value(share, Source("derived", fact.cells))
+        amounts = shown_amounts([side[0] for side in sides])
+        if any(len(side) > MOST_TIES for side in sides):
+            own = [[] for _ in sides]
+        parts = {
+            name: self._side(side, amount, subject.unit, labels)
+            for name, side, amount, labels in zip(("first", "second"), sides, amounts, own, strict=False)
+        }
+        return _scope(flags, slots, context=self._chain(contexts, in_context=True), **parts)
+
+    def _side(
+        self, values: Sequence[Value], amount: Decimal, unit: Unit, own: Sequence[list[Label]]
+    ) -> Scope:
+        """One number, and the labels of the cells that have it."""
+        text = format_value(values[0], amount, unit.sign, self._wording.locale)
+        cells = tuple((value.row, value.column) for value in values)
+        flags = {"percent"} if unit.is_percent and "%" not in text else set()
+        slots = {
+            "number": rules.Value(text, Source("value", cells)),
+            # A unit of one word stands by every number, and a longer one by the first.
+            "unit" if " " in unit.words else "symbol": rules.Value(unit.words, Source("title")),
+        }
+        named = self._chain(own)
+        return (
+            _scope(flags | named.flags, {**named.slots, **slots}, **named.parts)
+            if named
+            else _scope(flags, slots)
+        )
+
+    def _chain(self, runs: Sequence[list[Label]], *, in_context: bool = False) -> Scope | None:
+        if not runs or not runs[0]:
+            return None
+        name = self._names.name(runs[0], in_context=in_context)
+        return _scope(
+            {*name.flags, *["last-two"] * (len(runs) == 2)},
+            {name.slot: rules.Value(name.text, self._source(runs[0]))},
+            next=self._chain(runs[1:], in_context=in_context),
+        )
+
+    def _source(self, labels: Sequence[Label]) -> Source:
+        return Source("header", tuple(filter(None, map(self._names.cell_of, labels))))
+
+
+def _by_axis(labels: Sequence[Label]) -> list[list[Label]]:
+    runs = ([label for label in labels if label.axis == axis] for axis in (ROWS, COLUMNS))
+    return [run for run in runs if run]

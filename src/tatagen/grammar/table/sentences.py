@@ -1,0 +1,101 @@
+"""Applies a language's rules to a fact, on the grammar engine."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+
+from tatagen.errors import InputError
+from tatagen.grammar.derivation import Derivation
+from tatagen.grammar.forest import Forest, NothingToSayError, expand
+from tatagen.grammar.rules import Rules, Symbol, nonterminal
+from tatagen.grammar.table.facts import Fact
+from tatagen.grammar.table.scopes import Scope
+from tatagen.grammar.table.wording import START, Call, Rule, Slot, Wording
+from tatagen.tables.headings import Position
+from tatagen.tables.numbers import find_numbers
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
+class Trace:
+    """A number in a sentence, and where it comes from.
+
+    Attributes:
+        start: Where it starts in the sentence, in code points.
+        end: Where it ends.
+        source: A `value`, a `header`, the `title` or unit, or `derived` from values. None if nothing supports
+            it, which happens only in a model's text.
+        cells: The (row, column) of each cell behind it, from 0. Values that tie share one number.
+        has_wrong_label: Whether a model gave it another row's or column's label.
+    """
+
+    start: int
+    end: int
+    source: str | None
+    cells: tuple[Position, ...] = ()
+    has_wrong_label: bool = False
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
+class Sentence:
+    """A text, each of its numbers, and the fact that it states. A model's text has no fact."""
+
+    text: str
+    numbers: tuple[Trace, ...]
+    fact: Fact | None = None
+
+    @property
+    def cells(self) -> tuple[Position, ...]:
+        """The cells whose values it states."""
+        return tuple(
+            dict.fromkeys(cell for one in self.numbers if one.source == "value" for cell in one.cells)
+        )
+
+
+def forest_of(scope: Scope, wording: Wording) -> Forest:
+    """Every way in which a language can word a fact."""
+    try:
+        return expand(_nonterminals(wording)[START](scope))
+    except NothingToSayError:
+        flags = ", ".join(sorted(scope.flags))
+        raise InputError(f"{wording.source}: no rule words a fact with the flags {flags}. Add one.") from None
+
+
+def sentence_of(derivation: Derivation, fact: Fact) -> Sentence:
+    text = derivation.text
+    numbers = []
+    for start, end, (kind, cells) in derivation.spans:
+        if kind in ("value", "derived"):
+            numbers.append(Trace(start=start, end=end, source=kind, cells=cells))
+        else:
+            numbers += [
+                Trace(start=start + number.start, end=start + number.end, source=kind, cells=cells)
+                for number in find_numbers(text[start:end])
+            ]
+    # A capital that is two letters, as that of ß is, would move the spans.
+    capital = text[0].upper() if len(text[0].upper()) == 1 and not text[1:2].isupper() else text[0]
+    return Sentence(text=capital + text[1:], numbers=tuple(numbers), fact=fact)
+
+
+@functools.lru_cache(maxsize=16)
+def _nonterminals(wording: Wording) -> dict[str, Callable[[Scope], Symbol]]:
+    symbols: dict[str, Callable[[Scope], Symbol]] = {}
+
+    def item_of(item: str | Call | Slot, scope: Scope) -> str | Symbol:
+        if isinstance(item, Call):
+            return symbols[item.symbol](scope.parts[item.part] if item.part else scope)
+        return scope.slots[item.name] if isinstance(item, Slot) else item
+
+    def define(name: str, rules: tuple[Rule, ...]) -> None:
+        def offer(scope: Scope) -> Rules:
+            return {
+                rule.name: [item_of(item, scope) for item in rule.items]
+                for rule in rules
+                if rule.needs <= scope.flags and rule.bars.isdisjoint(scope.flags)
+            }
+
+        offer.__name__ = name
+        symbols[name] = nonterminal(offer)
+
+    for name, rules in wording.rules.items():
+        define(name, rules)
+    return symbols

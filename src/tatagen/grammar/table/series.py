@@ -1,0 +1,249 @@
+"""The runs of values in a table that can be compared with each other."""
+
+import collections
+import dataclasses
+import decimal
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import NamedTuple
+
+from tatagen.grammar.table.label_words import LabelWords, words_of
+from tatagen.grammar.table.periods import read_period, time_order
+from tatagen.grammar.table.records import record_headings
+from tatagen.grammar.table.units import Unit, own_unit, split_unit
+from tatagen.tables.headings import Heading, Position
+from tatagen.tables.table import Table
+from tatagen.tables.values import COLUMNS, ROWS, Value, line_of, read_values
+
+# A float's last digits are noise, which would make 0.1 + 0.2 higher than 0.3.
+_FLOAT_DIGITS = decimal.Context(prec=15)
+# Parts and totals are rounded separately.
+_ROUNDING = Decimal("0.002")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False, slots=True)
+class Series:
+    """Values of one row or column that measure the same thing in the same unit.
+
+    Attributes:
+        axis: `ROWS` if they are in different rows, and `COLUMNS` if in different columns.
+        level: Which step of their `path` tells them apart. None if it takes the whole path.
+        values: The parts, from the earliest if `is_timed`, and otherwise in the table's order.
+        total: The value that sums them up, if there is one.
+        is_timed: Whether they are labelled by times whose order is known.
+        is_whole: Whether no other part could be taken to belong with them, so that they can be ranked.
+        is_distinct: Whether each has a label of its own.
+    """
+
+    axis: int
+    level: int | None
+    values: tuple[Value, ...]
+    total: Value | None
+    is_timed: bool
+    is_whole: bool
+    is_distinct: bool
+
+    @property
+    def adds_up(self) -> bool:
+        amounts = [amount_of(value) for value in self.values]
+        total = amount_of(self.total) if self.total else 0
+        return total > 0 and min(amounts) >= 0 and abs(sum(amounts) - total) <= total * _ROUNDING
+
+
+class _Group(NamedTuple):
+    level: int | None
+    lines: Sequence[int]
+    total: int | None
+    is_timed: bool
+    is_whole: bool
+
+
+def path(heading: Heading) -> tuple[str, ...]:
+    """A heading's section, if it has one, and then its labels."""
+    return (heading.section, *heading.labels) if heading.section else heading.labels
+
+
+def heading_of(value: Value, axis: int) -> Heading:
+    return value.column_heading if axis == COLUMNS else value.row_heading
+
+
+def amount_of(value: Value) -> Decimal:
+    return value.amount or Decimal(0)
+
+
+def bound_of(value: Value) -> str:
+    """`<` for a cell such as "<1", `>` for ">95", and otherwise nothing."""
+    return next((sign for sign in "<>" if sign in value.cell), "") if isinstance(value.cell, str) else ""
+
+
+class Reading:
+    """A table's values and series.
+
+    Attributes:
+        at: The value at each (row, column).
+        units: The unit that each one's cell or labels give it.
+        headings: The headings of the rows, then of the columns.
+        repeated: The rows, then the columns, whose whole heading another has too.
+        measures: The rows, then the columns, that each measure a thing of their own, as "Area" does.
+        series: Every series of two or more values.
+    """
+
+    def __init__(self, table: Table, words: LabelWords) -> None:
+        self.table, self.words = table, words
+        headings = record_headings(table, words)
+        self.headings = (headings.rows, headings.columns)
+        self.at = {(value.row, value.column): _without_noise(value) for value in read_values(table, headings)}
+        self.units: dict[Position, Unit] = {cell: own_unit(value, words) for cell, value in self.at.items()}
+        self._mark_unnamed_total()
+        self.repeated = tuple(map(_repeated, self.headings))
+        self.measures: tuple[set[int], set[int]] = (set(), set())
+        self.series = [series for axis in (ROWS, COLUMNS) for series in self._series_on(axis)]
+
+    def _value(self, axis: int, line: int, crossing: int) -> Value | None:
+        return self.at.get((line, crossing) if axis == ROWS else (crossing, line))
+
+    def _mark_unnamed_total(self) -> None:
+        """A country's row above or below its regions' rows is their total, if it is their exact sum."""
+        rows, columns = self.headings
+        if len(rows) < 4 or any(row.is_total or row.year for row in rows.values()):
+            return
+        for row in (next(reversed(rows)), next(iter(rows))):
+            sums = [
+                total.amount
+                for column in columns
+                if (total := self.at.get((row, column)))
+                and total.amount
+                and not total.is_percent
+                and 2 * total.amount == sum(amount_of(v) for r in rows if (v := self.at.get((r, column))))
+            ]
+            # Small numbers add up by chance.
+            is_sure = sum(len(f"{abs(total):.0f}") for total in sums) >= 4
+            if is_sure and not read_period(" ".join(rows[row].labels), self.words):
+                rows[row] = dataclasses.replace(rows[row], is_total=True)
+                for cell in [(row, column) for column in columns if (row, column) in self.at]:
+                    self.at[cell] = dataclasses.replace(self.at[cell], row_heading=rows[row])
+                return
+
+    def _series_on(self, axis: int) -> Iterator[Series]:
+        crossings = [line for line in self.headings[1 - axis] if line not in self.repeated[1 - axis]]
+        for group in _groups(self.headings[axis], self.words):
+            found = [series for line in crossings if (series := self._series(axis, group, line))]
+            if group.is_timed or any(series.adds_up for series in found) or self._are_alike(axis, group):
+                yield from found
+            else:
+                self.measures[axis].update(group.lines)
+
+    def _series(self, axis: int, group: _Group, crossing: int) -> Series | None:
+        present = [value for line in group.lines if (value := self._value(axis, line, crossing))]
+        values = tuple(value for value in present if value.amount is not None)
+        units = {self.units[value.row, value.column] for value in values}
+        if len(values) < 2 or len(units) > 1:
+            return None
+        total = None if group.total is None else self._value(axis, group.total, crossing)
+        if total and (
+            total.amount is None or bound_of(total) or self.units[total.row, total.column] not in units
+        ):
+            total = None
+        return Series(
+            axis=axis,
+            level=group.level,
+            values=values,
+            total=total,
+            is_timed=group.is_timed,
+            # A cell such as "40-50" or "12 (est.)" may be the highest.
+            is_whole=group.is_whole and not any(v.amount is None and has_digit(v.cell) for v in present),
+            is_distinct=not any(line_of(value, axis) in self.repeated[axis] for value in values),
+        )
+
+    def _are_alike(self, axis: int, group: _Group) -> bool:
+        """Whether these rows or columns are cases of one thing, as regions are, and not several measures."""
+        paths = [path(self.headings[axis][line]) for line in group.lines]
+        labels = [" ".join(steps) if group.level is None else steps[group.level] for steps in paths]
+        if len({split_unit(label, self.words)[1] for label in labels}) > 1:
+            return False
+        if self.table.unit or all(words_of(label) in self.words.groups for label in labels):
+            return True
+        measures = [self.words.found("measures", label) for label in labels]
+        if frozenset.intersection(*measures):
+            return True  # "Infant mortality" and "Child mortality", or "Low income" and "High income"
+        if 2 * sum(map(bool, measures)) >= len(labels):
+            return False
+        if axis == ROWS or len(self.headings[ROWS]) == 1:
+            return True
+        # Columns are usually measures, so it takes a sign that they are not.
+        are_percentages = all(unit.is_percent for unit in self.units.values())
+        return not any(measures) and (are_percentages or self._title_names_one_measure(labels))
+
+    def _title_names_one_measure(self, labels: Sequence[str]) -> bool:
+        named = {word for label in labels for word in words_of(label)}
+        title = self.table.title
+        return len(self.words.found("measures", title)) == 1 and named.isdisjoint(words_of(title))
+
+
+def has_digit(cell: object) -> bool:
+    return any(map(str.isdecimal, str(cell)))
+
+
+def _without_noise(value: Value) -> Value:
+    if (
+        isinstance(value.cell, float)
+        and value.amount
+        and (amount := _FLOAT_DIGITS.plus(value.amount)) != value.amount
+    ):
+        return dataclasses.replace(value, amount=amount)
+    return value
+
+
+def _repeated(headings: Mapping[int, Heading]) -> set[int]:
+    """A row or column with no label, among others, is as hard to name as one whose label is repeated."""
+    counts = collections.Counter(map(path, headings.values()))
+    return {
+        line
+        for line, heading in headings.items()
+        if counts[path(heading)] > 1 or (len(headings) > 1 and not heading.labels)
+    }
+
+
+def _groups(headings: Mapping[int, Heading], words: LabelWords) -> Iterator[_Group]:
+    """The sets of lines whose paths differ at just one step."""
+    paths = {line: path(heading) for line, heading in headings.items() if heading.labels}
+    if not paths and len(headings) > 1:
+        yield _Group(None, list(headings), None, is_timed=False, is_whole=True)
+    parts = {line: steps for line, steps in paths.items() if not headings[line].is_total}
+    totals = {steps: line for line, steps in paths.items() if line not in parts}
+    siblings: dict[tuple[int, tuple[str, ...]], list[int]] = {}
+    sums: dict[tuple[int, tuple[str, ...]], list[int]] = {}
+    for line, steps in paths.items():
+        for level in range(len(steps)):
+            key = (level, steps[:level] + steps[level + 1 :])
+            (siblings if line in parts else sums).setdefault(key, []).append(line)
+    for (level, shared), lines in siblings.items():
+        if len(lines) < 2:
+            continue
+        labels = [paths[line][level] for line in lines]
+        periods = {
+            line: p for line, label in zip(lines, labels, strict=True) if (p := read_period(label, words))
+        }
+        own = sums.get((level, shared), [])
+        total = own[0] if len(own) == 1 else None
+        order = time_order(list(periods.values())) if 2 * len(periods) > len(lines) else None
+        if order:
+            timed = list(periods)
+            yield _Group(level, [timed[index] for index in order], total, is_timed=True, is_whole=True)
+        elif level == len(shared) or len(set(labels)) == len(labels):
+            yield _Group(
+                level, lines, total, is_timed=False, is_whole=bool(shared) or len(lines) == len(parts)
+            )
+    if _ranks_as_one(list(parts.values()), headings, words):
+        grand = [line for steps, line in totals.items() if len(steps) == 1]
+        yield _Group(None, list(parts), grand[0] if len(grand) == 1 else None, is_timed=False, is_whole=True)
+
+
+def _ranks_as_one(
+    paths: Sequence[tuple[str, ...]], headings: Mapping[int, Heading], words: LabelWords
+) -> bool:
+    """Shops in regions are also ranked together, but "Residence" and "Wealth" divide the same people."""
+    if len({steps[:-1] for steps in paths}) < 2 or any(heading.section for heading in headings.values()):
+        return False
+    is_flat = len({steps[-1] for steps in paths}) == len(paths) or len(set(map(len, paths))) > 1
+    return is_flat and not any(words.found("dimensions", steps[0]) for steps in paths)
