@@ -11,6 +11,16 @@ from tatagen.tables import Example
 from tatagen.tasks.builder import example_of
 from tatagen.tasks.settings import Settings
 
+METRIC_MACROS = (
+    "EVAL_METRICS",
+    "CHECK_MODEL",
+    "STATA_SCORER",
+    "BERTSCORE_MODEL",
+    "BERTSCORE_LAYER",
+    "FACTKB_MODEL",
+)
+"""Read from gin by these functions alone, so the built-in engine does not know them."""
+
 
 class References(list[str]):
     """A table's references, which SeqIO logs as a plain list, with the table for the metrics that read it."""

@@ -2,7 +2,7 @@
 
 import dataclasses
 import difflib
-import json
+import hashlib
 import logging
 from collections.abc import Mapping
 from typing import Any
@@ -16,6 +16,7 @@ from tatagen.metrics.stata.card import Card
 from tatagen.model.vocabulary import EOS_ID, Vocabulary
 from tatagen.tables import Example, Table
 from tatagen.tasks import settings
+from tatagen.tasks.builder import example_of
 from tatagen.tasks.source import TataSource
 from tatagen.tasks.stata import AnnotationSource
 
@@ -71,6 +72,15 @@ def tasks_with_split(name: str, split: str) -> seqio.Task | seqio.Mixture:
     if not present:
         raise InputError(f"{name} has no examples in the split {split!r}. Set SPLIT to one that it has.")
     return provider if present == list(tasks) else seqio.Mixture(name, present, default_rate=1.0)
+
+
+def examples_checksum(provider: seqio.Task | seqio.Mixture, split: str, lengths: Mapping[str, int]) -> str:
+    """Of what a model would be given."""
+    digest = hashlib.sha256()
+    for task in seqio.get_subtasks(provider):
+        for record in _dataset(task, split, lengths).as_numpy_iterator():
+            digest.update(record.get("id", b"") + record["inputs"].tobytes())
+    return digest.hexdigest()
 
 
 def keep_off_accelerators() -> None:
@@ -148,9 +158,4 @@ def _example(record: Mapping[str, Any], fallback_id: str) -> Example:
     if "table_data" not in record:
         target = record.get("targets_pretokenized", b"").decode()
         return Example(id=fallback_id, table=Table(grid=()), references=(target,) if target else ())
-    title, unit = record["title"].decode(), record["unit_of_measure"].decode()
-    return Example(
-        id=record["id"].decode(),
-        table=Table(title=title, unit=unit, grid=json.loads(record["table_data"])),
-        references=tuple(reference.decode() for reference in record["references"]),
-    )
+    return example_of(record)

@@ -14,6 +14,7 @@ from tatagen.tables import LANGUAGES
 from tatagen.tasks import metric_fns, preprocessors
 from tatagen.tasks.settings import Settings
 from tatagen.tasks.source import TataSource
+from tatagen.tasks.stata import register_stata
 from tatagen.tasks.vocabulary import LateVocabulary
 
 _ZERO_SHOT_LANGUAGE = "ru"
@@ -43,6 +44,7 @@ def register(
 ) -> None:
     """Registers `<prefix>_vanilla` and the blueprint mixtures, each with its tasks, `<mixture>_<language>`.
 
+    StATA's tasks become `<prefix>_stata_qe` and the like.
     An argument left as None is looked up when the tasks are used, as it is for the `tata` prefix.
 
     Args:
@@ -67,6 +69,7 @@ def register(
     scores = metric_fns.metric_fn(metrics, metric_models)
     for name, kind in _SET_UPS.items():
         _add_mixture(f"{prefix}_{name}", kind, feature, settings, scores)
+    register_stata("stata" if prefix == "tata" else f"{prefix}_stata", feature, settings)
 
 
 def _add_mixture(

@@ -14,7 +14,7 @@ from tatagen.metrics.correlation import correlate
 from tatagen.metrics.significance import Resampling
 from tatagen.metrics.stata.card import Card
 from tatagen.metrics.stata.inputs import Input, Variant, make_input
-from tatagen.metrics.stata.splits import SPLITS, divide
+from tatagen.metrics.stata.splits import SPLITS, annotations_checksum, divide
 from tatagen.model.vocabulary import EOS_ID, Vocabulary
 from tatagen.tables import Example
 from tatagen.tables.annotated_folder import AnnotatedFolder, read_annotated_folder
@@ -68,6 +68,7 @@ class AnnotationSource(seqio.DataSource):
             max_inputs=max_inputs,
             selection=self._settings.stata_selection,
             seen_tables=tuple(sorted(seen)),
+            annotations_sha256=annotations_checksum(self.folder.annotations),
         )
 
     def warn_of_long_texts(self, length: int) -> None:
@@ -124,7 +125,7 @@ def texts_task(
         if len(ids) > length:
             raise InputError(
                 f"The text for {example.id} has {len(ids)} tokens, and is never cut. "
-                f"Raise the inputs in TASK_FEATURE_LENGTHS from {length}."
+                f"Under T5X the limit is {length}. Shorten it, or use `tatagen stata score`."
             )
     columns = {
         "id": [row.id for row in examples],

@@ -3,6 +3,9 @@
 import dataclasses
 import io
 import json
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +15,7 @@ import tatagen
 from tatagen.model.architecture import Architecture
 from tatagen.tables import linearize, read_folder
 
+ROOT = Path(__file__).parents[1]
 SAMPLE = Path(tatagen.__file__).with_name("sample")
 PIECES = 400
 TINY = Architecture(
@@ -37,6 +41,27 @@ def write_vocabulary(path, pieces=PIECES, **options):
     )
     path.write_bytes(model.getvalue())
     return path
+
+
+def install_wheel(folder):
+    """Builds the package from a copy of the checkout, and returns the folder that it is installed in."""
+    source, site = folder / "source", folder / "site"
+    source.mkdir()
+    for name in (
+        "src",
+        "tasks",
+        "preprocess",
+        "gin",
+        "t5x_configs",
+        "setup.py",
+        "pyproject.toml",
+        "README.md",
+        "LICENSE",
+    ):
+        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
+    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", site]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, source], check=True)
+    return site
 
 
 def noisy_params(architecture, seed=0):

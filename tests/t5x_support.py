@@ -12,11 +12,11 @@ _PROCESSES.set_forkserver_preload(["t5x", "seqio", "fiddle", "tatagen.workflows.
 RUN_FILES = {"train": "finetune", "eval": "eval", "infer": "infer"}
 
 
-def in_new_process(function, *arguments, devices=1, succeeds=True):
+def in_new_process(function, *arguments, devices=1, succeeds=True, environment=None):
     """Returns all that the process printed."""
     with tempfile.NamedTemporaryFile() as log:
         process = _PROCESSES.Process(
-            target=_main, args=(dict(os.environ), log.name, devices, function, arguments)
+            target=_main, args=({**os.environ, **(environment or {})}, log.name, devices, function, arguments)
         )
         process.start()
         process.join()

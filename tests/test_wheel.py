@@ -1,32 +1,14 @@
 """The package as it is installed, used away from the checkout."""
 
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
-SOURCES = (
-    "src",
-    "tasks",
-    "preprocess",
-    "gin",
-    "t5x_configs",
-    "setup.py",
-    "pyproject.toml",
-    "README.md",
-    "LICENSE",
-)
+from support import ROOT, install_wheel
 
 
 def test_an_installed_wheel_adds_one_name_and_runs_the_demo(tmp_path, tiny_folder):
-    source, site = tmp_path / "source", tmp_path / "site"
-    source.mkdir()
-    for name in SOURCES:
-        (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
-    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", site]
-    subprocess.run([sys.executable, "-m", "pip", "install", *options, source], check=True)
+    site = install_wheel(tmp_path)
     assert {path.name for path in site.iterdir() if path.suffix != ".dist-info"} == {"tatagen", "bin"}
     for config in (*(ROOT / "gin").rglob("*.gin"), *(ROOT / "t5x_configs").rglob("*.gin")):
         assert (site / "tatagen" / config.relative_to(ROOT)).is_file()

@@ -32,7 +32,10 @@ def local_cache_folder() -> Path:
 
 def check_writable(path: PathLike) -> None:
     """Refuses an output file that cannot be written, so that long work does not end in that error."""
-    target = Path(path).expanduser()
+    try:
+        target = Path(path).expanduser()
+    except RuntimeError:
+        raise InputError(f"{path} begins with the home of no known user. Give another path.") from None
     if is_remote(path):
         raise InputError(f"{path}: this output must be a local path. Write it locally, then copy it.")
     if target.is_dir():

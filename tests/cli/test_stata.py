@@ -94,6 +94,13 @@ def test_a_scorer_and_a_writer_are_not_taken_for_each_other(cli, run, data, tmp_
     assert (status, "not a StATA model" in err) == (2, True)
 
 
+def test_other_annotations_do_not_replace_the_calibration(cli, run, data, tmp_path):
+    file = shutil.copytree(data, tmp_path / "data") / "all_human_annotations.csv"
+    file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[:-2]))
+    status, _, err = cli("stata", "calibrate", run, "--data", file.parent)
+    assert (status, "its splits differ" in err) == (2, True)
+
+
 def test_a_folder_without_annotations_names_the_file(cli, tiny_folder, tmp_path):
     flags = [f"--gin.INITIAL_CHECKPOINT_PATH={tiny_folder}", f"--gin.MODEL_DIR={tmp_path}"]
     status, _, err = cli("stata", "train", "--data", SAMPLE, *flags)

@@ -12,7 +12,7 @@ from tatagen.metrics.stata.inputs import make_input
 from tatagen.metrics.stata.scorer import Stata
 from tatagen.metrics.stata.splits import Selection, divide
 from tatagen.model.huggingface import export_model
-from tatagen.model.regression_token import with_logit_reset
+from tatagen.model.regression_token import regression_token, with_logit_reset
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tables import Example, Table, linearize
 from tatagen.tables.annotations import read_annotations
@@ -24,7 +24,7 @@ from tatagen.training.trainer import Trainer
 from tatagen.workflows import load_stata
 
 from stata_support import TOKEN, WITH_SENTINELS
-from support import noisy_params, padded, transformers_logits, transformers_model, write_vocabulary
+from support import PIECES, noisy_params, padded, transformers_logits, transformers_model, write_vocabulary
 
 TABLE = Table(title="Wells", grid=(("Town", "Wells"), ("Kito", 12), ("Lumo", 7)))
 EXAMPLE = Example(id="A-en-1", table=TABLE, references=("Kito has 12.", "Lumo has 7."))
@@ -39,6 +39,10 @@ def model(tiny_model):
 def folder(model, tmp_path_factory):
     export_model(model, path := tmp_path_factory.mktemp("stata") / "model")
     return path
+
+
+def reset(model):
+    return dataclasses.replace(model, params=with_logit_reset(model.params, TOKEN))
 
 
 @pytest.mark.parametrize(
@@ -68,14 +72,19 @@ def test_the_table_loses_whole_cells_and_the_text_nothing():
     assert all(len(made.cut(length)) <= length for length in range(len(made.rest), 100))
 
 
-def test_the_token_is_a_piece_where_sentinels_are_pieces_as_in_mt5(tmp_path):
-    path = write_vocabulary(
-        tmp_path / "spiece.model", user_defined_symbols=["▁<extra_id_0>", "▁<extra_id_1>"]
-    )
-    assert load_vocabulary(path).sentinel(1) == 4
+def test_the_token_is_a_piece_as_in_mt5_unless_a_row_was_added_for_it(tmp_path):
+    write_vocabulary(tmp_path / "spiece.model", user_defined_symbols=["▁<extra_id_0>", "▁<extra_id_1>"])
+    assert regression_token(load_vocabulary(tmp_path), WITH_SENTINELS) == 4
+
+    (tmp_path / "added_tokens.json").write_text(f'{{"<extra_id_1>": {PIECES}}}')
+    load_vocabulary(tmp_path).save(tmp_path / "copy")
+    added = load_vocabulary(tmp_path / "copy")
+    assert regression_token(added, WITH_SENTINELS) == PIECES
+    assert regression_token(added, dataclasses.replace(WITH_SENTINELS, vocab_size=PIECES)) == 4
+    assert PIECES in added.banned_ids(PIECES + 1)
 
 
-def test_a_folder_like_the_released_one_scores_as_transformers_does(model, folder):
+def test_a_hugging_face_folder_scores_as_transformers_does(model, folder):
     texts = ["Kito has 12.", "Lumo " * 40, "", "Kito has 12."]
     inputs = [(*model.vocabulary.encode(f"{linearize(TABLE)} [output] {text}"), 1) for text in texts]
     logits = transformers_logits(transformers_model(folder), padded(inputs), [[0]] * 4)[:, 0, TOKEN]
@@ -103,7 +112,7 @@ def test_packed_microbatches_give_pytorchs_rmse_and_gradient(model, folder):
 
 
 def test_a_reset_logit_is_zero_and_changes_the_signature(model):
-    before, after = Stata(model, Card()), Stata(with_logit_reset(model, TOKEN), Card())
+    before, after = Stata(model, Card()), Stata(reset(model), Card())
     assert after.score(["Kito has 12."], [EXAMPLE])[0].logit == 0 != before.score(["x"], [EXAMPLE])[0].logit
     assert before.signature != after.signature
 
@@ -115,7 +124,7 @@ def test_calibration_recovers_a_known_curve_and_holds_only_for_its_weights(model
     fitted = fit_calibration(logits.tolist(), labels.tolist(), model.checksum())
     assert (fitted.slope, fitted.intercept) == pytest.approx((5, -3), abs=0.15)
     assert Stata(model, Card(calibration=fitted)).calibrated
-    assert not Stata(with_logit_reset(model, TOKEN), Card(calibration=fitted)).calibrated
+    assert not Stata(reset(model), Card(calibration=fitted)).calibrated
     assert fit_calibration([0.2, 0.2], [False, False], "").probability(0.2) == pytest.approx(0.25, abs=1e-3)
 
 
@@ -143,10 +152,10 @@ def test_only_the_papers_split_leaks_tables(real_data):
 
     for division in ("tables", "dev"):
         parts = splits(division).values()
-        assert sum(map(len, parts)) == len(rows) == 4869 - 60
+        assert sum(map(len, parts)) == len(rows) == 4869 - 56
         assert sum(len(tables(part)) for part in parts) == len(tables(rows))
     assert {row.split for row in splits("dev")["train"] + splits("dev")["validation"]} == {"dev"}
-    assert [len(part) for part in splits("random").values()] == [3847, 481, 481]
+    assert [len(part) for part in splits("random").values()] == [3849, 482, 482]
     assert tables(splits("random")["test"]) <= tables(splits("random")["train"])
     assert splits("tables", ["sw"])["test"] == [
         r for r in splits("tables")["test"] if r.example.language == "sw"

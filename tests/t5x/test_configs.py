@@ -1,8 +1,11 @@
 """Every shipped combination of gin files, and the pieces that only several hosts or chips use."""
 
+import importlib
 import itertools
 import json
-import math
+import os
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -10,9 +13,14 @@ import jax
 import numpy as np
 import pytest
 
+from tatagen.errors import InputError
+from tatagen.metrics.stata.card import Card
 from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.workflows.experiment import load_experiment
 from tatagen.workflows.gin_macros import config_root
+from tatagen.workflows.t5x_start import find_start
 
+from support import SAMPLE, install_wheel
 from t5x_support import call, in_new_process
 
 pytestmark = pytest.mark.t5x
@@ -32,48 +40,95 @@ def shipped(folder):
     return sorted(f"{folder}/{path.name}" for path in (config_root() / folder).glob("*.gin"))
 
 
-def parse_all(run, vocabulary, out):
-    """Builds each combination's network as its run would, from mT5's published checkpoint."""
-    import importlib
-
+def parse_all(run, published, out):
+    """Parses each combination, and builds each size's model through the run file's own binding."""
     import gin
 
-    sys.modules["__main__"] = importlib.import_module(f"t5x.{SCRIPTS[run]}")
+    script = sys.modules["__main__"] = importlib.import_module(f"t5x.{SCRIPTS[run]}")
     from tatagen.workflows import t5x_job, t5x_start
 
-    given = ["MODEL_DIR = 'run'", f"TATAGEN_VOCAB = '{vocabulary}'"]
+    t5x_start.PUBLISHED = str(published)
+    given = [
+        f"MODEL_DIR = '{published}/run'",
+        f"TATAGEN_DATA = '{SAMPLE}'",
+        "CHECKPOINT_PATH = %INITIAL_CHECKPOINT_PATH",
+    ]
     given += ["PREDICTIONS = 'a'", "TABLES = 'b'"] * (run == "stata_score")
-    networks, found = {}, []
     mixtures = [name for name in shipped("gin/mixtures") if run != "stata_score" or "stata" in name]
-    for size, mixture, hardware in itertools.product(PARAMETERS, mixtures, shipped("t5x_configs/hardware")):
+    built, found = {}, []
+    for size, mixture, hardware in itertools.product(
+        PARAMETERS, reversed(mixtures), shipped("t5x_configs/hardware")
+    ):
         gin.clear_config()
-        files = [f"t5x_configs/{run}.gin", hardware, f"gin/models/mt5_{size}.gin", mixture]
-        gin.parse_config_files_and_bindings(files, given)
+        gin.parse_config_files_and_bindings(
+            [f"t5x_configs/{run}.gin", hardware, f"gin/models/mt5_{size}.gin", mixture], given
+        )
         experiment = t5x_job.experiment()
-        start = t5x_start.find_start(experiment.weights.initial_checkpoint_path, experiment.weights)
-        network = experiment.recipe.network(start.architecture)
-        if size not in networks:
-            tokens = np.ones((1, 1), np.int32)
-            shapes = jax.eval_shape(network.init, jax.random.key(0), tokens, tokens)["params"]
-            networks[size] = (
-                network.architecture,
-                sum(math.prod(leaf.shape) for leaf in jax.tree.leaves(shapes)),
+        if size not in built:
+            function = "evaluate" if run == "eval" else SCRIPTS[run]
+            model = gin.get_bindings(getattr(script, function), resolve_references=False)[
+                "model"
+            ].scoped_configurable_fn()
+            shapes = jax.eval_shape(
+                lambda key, model=model: model.get_initial_variables(key, {}), jax.random.key(0)
             )
-        assert network.architecture == networks[size][0]
-        frugal = network.computation.remat and experiment.recipe.num_partitions > 1
-        found.append([size, networks[size][1], start.checkpoint, start.step, frugal])
+            built[size] = (
+                model.module.architecture,
+                sum(leaf.size for leaf in jax.tree.leaves(shapes["params"])),
+            )
+        start = t5x_start.find_start(experiment.weights.initial_checkpoint_path, experiment.weights)
+        assert start.architecture == built[size][0]
+        frugal = experiment.recipe.remat and experiment.recipe.num_partitions > 1
+        found.append([size, built[size][1], start.step, frugal])
     Path(out).write_text(json.dumps(found))
 
 
 @pytest.mark.parametrize("run", SCRIPTS)
 def test_every_combination_parses_and_has_the_published_size(run, vocabulary_file, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)  # Away from the checkout, whose gin/ would be found first.
-    in_new_process(call, __file__, "parse_all", run, vocabulary_file, tmp_path / "found.json")
+    """A local folder, with no weights, stands in for T5X's public bucket."""
+    (vocabularies := tmp_path / "vocabs" / "mc4.250000.100extra").mkdir(parents=True)
+    shutil.copy(vocabulary_file, vocabularies / "sentencepiece.model")
+    for size in PARAMETERS:
+        (folder := tmp_path / f"pretrained_models/t5x/mt5_{size}/checkpoint_1000000").mkdir(parents=True)
+        if run == "stata_score":
+            (folder / "stata.json").write_text(Card().to_text())
+    monkeypatch.chdir(config_root())
+    in_new_process(call, __file__, "parse_all", run, tmp_path, tmp_path / "found.json")
     found = json.loads((tmp_path / "found.json").read_text())
     assert len(found) >= 5 * 3 * 3
-    for size, count, checkpoint, step, frugal in found:
-        assert (count, step, frugal) == (PARAMETERS[size], 1_000_000, size in ("xl", "xxl"))
-        assert checkpoint == f"gs://t5-data/pretrained_models/t5x/mt5_{size}/checkpoint_1000000"
+    for size, *facts in found:
+        assert facts == [PARAMETERS[size], 1_000_000, size in ("xl", "xxl")]
+
+
+def test_mt5_refuses_a_vocabulary_that_is_not_its_own(vocabulary_file):
+    weights = load_experiment(overrides={"TATAGEN_VOCAB": vocabulary_file}).weights
+    with pytest.raises(InputError, match="too small"):
+        find_start("google/mt5-xl", weights)
+
+
+def test_the_configs_work_from_an_installed_wheel(tmp_path, tiny_folder):
+    site = install_wheel(tmp_path)
+    options = {
+        "cwd": tmp_path,
+        "capture_output": True,
+        "text": True,
+        "env": {**os.environ, "PYTHONPATH": str(site)},
+    }
+    configs = subprocess.run(
+        [sys.executable, "-m", "tatagen", "doctor", "--config-path"], **options
+    ).stdout.strip()
+    assert configs == str(site / "tatagen")
+    files = ["t5x_configs/finetune.gin", "t5x_configs/hardware/cpu.gin", "gin/mixtures/vanilla_en.gin"]
+    macros = {"MODEL_DIR": "run", "INITIAL_CHECKPOINT_PATH": str(tiny_folder), "TATAGEN_DATA": str(SAMPLE)}
+    flags = [
+        f"--gin_search_paths={configs}",
+        "--gin.FINETUNE_STEPS=1",
+        *(f"--gin_file={name}" for name in files),
+    ]
+    flags += [f"--gin.{name}={value!r}" for name, value in macros.items()]
+    done = subprocess.run([sys.executable, "-m", "t5x.train", *flags], **options)
+    assert done.returncode == 0, done.stderr[-4000:]
+    assert (tmp_path / "run" / "checkpoint_1").is_dir()
 
 
 def test_the_hosts_parts_make_up_the_batch_and_each_knows_all_its_tokens():

@@ -1,7 +1,9 @@
 """Train, resume, eval and infer through T5X's own scripts, at a tiny size."""
 
+import concurrent.futures
 import dataclasses
 import json
+import os
 import shutil
 
 import numpy as np
@@ -114,6 +116,9 @@ def test_stata_trains_resumes_evaluates_and_scores(macros, data, tmp_path, devic
     expected = workflows.evaluate_stata(run / "checkpoint_4", data=data).correlation.r
     assert logged_metrics(tmp_path / "eval", "stata_qe")["pearson"] == pytest.approx(expected, abs=1e-3)
 
+    leaky = {**macros, "EVAL_OUTPUT_DIR": tmp_path / "eval", "STATA_SPLIT": "tables"}
+    assert "trained with STATA_SPLIT = 'dev'" in t5x("eval", files, leaky, succeeds=False)
+
     rows = read_folder(data)["test"][:3]
     texts = [Prediction(id=row.id, text=text) for row in rows for text in ("No.", row.references[0])]
     (tmp_path / "texts.jsonl").write_text(format_predictions(texts))
@@ -168,8 +173,12 @@ def test_pretraining_steps_are_added_and_the_best_checkpoint_is_kept_and_used(ov
 
 
 def test_a_resumed_run_equals_an_uninterrupted_one_bit_for_bit(overfitted, tmp_path):
-    for steps in (6, 12):
-        t5x("train", [], {**overfitted, "MODEL_DIR": tmp_path, "FINETUNE_STEPS": steps})
+    t5x("train", [], {**overfitted, "MODEL_DIR": tmp_path, "FINETUNE_STEPS": 6})
+    # What a bucket holds if the next save is cut off while its files are being moved.
+    (tmp_path / "checkpoint_1000008.tmp-1").mkdir()
+    (tmp_path / "checkpoint_1000008").mkdir()
+    shutil.copy(tmp_path / "checkpoint_1000006" / "checkpoint", tmp_path / "checkpoint_1000008")
+    t5x("train", [], {**overfitted, "MODEL_DIR": tmp_path})
     ends = (
         load_model(folder / "checkpoint_1000012").params for folder in (tmp_path, overfitted["MODEL_DIR"])
     )
@@ -186,6 +195,36 @@ def test_a_resumed_run_equals_an_uninterrupted_one_bit_for_bit(overfitted, tmp_p
 )
 def test_slips_are_refused(overfitted, change, message):
     assert message in t5x("train", [], {**overfitted, **change}, succeeds=False)
+
+
+def test_reading_an_orbax_checkpoint_removes_nothing(overfitted, tmp_path):
+    checkpoint = (
+        shutil.copytree(overfitted["INITIAL_CHECKPOINT_PATH"], tmp_path / "copy") / "checkpoint_1000000"
+    )
+    (kept := checkpoint / "notes.orbax-checkpoint-tmp").mkdir()
+    t5x("infer", [], {**overfitted, "CHECKPOINT_PATH": checkpoint, "INFER_OUTPUT_DIR": tmp_path / "out"})
+    assert kept.exists()
+
+
+def test_two_hosts_train_and_infer_as_one_does(macros, tmp_path):
+    macros = {
+        **macros,
+        "MODEL_DIR": tmp_path / "run",
+        "NUM_PARTITIONS": 1,
+        "INFER_OUTPUT_DIR": tmp_path / "out",
+    }
+    files = ["gin/mixtures/vanilla_en.gin"]
+    # JAX reads these as Slurm's, and derives a port on this machine from the job's number.
+    slurm = {"SLURM_JOB_ID": str(os.getpid()), "SLURM_STEP_NODELIST": "localhost", "SLURM_NTASKS": "2"}
+    hosts = [{**slurm, "SLURM_PROCID": n, "SLURM_LOCALID": n, "TATAGEN_DISTRIBUTED": "1"} for n in "01"]
+    with concurrent.futures.ThreadPoolExecutor() as pool:
+        for script in ("train", "infer"):
+            runs = [pool.submit(t5x, script, files, macros, environment=host) for host in hosts]
+            assert all(f"Process ID: {n}" in run.result() for n, run in enumerate(runs))
+    alone = workflows.train(files, {**macros, "MODEL_DIR": tmp_path / "builtin"})
+    assert dev_losses(tmp_path / "run")[alone.best_step] == pytest.approx(alone.best_dev_loss, abs=1e-3)
+    ours = workflows.infer(overrides={"MODEL_DIR": tmp_path / "run"})
+    assert read_predictions(tmp_path / "out" / "predictions.jsonl") == ours
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_before_it_saves(macros, tmp_path):

@@ -1,12 +1,12 @@
 """The scorers that were trained on human judgements, `check` and StATA, as corpus metrics."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Protocol, runtime_checkable
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
-from tatagen.metrics.base import MeanMetric, Metric
+from tatagen.metrics.base import MeanMetric
 from tatagen.tables import Example
 from tatagen.tables.ids import table_key
 
@@ -101,7 +101,12 @@ class StataProbability(StataMean):
         return [result.probability or 0.0 for result in self._stata.results(texts, examples)]
 
 
-def warn_of_seen_tables(name: str, metric: Metric, examples: Sequence[Example]) -> None:
+class Trained(Protocol):
+    @property
+    def seen_tables(self) -> Collection[str] | None: ...
+
+
+def warn_of_seen_tables(name: str, metric: Trained, examples: Sequence[Example]) -> None:
     """Says so if a metric is about to score tables that it was, or may have been, trained on."""
     if metric.seen_tables is None:
         _log.warning(

@@ -11,6 +11,9 @@ from tatagen.errors import InputError
 from tatagen.model.architecture import Architecture, Params
 from tatagen.model.vocabulary import Vocabulary
 
+# Sentinels and padding to a round number explain a few hundred rows that have no piece, and no more.
+_MOST_SPARE_ROWS = 1024
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
 class Model:
@@ -37,4 +40,13 @@ def check_fit(vocabulary: Vocabulary, architecture: Architecture, name: str) -> 
         raise InputError(
             f"The vocabulary {vocabulary} does not fit {name}, which has {architecture.vocab_size:,} "
             "embedding rows. Use the vocabulary that the model was trained with."
+        )
+
+
+def check_not_too_small(vocabulary: Vocabulary, architecture: Architecture, name: str) -> None:
+    """For a vocabulary that was named apart from its weights."""
+    if architecture.vocab_size - vocabulary.rows_needed > _MOST_SPARE_ROWS:
+        raise InputError(
+            f"The vocabulary {vocabulary} is too small to be that of {name}, which has "
+            f"{architecture.vocab_size:,} embedding rows. Name the one that the model was trained with."
         )

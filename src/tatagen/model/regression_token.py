@@ -1,19 +1,17 @@
 """The spare token whose logit StATA turns into a score."""
 
-import dataclasses
-
-import numpy as np
+import jax.numpy as jnp
 from flax import traverse_util
 
 from tatagen.errors import InputError
-from tatagen.model.architecture import Architecture
-from tatagen.model.pretrained import Model
+from tatagen.model.architecture import Architecture, Params
 from tatagen.model.vocabulary import Vocabulary
 
 
 def regression_token(vocabulary: Vocabulary, architecture: Architecture) -> int:
-    """`<extra_id_1>`, as in the paper's released model."""
-    token = vocabulary.sentinel(1)
+    """`<extra_id_1>`: the row that was added for it, if the model has one, and otherwise the sentinel's."""
+    added = vocabulary.added_sentinels.get("<extra_id_1>", architecture.vocab_size)
+    token = added if added < architecture.vocab_size else vocabulary.sentinel(1)
     if token >= architecture.vocab_size:
         raise InputError(
             f"StATA reads the logit of <extra_id_1>, which is {token:,} in {vocabulary}, but the model has "
@@ -22,11 +20,12 @@ def regression_token(vocabulary: Vocabulary, architecture: Architecture) -> int:
     return token
 
 
-def with_logit_reset(model: Model, token: int) -> Model:
-    """A pretrained model gives a sentinel a logit far below 0, which a short run would be spent raising."""
-    tied = model.architecture.logits_via_embedding
-    path = ("token_embedder", "embedding") if tied else ("decoder", "logits_dense", "kernel")
-    flat = traverse_util.flatten_dict(model.params)
-    flat[path] = np.array(flat[path])
-    (flat[path] if tied else flat[path].T)[token] = 0
-    return dataclasses.replace(model, params=traverse_util.unflatten_dict(flat))
+def with_logit_reset(params: Params, token: int) -> Params:
+    """A pretrained model's logit for a sentinel is arbitrary, and a short run would be spent moving it."""
+    flat = traverse_util.flatten_dict(params)
+    if (path := ("decoder", "logits_dense", "kernel")) in flat:
+        flat[path] = jnp.asarray(flat[path]).at[:, token].set(0)
+    else:
+        path = ("token_embedder", "embedding")
+        flat[path] = jnp.asarray(flat[path]).at[token].set(0)
+    return traverse_util.unflatten_dict(flat)

@@ -15,7 +15,7 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike, new_folder
 from tatagen.model import orbax_trees, t5x_legacy
 from tatagen.model.architecture import Architecture
-from tatagen.model.pretrained import Model, check_fit
+from tatagen.model.pretrained import Model, check_fit, check_not_too_small
 from tatagen.model.t5x_folder import (
     ORBAX_ITEM,
     RECORD_FILE,
@@ -30,8 +30,6 @@ _log = logging.getLogger(__name__)
 
 _Shapes = Mapping[str, tuple[int, ...]]
 _REMEDY = "Give a checkpoint of T5X's `t5` network, such as mT5's or T5 1.1's."
-# Sentinels and padding to a round number explain a few hundred rows that have no piece, and no more.
-_MOST_SPARE_ROWS = 1024
 
 
 def import_t5x(source: PathLike, vocabulary: PathLike | None = None) -> Model:
@@ -171,9 +169,6 @@ def _vocabulary(checkpoint: Path, named: PathLike | None, architecture: Architec
         )
     vocabulary = load_vocabulary(source)
     check_fit(vocabulary, architecture, os.fspath(checkpoint))
-    if not beside and architecture.vocab_size - vocabulary.rows_needed > _MOST_SPARE_ROWS:
-        raise InputError(
-            f"The vocabulary {vocabulary} is too small to be that of {checkpoint}, which has "
-            f"{architecture.vocab_size:,} embedding rows. Name the one that the model was trained with."
-        )
+    if not beside:
+        check_not_too_small(vocabulary, architecture, os.fspath(checkpoint))
     return vocabulary

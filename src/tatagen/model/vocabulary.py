@@ -20,7 +20,7 @@ PAD_ID, EOS_ID, UNKNOWN_ID = 0, 1, 2
 DEFAULT_VOCABULARY = "google/mt5-small"
 MODEL_FILE = "spiece.model"
 
-_ADDED_TOKENS_FILE = "added_tokens.json"
+ADDED_TOKENS_FILE = "added_tokens.json"
 _SENTINEL = re.compile(r"▁?<extra_id_\d+>")
 _NUM_SENTINELS = 100
 
@@ -46,6 +46,12 @@ class Vocabulary:
             token: index
             for token, index in (added_tokens or {}).items()
             if index >= self.num_pieces and not _SENTINEL.fullmatch(token)
+        }
+        # Transformers gives `<extra_id_1>` a new row when it is added to mT5, whose own piece has a `▁`.
+        self.added_sentinels = {
+            token: index
+            for token, index in (added_tokens or {}).items()
+            if index >= self.num_pieces and self.sentinel_pieces and _SENTINEL.fullmatch(token)
         }
 
     def __eq__(self, other: object) -> bool:
@@ -106,10 +112,14 @@ class Vocabulary:
             parts += [added[index] for index in members] if is_added else [self._pieces.decode(members)]
         return " ".join(word for part in parts for word in part.split(" ") if word)
 
+    def files(self) -> dict[str, bytes]:
+        """What a model's folder must hold, by name."""
+        added = self.added_tokens | self.added_sentinels
+        return {MODEL_FILE: self.proto} | ({ADDED_TOKENS_FILE: json.dumps(added).encode()} if added else {})
+
     def save(self, folder: Path) -> None:
-        write_atomically(folder / MODEL_FILE, self.proto)
-        if self.added_tokens:
-            write_atomically(folder / _ADDED_TOKENS_FILE, json.dumps(self.added_tokens))
+        for name, content in self.files().items():
+            write_atomically(folder / name, content)
 
 
 def load_vocabulary(source: PathLike) -> Vocabulary:
@@ -126,12 +136,12 @@ def load_vocabulary(source: PathLike) -> Vocabulary:
 def _added_tokens(folder: Path) -> dict[str, int]:
     """Transformers has kept these in two places over the years."""
     added: dict[str, int] = {}
-    for path in (folder / _ADDED_TOKENS_FILE, folder / "tokenizer_config.json"):
+    for path in (folder / ADDED_TOKENS_FILE, folder / "tokenizer_config.json"):
         if not path.is_file():
             continue
         try:
             content = json.loads(path.read_bytes())
-            if path.name == _ADDED_TOKENS_FILE:
+            if path.name == ADDED_TOKENS_FILE:
                 added |= {token: int(index) for token, index in content.items()}
             else:
                 entries = content.get("added_tokens_decoder", {})

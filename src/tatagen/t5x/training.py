@@ -6,9 +6,11 @@ from typing import Any
 
 import flax
 import jax
-from t5x import checkpoints, trainer, utils
+from t5x import trainer, utils
 
 from tatagen.errors import TatagenError
+from tatagen.model.regression_token import with_logit_reset
+from tatagen.t5x.checkpoints import restore
 
 
 class Initializer(utils.TrainStateInitializer):
@@ -17,30 +19,25 @@ class Initializer(utils.TrainStateInitializer):
     T5X's own way, `fallback_to_scratch`, first draws random weights, and holds them beside the real ones.
     """
 
-    def __init__(self, *, checkpoint: str | None, model_dir: str, optimizer_def: Any, **options: Any) -> None:
+    def __init__(
+        self, *, checkpoint: str | None, reset_token: int | None, optimizer_def: Any, **options: Any
+    ) -> None:
         super().__init__(optimizer_def=optimizer_def, **options)
-        self._checkpoint, self._model_dir, self._options = checkpoint, model_dir, options
+        self._checkpoint, self._reset_token, self._options = checkpoint, reset_token, options
 
     def from_scratch(self, init_rng: jax.Array) -> Any:
-        if self._checkpoint is None:
-            return super().from_scratch(init_rng)
-        reader = utils.TrainStateInitializer(optimizer_def=None, **self._options)
-        config = utils.RestoreCheckpointConfig(self._checkpoint, "specific", dtype="float32", strict=False)
-        weights, manager = utils.create_checkpoint_manager_and_restore(
-            reader,
-            self._partitioner,
-            config,
-            self._checkpoint,
-            None,
-            model_dir=self._model_dir,
-            use_orbax=True,
-        )
-        manager.close()
-
         def start(params: Any, step: jax.Array) -> Any:
+            if self._reset_token is not None:
+                params = with_logit_reset(flax.core.unfreeze(params), self._reset_token)
             state = self._initialize_train_state(jax.random.PRNGKey(0))
             return state.replace_params(flax.core.freeze(params)).replace_step(step)
 
+        reader = utils.TrainStateInitializer(optimizer_def=None, **self._options)
+        weights = (
+            restore(self._checkpoint, reader, self._partitioner)
+            if self._checkpoint
+            else reader.from_scratch(init_rng)
+        )
         axes = self.train_state_axes
         placed = self._partitioner.partition(start, (axes.params, None), axes, donate_argnums=0)
         return placed(flax.core.freeze(weights.params), weights.step)
@@ -57,8 +54,3 @@ class StopIfNotFinite(trainer.BaseAction):
                 "stopped. Its checkpoints are kept. Try a lower LEARNING_RATE in a new MODEL_DIR."
             )
         return False
-
-
-def latest_step(model_dir: str) -> int | None:
-    """The step that T5X will resume from."""
-    return max(checkpoints.all_steps(model_dir), default=None)

@@ -1,7 +1,7 @@
 """A data folder's files as bytes, whether the folder is local or remote."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from etils import epath
@@ -24,15 +24,13 @@ def write_anywhere(path: epath.Path, content: bytes) -> None:
         write_atomically(path, content)
 
 
-def local_copy(remote: str) -> Path:
-    """A small remote file, in the cache."""
-    content = epath.Path(remote).read_bytes()
-    path = (
-        local_cache_folder() / "copies" / hashlib.sha256(content).hexdigest()[:24] / epath.Path(remote).name
-    )
-    if not path.exists():
-        write_atomically(path, content)
-    return path
+def local_copies(files: Sequence[epath.Path]) -> Path:
+    """A folder in the cache that holds these small files."""
+    contents = {file.name: file.read_bytes() for file in files}
+    folder = local_cache_folder() / "copies" / hashlib.sha256(b"".join(contents.values())).hexdigest()[:24]
+    for name, content in contents.items():
+        write_atomically(folder / name, content)
+    return folder
 
 
 def find_data_files(folder: str) -> list[epath.Path]:

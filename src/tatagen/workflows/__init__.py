@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from tatagen.workflows.blueprint_making import translate_blueprints as translate_blueprints
     from tatagen.workflows.checking import check as check
     from tatagen.workflows.checking import train_check as train_check
+    from tatagen.workflows.comparison import compare as compare
     from tatagen.workflows.demonstration import demo as demo
     from tatagen.workflows.download import download_data as download_data
     from tatagen.workflows.inspection import DataSummary as DataSummary
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from tatagen.workflows.installation import diagnose as diagnose
     from tatagen.workflows.launching import launch as launch
     from tatagen.workflows.launching import plan_launch as plan_launch
+    from tatagen.workflows.meta_evaluation import meta_evaluate as meta_evaluate
     from tatagen.workflows.models import convert as convert
     from tatagen.workflows.prediction import Evaluation as Evaluation
     from tatagen.workflows.prediction import evaluate as evaluate
@@ -75,6 +77,8 @@ _MODULES = {
     "plan_launch": "launching",
     "TpuJob": "tpu_job",
     "TpuVm": "tpu_vm",
+    "compare": "comparison",
+    "meta_evaluate": "meta_evaluation",
     "TrainedRun": "training",
     "train": "training",
 }

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike, is_remote, new_folder
+from tatagen.metrics.stata.card import CARD_FILE, Card
 from tatagen.model.huggingface import export_model, import_model
 from tatagen.model.network import random_params
 from tatagen.model.pretrained import Model, check_fit
@@ -18,7 +19,7 @@ from tatagen.training.run_folder import RunFolder, RunRecord
 from tatagen.workflows.experiment import Weights
 from tatagen.workflows.gin_macros import format_macros
 from tatagen.workflows.installation import library_versions
-from tatagen.workflows.stata_folder import find_card
+from tatagen.workflows.stata_folder import RELEASED_STATA, find_card
 
 Format = Literal["huggingface", "run", "t5x", "t5x-legacy"]
 
@@ -52,7 +53,9 @@ def convert(
         else:
             export_t5x(model, draft, legacy=to == "t5x-legacy")
         if card := find_card(source):
-            shutil.copyfile(card, draft / card.name)
+            shutil.copyfile(card, draft / CARD_FILE)
+        elif source == RELEASED_STATA:
+            (draft / CARD_FILE).write_text(Card().to_text())
 
 
 def _check_destination(destination: PathLike) -> None:

@@ -18,9 +18,10 @@ from tatagen.model.pretrained import Model
 from tatagen.tables import Example, Prediction, format_predictions, read_examples
 from tatagen.workflows.experiment import Experiment, load_experiment
 from tatagen.workflows.measuring import check_languages, needs_references, prepare_metrics
-from tatagen.workflows.models import check_vocabulary, find_run, load_model
+from tatagen.workflows.models import check_vocabulary, load_model, stored_macros
 from tatagen.workflows.scoring import Scores, score_with
 from tatagen.workflows.splits import read_tasks, with_data_folder
+from tatagen.workflows.stata_folder import find_card
 
 _log = logging.getLogger(__name__)
 _PREDICTIONS_FILE, _SCORES_FILE = "predictions.jsonl", "scores.json"
@@ -111,12 +112,13 @@ def _load(
     source = given.weights.checkpoint_path or (given.folders.model_dir and Path(given.folders.model_dir))
     if not source:
         raise InputError("No model is named. Give a run folder, or set MODEL_DIR or CHECKPOINT_PATH.")
-    run = find_run(source)
-    if run is None:
-        return given, source
+    if find_card(source):
+        raise InputError(
+            f"{source} is a StATA model, which writes no text. Use `tatagen stata score` or `eval`."
+        )
     # The run may have moved since, so the places that it names are used only if they still serve.
     places = ("TATAGEN_VOCAB", "TATAGEN_CACHE", "INFER_OUTPUT_DIR", "EVAL_OUTPUT_DIR")
-    stored = {name: value for name, value in run.record().macros.items() if name not in places}
+    stored = {name: value for name, value in stored_macros(source).items() if name not in places}
     data = stored.get("TATAGEN_DATA")
     if os.environ.get("TATAGEN_DATA") or (data and not is_remote(data) and not Path(data).is_dir()):
         stored.pop("TATAGEN_DATA", None)
@@ -131,7 +133,7 @@ def _output_folder(name: str | None) -> Path | None:
 
 
 def _load_model(experiment: Experiment, source: PathLike) -> Model:
-    model = load_model(source)
+    model = load_model(source, experiment.weights.tatagen_vocab)
     check_vocabulary(experiment.weights, model.vocabulary)
     return model
 
@@ -177,14 +179,8 @@ def _predict(model: Model, rows: Sequence[Tokenized], experiment: Experiment) ->
     outputs = generate(
         model, [row.inputs for row in rows], experiment.decoding, dtype=experiment.recipe.dtype
     )
-    predictions, textless = [], 0
-    for row, (output,) in zip(rows, outputs, strict=True):
-        blueprint, text, reached_text = split_output(output.text)
-        textless += not reached_text
-        predictions.append(
-            Prediction(id=row.example.id, text=text, blueprint=blueprint, stop=output.stop, generator="model")
-        )
-    if textless:
+    predictions = [output.as_prediction(row.example.id) for row, (output,) in zip(rows, outputs, strict=True)]
+    if textless := sum(not split_output(output.text).reached_text for (output,) in outputs):
         _log.warning(
             "%d of %d blueprints never reached their text, and stand in for it.", textless, len(rows)
         )

@@ -16,7 +16,7 @@ from tatagen.metrics.significance import Resampling
 from tatagen.metrics.stata.calibration import fit_calibration
 from tatagen.metrics.stata.card import CARD_FILE, Card
 from tatagen.metrics.stata.scorer import Stata, StataScore
-from tatagen.metrics.stata.splits import SPLITS, divide
+from tatagen.metrics.stata.splits import SPLITS, annotations_checksum, divide
 from tatagen.tables import Prediction
 from tatagen.tables.annotated_folder import read_annotated_folder
 from tatagen.tables.annotations import Annotation
@@ -130,7 +130,13 @@ def _rows(card: Card, split: str, data: PathLike | None) -> list[Annotation]:
     folder = data or os.environ.get("TATAGEN_DATA")
     if not folder:
         raise InputError("No data folder is set. Give --data, or set TATAGEN_DATA.")
-    rows = divide(read_annotated_folder(os.fspath(folder)).annotations, card.selection, card.variant)[split]
+    annotations = read_annotated_folder(os.fspath(folder)).annotations
+    if card.annotations_sha256 not in (None, annotations_checksum(annotations)):
+        raise InputError(
+            f"{folder} does not hold the annotations that this model was trained on, so its splits differ. "
+            "Give that folder, or use `tatagen meta-eval`, which leaves out the tables that it has seen."
+        )
+    rows = divide(annotations, card.selection, card.variant)[split]
     if not rows:
         raise InputError(f"{folder} has no annotations for this model's {split} split. Check the folder.")
     return rows

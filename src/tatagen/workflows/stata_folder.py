@@ -6,6 +6,7 @@ from pathlib import Path
 from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
+from tatagen.model.t5x_folder import find_beside
 
 RELEASED_STATA = "adenhaus/mt5-large-stata"
 
@@ -28,8 +29,8 @@ def read_card(source: PathLike) -> Card | None:
 
 def inherit_tables(card: Card, initial: PathLike | None) -> Card:
     """Adds the tables that the initial weights have seen, if they are a scorer's."""
-    path = find_card(initial) if initial else None
-    if path is None:
+    path = initial and (find_beside(initial, CARD_FILE) if is_remote(initial) else find_card(initial))
+    if not path:
         return dataclasses.replace(card, seen_tables=None) if initial == RELEASED_STATA else card
     before = parse_card(path.read_bytes(), str(path)).seen_tables
     seen = None if before is None else tuple(sorted({*before, *(card.seen_tables or ())}))

@@ -7,7 +7,6 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-import gin
 import jax
 
 from tatagen.errors import InputError
@@ -15,10 +14,11 @@ from tatagen.metrics.learned import warn_of_seen_tables
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
 from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x_folder import find_beside, read_record
+from tatagen.t5x.checkpoints import is_orbax, restore_config
 from tatagen.t5x.model import T5XModel
 from tatagen.t5x.outputs import write_chunk
 from tatagen.tables.data_files import any_path, write_anywhere
-from tatagen.tasks.reading import is_stata_task, tasks_with_split
+from tatagen.tasks.reading import examples_checksum, is_stata_task, tasks_with_split
 from tatagen.tasks.stata import texts_task
 from tatagen.training.loss import CrossEntropy, Regression
 from tatagen.workflows import t5x_job
@@ -34,6 +34,14 @@ _SETTINGS_FILE = "tatagen_settings.json"
 def checkpoint() -> str:
     """`CHECKPOINT_PATH`, or else the checkpoint in `MODEL_DIR` with the lowest dev loss."""
     return str(_weights()[0].checkpoint)
+
+
+def restore() -> Any:
+    return restore_config(checkpoint())
+
+
+def use_orbax() -> bool:
+    return is_orbax(checkpoint())
 
 
 def model() -> T5XModel:
@@ -64,7 +72,7 @@ def mode() -> str:
 
 def tasks() -> Any:
     """`t5x.infer` would fail on a language that the data folder lacks."""
-    _weights()
+    _check_rows()
     data = t5x_job.experiment().data
     return tasks_with_split(data.mixture_or_task_name, data.split)
 
@@ -75,7 +83,25 @@ def predictions_task(predictions: str, tables: str | Sequence[str]) -> Any:
     card = card or Card()
     texts, examples = join_to_tables(predictions, [tables] if isinstance(tables, str) else tables)
     warn_of_seen_tables("StATA", card, examples)
-    return texts_task(texts, examples, card.variant, start.vocabulary, length)
+    return texts_task(texts, examples, card.variant, start.vocabulary, min(length, card.max_inputs))
+
+
+def _check_rows() -> None:
+    """Another division of the annotations would put a scorer's training tables among its test rows."""
+    experiment, card = t5x_job.experiment(), _weights()[1]
+    if card is None:
+        return
+    if not experiment.data.mixture_or_task_name.endswith(f"stata_{card.variant}"):
+        raise InputError(f"{checkpoint()} is a stata_{card.variant} model. Give that file in gin/mixtures/.")
+    if card.selection and card.selection.stata_split != experiment.stata.stata_split:
+        raise InputError(
+            f"{checkpoint()} was trained with STATA_SPLIT = {card.selection.stata_split!r}. Set it so."
+        )
+
+
+def eval_tasks() -> str:
+    _check_rows()
+    return t5x_job.experiment().data.mixture_or_task_name
 
 
 def eval_output_dir() -> str:
@@ -84,7 +110,7 @@ def eval_output_dir() -> str:
     )
 
 
-def infer_output_dir() -> str:
+def infer_output_dir(config: Any) -> str:
     """T5X skips the tasks that a folder already has, whatever made them."""
     experiment = t5x_job.experiment()
     folder = any_path(t5x_job.required(experiment.folders.infer_output_dir, "INFER_OUTPUT_DIR", "out"))
@@ -95,14 +121,17 @@ def infer_output_dir() -> str:
             "checkpoint": checkpoint(),
             "data": dataclasses.asdict(experiment.data),
             "decoding": dataclasses.asdict(decoding),
-            "scored": gin.get_bindings(predictions_task) if "predictions_task" in gin.config_str() else None,
+            "stata": dataclasses.asdict(experiment.stata),
+            "examples": examples_checksum(
+                config.mixture_or_task_name, config.split, config.task_feature_lengths
+            ),
         },
         indent=2,
     ).encode()
     path = folder / _SETTINGS_FILE
     if path.exists() and path.read_bytes() != settings:
         raise InputError(
-            f"{folder} holds the outputs of another checkpoint or other settings. Name a new one."
+            f"{folder} holds the outputs of another checkpoint, other data or other settings. Name a new one."
         )
     if jax.process_index() == 0:
         write_anywhere(path, settings)

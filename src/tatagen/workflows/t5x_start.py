@@ -4,17 +4,25 @@ import dataclasses
 import logging
 import os
 import re
+from pathlib import Path
 
 import filelock
+from etils import epath
 
 from tatagen.errors import InputError
 from tatagen.files import is_remote, local_cache_folder
 from tatagen.model.architecture import Architecture
-from tatagen.model.pretrained import Model, check_fit
+from tatagen.model.pretrained import Model, check_fit, check_not_too_small
 from tatagen.model.t5x_checkpoints import export_t5x
 from tatagen.model.t5x_folder import best_checkpoint, find_beside, is_t5x_path, read_record
-from tatagen.model.vocabulary import DEFAULT_VOCABULARY, MODEL_FILE, Vocabulary, load_vocabulary
-from tatagen.tables.data_files import local_copy
+from tatagen.model.vocabulary import (
+    ADDED_TOKENS_FILE,
+    DEFAULT_VOCABULARY,
+    MODEL_FILE,
+    Vocabulary,
+    load_vocabulary,
+)
+from tatagen.tables.data_files import local_copies
 from tatagen.workflows.experiment import Weights, load_experiment
 from tatagen.workflows.gin_macros import config_root
 from tatagen.workflows.models import check_vocabulary, initial_model
@@ -56,13 +64,16 @@ def find_start(source: str | None, weights: Weights) -> Start:
     if match := _MT5.fullmatch(source):
         architecture = published_architecture(source)
         weights.check_architecture(architecture, source)
+        vocabulary = _load(named or f"{PUBLISHED}/vocabs/mc4.250000.100extra/sentencepiece.model")
+        if named:
+            check_not_too_small(vocabulary, architecture, source)
         return Start(
             checkpoint=f"{PUBLISHED}/pretrained_models/t5x/mt5_{match[1]}/checkpoint_1000000",
             architecture=architecture,
-            vocabulary=_load(named or f"{PUBLISHED}/vocabs/mc4.250000.100extra/sentencepiece.model"),
+            vocabulary=vocabulary,
         )
     if not (is_remote(source) or is_t5x_path(source)):
-        return converted(initial_model(dataclasses.replace(weights, initial_checkpoint_path=source), seed=0))
+        return _converted(initial_model(dataclasses.replace(weights, initial_checkpoint_path=source), seed=0))
     return t5x_start(best_checkpoint(source), weights)
 
 
@@ -76,13 +87,15 @@ def t5x_start(checkpoint: str, weights: Weights) -> Start:
         )
     architecture = record.architecture if record else weights.named_architecture()
     weights.check_architecture(architecture, checkpoint)
-    vocabulary = _load(os.fspath(beside or named or ""))
-    if not (named and is_remote(named)):
+    vocabulary = _load_folder(beside.parent) if beside else _load(str(named))
+    if not beside:
+        check_not_too_small(vocabulary, architecture, checkpoint)
+    elif not (named and is_remote(named)):
         check_vocabulary(weights, vocabulary)
     return Start(checkpoint=checkpoint, architecture=architecture, vocabulary=vocabulary)
 
 
-def converted(model: Model) -> Start:
+def _converted(model: Model) -> Start:
     """Every host makes its own copy, under the same name."""
     folder = local_cache_folder() / "t5x" / f"{model.checksum()[:24]}-{model.vocabulary.checksum[:8]}"
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -103,4 +116,10 @@ def published_architecture(name: str) -> Architecture:
 
 
 def _load(source: str) -> Vocabulary:
-    return load_vocabulary(local_copy(source) if is_remote(source) else source)
+    path = epath.Path(source)
+    return load_vocabulary(local_copies([path]) / path.name if is_remote(source) else source)
+
+
+def _load_folder(folder: epath.Path) -> Vocabulary:
+    files = [folder / name for name in (MODEL_FILE, ADDED_TOKENS_FILE) if (folder / name).exists()]
+    return load_vocabulary(local_copies(files) if is_remote(folder) else Path(folder))

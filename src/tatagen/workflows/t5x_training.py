@@ -13,13 +13,13 @@ from etils import epath
 
 from tatagen.errors import InputError, require
 from tatagen.metrics.stata.card import CARD_FILE
-from tatagen.model.regression_token import regression_token, with_logit_reset
+from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x_folder import RECORD_FILE, Record, read_record
-from tatagen.model.vocabulary import MODEL_FILE
 from tatagen.t5x.batches import DevBatches, TrainingBatches, empty_part, host_part
+from tatagen.t5x.checkpoints import latest_step, remove_unfinished
 from tatagen.t5x.model import T5XModel
 from tatagen.t5x.optimizer import Optimizer
-from tatagen.t5x.training import Initializer, latest_step
+from tatagen.t5x.training import Initializer
 from tatagen.tables.data_files import any_path, write_anywhere
 from tatagen.training.loss import CrossEntropy, Objective, Regression
 from tatagen.training.optimizers import learning_rates, make_optimizer
@@ -27,10 +27,9 @@ from tatagen.training.schedule import Schedule, evaluation_batches
 from tatagen.workflows import t5x_job
 from tatagen.workflows.experiment import Experiment
 from tatagen.workflows.installation import library_versions
-from tatagen.workflows.models import initial_model
 from tatagen.workflows.resumption import check_same_data, check_same_settings
 from tatagen.workflows.stata_folder import inherit_tables
-from tatagen.workflows.t5x_start import Start, converted, find_start, t5x_start
+from tatagen.workflows.t5x_start import Start, find_start, t5x_start
 from tatagen.workflows.training_data import Examples, read_training_examples
 
 _log = logging.getLogger(__name__)
@@ -80,7 +79,7 @@ def total_steps() -> int:
 
 
 def period() -> int:
-    """Steps between checkpoints. Each has a dev loss, because T5X never removes one that has none."""
+    """Steps between checkpoints. Each has a dev loss, so that any of them can be the best."""
     run = _run()
     recipe = run.experiment.recipe
     between_evals = recipe.eval_period or max(1, run.schedule.epoch_ends[0] // recipe.evals_per_epoch)
@@ -91,9 +90,8 @@ def rows() -> int:
     return t5x_job.experiment().recipe.rows_for(t5x_job.partitioner().data_mesh_size)
 
 
-def dev_metric() -> str | None:
-    run = _run()
-    return f"training_eval/{run.experiment.data.mixture_or_task_name}/loss" if run.examples.dev else None
+def dev_metric() -> str:
+    return f"training_eval/{t5x_job.experiment().data.mixture_or_task_name}/loss"
 
 
 def learning_rate() -> Callable[[Any], Any]:
@@ -105,7 +103,9 @@ def learning_rate() -> Callable[[Any], Any]:
 
 def initializer(**options: Any) -> Initializer:
     run = _run()
-    return Initializer(checkpoint=run.start.checkpoint, model_dir=str(run.folder), **options)
+    resets = run.experiment.recipe.reset_logit and run.examples.card
+    token = regression_token(run.start.vocabulary, run.start.architecture) if resets else None
+    return Initializer(checkpoint=run.start.checkpoint, reset_token=token, **options)
 
 
 def training_batches(config: Any, shard: int, shards: int, feature_converter: Any) -> TrainingBatches:
@@ -140,7 +140,9 @@ def _prepare(config: str) -> _Run:
     recipe, weights = experiment.recipe, experiment.weights
     if (folder / "run.json").exists():
         raise InputError(f"MODEL_DIR {folder} is a run of the built-in engine. Name a new folder.")
-    saved = latest_step(str(folder))
+    if (folder / _ORIGIN_FILE).exists():
+        remove_unfinished(folder)
+    saved = latest_step(folder)
     if saved is None:
         start = find_start(weights.initial_checkpoint_path, weights)
     else:
@@ -152,9 +154,6 @@ def _prepare(config: str) -> _Run:
         require(
             one, "NUM_MICROBATCHES", recipe.num_microbatches, "1 for StATA under T5X, whose RMSE is no sum"
         )
-        if recipe.reset_logit and saved is None:
-            token = regression_token(start.vocabulary, start.architecture)
-            start = converted(with_logit_reset(initial_model(weights, recipe.random_seed), token))
     if saved is not None:
         check_same_data(folder, origin["examples_sha256"], origin["data_files_sha256"], examples)
 
@@ -209,7 +208,8 @@ def _write_records(run: _Run) -> None:
     macros = {name: value for name, value in run.experiment.macros.items() if name != "MODEL_DIR"}
     write_anywhere(run.folder / _ORIGIN_FILE, json.dumps(origin, indent=2).encode())
     write_anywhere(run.folder / RECORD_FILE, Record(run.start.architecture, macros).to_json().encode())
-    write_anywhere(run.folder / MODEL_FILE, run.start.vocabulary.proto)
+    for name, content in run.start.vocabulary.files().items():
+        write_anywhere(run.folder / name, content)
     # A run that goes on keeps its card, and with it any calibration.
     if run.examples.card and not run.steps_done:
         card = inherit_tables(run.examples.card, run.experiment.weights.initial_checkpoint_path)

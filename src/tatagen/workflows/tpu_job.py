@@ -92,7 +92,7 @@ class TpuJob:
         """A Bash script that takes a phase. Every value of the user's is quoted here, and only here."""
         python = shlex.quote(self.python)
         train = [
-            # Despite its name this starts JAX's distributed service on TPUs too, which Orbax needs on a pod.
+            # Despite its name this starts JAX's distributed service on TPUs too, to read Orbax checkpoints.
             "--multiprocess_gpu",
             *(f"--gin_file={name}" for name in gin_files),
             *(f"--gin_bindings={_as_gin(binding)}" for binding in self.gin_bindings),

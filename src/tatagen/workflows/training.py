@@ -88,7 +88,7 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
     examples = read_training_examples(experiment, vocabulary)
     objective = Regression(regression_token(vocabulary, architecture)) if examples.card else None
     if model and objective and recipe.reset_logit:
-        model = with_logit_reset(model, objective.token)
+        model = dataclasses.replace(model, params=with_logit_reset(model.params, objective.token))
     schedule = Schedule(
         examples.training, recipe, max_inputs, experiment.data.task_feature_lengths["targets"]
     )

@@ -22,6 +22,7 @@ class Card:
     selection: Selection | None = None
     seen_tables: tuple[str, ...] | None = None
     """The keys of the tables in its training and validation rows."""
+    annotations_sha256: str | None = None
     calibration: Calibration | None = None
 
     def __post_init__(self) -> None:

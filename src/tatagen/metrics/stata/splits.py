@@ -45,6 +45,11 @@ def divide(
     return splits
 
 
+def annotations_checksum(annotations: Sequence[Annotation]) -> str:
+    """Of what decides the splits: with one table more or fewer, most rows fall in another."""
+    return hashlib.sha256(repr([(row.example.id, row.split) for row in annotations]).encode()).hexdigest()
+
+
 def _split_names(rows: Sequence[Annotation], division: Division) -> list[str]:
     ids = [row.example.id for row in rows]
     if division == "tables":
