@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -8,7 +9,7 @@ from tatagen.errors import InputError
 from tatagen.tables import Example, Prediction, Table, format_predictions
 from tatagen.workflows.checking import check
 
-from support import table_row, write_data
+from support import ROOT, table_row, write_data
 
 TRUE, FALSE = "The town of Kito has 12 wells.", "The town of Kito has 7 wells and 99 pumps."
 
@@ -59,6 +60,39 @@ def test_explain_adds_the_claims_and_reasons(cli, folder):
     line = json.loads(cli(*command(folder, ("D-en-0", "Lumo has the most wells.")), "--explain")[1])
     assert line["claims"] == [{"text": "the most", "start": 9, "end": 17, "kind": "extreme", "holds": False}]
     assert line["reasons"]["false_claim"] < 0
+
+
+def test_a_users_table_is_named_by_its_file_and_read_with_the_table_flags(cli, tmp_path):
+    (tmp_path / "wells.csv").write_text("Town;Wells\nKito;1,200\nLumo;3,400\n")
+    texts = tmp_path / "p.jsonl"
+    texts.write_text(format_predictions([Prediction(id="wells", text="Lumo has 3400 wells.")]))
+    arguments = ("check", texts, "--tables", tmp_path / "wells.csv")
+    assert cli(*arguments)[0] == 2
+    assert json.loads(cli(*arguments, "--decimal=point")[1])["numbers"][0]["cell"] == [2, 1]
+    texts.write_text(format_predictions([Prediction(id="wells.csv", text="")]))
+    assert "Use one of the tables' ids (wells)" in cli(*arguments, "--decimal=point")[2]
+
+
+def test_the_page_shows_each_table_once_with_the_faults_in_its_texts(cli):
+    examples = ROOT / "examples"
+    status, page, _ = cli(
+        "check", examples / "wells.jsonl", "--tables", examples / "wells.csv", "--format=html"
+    )
+    assert (status, page.count("<table"), page.count('class="text"')) == (0, 1, 3)
+    assert re.findall(r'<(?:a|mark) class="(doubtful|unsupported)"[^>]*>(\d+)', page) == [
+        ("doubtful", "41"),
+        ("unsupported", "38"),
+    ]
+    assert "does not bear out “fell”" in page
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [((), "named twice"), (("--explain", "--format=html"), "--explain adds to the JSON")],
+)
+def test_flags_that_cannot_work_together_are_refused(cli, flags, message):
+    status, _, err = cli("check", "-", "--tables", "-", *flags)
+    assert status == 2 and message in err
 
 
 def test_an_unknown_id_is_refused_before_any_output(cli, folder):

@@ -26,6 +26,8 @@ TableSource = PathLike | Iterable[Any]
 _DECIMAL_MARKS = {None: None, "point": "point", ".": "point", "comma": "comma", ",": "comma"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[\]{])')
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_MOST_LEVELS = 10
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNNAMED = "table"
 
@@ -71,9 +73,8 @@ def read_tables(
         f"one of {', '.join(LANGUAGES)}",
     )
     for name, count in (("--header-rows", header_rows), ("--label-columns", label_columns)):
-        require(
-            count is None or (isinstance(count, int) and count >= 0), name, count, "a whole number from 0"
-        )
+        is_count = isinstance(count, int) and 0 <= count <= _MOST_LEVELS
+        require(count is None or is_count, name, count, f"a whole number from 0 to {_MOST_LEVELS}")
     options = Options(
         title=title,
         unit=unit,
@@ -107,6 +108,7 @@ def _read_file(path: PathLike, wanted: str | int | None, options: Options) -> li
     text = decode_text(data, source)
     if _JSON_START.match(text):
         return [_with_options(example, options) for example in parse_examples(text.encode(), source)]
+    text = _TERMINAL_COLOUR.sub("", text)
     sheets = (read_markdown(text, source) if is_markdown(text) else []) or [read_separated(text, source)]
     chosen = [
         (number, sheet) for number, sheet in enumerate(sheets, 1) if wanted in (None, number, str(number))

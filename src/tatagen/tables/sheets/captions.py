@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from tatagen.tables.sheets.entries import says_percent
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
+from tatagen.tables.values import says_percent
 
 _UNIT = re.compile(
     r"(?:units?(?: of measure)?|unités?|unidades?|kipimo|единица(?: измерения)?|الوحدة) ?: ?(.+)"
-    r"|\(([^()]+)\)",
+    r"|\((?![^()]*(?:19|20)\d\d)([^()]+)\)",
     re.IGNORECASE,
 )
 _TITLE = re.compile(r"(?:title|titre|título|kichwa|название|العنوان) ?: ?(.+)", re.IGNORECASE)

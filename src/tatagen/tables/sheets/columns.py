@@ -4,35 +4,16 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from tatagen.tables.lexicon import fold, folded_words
+from tatagen.tables.lexicon import folded_words
 from tatagen.tables.sheets.entries import Entry
 from tatagen.tables.sheets.frame import Frame, is_mostly_numbers
-from tatagen.tables.sheets.sheet import Sheet
+from tatagen.tables.sheets.sheet import Sheet, quoted
 
 _YEAR_WORDS = frozenset(
-    map(
-        fold,
-        (
-            "year",
-            "yr",
-            "date",
-            "période",
-            "period",
-            "année",
-            "ano",
-            "mwaka",
-            "shekara",
-            "afọ",
-            "ọdún",
-            "год",
-            "سنة",
-            "السنة",
-            "العام",
-        ),
-    )
+    folded_words("year yr date period année période ano mwaka shekara afọ ọdún год سنة السنة")
 )
-_CODE_WORDS = frozenset(map(fold, ("id", "code", "postcode", "zip", "código", "msimbo", "код", "رمز")))
-_SERIAL = re.compile(r"|#|№|n[o°º]\.?|s/?n|index|unnamed: 0", re.IGNORECASE)
+_CODE_WORDS = frozenset(folded_words("id code postcode zip código msimbo код رمز"))
+_SERIAL = re.compile(r"|#|№|n[o°º]\.?|s/?n|index", re.IGNORECASE)
 
 
 def split_columns(sheet: Sheet, frame: Frame, label_columns: int | None) -> tuple[list[int], list[int]]:
@@ -80,6 +61,13 @@ def split_columns(sheet: Sheet, frame: Frame, label_columns: int | None) -> tupl
             "Give --label-columns 1 if they name the rows, or --label-columns 0 if they are values.",
             column=first,
         )
+    for column in labels:
+        if (
+            frame.header
+            and names[column]
+            and any(cell.is_number and not cell.is_year for cell in cells[column])
+        ):
+            sheet.tell(f"took the numbers under {quoted(names[column])} as labels.", column=column)
     return labels, values
 
 
@@ -100,8 +88,10 @@ def _is_named_as_labels(name: str, cells: Sequence[Entry]) -> bool:
         return len({len(cell.text) for cell in cells if cell.text.isdecimal()}) == 1
     if not numbers or not words or len(words) > 3:
         return False
-    if words[-1] in _CODE_WORDS or (words[0] in _CODE_WORDS and len(words) == 2):
-        return len(words) < 3
+    if _CODE_WORDS.intersection(words):
+        # Codes are all as long as each other, unlike the counts of people "With ID".
+        lengths = {len(cell.text) for cell in numbers}
+        return len(words) == 1 or (len(words) == 2 and len(lengths) == 1 and min(lengths) > 2)
     is_dated = words[0] in _YEAR_WORDS or (words[-1] in _YEAR_WORDS and len(words) == 2)
     return is_dated and all(cell.is_year for cell in numbers)
 
@@ -112,7 +102,8 @@ def _labels_by_itself(cells: Sequence[Entry]) -> bool:
     if not numbers or any(cell.whole is None for cell in numbers):
         return False
     steps = {(high.whole or 0) - (low.whole or 0) for low, high in itertools.pairwise(numbers)}
-    is_counted = steps == {1} or (len(numbers) > 3 and len(steps) == 1 and steps != {0})
+    is_long = len(numbers) > 3 or (steps == {1} and numbers[0].whole in (0, 1))
+    is_counted = is_long and len(steps) == 1 and steps != {0}
     return is_counted or all(cell.is_year for cell in numbers) or any(cell.is_words for cell in cells)
 
 

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from tatagen.tables.lexicon import folded_words, label_lexicon
+from tatagen.tables.values import says_percent
 
 Amount = int | float
 PERCENT = "%"
@@ -36,6 +36,8 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+# What pandas calls an empty header.
+_UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
 _LONGEST_NUMBER = 40
 _ORDINALS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "º", "ª"})
 
@@ -115,6 +117,8 @@ def text_entry(written: str) -> Entry:
     # How exports stop a spreadsheet from dropping a code's zeros.
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]
+    if _UNNAMED.fullmatch(text):
+        return BLANK
     match = _NUMBER.fullmatch(text.translate(_PLAIN)) if len(text) <= _LONGEST_NUMBER else None
     if not match:
         return Entry(text) if text else BLANK
@@ -161,12 +165,6 @@ def with_sign(amount: Amount, sign: str) -> str:
 
 def is_currency(sign: str) -> bool:
     return re.fullmatch(CURRENCY, sign) is not None
-
-
-def says_percent(text: str) -> bool:
-    words = folded_words(text)
-    found = (label_lexicon().entry_at(words, index) for index in range(len(words)))
-    return PERCENT in text.translate(_PLAIN) or any(entry and "percentage" in entry.cues for entry in found)
 
 
 def _read(form: re.Pattern[str], minus: str, digits: str, exponent: str | None) -> Amount | None:

@@ -3,14 +3,17 @@
 import collections
 import dataclasses
 import itertools
+import re
 from collections.abc import Sequence
 
 from tatagen.tables.sheets.captions import is_note
-from tatagen.tables.sheets.entries import Entry, is_currency, says_percent
+from tatagen.tables.sheets.entries import Entry, is_currency
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
+from tatagen.tables.values import says_percent
 
 _MOST_HEADER_ROWS = 4
 _LOOKAHEAD = 30
+_BOUND = re.compile(r"[<>≤≥] ?[\d.,]+ ?%?")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -46,6 +49,9 @@ def find_frame(sheet: Sheet, header_rows: int | None) -> Frame:
     count = sheet.header_rows if header_rows is None else header_rows
     if count is None:
         count = _count_header_rows(sheet, table, columns)
+    if not count and start and _heads_a_section(rows[start - 1], table):
+        start -= 1
+        table = rows[start:end]
     if count >= len(table) or len(columns) < 2:
         raise sheet.error(
             "the table has headers but no rows of values. Add them, or check --header-rows.", table[0]
@@ -115,6 +121,17 @@ def _table_start(rows: Sequence[Row], left: int) -> int:
     return len(rows) - 1
 
 
+def _heads_a_section(row: Row, table: Sequence[Row]) -> bool:
+    """Whether a lone cell just above rows of values is, like others among them, a heading and not a title."""
+    headings = [index for index, later in enumerate(table) if later.filled == row.filled]
+    # A heading has several rows under it, where a row that lacks its value need not.
+    is_divided = bool(headings) and all(
+        low + 2 < high for low, high in itertools.pairwise([-1, *headings, len(table)])
+    )
+    is_indented = bool(headings) and table[0].filled[0] > row.filled[0]
+    return len(row.filled) == 1 and not table[0].follows_gap and (is_divided or is_indented)
+
+
 def _is_detail(rows: Sequence[Row], left: int) -> bool:
     """Whether the first row is a name and a detail, such as the date of an export, above the headers."""
     for index, row in enumerate(rows[1:], 1):
@@ -123,8 +140,8 @@ def _is_detail(rows: Sequence[Row], left: int) -> bool:
             if is_wider:
                 # Unless the first row is the upper of two rows of headers.
                 return index > 1 or row.follows_gap or bool(row.cells[left]) or _is_keyed(rows[0])
-            if row.follows_gap or _is_keyed(rows[index - 1]):
-                return row.cells[left + 1].is_words and all(
+            if row.cells[left + 1].is_words and (row.follows_gap or _is_keyed(rows[index - 1])):
+                return all(
                     _is_keyed(earlier) or not _has_values(earlier, left) or _looks_like_headers(earlier, left)
                     for earlier in rows[:index]
                 )
@@ -162,7 +179,11 @@ def _starts_with_headers(sheet: Sheet, rows: Sequence[Row], columns: Sequence[in
     first, rest = rows[0], rows[1:]
     numeric = [column for column in columns[1:] if is_mostly_numbers([row.cells[column] for row in rest])]
     heads = [first.cells[column] for column in numeric]
-    if not first.cells[columns[0]] or not numeric or any(cell.is_words for cell in heads):
+    if len(columns) == 2 and first.cells[columns[0]] and _BOUND.fullmatch(first.cells[columns[1]].text):
+        return False
+    # Under the heading of a section, a row of values may have its label in the second column.
+    is_indented = first.cells[columns[1]].is_words and any(cell.is_number for cell in heads)
+    if not (first.cells[columns[0]] or is_indented) or not numeric or any(cell.is_words for cell in heads):
         return True
     numbers = [cell for cell in heads if cell.is_number]
     wholes = [cell.whole or 0 for cell in numbers]
@@ -214,7 +235,7 @@ def _check_lengths(sheet: Sheet, header: Sequence[Row], body: Sequence[Row]) -> 
     """A separator inside a cell that has no quotes would move every value after it."""
     if not sheet.counts_fields:
         return
-    width = max(row.fields for row in header or body[:1])
+    width = max(row.fields for row in header or [row for row in body if len(row.filled) > 1][:1] or body)
     for row in body:
         if (fields := sheet.columns[row.filled[-1]] + 1) > width:
             raise sheet.error(

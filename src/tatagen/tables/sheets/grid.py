@@ -8,13 +8,14 @@ from tatagen.tables.limits import MAX_TABLE_CELLS
 from tatagen.tables.sheets.amounts import read_amounts
 from tatagen.tables.sheets.captions import read_captions
 from tatagen.tables.sheets.columns import split_columns
-from tatagen.tables.sheets.entries import PERCENT, says_percent, text_entry
+from tatagen.tables.sheets.entries import PERCENT, text_entry
 from tatagen.tables.sheets.frame import Frame, find_frame
-from tatagen.tables.sheets.labels import Path, column_paths, header_text, row_paths, split_units
+from tatagen.tables.sheets.labels import Path, column_paths, row_paths, split_units
 from tatagen.tables.sheets.sections import Line, without_empty_rows
 from tatagen.tables.sheets.sheet import Sheet, quoted, too_many_cells
 from tatagen.tables.sheets.signs import lift_signs, signed_label, signed_unit
 from tatagen.tables.table import Cell, Table
+from tatagen.tables.values import says_percent
 
 # What linearisation joins levels with, so a model reads the same whether or not they are joined here.
 _JOINT = " - "
@@ -42,8 +43,7 @@ def tidy(sheet: Sheet, options: Options) -> Table:
     header, units = split_units(frame.header, columns)
     heads = column_paths(sheet, header, columns)
     names = [
-        " ".join(dict.fromkeys(filter(None, (header_text(row, column) for row in header))))
-        for column in labels
+        " ".join(dict.fromkeys(filter(None, (row.label(column) for row in header)))) for column in labels
     ]
     paths = row_paths(sheet, frame.body, labels, names)
     values = read_amounts(sheet, frame.body, columns, options.decimal, options.brackets)

@@ -9,7 +9,6 @@ from tatagen.tables.sheets.sheet import Row, Sheet, quoted
 
 Path = tuple[str, ...]
 
-_UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
 _BAND = re.compile(r"[<>≤≥] ?\d{1,3}|\d{1,3} ?(?:\+|[-–] ?\d{1,3})")
 _YEARS = re.compile(r"\d{4}[-–](?:1[3-9]|[2-9]\d|\d{4})")
 _ISO_DATE = re.compile(r"(\d{4})-(0\d|1[0-2])(?:-(\d\d))?(?: 00:00:00)?")
@@ -40,12 +39,6 @@ _ANSWERS = frozenset(
 )
 
 
-def header_text(row: Row, column: int) -> str:
-    """A header, without the name that pandas gives to an empty one."""
-    text = row.label(column)
-    return "" if _UNNAMED.fullmatch(text) else text
-
-
 def split_units(header: Sequence[Row], columns: Sequence[int]) -> tuple[Sequence[Row], list[str]]:
     """The headers without a last row of units such as "%", and each column's unit from it."""
     units = [header[-1].cells[column].text for column in columns] if len(header) > 1 else []
@@ -55,7 +48,7 @@ def split_units(header: Sequence[Row], columns: Sequence[int]) -> tuple[Sequence
 
 
 def column_paths(sheet: Sheet, header: Sequence[Row], columns: Sequence[int]) -> list[Path]:
-    levels = [restore_ranges(sheet, [header_text(row, column) for column in columns]) for row in header]
+    levels = [restore_ranges(sheet, [row.label(column) for column in columns]) for row in header]
     for depth, (row, level) in enumerate(zip(header[:-1], levels, strict=False)):
         # Where cells are not marked as merged, an empty header is the rest of the one before it.
         for index in range(1, len(columns) if not row.merged else 0):
@@ -83,7 +76,7 @@ def row_paths(sheet: Sheet, rows: Sequence[Row], columns: Sequence[int], names: 
     return [_path([level[index] for level in levels]) for index in range(len(rows))]
 
 
-def needs_name(labels: Sequence[str]) -> bool:
+def _needs_name(labels: Sequence[str]) -> bool:
     """Whether labels such as 1, 15-19 or "Yes" say nothing without their column's header."""
     filled = [label for label in labels if label]
     return 2 * sum(map(_is_bare, filled)) > len(filled)
@@ -121,7 +114,7 @@ def _is_bare(label: str) -> bool:
 
 
 def _named(name: str, labels: list[str]) -> list[str]:
-    if not name or not needs_name(labels):
+    if not name or not _needs_name(labels):
         return labels
     joint = (
         ": " if any(fold(label) in _ANSWERS for label in labels) and not name.endswith(("?", ":")) else " "

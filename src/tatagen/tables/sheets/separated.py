@@ -13,11 +13,13 @@ from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, too_l
 # The comma is last, since the others' files have commas too: in 41,5 and in titles.
 _SEPARATORS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=([^\w\n"])"?[\t;,]*(?=\n)', re.IGNORECASE)
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 100_000, 60
 
 
 def read_separated(text: str, source: str) -> Sheet:
+    text = _FENCE.sub("", text) if text.startswith("```") else text
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -72,7 +74,7 @@ def _rows(text: str, separator: str, source: str) -> Iterator[tuple[int, list[st
         for fields in reader:
             bare = line.strip().rstrip(separator)
             is_spaced = has_prose and separator in bare and '"' not in bare and not tight.search(bare)
-            is_apart = follows_gap if in_table else _heads_a_table(text, end, separator)
+            is_apart = is_spaced and (follows_gap if in_table else _heads_a_table(text, end, separator))
             is_prose = is_spaced and (
                 is_apart or ": " in fields[0] or (not in_table and len(fields) != width)
             )

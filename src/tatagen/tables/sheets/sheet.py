@@ -95,6 +95,9 @@ def collect(source: str, lines: Iterable[tuple[int, Sequence[str | Entry]]]) -> 
     scanned, filled, follows_gap = 0, 0, False
     for number, cells in lines:
         scanned += len(cells) or 1
+        if not cells and scanned <= MAX_SCANNED_CELLS:
+            follows_gap = True
+            continue
         given = [(column, cell) for column, cell in enumerate(cells) if _text(cell).strip()]
         filled += len(given)
         if scanned > MAX_SCANNED_CELLS or filled > _MAX_FILLED_CELLS or len(found) * len(used) > _MAX_AREA:

@@ -3,8 +3,9 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 
-from tatagen.tables.sheets.entries import PERCENT, says_percent, with_sign
+from tatagen.tables.sheets.entries import PERCENT, with_sign
 from tatagen.tables.table import Cell
+from tatagen.tables.values import says_percent
 
 _PERCENT_UNITS = {
     "ar": "نسبة مئوية",

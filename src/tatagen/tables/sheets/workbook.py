@@ -130,6 +130,9 @@ def _read(archive: zipfile.ZipFile, worksheet: Any, source: str) -> Sheet:
 
 def _rows(worksheet: Any) -> Iterator[tuple[int, list[str | Entry]]]:
     for number, cells in enumerate(worksheet.iter_rows(), 1):
+        if not cells:
+            yield number, []
+            continue
         yield (
             number,
             ["" if cell.value is None else formatted(cell.value, cell.number_format) for cell in cells],

@@ -1,0 +1,144 @@
+"""The page in Chromium, opened from a local file."""
+
+import os
+import re
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+
+from tatagen.report.page import Section, Span, Text, render_page
+from tatagen.tables import Example, Table
+
+MARKUP = (
+    "\"'><script>document.title='run'</script><img src=x onerror=\"document.title='run'\"></style>{{ 7*7 }}"
+)
+WELLS = Table(title="Wells", grid=(("", "Urban", "Rural"), ("Kito", 28, 57), ("Lumo", 41, 49.6)))
+ARABIC = Table(title="الآبار", grid=(("", "حضر", "ريف"), ("الشمال", 28, 57)))
+LONG = Table(grid=tuple((f"Town {row}", row) for row in range(200)))
+MARKED = Table(title=MARKUP, unit=MARKUP, grid=(("", MARKUP), (MARKUP, 5)))
+SECTIONS = [
+    Section(
+        Example(id="wells", table=WELLS),
+        [Text("41 and 57, not 99.", "en", [Span(0, 2, [(2, 1)]), Span(7, 9, [(1, 2)]), Span(15, 17)])],
+    ),
+    Section(
+        Example(id="A-ar-1", table=ARABIC),
+        [Text("Kito ٢٨ في الحضر و ٥٧", "ar", [Span(5, 7, [(1, 1)]), Span(19, 21, [(1, 2)])])],
+    ),
+    Section(Example(id="long", table=LONG), [Text("190", "en", [Span(0, 3, [(190, 1)])])]),
+    Section(
+        Example(id=MARKUP + "!", table=MARKED), [Text("5" + MARKUP, MARKUP, [Span(0, 1, [(1, 1)])], MARKUP)]
+    ),
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    binary, driver = next(filter(None, map(shutil.which, names)), None), shutil.which("chromedriver")
+    if not binary or not driver:
+        pytest.skip("Chromium and chromedriver are not on the PATH")
+    options = webdriver.ChromeOptions()
+    options.binary_location = binary
+    flags = ["--headless", "--disable-dev-shm-usage", "--window-size=1000,800"]
+    flags += ["--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    # Chromium's sandbox does not start for root, which is who containers run as.
+    for flag in [*flags, "--no-sandbox"] if os.geteuid() == 0 else flags:
+        options.add_argument(flag)
+    # Given the driver's path, Selenium downloads nothing.
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
+        yield started
+
+
+@pytest.fixture
+def page(browser, tmp_path):
+    (tmp_path / "page.html").write_text(render_page(SECTIONS), "utf-8")
+    ActionChains(browser).move_to_element(browser.find_element("tag name", "html")).perform()
+    browser.get((tmp_path / "page.html").as_uri())
+    return browser
+
+
+def find(page, selector):
+    return page.find_elements("css selector", selector)
+
+
+def lit_cells(page):
+    """The cells that are drawn differently, whatever their class."""
+    return page.execute_script(
+        "return [...document.querySelectorAll('td')]"
+        ".filter(cell => getComputedStyle(cell).outlineStyle !== 'none').map(cell => cell.textContent)"
+    )
+
+
+def luminance(colour):
+    """As WCAG 2 defines it."""
+    channels = [int(part) / 255 for part in re.findall(r"\d+", colour)[:3]]
+    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+def test_pointing_at_a_number_lights_its_cell_until_the_pointer_leaves(page):
+    seen = []
+    for element in (*find(page, "a")[:2], *find(page, "mark")):
+        ActionChains(page, duration=0).move_to_element(element).perform()
+        seen.append(lit_cells(page))
+    assert seen == [["41"], ["57"], []]
+
+
+def test_tab_lights_each_cell_in_turn_and_enter_goes_to_it(page):
+    seen = []
+    for _ in range(3):
+        ActionChains(page).send_keys(Keys.TAB).perform()
+        seen.append(lit_cells(page))
+    assert seen == [[], ["41"], ["57"]]
+    ActionChains(page).send_keys(Keys.ENTER).perform()
+    assert (page.switch_to.active_element.tag_name, page.switch_to.active_element.text) == ("td", "57")
+
+
+def test_a_cell_far_down_a_table_is_brought_into_sight(page):
+    find(page, "section")[2].find_element("tag name", "a").click()
+    box, cell = find(page, ".table")[2].rect, find(page, "td.lit")[0].rect
+    assert box["y"] <= cell["y"] <= box["y"] + box["height"] - cell["height"]
+
+
+def test_an_unsupported_number_is_marked_by_more_than_colour(page):
+    (mark,) = find(page, "mark")
+    assert mark.value_of_css_property("text-decoration-style") == "wavy"
+    assert "×" in page.execute_script("return getComputedStyle(arguments[0], '::after').content", mark)
+    nodes = page.execute_cdp_cmd("Accessibility.getFullAXTree", {})["nodes"]
+    spoken = {
+        node.get(field, {}).get("value", "").strip() for node in nodes for field in ("name", "description")
+    }
+    assert {"(not in the table)", "Lumo, Urban: 41"} <= spoken
+
+
+def test_arabic_texts_and_tables_run_right_to_left(page):
+    for selector in ("a", "tbody td"):
+        first, second = find(page, "section")[1].find_elements("css selector", selector)
+        assert first.rect["x"] > second.rect["x"]
+
+
+def test_markup_stays_text_and_nothing_is_loaded(page):
+    section = find(page, "section")[3]
+    for selector in ("h2", "header p", "thead th", "tbody th", ".note"):
+        assert section.find_element("css selector", selector).text == MARKUP
+    assert section.find_element("tag name", "a").get_attribute("title") == f"{MARKUP}, {MARKUP}: 5"
+    assert (page.title, len(find(page, "script")), find(page, "img")) == ("4 tables", 1, [])
+    assert page.execute_script("return performance.getEntriesByType('resource')") == []
+    assert page.get_log("browser") == []
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_text_has_enough_contrast_in_each_scheme(page, scheme):
+    features = [{"name": "prefers-color-scheme", "value": scheme}]
+    page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"features": features})
+    find(page, "a")[0].click()
+    paper, lit = (
+        find(page, name)[0].value_of_css_property("background-color") for name in ("body", "td.lit")
+    )
+    assert (luminance(paper) > 0.5) == (scheme == "light")
+    for name, ground in (("td", paper), ("mark", paper), (".note", paper), ("td.lit", lit), ("a.lit", lit)):
+        dark, light = sorted(map(luminance, (find(page, name)[0].value_of_css_property("color"), ground)))
+        assert (light + 0.05) / (dark + 0.05) >= 4.5
