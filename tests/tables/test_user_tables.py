@@ -118,6 +118,7 @@ def test_a_clean_file_is_read_without_remark(read, caplog):
         ("A,<1\nB,5", "(A, <1) (B, 5)"),
         ("N\n,A,1\nS\n,B,2", "(N - A, 1) (S - B, 2)"),
         (",All,9\nN,,\n,A,1\n,B,2", "(All, 9) (N - A, 1) (N - B, 2)"),
+        (",X,Y\nA,1,\n\nB,no,no\nC,3,4", "(X, A, 1) (X, B, no) (Y, B, no) (X, C, 3) (Y, C, 4)"),
         ("Urban,Rural\n4,5", "(Urban, 4) (Rural, 5)"),
         ("Year,Wells\n2010.0,4\n2020.0,5", "(Wells, 2010, 4) (Wells, 2020, 5)"),
         ("Code,Wells\n007,4\n120,5", "(Wells, Code 007, 4) (Wells, Code 120, 5)"),
@@ -181,6 +182,7 @@ def test_a_row_without_values_is_not_mistaken_for_a_section(read, body, sections
     [
         (",X,Y\nA,41%,0", {}, "Percent | (X, A, 41) (Y, A, 0)"),
         (";X\nA;41,5 %", {"language": "fr"}, "Pourcentage | (X, A, 41.5)"),
+        ("Kaya zenye kisima kwa wilaya\nA,4%", {}, "Kaya zenye kisima kwa wilaya | Asilimia | (A, 4)"),
         (",X\nA,41%", {"unit": "Homes"}, "Homes (%) | (X, A, 41)"),
         (",X\nA,41%", {"unit": "Percent of homes"}, "Percent of homes | (X, A, 41)"),
         (',X,Y\nA,"$1,200",($5)', {}, "$ | (X, A, 1200) (Y, A, -5)"),

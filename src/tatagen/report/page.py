@@ -134,7 +134,7 @@ def _section(name: str, section: Section) -> dict[str, Any]:
 
 def _pieces(name: str, text: Text, view: TableView, table_id: str) -> Iterator[dict[str, Any]]:
     """A text as runs of plain words and numbers."""
-    done = 0
+    done, starts = 0, {span.start for span in text.numbers}
     for span in sorted(text.numbers, key=lambda span: span.start):
         if not done <= span.start < span.end <= len(text.text) or not all(map(view.has, span.cells)):
             raise InputError(
@@ -146,14 +146,17 @@ def _pieces(name: str, text: Text, view: TableView, table_id: str) -> Iterator[d
         sources = [view.describe(cell) for cell in span.cells]
         if span.in_title:
             targets, sources = [*targets, f"{name}-caption"], [*sources, "In the title or unit"]
+        kind = "unsupported" if not targets else "doubtful" if span.doubt else "supported"
+        # A mark goes after the percent sign, rather than between it and its number.
+        takes_sign = kind != "supported" and text.text.startswith(("%", "٪"), span.end)
+        done = span.end + (takes_sign and span.end not in starts)
         yield {
-            "kind": "unsupported" if not targets else "doubtful" if span.doubt else "supported",
-            "text": text.text[span.start : span.end],
+            "kind": kind,
+            "text": text.text[span.start : done],
             "targets": targets,
             "source": "; ".join(sources),
             "doubt": span.doubt,
         }
-        done = span.end
     yield {"kind": "words", "text": text.text[done:]}
 
 

@@ -23,6 +23,7 @@ class Frame:
     above: Sequence[Row]
     header: Sequence[Row]
     body: Sequence[Row]
+    below: Sequence[Row]
     columns: Sequence[int]
 
 
@@ -58,9 +59,7 @@ def find_frame(sheet: Sheet, header_rows: int | None) -> Frame:
         )
     _check_lengths(sheet, table[:count], table[count:])
     body = _one_table(sheet, table[:count], table[count:], columns)
-    if notes := rows[end:]:
-        sheet.tell(f"left out, as notes below the table: {quoted(*(row.text for row in notes))}.", notes[0])
-    return Frame(above=rows[:start], header=table[:count], body=body, columns=columns)
+    return Frame(above=rows[:start], header=table[:count], body=body, below=rows[end:], columns=columns)
 
 
 def is_mostly_numbers(cells: Sequence[Entry]) -> bool:
@@ -251,6 +250,15 @@ def _check_lengths(sheet: Sheet, header: Sequence[Row], body: Sequence[Row]) -> 
         )
 
 
+def _heads_values(row: Row, following: Row, left: int) -> bool:
+    """True of "Old, New" above numbers, but not of "withheld, withheld"."""
+    words = [
+        row.cells[column] for column in row.filled if column > left and following.cells[column].is_number
+    ]
+    is_varied = len(words) == 1 or len({cell.text for cell in words}) > 1
+    return _looks_like_headers(row, left) and is_varied and any(cell.is_words for cell in words)
+
+
 def _one_table(sheet: Sheet, header: Sequence[Row], body: Sequence[Row], columns: Sequence[int]) -> list[Row]:
     """The body without headers repeated at page breaks. Refuses a second table under the first."""
     left = columns[0]
@@ -261,23 +269,15 @@ def _one_table(sheet: Sheet, header: Sequence[Row], body: Sequence[Row], columns
     for row, following in itertools.zip_longest(body, body[1:]):
         is_apart = is_apart or row.follows_gap
         is_repeat = tuple(cell.text for cell in row.cells[left + 1 :]) in heads
-        is_header = is_repeat or (
-            following is not None
-            and _looks_like_headers(row, left)
-            and any(
-                row.cells[column].is_words and following.cells[column].is_number
-                for column in row.filled[1:] or row.filled
-            )
-        )
+        is_header = is_repeat or (following is not None and _heads_values(row, following, left))
         if is_header and is_apart and seen_values:
             raise sheet.error(
                 "a second table starts here. Put each table in a file or sheet of its own.", row
             )
-        (
-            repeats
-            if is_repeat and row.cells[left].text in {head.cells[left].text for head in header}
-            else kept
-        ).append(row)
+        if is_repeat and any(row.cells[left] == head.cells[left] for head in header):
+            repeats.append(row)
+        else:
+            kept.append(row)
         if _has_values(row, left):
             is_apart, seen_values = False, True
     if repeats:

@@ -48,15 +48,16 @@ def tidy(sheet: Sheet, options: Options) -> Table:
     paths = row_paths(sheet, frame.body, labels, names)
     values = read_amounts(sheet, frame.body, columns, options.decimal, options.brackets)
     title, unit = read_captions(sheet, frame.above, options.title, options.unit)
+    if notes := frame.below:
+        sheet.tell(f"left out, as notes below the table: {quoted(*(row.text for row in notes))}.", notes[0])
     if names and not any(label.startswith(names[0]) for path in paths for label in path):
         title, unit = _with_corner(sheet, frame, names[0], title, unit)
 
-    # A unit in a header leaves open whether 0.4 is a fraction, as a sign in the cell does not.
     signed = lift_signs(values, [[row.cells[column].sign for column in columns] for row in frame.body])
     units = [PERCENT if says_percent(name) else name for name in units]
     if len(set(units)) == 1:
-        unit, units = signed_unit(unit, units[0], options.language), [""] * len(units)
-    unit = signed_unit(unit, signed.table, options.language)
+        unit, units = signed_unit(unit, units[0], options.language, title), [""] * len(units)
+    unit = signed_unit(unit, signed.table, options.language, title)
     heads = [
         _signed(_signed(head, name), sign)
         for head, name, sign in zip(heads, units, signed.columns, strict=True)
@@ -95,7 +96,7 @@ def _with_corner(sheet: Sheet, frame: Frame, corner: str, title: str, unit: str)
     if says_percent(corner) and not unit:
         sheet.tell(f"took the top-left cell, {quoted(corner)}, as the unit.", row)
         return title, corner
-    if len(corner.split()) <= _WORDS_IN_A_NAME and "(" not in corner:
+    if len(corner.split()) <= _WORDS_IN_A_NAME and "(" not in corner and not says_percent(corner):
         return title, unit
     if title:
         sheet.tell(f"left out the top-left cell, {quoted(corner)}, as the table has a title.", row)

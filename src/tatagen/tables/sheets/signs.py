@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 
+from tatagen.tables.lexicon import known_language
 from tatagen.tables.sheets.entries import PERCENT, with_sign
 from tatagen.tables.table import Cell
 from tatagen.tables.values import says_percent
@@ -66,10 +67,12 @@ def lift_signs(values: list[list[Cell]], signs: list[list[str]]) -> Signed:
     return Signed(values=kept, table=table, columns=columns, rows=rows)
 
 
-def signed_unit(unit: str, sign: str, language: str | None) -> str:
+def signed_unit(unit: str, sign: str, language: str | None, title: str) -> str:
     """A table's unit, once all its values are known to have this sign."""
     if sign == PERCENT and not unit:
-        return _PERCENT_UNITS.get(language or "", "Percent")
+        # A few words are too few to tell a language by.
+        code = known_language(language, title) if len(title.split()) > 3 else language
+        return _PERCENT_UNITS.get(code or "", "Percent")
     return signed_label(unit, sign)
 
 
