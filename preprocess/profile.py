@@ -106,8 +106,10 @@ class Questions:
 class Filters:
     check_numbers_against: Literal["table", "reference"]
     pairs_per_proposition: int
+    max_foreign_words: int | None = None
 
     def __post_init__(self) -> None:
+        require((self.max_foreign_words or 0) >= 0, "MAX_FOREIGN_WORDS", self.max_foreign_words, "0 or more")
         require(
             self.pairs_per_proposition > 0, "PAIRS_PER_PROPOSITION", self.pairs_per_proposition, "above 0"
         )

@@ -10,7 +10,16 @@ from collections.abc import Sequence
 from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair
 from tatagen.metrics.words import word_f1, words
 from tatagen.preprocess.profile import Filters
-from tatagen.tables import Table, find_numbers, supports, unsupported_numbers
+from tatagen.tables import Table, find_numbers, linearize, supports, unsupported_numbers
+
+_STEM = 4
+_QUESTION_WORDS = frozenset(
+    words(
+        "what which who when where how many a an the of in on at to for by with from than and or that as "
+        "their is are was were be been do does did has have had percentage percent rate number group type year "
+        "more most less least higher highest lower lowest"
+    )
+)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -21,6 +30,9 @@ class Context:
     """What numbers are checked against. None checks them against the reference."""
     chosen: Sequence[Pair] = ()
     wanted: int = 1
+    source: str = ""
+    """The table as text."""
+    max_foreign_words: int | None = None
 
 
 def malformed(pairs: Sequence[Pair], context: Context) -> list[Pair]:
@@ -39,6 +51,17 @@ def unsupported_number(pairs: Sequence[Pair], context: Context) -> list[Pair]:
         return all(supports(context.reference, number) for number in find_numbers(text))
 
     return [pair for pair in pairs if is_supported(pair.answer) and is_supported(pair.question)]
+
+
+def foreign_words(pairs: Sequence[Pair], context: Context) -> list[Pair]:
+    """Drops a question about things that neither the reference nor the table names. Not in the paper."""
+    known = {word[:_STEM] for word in words(f"{context.reference} {context.source}")}
+
+    def count(question: str) -> int:
+        return sum(word not in _QUESTION_WORDS and word[:_STEM] not in known for word in set(words(question)))
+
+    limit = context.max_foreign_words
+    return [pair for pair in pairs if limit is None or count(pair.question) <= limit]
 
 
 def answer_in_question(pairs: Sequence[Pair], context: Context) -> list[Pair]:
@@ -72,7 +95,15 @@ def already_chosen(pairs: Sequence[Pair], context: Context) -> list[Pair]:
     return [pair for pair in pairs if pair not in context.chosen]
 
 
-FILTERS = (malformed, unsupported_number, answer_in_question, repeated_answer, not_closest, already_chosen)
+FILTERS = (
+    malformed,
+    unsupported_number,
+    foreign_words,
+    answer_in_question,
+    repeated_answer,
+    not_closest,
+    already_chosen,
+)
 
 
 def select_pairs(file: BlueprintFile, settings: Filters) -> BlueprintFile:
@@ -94,6 +125,8 @@ def _blueprint(entry: Entry, settings: Filters, counts: collections.Counter[str]
             table=table,
             chosen=chosen,
             wanted=settings.pairs_per_proposition,
+            source=linearize(entry.table),
+            max_foreign_words=settings.max_foreign_words,
         )
         pairs = list(fact.candidates or ())
         for keep in FILTERS:

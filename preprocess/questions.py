@@ -2,6 +2,7 @@
 
 import collections
 import dataclasses
+import re
 from collections.abc import Mapping, Sequence
 
 from tatagen.blueprints import BlueprintFile, Pair, Proposition
@@ -76,6 +77,15 @@ def _answer(
 
     def pair(fact: str, question: str) -> Pair:
         (answer,) = answers[prompts[fact, question]]
-        return Pair(answer="" if answer == settings.no_answer else answer, question=question)
+        return Pair(
+            answer="" if answer == settings.no_answer else _without_half_brackets(answer), question=question
+        )
 
     return {fact: [pair(fact, question) for question in sampled] for fact, sampled in questions.items()}
+
+
+def _without_half_brackets(answer: str) -> str:
+    """T5 has one token for `(14` and another for `%)`, so an answer that it copies can keep a bracket."""
+    if re.fullmatch(r"\([^()]*\)?|[^()]*\)[.,]?", answer):
+        return answer.rstrip(".,").strip("()")
+    return answer

@@ -77,7 +77,7 @@ def test_propositions_that_stray_can_give_way_to_the_reference(output, kept):
 
 def test_a_model_that_writes_only_questions_answers_them_afterwards():
     file = extract_propositions(FILE, profile().propositions, PAPER_MODELS)
-    script = {"A b.": ["Q1?", "Q2?"], "A c.": [], "Odd.": [], "Q1? A b.": ["one"], "Q2? A b.": ["two"]}
+    script = {"A b.": ["Q1?", "Q2?"], "A c.": [], "Odd.": [], "Q1? A b.": ["(one"], "Q2? A b.": ["two"]}
     file = generate_pairs(
         file, profile(ANSWER_PROMPT="{question} {proposition}", NO_ANSWER="two").questions, scripted(script)
     )

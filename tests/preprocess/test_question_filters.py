@@ -64,6 +64,7 @@ def test_the_papers_example_in_section_3_2():
         assert selected.history[-1]["counts"] == {
             "dropped_malformed": 2,
             "dropped_unsupported_number": 1,
+            "dropped_foreign_words": 0,
             "dropped_answer_in_question": 1,
             "dropped_repeated_answer": 2,
             "dropped_not_closest": 1,
@@ -124,3 +125,17 @@ def test_word_f1():
         2 * (2 / 3) * (2 / 5) / (2 / 3 + 2 / 5)
     )
     assert word_f1("", "") == 0
+
+
+@pytest.mark.parametrize(("limit", "kept"), [(None, 3), (1, 2), (0, 1)])
+def test_questions_on_things_that_the_reference_and_table_lack_can_be_dropped(limit, kept):
+    questions = [
+        "Which town has the most wells?",
+        "Which province has a well?",
+        "Which American river has wells?",
+    ]
+    pairs = [Pair(answer="Kito", question=question) for question in questions]
+    context = filters.Context(
+        proposition="", reference="Kito has a well.", table=None, source="Towns", max_foreign_words=limit
+    )
+    assert filters.foreign_words(pairs, context) == pairs[:kept]
