@@ -65,19 +65,22 @@ def is_stata_task(name: str) -> bool:
     return isinstance(getattr(_find(name), "source", None), AnnotationSource)
 
 
-def tasks_with_split(name: str, split: str) -> seqio.Task | seqio.Mixture:
-    """A task, or what is left of a mixture without the tasks that lack this split."""
-    tasks = seqio.get_subtasks(provider := _find(name))
-    present = [task for task in tasks if split in task.splits]
+def tasks_with_split(name: str, split: str) -> str:
+    """The name of a task, or of what is left of a mixture without the tasks that lack this split."""
+    tasks = seqio.get_subtasks(_find(name))
+    present = [task.name for task in tasks if split in task.splits]
     if not present:
         raise InputError(f"{name} has no examples in the split {split!r}. Set SPLIT to one that it has.")
-    return provider if present == list(tasks) else seqio.Mixture(name, present, default_rate=1.0)
+    if len(present) == len(tasks):
+        return name
+    seqio.MixtureRegistry.remove(rest := f"{name}_with_{split}")
+    return str(seqio.MixtureRegistry.add(rest, present, default_rate=1.0).name)
 
 
-def examples_checksum(provider: seqio.Task | seqio.Mixture, split: str, lengths: Mapping[str, int]) -> str:
+def examples_checksum(name: str, split: str, lengths: Mapping[str, int]) -> str:
     """Of what a model would be given."""
     digest = hashlib.sha256()
-    for task in seqio.get_subtasks(provider):
+    for task in seqio.get_subtasks(_find(name)):
         for record in _dataset(task, split, lengths).as_numpy_iterator():
             digest.update(record.get("id", b"") + record["inputs"].tobytes())
     return digest.hexdigest()

@@ -117,8 +117,8 @@ class AnnotationSource(seqio.DataSource):
 
 def texts_task(
     texts: Sequence[str], examples: Sequence[Example], variant: Variant, vocabulary: Vocabulary, length: int
-) -> seqio.Task:
-    """Texts that have no label, for a scorer. The task is not registered, and every split holds them all."""
+) -> str:
+    """Registers texts that have no label, for a scorer, and gives the name. Every split holds them all."""
     pairs = zip(texts, examples, strict=True)
     inputs = [make_input(text, example, variant, vocabulary.encode).cut(length) for text, example in pairs]
     for example, ids in zip(examples, inputs, strict=True):
@@ -138,9 +138,11 @@ def texts_task(
         # Only mapping turns the slices of a ragged column into plain tensors.
         return tf.data.Dataset.from_tensor_slices(columns).map(dict)
 
-    return seqio.Task(
-        "stata", seqio.FunctionDataSource(dataset, SPLITS), {"inputs": feature, "targets": feature}
+    seqio.TaskRegistry.remove(name := "stata_texts")
+    seqio.TaskRegistry.add(
+        name, seqio.FunctionDataSource(dataset, SPLITS), {"inputs": feature, "targets": feature}
     )
+    return name
 
 
 def _ragged(rows: Sequence[Sequence[int]]) -> tf.RaggedTensor:

@@ -23,7 +23,7 @@ from support import SAMPLE, largest_difference, padded, random_tokens, table_row
 from t5x_support import t5x
 
 pytestmark = pytest.mark.t5x
-FLAN, NEW_TOKENS = "google/flan-t5-small", 24
+FLAN, NEW_TOKENS = "google/flan-t5-small", 48
 EXAMPLES = read_examples(SAMPLE / "test.json")[:4]
 
 

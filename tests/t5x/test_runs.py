@@ -146,7 +146,7 @@ def overfitted(macros, data):
     macros = {
         **macros,
         **{"MODEL_DIR": data.parent / "overfitted", "INITIAL_CHECKPOINT_PATH": start, "DROPOUT_RATE": 0.1},
-        **{"FINETUNE_STEPS": 12, "LEARNING_RATE": 1.0, "OPTIMIZER": "adafactor", "BATCH_SIZE": 4},
+        **{"FINETUNE_STEPS": 8, "LEARNING_RATE": 1.0, "OPTIMIZER": "adafactor", "BATCH_SIZE": 4},
         **{
             "NUM_MICROBATCHES": 2,
             "REMAT": True,
@@ -161,11 +161,11 @@ def overfitted(macros, data):
 def test_pretraining_steps_are_added_and_the_best_checkpoint_is_kept_and_used(overfitted, tmp_path):
     losses = dev_losses(overfitted["MODEL_DIR"])
     best = min(losses, key=losses.get)
-    assert sorted(losses) == list(range(1_000_000, 1_000_013, 2))
-    assert best < 1_000_012
+    assert sorted(losses) == list(range(1_000_000, 1_000_009, 2))
+    assert 1_000_000 < best < 1_000_008
     assert {path.name for path in overfitted["MODEL_DIR"].glob("checkpoint_*")} == {
         f"checkpoint_{best}",
-        "checkpoint_1000012",
+        "checkpoint_1000008",
     }
     assert f"checkpoint_{best}." in t5x("infer", [], {**overfitted, "INFER_OUTPUT_DIR": tmp_path})
     again = {**overfitted, "INFER_OUTPUT_DIR": tmp_path, "REPETITION_PENALTY": 2}
@@ -173,14 +173,14 @@ def test_pretraining_steps_are_added_and_the_best_checkpoint_is_kept_and_used(ov
 
 
 def test_a_resumed_run_equals_an_uninterrupted_one_bit_for_bit(overfitted, tmp_path):
-    t5x("train", [], {**overfitted, "MODEL_DIR": tmp_path, "FINETUNE_STEPS": 6})
+    t5x("train", [], {**overfitted, "MODEL_DIR": tmp_path, "FINETUNE_STEPS": 4})
     # What a bucket holds if the next save is cut off while its files are being moved.
-    (tmp_path / "checkpoint_1000008.tmp-1").mkdir()
-    (tmp_path / "checkpoint_1000008").mkdir()
-    shutil.copy(tmp_path / "checkpoint_1000006" / "checkpoint", tmp_path / "checkpoint_1000008")
+    (tmp_path / "checkpoint_1000006.tmp-1").mkdir()
+    (tmp_path / "checkpoint_1000006").mkdir()
+    shutil.copy(tmp_path / "checkpoint_1000004" / "checkpoint", tmp_path / "checkpoint_1000006")
     t5x("train", [], {**overfitted, "MODEL_DIR": tmp_path})
     ends = (
-        load_model(folder / "checkpoint_1000012").params for folder in (tmp_path, overfitted["MODEL_DIR"])
+        load_model(folder / "checkpoint_1000008").params for folder in (tmp_path, overfitted["MODEL_DIR"])
     )
     assert largest_difference(*ends) == 0
 

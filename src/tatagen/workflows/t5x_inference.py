@@ -70,14 +70,14 @@ def mode() -> str:
     return "score" if _weights()[1] else "predict"
 
 
-def tasks() -> Any:
+def tasks() -> str:
     """`t5x.infer` would fail on a language that the data folder lacks."""
     _check_rows()
     data = t5x_job.experiment().data
     return tasks_with_split(data.mixture_or_task_name, data.split)
 
 
-def predictions_task(predictions: str, tables: str | Sequence[str]) -> Any:
+def predictions_task(predictions: str, tables: str | Sequence[str]) -> str:
     """A predictions file as a task for StATA to score."""
     (start, card), length = _weights(), t5x_job.experiment().data.task_feature_lengths["inputs"]
     card = card or Card()
