@@ -103,3 +103,12 @@ def test_the_named_cell_is_found_among_many_equal_ones():
     grid = [["", *range(2000, 2030)], *([f"Ward {row}", *[7] * 30] for row in range(101, 200))]
     *_, link = link_numbers("In 2021, Ward 150 had 7 wells.", Table(grid=grid))
     assert link.cell == (50, 22)
+
+
+def test_a_share_of_a_stated_total_is_derived():
+    table = Table(grid=[["", "Orders"], ["North", 120], ["South", 230], ["Total", 350]])
+    sources = [
+        link_numbers(f"North had 120 orders, {share}% of the total of 350.", table, "en")[1].source
+        for share in (34, 44)
+    ]
+    assert sources == ["derived", None]

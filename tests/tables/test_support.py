@@ -67,7 +67,7 @@ def test_headers_are_not_rounded():
 
 def test_rates_on_real_references_agree_with_an_independent_count(real_data):
     examples = [row for name in ("dev.json", "test.json") for row in read_examples(real_data / "tata" / name)]
-    pairs = [(text, row.table, row.language) for row in examples[::3] for text in row.references]
+    pairs = [(text, row.table, row.language) for row in examples for text in row.references]
     checks = (lambda text, *_: find_numbers(text), shares_value, unsupported_numbers)
     rates = [sum(bool(check(*pair)) for pair in pairs) / len(pairs) for check in checks]
     # That count read digits only. Number words add a few points to both of the last two.

@@ -28,6 +28,9 @@ def described(grid):
         ([["Wells", "", ""], ["", "Old", "New"], ["North", 1, 2]], "North/Old=1 North/New=2"),
         ([["", "A", "B"], ["X", "-", "n/a"], ["Y", "<1", "N/A"]], "Y/A=<1"),
         ([["A", "B", "C"], [5, 9, 17]], "A=5 B=9 C=17"),
+        ([["", "A", ""], ["X", 1, 2]], "X/A=1 X=2"),
+        ([["BCG", "", 88], ["Polio", 1, 87], ["", 2, 74]], "BCG=88 Polio/1=87 Polio/2=74"),
+        ([["Area", ""], ["A", 3], ["Age", ""], ["Old", 4], ["Total", 5]], "Area/A=3 Age/Old=4 Total=5"),
         ([], ""),
         ([[]], ""),
     ],
@@ -43,6 +46,10 @@ def test_each_value_has_its_own_headings(grid, values):
         ("Asilimia", [0.57, 0.2], [57, 20]),
         ("النسبة المئوية", [0.57, 0.2], [57, 20]),
         ("Percent", [0.5, 12], [0.5, 12]),
+        ("Percent", [0.24, 0.34, 46], [24, 34, 46]),
+        ("Percent", [0.25, 0.75, 5], [0.25, 0.75, 5]),
+        ("Births, with 95% confidence intervals", [0.5, 0.25], [0.5, 0.25]),
+        ("Seconds, by percentile", [0.5, 0.25], [0.5, 0.25]),
         ("Litres", [0.5, 0.25], [0.5, 0.25]),
         ("", ["13,5", "1,234", "3.125", "10%-19%"], [13.5, 1234, 3.125, None]),
     ],
@@ -52,13 +59,24 @@ def test_only_fractions_under_a_percent_unit_become_percentages(unit, cells, amo
     assert [value.amount for value in read_values(table)] == amounts
 
 
+def test_a_title_that_mentions_percentages_does_not_make_counts_into_them():
+    table = Table(title="People and percent urban", grid=[["", "People", "Urban (%)"], ["Kito", 5400, 28]])
+    assert [value.is_percent for value in read_values(table)] == [False, True]
+
+
 def test_totals_are_known_by_their_labels():
-    labels = ["Total", "Mainland total", "Jumla", "Any method", "Total fertility rate", "Not at all", "North"]
+    labels = ["Total", "Mainland total", "Jumla", "Any method", "Average"]
+    labels += ["Total fertility rate", "Not at all", "North", "Took any drug", "Average age"]
     values = read_values(Table(grid=[[label, 1] for label in labels]))
-    assert [label for label, value in zip(labels, values, strict=True) if value.is_total] == labels[:4]
+    assert [label for label, value in zip(labels, values, strict=True) if value.is_total] == labels[:5]
 
 
 def test_a_value_is_ranked_within_its_section_and_a_total_not_at_all():
     grid = [["Kito", 50], ["Area", ""], ["A", 9], ["B", 9], ["C", 2], ["Age", ""], ["Old", 70], ["Young", 80]]
     values = read_values(Table(grid=grid))
     assert [Ranking(values).rank(value, ROWS, 1) for value in values] == [None, 0, 0, 2, 1, 0]
+
+
+def test_a_row_in_capitals_leaves_a_section_that_is_headed_in_capitals():
+    grid = [["NEED", ""], ["Met", 3], ["SHARE OF ALL DEMAND", 5]]
+    assert [value.row_heading.section for value in read_values(Table(grid=grid))] == ["NEED", ""]

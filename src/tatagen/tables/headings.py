@@ -111,6 +111,8 @@ def _header_columns(grid: _Grid) -> int:
     second = _filled(row[1] for row in body)
     # Doses 1, 2 and 3 under "Polio" are numbers, but they stand only where the first column is empty.
     is_indented = all(is_blank(row[0]) or is_blank(row[1]) for row in body)
+    # A header of its own, under a blank top-left cell, makes it a column of values.
+    is_indented &= not (grid[0][0] == "" and grid[0][1] != "" and all(map(_is_data, second)))
     are_doses = _is_data(grid[0][2]) and any(is_blank(row[0]) and row[1] == 2 for row in body)
     return 2 if grid[0][:2] == ("", "") or _mostly_labels(second) or is_indented or are_doses else 1
 
@@ -147,6 +149,10 @@ def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
             if not any(str(cell).strip() for cell in grid[index][left:]):
                 section, outer = " ".join(filter(None, labels)), ""
             continue
+        # Words in capitals, like the section's heading and unlike the row before, start afresh.
+        is_peer = left == 1 and section.isupper() and labels[0].isupper() and len(labels[0].split()) > 2
+        if is_peer and not label_text(grid[index - 1][0]).isupper():
+            section = ""
         if left == 2 and labels[0] and not labels[1]:
             section = outer = ""
         elif left:
@@ -159,7 +165,8 @@ def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
             rows[first] = dataclasses.replace(rows[first], is_total=True)
         # A last total is the whole table's, unless other sections have their own.
         last = next(reversed(rows))
-        if [index for index, row in rows.items() if row.is_total and row.section] == [last]:
+        is_plain = len(" ".join(rows[last].labels).split()) <= 2
+        if is_plain and [index for index, row in rows.items() if row.is_total and row.section] == [last]:
             rows[last] = dataclasses.replace(rows[last], section="")
     return rows
 
@@ -175,14 +182,17 @@ def _heading(labels: Iterable[str], section: str = "") -> Heading:
 def _names_a_total(label: str) -> bool:
     """True of "Mainland total", "Any method" and "Average", not "Total fertility rate" or "Not at all"."""
     words = folded_words(label)
-    if len(words) > 3:
+    if len(words) > 4:
         return False
     for index in range(len(words)):
         if entry := label_lexicon().entry_at(words, index):
             is_last = index + entry.length == len(words) and index <= 1
             if "summary" in entry.cues and entry.length == len(words):
                 return True
-            if "any" in entry.cues or ("total" in entry.cues and is_last):
+            # "Took any drug" is one answer among others, but Swahili's "Njia yoyote ya kisasa" is a total.
+            others = len(words) - entry.length
+            is_any = "any" in entry.cues and (index in (0, others) if others <= 2 else index == 1)
+            if is_any or ("total" in entry.cues and is_last and len(words) <= 3):
                 return True
     return False
 
