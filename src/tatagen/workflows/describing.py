@@ -90,11 +90,11 @@ def describe(
     wording = None if language is None else load_wording(language)
     learnt = Choices.load(choices)
     if isinstance(source, Sequence) and source and all(isinstance(row, Example) for row in source):
-        examples = [_captioned(example, title, unit) for example in source]
+        examples = [_captioned(example, title, unit) for example in source if isinstance(example, Example)]
     else:
         examples = read_tables(source, title=title, unit=unit, **reading)
     if model is not None:
-        return _by_model(examples, model, wording and wording.language)
+        return _by_model(examples, model, wording.language if wording else None)
     descriptions = []
     for example in examples:
         own = wording or load_wording(_language_of(example))

@@ -5,7 +5,7 @@ import enum
 import heapq
 from collections.abc import Iterator
 
-from tatagen.grammar.table.series import Reading, Series, amount_of, bound_of, has_digit, heading_of
+from tatagen.grammar.table.series import Reading, Series, amount_of, bound_of, has_digit, heading_of, path
 from tatagen.tables.headings import Position
 from tatagen.tables.values import COLUMNS, ROWS, Value
 
@@ -28,17 +28,16 @@ class Relation(enum.StrEnum):
 
 @dataclasses.dataclass(frozen=True, eq=False, slots=True)
 class Fact:
-    """A relation between values. All but a lone value come from a series."""
+    """A relation between values. All but a lone value come from a series.
+
+    A minor fact is one value of a series, with nothing to set it apart.
+    """
 
     relation: Relation
     first: tuple[Value, ...]
     second: tuple[Value, ...] = ()
     series: Series | None = None
-
-    @property
-    def is_minor(self) -> bool:
-        """Whether it is one value among others, and not even their total."""
-        return self.series is None and not self.first[0].is_total
+    is_minor: bool = False
 
     @property
     def cells(self) -> tuple[Position, ...]:
@@ -50,12 +49,23 @@ def find_facts(reading: Reading) -> list[Fact]:
     """A few facts for each series and one for each value, so their number is linear in the table's size."""
     facts = [fact for series in reading.series for fact in _facts_of(series)]
     rows, columns = reading.repeated[ROWS], reading.repeated[COLUMNS]
-    for value in reading.at.values():
+    parts = {(value.row, value.column) for series in reading.series for value in series.values}
+    for cell, value in reading.at.items():
         is_named = value.row not in rows and value.column not in columns
         has_label = value.row_heading.labels or value.column_heading.labels or reading.table.title
         if is_named and has_label and (value.amount is not None or _is_band(value)):
-            facts.append(Fact(Relation.VALUE, (value,)))
-    return facts
+            facts.append(Fact(Relation.VALUE, (value,), is_minor=cell in parts and not value.is_total))
+    return facts or _first_of_each_name(reading)
+
+
+def _first_of_each_name(reading: Reading) -> list[Fact]:
+    """Where every row shares its label with another, a value is still true of one such row."""
+    facts: dict[tuple[tuple[str, ...], ...], Fact] = {}
+    for value in reading.at.values():
+        name = (path(value.row_heading), path(value.column_heading))
+        if value.amount is not None and all(name):
+            facts.setdefault(name, Fact(Relation.VALUE, (value,), is_minor=True))
+    return list(facts.values())
 
 
 def comparison(series: Series, one: Value, other: Value) -> Fact:

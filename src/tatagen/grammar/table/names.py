@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from tatagen.grammar.table.facts import Fact
 from tatagen.grammar.table.label_words import words_of
-from tatagen.grammar.table.periods import read_period
-from tatagen.grammar.table.series import Reading, has_digit, heading_of, path
+from tatagen.grammar.table.periods import Period, read_period
+from tatagen.grammar.table.series import Reading, Series, has_digit, heading_of, path
 from tatagen.grammar.table.subjects import is_within, tidy
 from tatagen.grammar.table.units import split_unit
 from tatagen.grammar.table.wording import Wording
@@ -49,6 +49,10 @@ class Names:
             [path(heading) for heading in itertools.islice(headings.values(), _SAMPLE) if heading.labels]
             for headings in reading.headings
         ]
+        # What the rows are, where the top-left cell says so.
+        has_corner = 0 not in reading.headings[ROWS] and 0 not in reading.headings[COLUMNS]
+        is_flat = all(len(steps) == 1 for steps in self._samples[ROWS])
+        self._corner = tidy(str(reading.table.grid[0][0])) if has_corner and is_flat and reading.at else ""
         # Among "Took iron tablets" and the like, "Weighed" is no name.
         self._has_names = [
             4 * sum(self._is_name(steps[-1]) for steps in paths) >= 3 * len(paths) for paths in self._samples
@@ -70,34 +74,42 @@ class Names:
         if fact.series is None:
             return []
         labels = _labels(value, fact.series.axis)
-        return labels if fact.series.level is None else [labels[fact.series.level]]
+        return labels if self._takes_whole_path(fact.series) else [labels[fact.series.level or 0]]
 
     def rivals(self, label: Label) -> list[str]:
         return [steps[-1] for steps in self._samples[label.axis] if label.text not in steps]
 
     def is_time(self, label: Label) -> bool:
-        return (period := read_period(label.text, self._words)) is not None and not period.rest
+        return self._period(label) is not None
 
     def is_measure(self, label: Label) -> bool:
         return not label.is_outer and (
             label.line in self._reading.measures[label.axis] or self._is_alone(label)
         )
 
+    def is_in_title(self, label: Label) -> bool:
+        """Whether it heads the only column, and the title has already said it."""
+        return self._is_alone(label) and is_within(label.text, self._reading.table.title)
+
     def name(self, labels: Sequence[Label], *, in_context: bool) -> Name:
         """One name for a run of labels. A context opens the sentence, where others stand by a number."""
         first, is_one = labels[0], len(labels) == 1
-        if is_one and (period := read_period(first.text, self._words)) and not period.rest:
+        if is_one and (period := self._period(first)):
             is_year = len(period.text) == 4 and period.text.isdecimal()
             return Name(
                 tidy(period.text), ("day",) if period.is_day else ("time", "year") if is_year else ("time",)
             )
         text = " – ".join(split_unit(tidy(label.text), self._words)[0] for label in labels)
-        if _FEW_WORDS.fullmatch(text) and (phrase := self._wording.phrases.get(words_of(text))):
+        # The measure "Urban (%)" is the share of people in urban areas, and not a rate among them.
+        is_group = _FEW_WORDS.fullmatch(text) and first.line not in self._reading.measures[first.axis]
+        if is_group and (phrase := self._wording.phrases.get(words_of(text))):
             return Name(phrase, slot="phrase")
         if is_one and in_context and self._is_dimension(first):
             return Name(text.lower(), ("dimension",))
         if is_one and self._is_name(text) and (first.is_outer or self._has_names[first.axis]):
             return Name(text, ("place",) if not in_context and self._is_place(first) else ())
+        if is_one and first.axis == ROWS and not words_of(text) and self._corner:
+            text = f"{self._corner}: {text}"
         return Name(text.join(self._wording.quotes))
 
     def cell_of(self, label: Label) -> Position | None:
@@ -111,12 +123,30 @@ class Names:
                     return row, column
         return None
 
+    def _takes_whole_path(self, series: Series) -> bool:
+        """Dose "3" means nothing without its "Polio"."""
+        if series.level is None or series.is_timed:
+            return series.level is None
+        labels = _labels(series.values[0], series.axis)
+        is_number = series.level > 0 and labels[series.level].text.isdecimal()
+        return is_number and not self._is_dimension(labels[0])
+
+    def _period(self, label: Label) -> Period | None:
+        """Among "Ann" and "Bo", "May" is a person."""
+        period = read_period(label.text, self._words)
+        if period and period.cycle:
+            paths = self._samples[label.axis]
+            times = sum(any(read_period(step, self._words) for step in steps) for steps in paths)
+            return period if 2 * times > len(paths) else None
+        return period if period and not period.rest else None
+
     def _is_alone(self, label: Label) -> bool:
         return len(self._reading.headings[label.axis]) == 1
 
     def _adds_nothing(self, label: Label) -> bool:
         """A header over every column that only says "Value", or repeats the unit."""
-        if not all(label.text in steps for steps in self._samples[label.axis]):
+        paths = self._samples[label.axis]
+        if not paths or not all(label.text in steps for steps in paths):
             return False
         unit = self._reading.table.unit
         is_bare = label.text == "%" or self._words.is_only("blanks", label.text)
@@ -143,11 +173,7 @@ class Names:
         if label.axis != ROWS or heading.is_total:
             return False
         outermost = path(heading)[0]
-        kind = (
-            outermost
-            if outermost != label.text
-            else str(table.grid[0][0]) or "".join(table.title.split()[-1:])
-        )
+        kind = outermost if outermost != label.text else self._corner or "".join(table.title.split()[-1:])
         return self._words.is_only("places", kind)
 
 

@@ -63,7 +63,8 @@ def read_period(label: str, words: LabelWords) -> Period | None:
 
 def _dated(label: str, year: re.Match[str], words: LabelWords) -> Period:
     rest = f"{label[: year.start()]} {label[year.end() :]}"
-    key, numbers = (int(year[1]), int(year[2] or 0)), _NUMBER.findall(rest)
+    key: _Key = (int(year[1]), int(year[2] or 0))
+    numbers = _NUMBER.findall(rest)
     if (names := words_of(rest)) in words.months and len(numbers) <= 1:
         key = (key[0], words.months[names], *(int(number[:2]) for number in numbers))
         return Period(label, (key, key), is_day=bool(numbers))
@@ -96,9 +97,12 @@ def time_order(periods: Sequence[Period]) -> list[int] | None:
 def _round_a_cycle(keys: Sequence[_Key], cycle: int) -> list[int] | None:
     """Months with no year must be listed in order, since a financial year may start with any of them."""
     steps = [later[0] - earlier[0] for earlier, later in itertools.pairwise(keys)]
-    forwards, backwards = sum(step % cycle for step in steps), sum(-step % cycle for step in steps)
     order = list(range(len(keys)))
-    if len(keys) == 2:
-        # "March, January" may be newest first, or may run into the next year.
-        return order if steps[0] > 0 or forwards == 1 else None
-    return order if forwards < cycle else order[::-1] if backwards < cycle else None
+    # "October, March" may be newest first, or may run into the next year.
+    for direction in (1, -1) if len(steps) > 1 else (1,):
+        moves = [direction * step for step in steps]
+        # "April, February, March" is alphabetical, and does not leap into the next year.
+        leaps = [move % cycle for move in moves if move < 0]
+        if sum(move % cycle for move in moves) < cycle and all(leap <= cycle / 4 for leap in leaps):
+            return order[::direction]
+    return None

@@ -63,7 +63,7 @@ class Scopes:
             is_opening=is_opening,
         )
         used = [label for label in others if label.text == subject.label][:1]
-        groups = _by_axis([label for label in others if label not in used])
+        groups = _by_axis([label for label in others if label not in used and not names.is_in_title(label)])
         if (
             series
             and len(groups) == 2

@@ -12,6 +12,7 @@ from tatagen.grammar.table.periods import read_period, time_order
 from tatagen.grammar.table.records import record_headings
 from tatagen.grammar.table.units import Unit, own_unit, split_unit
 from tatagen.tables.headings import Heading, Position
+from tatagen.tables.lexicon import folded_words, label_lexicon
 from tatagen.tables.table import Table
 from tatagen.tables.values import COLUMNS, ROWS, Value, line_of, read_values
 
@@ -46,14 +47,14 @@ class Series:
     @property
     def adds_up(self) -> bool:
         amounts = [amount_of(value) for value in self.values]
-        total = amount_of(self.total) if self.total else 0
+        total = amount_of(self.total) if self.total else Decimal(0)
         return total > 0 and min(amounts) >= 0 and abs(sum(amounts) - total) <= total * _ROUNDING
 
 
 class _Group(NamedTuple):
     level: int | None
     lines: Sequence[int]
-    total: int | None
+    totals: Sequence[int]
     is_timed: bool
     is_whole: bool
 
@@ -94,6 +95,7 @@ class Reading:
         self.headings = (headings.rows, headings.columns)
         self.at = {(value.row, value.column): _without_noise(value) for value in read_values(table, headings)}
         self.units: dict[Position, Unit] = {cell: own_unit(value, words) for cell, value in self.at.items()}
+        self._are_percentages = all(unit.is_percent for unit in self.units.values())
         self._mark_unnamed_total()
         self.repeated = tuple(map(_repeated, self.headings))
         self.measures: tuple[set[int], set[int]] = (set(), set())
@@ -139,7 +141,8 @@ class Reading:
         units = {self.units[value.row, value.column] for value in values}
         if len(values) < 2 or len(units) > 1:
             return None
-        total = None if group.total is None else self._value(axis, group.total, crossing)
+        totals = [value for line in group.totals if (value := self._value(axis, line, crossing))]
+        total = totals[0] if len(totals) == len(group.totals) == 1 else None
         if total and (
             total.amount is None or bound_of(total) or self.units[total.row, total.column] not in units
         ):
@@ -151,7 +154,9 @@ class Reading:
             total=total,
             is_timed=group.is_timed,
             # A cell such as "40-50" or "12 (est.)" may be the highest.
-            is_whole=group.is_whole and not any(v.amount is None and has_digit(v.cell) for v in present),
+            is_whole=group.is_whole
+            and not any(v.amount is None and has_digit(v.cell) for v in present)
+            and all(_is_plain_total(heading_of(v, axis)) for v in totals),
             is_distinct=not any(line_of(value, axis) in self.repeated[axis] for value in values),
         )
 
@@ -161,9 +166,11 @@ class Reading:
         labels = [" ".join(steps) if group.level is None else steps[group.level] for steps in paths]
         if len({split_unit(label, self.words)[1] for label in labels}) > 1:
             return False
-        if self.table.unit or all(words_of(label) in self.words.groups for label in labels):
-            return True
         measures = [self.words.found("measures", label) for label in labels]
+        # "Revenue" and "Costs" are two measures, though both are in dollars.
+        shares_a_unit = self.table.unit and (self._are_percentages or not all(measures))
+        if shares_a_unit or all(words_of(label) in self.words.groups for label in labels):
+            return True
         if frozenset.intersection(*measures):
             return True  # "Infant mortality" and "Child mortality", or "Low income" and "High income"
         if 2 * sum(map(bool, measures)) >= len(labels):
@@ -171,13 +178,19 @@ class Reading:
         if axis == ROWS or len(self.headings[ROWS]) == 1:
             return True
         # Columns are usually measures, so it takes a sign that they are not.
-        are_percentages = all(unit.is_percent for unit in self.units.values())
-        return not any(measures) and (are_percentages or self._title_names_one_measure(labels))
+        return not any(measures) and (self._are_percentages or self._title_names_one_measure(labels))
 
     def _title_names_one_measure(self, labels: Sequence[str]) -> bool:
         named = {word for label in labels for word in words_of(label)}
         title = self.table.title
         return len(self.words.found("measures", title)) == 1 and named.isdisjoint(words_of(title))
+
+
+def _is_plain_total(heading: Heading) -> bool:
+    """A reader expects "Total" to be left out of a ranking, but may miss that "Any method" is."""
+    words = folded_words(" ".join(heading.labels))
+    entries = (label_lexicon().entry_at(words, index) for index in range(len(words)))
+    return not any(entry and "any" in entry.cues for entry in entries)
 
 
 def has_digit(cell: object) -> bool:
@@ -207,8 +220,8 @@ def _repeated(headings: Mapping[int, Heading]) -> set[int]:
 def _groups(headings: Mapping[int, Heading], words: LabelWords) -> Iterator[_Group]:
     """The sets of lines whose paths differ at just one step."""
     paths = {line: path(heading) for line, heading in headings.items() if heading.labels}
-    if not paths and len(headings) > 1:
-        yield _Group(None, list(headings), None, is_timed=False, is_whole=True)
+    if len(headings) > 1 and not any(map(path, headings.values())):
+        yield _Group(None, list(headings), [], is_timed=False, is_whole=True)
     parts = {line: steps for line, steps in paths.items() if not headings[line].is_total}
     totals = {steps: line for line, steps in paths.items() if line not in parts}
     siblings: dict[tuple[int, tuple[str, ...]], list[int]] = {}
@@ -225,25 +238,26 @@ def _groups(headings: Mapping[int, Heading], words: LabelWords) -> Iterator[_Gro
             line: p for line, label in zip(lines, labels, strict=True) if (p := read_period(label, words))
         }
         own = sums.get((level, shared), [])
-        total = own[0] if len(own) == 1 else None
         order = time_order(list(periods.values())) if 2 * len(periods) > len(lines) else None
         if order:
             timed = list(periods)
-            yield _Group(level, [timed[index] for index in order], total, is_timed=True, is_whole=True)
+            yield _Group(level, [timed[index] for index in order], own, is_timed=True, is_whole=True)
         elif level == len(shared) or len(set(labels)) == len(labels):
-            yield _Group(
-                level, lines, total, is_timed=False, is_whole=bool(shared) or len(lines) == len(parts)
-            )
+            yield _Group(level, lines, own, is_timed=False, is_whole=bool(shared) or len(lines) == len(parts))
     if _ranks_as_one(list(parts.values()), headings, words):
         grand = [line for steps, line in totals.items() if len(steps) == 1]
-        yield _Group(None, list(parts), grand[0] if len(grand) == 1 else None, is_timed=False, is_whole=True)
+        yield _Group(None, list(parts), grand, is_timed=False, is_whole=True)
 
 
 def _ranks_as_one(
     paths: Sequence[tuple[str, ...]], headings: Mapping[int, Heading], words: LabelWords
 ) -> bool:
     """Shops in regions are also ranked together, but "Residence" and "Wealth" divide the same people."""
-    if len({steps[:-1] for steps in paths}) < 2 or any(heading.section for heading in headings.values()):
+    if len({steps[:-1] for steps in paths}) < 2:
         return False
-    is_flat = len({steps[-1] for steps in paths}) == len(paths) or len(set(map(len, paths))) > 1
+    has_sections = any(heading.section for heading in headings.values())
+    are_unique = len({steps[-1] for steps in paths}) == len(paths)
+    # A section's subtotal would seem to have been overlooked.
+    has_subtotals = any(heading.is_total and heading.section for heading in headings.values())
+    is_flat = (are_unique and not has_sections) or (len(set(map(len, paths))) > 1 and not has_subtotals)
     return is_flat and not any(words.found("dimensions", steps[0]) for steps in paths)

@@ -44,7 +44,7 @@ class Subject:
         flags: Those of its head noun, by which verbs and articles agree with it.
         label: The label that it was made from, which the sentence need not give again.
         title: What the table's title and unit add to the rest of the sentence.
-        note: The unit, in a language that cannot put it after a number.
+        note: A unit that cannot follow a number: "millions", or in some languages any of several words.
         unit: What is written with each number.
     """
 
@@ -109,6 +109,8 @@ class Subjects:
             # "Percent with all vaccinations" is the unit of one row, and not of "No vaccinations".
             note = ""
         label = next((label.text for label in shared if self._is_measure(label, unit)), None)
+        if label and is_within(note, label):
+            note = ""
         # "Percent of women and men" cannot be the subject of a sentence about women.
         if self._flags(note) is not None and not rivals and (self._is_percent or not label):
             text, label, note = note, None, ""
@@ -116,15 +118,17 @@ class Subjects:
             text = split_unit(tidy(label), self._words)[0]
         else:
             text = title if self._names_them(title, shared, own, unit) else ""
-        if not text or (not is_opening and not label and len(text.split()) > _LONGEST_REPEATED):
+        tells_apart = any(one.text == label and one.rivals for one in shared)
+        if not text or (not is_opening and not tells_apart and len(text.split()) > _LONGEST_REPEATED):
             text = self._wording.generic["percent" if unit.is_percent else "plain"]
-        is_aside = len(unit.words) > _LONGEST_SYMBOL and not self._wording.unit_follows_number
+        is_scale = bool(self._words.found("scales", unit.words))
+        is_aside = is_scale or (len(unit.words) > _LONGEST_SYMBOL and not self._wording.unit_follows_number)
         return Subject(
             text=self._in_sentence(text),
             flags=self._flags(text) or frozenset(),
             label=label,
             title=self._heading(title, note, text, shared) if is_opening else "",
-            note=unit.words if is_aside and (is_opening or unit != self._unit) else "",
+            note=unit.words if is_aside and (is_opening or is_scale or unit != self._unit) else "",
             unit=Unit() if is_aside else unit,
         )
 
@@ -136,13 +140,16 @@ class Subjects:
         if is_within(title, f"{said} {note}") or (is_question and len(subject.split()) > _LONGEST_REPEATED):
             return note
         title = title.join(self._wording.quotes) if is_question else title
-        return f"{title} ({note})" if note else title
+        is_bracketed = note.startswith("(") or not note
+        return f"{title} {note}".strip() if is_bracketed else f"{title} ({note})"
 
     def _is_counted(self, unit: str) -> bool:
-        """Whether a unit reads well after a number, as "kg" and "births per woman" do."""
+        """Whether a unit belongs with the numbers, as "kg", "millions" and "births per woman" do."""
         if self._words.is_only("units", unit):
             return "(" not in unit
         flags = self._flags(unit)
+        if flags is None and self._words.found("scales", unit) and len(unit.split()) <= _LONGEST_REPEATED:
+            return "(" not in unit
         is_rate = not self._words.of("per").isdisjoint(words_of(unit)[:3])
         return is_rate and (flags is None or "plural" in flags)
 
@@ -208,8 +215,8 @@ def _names_a_rival(text: str, label: Shared) -> bool:
 
 
 def _has_words(text: str, label: str) -> bool:
-    own = {word[:_STEM] for word in words_of(label)}
-    return bool(own) and own <= {word[:_STEM] for word in words_of(text)}
+    own, words = ({word.removesuffix("s") for word in words_of(part)} for part in (label, text))
+    return bool(own) and own <= words
 
 
 def _rewritten(text: str, rewrites: Rewrites) -> str:

@@ -90,12 +90,18 @@ def _treebank(analyses: Iterable[Analysis], wording: Wording) -> Treebank:
     return Treebank(dict(sorted(real.items())))
 
 
-def _coverage(wording: Wording, references: Sequence[str], aligned: int) -> Coverage:
+def unattested_phrases(wording: Wording, references: Iterable[str]) -> tuple[str, ...]:
+    """The fixed runs of words in a language's wordings that no reference has."""
     text = "\n".join(f" {' '.join(tokenise(reference))} " for reference in references)
-    phrases = list(wording.fixed_phrases())
+    return tuple(
+        phrase for phrase in wording.fixed_phrases() if f" {' '.join(tokenise(phrase))} " not in text
+    )
+
+
+def _coverage(wording: Wording, references: Sequence[str], aligned: int) -> Coverage:
     return Coverage(
         references=len(references),
         aligned=aligned,
-        phrases=len(phrases),
-        unattested=tuple(phrase for phrase in phrases if f" {' '.join(tokenise(phrase))} " not in text),
+        phrases=len(list(wording.fixed_phrases())),
+        unattested=unattested_phrases(wording, references),
     )

@@ -8,7 +8,7 @@ from tatagen.grammar.table.label_words import LabelWords, words_of
 from tatagen.tables.values import Value, says_percent
 
 CURRENCY_SIGN = re.compile("(?:US|R)?[$€£¥₦₹₽₵]")
-_BRACKETED = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]\W*|(.*\S)\s+(%)", re.DOTALL)
+_BRACKETED = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]\W*|(.*(?:[^\s\d]|\d{4}))\s+(%)", re.DOTALL)
 
 
 class Unit(NamedTuple):
