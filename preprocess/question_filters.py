@@ -15,9 +15,9 @@ from tatagen.tables import Table, find_numbers, linearize, supports, unsupported
 _STEM = 4
 _QUESTION_WORDS = frozenset(
     words(
-        "what which who when where how many a an the of in on at to for by with from than and or that as "
-        "their is are was were be been do does did has have had percentage percent rate number group type year "
-        "more most less least higher highest lower lowest"
+        "what which who when where how many a an the of in on at to for by with from than and or that "
+        "as their is are was were be been do does did has have had percentage percent rate number "
+        "group type year more most less least higher highest lower lowest"
     )
 )
 

@@ -22,10 +22,10 @@ def regression_token(vocabulary: Vocabulary, architecture: Architecture) -> int:
 
 def with_logit_reset(params: Params, token: int) -> Params:
     """A pretrained model's logit for a sentinel is arbitrary, and a short run would be spent moving it."""
-    flat = traverse_util.flatten_dict(params)
-    if (path := ("decoder", "logits_dense", "kernel")) in flat:
+    flat = traverse_util.flatten_dict(params, sep="/")
+    if (path := "decoder/logits_dense/kernel") in flat:
         flat[path] = jnp.asarray(flat[path]).at[:, token].set(0)
     else:
-        path = ("token_embedder", "embedding")
+        path = "token_embedder/embedding"
         flat[path] = jnp.asarray(flat[path]).at[token].set(0)
-    return traverse_util.unflatten_dict(flat)
+    return traverse_util.unflatten_dict(flat, sep="/")

@@ -13,9 +13,14 @@ if TYPE_CHECKING:
     from tatagen.workflows.blueprint_making import score_translator as score_translator
     from tatagen.workflows.blueprint_making import translate_blueprints as translate_blueprints
     from tatagen.workflows.checking import check as check
+    from tatagen.workflows.checking import check_page as check_page
     from tatagen.workflows.checking import train_check as train_check
     from tatagen.workflows.comparison import compare as compare
     from tatagen.workflows.demonstration import demo as demo
+    from tatagen.workflows.describe_training import train_describe as train_describe
+    from tatagen.workflows.describing import Description as Description
+    from tatagen.workflows.describing import describe as describe
+    from tatagen.workflows.describing import descriptions_page as descriptions_page
     from tatagen.workflows.download import download_data as download_data
     from tatagen.workflows.inspection import DataSummary as DataSummary
     from tatagen.workflows.inspection import inspect_data as inspect_data
@@ -79,6 +84,11 @@ _MODULES = {
     "TpuVm": "tpu_vm",
     "compare": "comparison",
     "meta_evaluate": "meta_evaluation",
+    "describe": "describing",
+    "Description": "describing",
+    "descriptions_page": "describing",
+    "train_describe": "describe_training",
+    "check_page": "checking",
     "TrainedRun": "training",
     "train": "training",
 }

@@ -29,7 +29,9 @@ def read_card(source: PathLike) -> Card | None:
 
 def inherit_tables(card: Card, initial: PathLike | None) -> Card:
     """Adds the tables that the initial weights have seen, if they are a scorer's."""
-    path = initial and (find_beside(initial, CARD_FILE) if is_remote(initial) else find_card(initial))
+    if initial is None:
+        return card
+    path = find_beside(initial, CARD_FILE) if is_remote(initial) else find_card(initial)
     if not path:
         return dataclasses.replace(card, seen_tables=None) if initial == RELEASED_STATA else card
     before = parse_card(path.read_bytes(), str(path)).seen_tables

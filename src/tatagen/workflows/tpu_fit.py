@@ -123,7 +123,8 @@ def _compile(tpu: Slice, engine: Engine, experiment: Experiment, architecture: A
         lowered = Trainer(architecture, recipe, _STEPS, devices, objective).lower_update(shape)
         rows = recipe.rows_for(len(devices))
     try:
-        needed = lowered.compile().memory_analysis().peak_memory_in_bytes / _GIB
+        memory: Any = lowered.compile().memory_analysis()
+        needed = memory.peak_memory_in_bytes / _GIB
         fits = needed <= tpu.memory_gib
     except jax.errors.JaxRuntimeError as error:
         if "RESOURCE_EXHAUSTED" not in str(error):

@@ -61,7 +61,7 @@ class Slice:
         from jax.experimental import topologies
 
         jax.config.update("jax_platforms", "cpu")
-        options = {"chips_per_host_bounds": (1, 1, 1)} if self.chips == 1 else {}
+        options: dict[str, Any] = {"chips_per_host_bounds": (1, 1, 1)} if self.chips == 1 else {}
         if self.generation == "v4":
             options["chip_config_name"] = "megacore"  # A chip's two cores as one device, as Cloud TPU has it.
         return list(topologies.get_topology_desc(str(self), "tpu", **options).devices)
