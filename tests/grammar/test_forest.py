@@ -109,3 +109,19 @@ def returning(make):
 def test_a_malformed_grammar_is_refused_by_name(symbol, message):
     with pytest.raises(InputError, match=message):
         expand(symbol)
+
+
+def test_an_unhashable_context_is_refused_by_name():
+    @nonterminal
+    def listed():
+        return Choice({"only": "word"}, ([1],))
+
+    with pytest.raises(InputError, match=r"context of listed\(\) is not hashable"):
+        expand(listed())
+
+
+def test_brackets_and_percent_signs_split_as_they_were_joined():
+    terminals = ("North", "(", "3.5", "%", ")", ",", "or", "(", "120", ")", ".")
+    text = only_derivation(said(*terminals)).text
+    assert text == "North (3.5%), or (120)."
+    assert split_words(text) == terminals

@@ -115,6 +115,12 @@ class _Builder:
                 f"{_name(symbol)} returned {reprlib.repr(found)}. Return a mapping from names to bodies, "
                 "or a Choice of one with a tuple as its context."
             )
+        try:
+            hash(context)
+        except TypeError:
+            raise InputError(
+                f"The context of {_name(symbol)} is not hashable. Use strings, numbers, booleans or None."
+            ) from None
         names, bodies, used = [], [], []
         for name, body in rules.items():
             if isinstance(body, str):

@@ -16,15 +16,17 @@ _OPENING = (None, "(", "\u0648")
 
 @functools.lru_cache(maxsize=4096)
 def split_words(text: str) -> tuple[str, ...]:
-    """Splits at spaces, and detaches the punctuation that ends a word. `3.5` stays whole."""
+    """Splits at spaces, and detaches brackets, `%` and closing punctuation. `3.5` stays whole."""
     return tuple(word for part in text.split() for word in _split_part(part))
 
 
 def _split_part(part: str) -> Iterator[str]:
-    word = part.rstrip(_CLOSING)
+    rest = part.lstrip("(")
+    yield from part[: len(part) - len(rest)]
+    word = rest.rstrip(f"{_CLOSING})%")
     if word:
         yield word
-    yield from part[len(word) :]
+    yield from rest[len(word) :]
 
 
 def with_gaps(terminals: Iterable[str]) -> Iterator[tuple[str, str]]:

@@ -112,9 +112,19 @@ def _header_columns(grid: _Grid) -> int:
     # Doses 1, 2 and 3 under "Polio" are numbers, but they stand only where the first column is empty.
     is_indented = all(is_blank(row[0]) or is_blank(row[1]) for row in body)
     # A header of its own, under a blank top-left cell, makes it a column of values.
-    is_indented &= not (grid[0][0] == "" and grid[0][1] != "" and all(map(_is_data, second)))
+    is_headed = grid[0][0] == "" and grid[0][1] != "" and all(map(_is_data, second))
+    is_indented &= not is_headed
+    # Counts such as 1950 look like years, but rows with names of their own need no years to tell them apart.
+    if grid[0][0] == "" and grid[0][1] != "" and _are_named_rows(body[body[0][0] == "" :]):
+        return 1
     are_doses = _is_data(grid[0][2]) and any(is_blank(row[0]) and row[1] == 2 for row in body)
     return 2 if grid[0][:2] == ("", "") or _mostly_labels(second) or is_indented or are_doses else 1
+
+
+def _are_named_rows(rows: _Grid) -> bool:
+    """Whether each row has a first label of its own, and no words beside it."""
+    names = [row[0] for row in rows if _filled(row)]
+    return len(set(_filled(names))) == len(names) and all(map(_is_data, _filled(row[1] for row in rows)))
 
 
 def _counts_up(cells: Sequence[Cell]) -> bool:
@@ -174,8 +184,14 @@ def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
 def _heading(labels: Iterable[str], section: str = "") -> Heading:
     kept = tuple(filter(None, labels))
     year = _YEAR.search(" ".join(kept)) or _YEAR.search(section)
-    is_total = any(map(_names_a_total, kept))
+    # Uneven levels are joined into one label, as in "Travel - Subtotal".
+    is_total = any(_names_a_total(label) or _ends_in_a_total(label) for label in kept)
     return Heading(labels=kept, section=section, is_total=is_total, year=int(year[0]) if year else None)
+
+
+def _ends_in_a_total(label: str) -> bool:
+    _, joint, last = label.rpartition(" - ")
+    return bool(joint) and _names_a_total(last)
 
 
 @functools.lru_cache(maxsize=4096)

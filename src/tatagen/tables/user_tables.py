@@ -12,6 +12,7 @@ from tatagen.files import PathLike
 from tatagen.tables.examples import parse_examples
 from tatagen.tables.ids import LANGUAGES, UNKNOWN_LANGUAGE
 from tatagen.tables.limits import MAX_TEXT_CHARACTERS
+from tatagen.tables.sheets.fractions import settle_fractions
 from tatagen.tables.sheets.grid import Options, tidy
 from tatagen.tables.sheets.markdown import is_markdown, read_markdown
 from tatagen.tables.sheets.objects import read_object
@@ -124,6 +125,7 @@ def _read_file(path: PathLike, wanted: str | int | None, options: Options) -> li
 def _example(name: str, sheet: Sheet, options: Options) -> Example:
     table = tidy(sheet, options)
     _check_captions(sheet.source, table.title, table.unit)
+    table = settle_fractions(sheet, table)
     return Example(id=name, language=options.language or "", table=table)
 
 

@@ -15,6 +15,7 @@ ROWS, COLUMNS = 0, 1
 
 _PERCENT_SIGN = re.compile("[%\u066a]")
 _A_PERCENTAGE = re.compile(r"(?<!\d)\d{1,3}\s?(?:[%\u066a]|(?:per|pour|por)\s?cento?\b)", re.IGNORECASE)
+_POINTS = re.compile(r"(?:percent(?:age)?|%)[ -]?points?\b|\bpoints? de pourcentage", re.IGNORECASE)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
@@ -116,9 +117,10 @@ def _has_stray_fractions(amounts: Sequence[Decimal]) -> bool:
 def says_percent(text: str) -> bool:
     """Whether a title, unit or label has a percent sign, or a word for one in any of the languages.
 
-    "Top 10%" and "with 95% confidence intervals" say nothing of the values.
+    "Top 10%" and "with 95% confidence intervals" say nothing of the values, and percentage points are not
+    percentages.
     """
-    text = _A_PERCENTAGE.sub(" ", text)
+    text = _POINTS.sub(" ", _A_PERCENTAGE.sub(" ", text))
     words = folded_words(text)
     entries = (label_lexicon().entry_at(words, index) for index in range(len(words)))
     return bool(_PERCENT_SIGN.search(text)) or any(entry and "percentage" in entry.cues for entry in entries)

@@ -30,7 +30,7 @@ class Relation(enum.StrEnum):
 class Fact:
     """A relation between values. All but a lone value come from a series.
 
-    A minor fact is one value of a series, with nothing to set it apart.
+    A minor fact is one value of a series, with nothing to set it apart, or a total of 100%.
     """
 
     relation: Relation
@@ -54,7 +54,8 @@ def find_facts(reading: Reading) -> list[Fact]:
         is_named = value.row not in rows and value.column not in columns
         has_label = value.row_heading.labels or value.column_heading.labels or reading.table.title
         if is_named and has_label and (value.amount is not None or _is_band(value)):
-            facts.append(Fact(Relation.VALUE, (value,), is_minor=cell in parts and not value.is_total))
+            is_minor = (value.is_percent and value.amount == 100) if value.is_total else cell in parts
+            facts.append(Fact(Relation.VALUE, (value,), is_minor=is_minor))
     return facts or _first_of_each_name(reading)
 
 

@@ -28,6 +28,8 @@ class Period(NamedTuple):
         cycle: 12 for a month with no year, 4 for such a quarter, 7 for a weekday, and otherwise 0.
         rest: Its other words. "Kenya 2014" and "Ghana 2008" are not steps of one series.
         is_day: Whether it is one day.
+        part: `month`, `quarter` or `half`, if it is that part of a given year. A year does not decline to
+            its next quarter.
     """
 
     text: str
@@ -35,6 +37,7 @@ class Period(NamedTuple):
     cycle: int = 0
     rest: tuple[str, ...] = ()
     is_day: bool = False
+    part: str = ""
 
 
 @functools.lru_cache(maxsize=4096)
@@ -67,10 +70,12 @@ def _dated(label: str, year: re.Match[str], words: LabelWords) -> Period:
     numbers = _NUMBER.findall(rest)
     if (names := words_of(rest)) in words.months and len(numbers) <= 1:
         key = (key[0], words.months[names], *(int(number[:2]) for number in numbers))
-        return Period(label, (key, key), is_day=bool(numbers))
+        return Period(label, (key, key), is_day=bool(numbers), part="" if numbers else "month")
     if part := _PART_OF_YEAR.search(rest):
         key, rest = (key[0], int(part[1][1])), rest.replace(part[1], "")
-        return Period(label, (key, key), rest=words_of(rest))
+        return Period(
+            label, (key, key), rest=words_of(rest), part="quarter" if part[1][0] in "QT" else "half"
+        )
     # A word as short as the "de" of "NDHS de 2013" only links the two.
     is_acronym = _ACRONYM.search(rest) and all(len(word) <= 3 for word in words_of(_ACRONYM.sub("", rest)))
     if is_acronym or words.found("surveys", rest):
@@ -81,7 +86,7 @@ def _dated(label: str, year: re.Match[str], words: LabelWords) -> Period:
 
 def time_order(periods: Sequence[Period]) -> list[int] | None:
     """The indices of periods from the earliest to the latest, or None if that cannot be told."""
-    if len({(period.cycle, period.rest) for period in periods}) > 1:
+    if len({(period.cycle, period.rest, period.part) for period in periods}) > 1:
         return None
     orders = []
     for reading in zip(*(period.keys for period in periods), strict=True):

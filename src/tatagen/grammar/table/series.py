@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tatagen.grammar.table.label_words import LabelWords, words_of
 from tatagen.grammar.table.periods import read_period, time_order
-from tatagen.grammar.table.records import record_headings
+from tatagen.grammar.table.records import is_rank, record_headings, starts_as_a_total
 from tatagen.grammar.table.units import Unit, own_unit, split_unit
 from tatagen.tables.headings import Heading, Position
 from tatagen.tables.lexicon import folded_words, label_lexicon
@@ -107,7 +107,7 @@ class Reading:
     def _mark_unnamed_total(self) -> None:
         """A country's row above or below its regions' rows is their total, if it is their exact sum."""
         rows, columns = self.headings
-        if len(rows) < 4 or any(row.is_total or row.year for row in rows.values()):
+        if len(rows) < 3 or any(row.is_total or row.year for row in rows.values()):
             return
         for row in (next(reversed(rows)), next(iter(rows))):
             sums = [
@@ -119,7 +119,8 @@ class Reading:
                 and 2 * total.amount == sum(amount_of(v) for r in rows if (v := self.at.get((r, column))))
             ]
             # Small numbers add up by chance.
-            is_sure = sum(len(f"{abs(total):.0f}") for total in sums) >= 4
+            is_long = len(rows) > 3 and sum(len(f"{abs(total):.0f}") for total in sums) >= 4
+            is_sure = is_long or (sums and starts_as_a_total(rows[row]))
             if is_sure and not read_period(" ".join(rows[row].labels), self.words):
                 rows[row] = dataclasses.replace(rows[row], is_total=True)
                 for cell in [(row, column) for column in columns if (row, column) in self.at]:
@@ -139,7 +140,8 @@ class Reading:
         present = [value for line in group.lines if (value := self._value(axis, line, crossing))]
         values = tuple(value for value in present if value.amount is not None)
         units = {self.units[value.row, value.column] for value in values}
-        if len(values) < 2 or len(units) > 1:
+        # From 40th to 12th is a rise, so "declined" and "highest" would mislead.
+        if len(values) < 2 or len(units) > 1 or is_rank(values[0].column_heading, self.words):
             return None
         totals = [value for line in group.totals if (value := self._value(axis, line, crossing))]
         total = totals[0] if len(totals) == len(group.totals) == 1 else None
@@ -147,6 +149,8 @@ class Reading:
             total.amount is None or bound_of(total) or self.units[total.row, total.column] not in units
         ):
             total = None
+        # Neither a sum nor an average is below all its parts, so this "National" may be one of them.
+        is_part = total is not None and 0 <= amount_of(total) < min(map(amount_of, values))
         return Series(
             axis=axis,
             level=group.level,
@@ -155,6 +159,7 @@ class Reading:
             is_timed=group.is_timed,
             # A cell such as "40-50" or "12 (est.)" may be the highest.
             is_whole=group.is_whole
+            and not is_part
             and not any(v.amount is None and has_digit(v.cell) for v in present)
             and all(_is_plain_total(heading_of(v, axis)) for v in totals),
             is_distinct=not any(line_of(value, axis) in self.repeated[axis] for value in values),
