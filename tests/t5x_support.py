@@ -21,7 +21,7 @@ def in_new_process(function, *arguments, devices=1, succeeds=True, environment=N
         process.start()
         process.join()
         printed = Path(log.name).read_text(errors="replace")
-    assert (process.exitcode == 0) == succeeds, printed[-4000:]
+    assert (process.exitcode == 0) == succeeds, printed.partition("Extension modules")[0][-4000:]
     return printed
 
 
@@ -48,6 +48,7 @@ def _main(environment, log, devices, function, arguments):
     jax.config.update("jax_compilation_cache_dir", f"{environment['TATAGEN_CACHE']}/compiled")
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     function(*arguments)
+    jax.distributed.shutdown()  # A forked process skips the exit handler that waits for the other hosts.
 
 
 def call(file, name, *arguments):

@@ -12,7 +12,7 @@ from tatagen.inference.decoding import Decoding
 from tatagen.inference.generate import generate
 from tatagen.inference.inputs import tokenize
 from tatagen.model.network import T5
-from tatagen.tables import read_examples, read_predictions
+from tatagen.tables import Example, Table, read_examples, read_predictions
 from tatagen.training.loss import CrossEntropy
 from tatagen.training.packing import Group, RowShape, make_batch
 from tatagen.training.recipe import Recipe
@@ -24,7 +24,15 @@ from t5x_support import t5x
 
 pytestmark = pytest.mark.t5x
 FLAN, NEW_TOKENS = "google/flan-t5-small", 48
-EXAMPLES = read_examples(SAMPLE / "test.json")[:4]
+EXAMPLES = read_examples(SAMPLE / "test.json")[:3]
+# The model copies the tables above, but on this one it loops unless it is penalised.
+EXAMPLES.append(
+    Example(
+        id="story-en-1",
+        table=Table(title="Write a long story about a well.", grid=(("",),)),
+        references=("No.",),
+    )
+)
 
 
 @pytest.fixture(scope="module")
