@@ -36,11 +36,12 @@ def run(data, vocabulary_file, tmp_path_factory):
         "STATA_SPLIT": "dev",
         "PACKING": True,
         "BATCH_SIZE": 4,
-        "EPOCHS": 3,
+        "EPOCHS": 10,
         "EVALS_PER_EPOCH": 2,
-        "LEARNING_RATE": 0.02,
+        "LEARNING_RATE": 0.01,
         "DROPOUT_RATE": 0,
         "RESET_LOGIT": True,
+        "SCHEDULE": "linear",
     }
     return workflows.train(["gin/models/tiny.gin", "gin/mixtures/stata_qe.gin"], settings).folder
 
@@ -59,7 +60,7 @@ def test_it_learns_the_labels_and_keeps_the_lowest_dev_rmse(cli, run, data):
     assert found["correlation"]["r"] > 0.8
     assert found["brier"] < found["brier_of_base_rate"] / 2
     losses = [loss for _, loss in RunFolder(run).checkpoints.latest().dev_losses]
-    assert len(losses) == 6
+    assert len(losses) == 20
     assert workflows.evaluate_stata(run, data=data, split="validation").rmse == pytest.approx(
         min(losses), abs=1e-4
     )

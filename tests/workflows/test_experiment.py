@@ -13,7 +13,7 @@ SHIPPED = sorted(
     str(path.relative_to(config_root()))
     for folder in ("gin", "t5x_configs")
     for path in (config_root() / folder).rglob("*.gin")
-    if path.parent.name != "blueprints"
+    if path.parent.name not in ("blueprints", "t5x_configs")  # Other settings, and T5X's own run files.
 )
 
 
@@ -119,3 +119,8 @@ def test_a_bad_setting_is_named_with_its_remedy(tmp_path, text, message):
     (tmp_path / "bad.gin").write_text(text)
     with pytest.raises(InputError, match=message):
         load_experiment([tmp_path / "bad.gin"])
+
+
+def test_a_run_file_of_t5x_is_named_as_such():
+    with pytest.raises(InputError, match="T5X's own scripts"):
+        load_experiment(["t5x_configs/finetune.gin"])

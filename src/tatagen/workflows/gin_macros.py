@@ -104,6 +104,8 @@ def _find(file: PathLike, roots: Sequence[Path], origin: str = "") -> Path:
 def _read(path: Path, roots: Sequence[Path], includers: tuple[Path, ...]) -> Iterator[tuple[str, Binding]]:
     if path.resolve() in includers:
         raise InputError(f"{path} includes itself. Remove one of the includes that lead back to it.")
+    if path.resolve().parent == (config_root() / "t5x_configs").resolve():
+        raise InputError(f"{path} is a run file for T5X's own scripts. Leave it out, or see docs/t5x.md.")
     try:
         parser = config_parser.ConfigParser(read_text(path), _Delegate())
         statements = list(parser)
