@@ -5,19 +5,22 @@ Each filter returns the pairs that it keeps, in order, and `select_pairs` counts
 
 import collections
 import dataclasses
+import re
 from collections.abc import Sequence
 
 from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair
 from tatagen.metrics.words import word_f1, words
 from tatagen.preprocess.profile import Filters
-from tatagen.tables import Table, find_numbers, linearize, supports, unsupported_numbers
+from tatagen.tables import Table, linearize, unsupported_numbers
+from tatagen.tables.number_words import read_numbers
+from tatagen.tables.support import rounds_to
 
 _STEM = 4
 _QUESTION_WORDS = frozenset(
     words(
         "what which who when where how many a an the of in on at to for by with from than and or that "
         "as their is are was were be been do does did has have had percentage percent rate number "
-        "group type year more most less least higher highest lower lowest"
+        "group type year more most less least higher highest lower lowest s much share proportion"
     )
 )
 
@@ -48,7 +51,9 @@ def unsupported_number(pairs: Sequence[Pair], context: Context) -> list[Pair]:
     def is_supported(text: str) -> bool:
         if context.table is not None:
             return not unsupported_numbers(text, context.table)
-        return all(supports(context.reference, number) for number in find_numbers(text))
+        stated = [reading for number in read_numbers(context.reference, "en") for reading in number.readings]
+        forms = [*stated, *(reading * 100 for reading in stated if reading < 1)]
+        return all(any(rounds_to(form, n) for form in forms) or n.share for n in read_numbers(text, "en"))
 
     return [pair for pair in pairs if is_supported(pair.answer) and is_supported(pair.question)]
 
@@ -68,7 +73,7 @@ def answer_in_question(pairs: Sequence[Pair], context: Context) -> list[Pair]:
     """Drops a pair that gives its answer away. Whole words count, so 2 is not inside 2014."""
 
     def spaced(text: str) -> str:
-        return f" {' '.join(words(text))} "
+        return f" {' '.join(_plain_words(text))} "
 
     return [pair for pair in pairs if spaced(pair.answer) not in spaced(pair.question)]
 
@@ -77,7 +82,7 @@ def repeated_answer(pairs: Sequence[Pair], context: Context) -> list[Pair]:
     """Of pairs with one answer, keeps that whose question is closest to the proposition by word F1."""
     rivals = collections.defaultdict(list)
     for pair in pairs:
-        rivals[tuple(words(pair.answer))].append(pair)
+        rivals[tuple(_plain_words(pair.answer))].append(pair)
     return [
         max(group, key=lambda pair: word_f1(pair.question, context.proposition)) for group in rivals.values()
     ]
@@ -104,6 +109,11 @@ FILTERS = (
     not_closest,
     already_chosen,
 )
+
+
+def _plain_words(text: str) -> list[str]:
+    """So that `41 percent` and `41%` are one answer."""
+    return words(re.sub(r"(?<=\d)\s*per ?cent\b", "%", text))
 
 
 def select_pairs(file: BlueprintFile, settings: Filters) -> BlueprintFile:

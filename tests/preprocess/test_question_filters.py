@@ -139,3 +139,10 @@ def test_questions_on_things_that_the_reference_and_table_lack_can_be_dropped(li
         proposition="", reference="Kito has a well.", table=None, source="Towns", max_foreign_words=limit
     )
     assert filters.foreign_words(pairs, context) == pairs[:kept]
+
+
+def test_numbers_in_words_and_percent_in_any_form_are_compared_by_value():
+    context = filters.Context(proposition="", reference="Forty-one percent have 1 well.", table=None)
+    pairs = [Pair(answer=text, question="How many?") for text in ("41%", "41 percent", "ninety", "100%")]
+    assert filters.unsupported_number(pairs, context) == pairs[:2]
+    assert filters.repeated_answer(pairs[:2], context) == pairs[:1]

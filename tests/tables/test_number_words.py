@@ -87,7 +87,7 @@ def english(value):
 @given(st.integers(2, 1200) | st.integers(2, 10**8))
 def test_a_number_spelt_in_english_is_read_back(value):
     (number,) = read_numbers(f"We saw {english(value)} wells.", "en")
-    assert (number.text, number.readings) == (english(value), (Decimal(value),))
+    assert (number.text, number.readings[0]) == (english(value), Decimal(value))
 
 
 PIECES = (

@@ -15,6 +15,7 @@ _MULTIPLIERS = (100, 1000, 1_000_000)
 _DENOMINATORS = frozenset([*range(2, 11), 20])
 # As in "une jeune femme sur trois".
 _WORDS_INSIDE_A_RATIO = 2
+_ROUND_THOUSANDS = re.compile(r"\d+(?:,\d00|\.000)")
 _BEFORE_FIGURE_NUMBER = re.compile(r"[\s(]*")
 
 
@@ -31,6 +32,10 @@ def read_numbers(text: str, language: str | None = None) -> list[Number]:
 def read_tokens(text: str, lexicon: Lexicon) -> list[Token]:
     """A text's tokens, in which each number is one token however many words it has."""
     tokens = split_tokens(text, lexicon)
+    for token in tokens:
+        # Nobody writes 12 as 12,000, or 61.3 as 61,300.
+        if token.number and _ROUND_THOUSANDS.fullmatch(token.number.text):
+            token.number = dataclasses.replace(token.number, readings=token.number.readings[:1])
     # Most labels and many sentences need none of these passes.
     entries = [token.entry for token in tokens if token.entry is not NO_ENTRY]
     if any(entry.number is not None or entry.share for entry in entries):
@@ -56,10 +61,22 @@ def _with_spelt_numbers(text: str, tokens: Sequence[Token], lexicon: Lexicon) ->
             value, stop = _with_decimals(text, tokens, stop, whole)
             written = text[token.start : tokens[stop - 1].end]
             token = number_token(Number(text=written, start=token.start, readings=(value,), is_spelt=True))
-            if index and whole in _MULTIPLIERS and stop == index + 1 and tokens[index - 1].number:
-                token.number = None  # The table says whether "4 million" is 4 or 4,000,000.
+            # The table says whether "4 million" is 4 or 4,000,000.
+            if index and whole in _MULTIPLIERS and stop == index + 1 and (count := tokens[index - 1].number):
+                tokens[index - 1].number, token.number = _also_scaled(count, len(str(whole)) - 1), None
+            elif (
+                token.number
+                and stop > index + 1
+                and (last := tokens[stop - 1].entry.number) in _MULTIPLIERS[1:]
+            ):
+                token.number = _also_scaled(token.number, 1 - len(str(last)))
         yield token
         index = stop
+
+
+def _also_scaled(number: Number, places: int) -> Number:
+    scaled = (reading.scaleb(places) if places > 0 else reading / 10**-places for reading in number.readings)
+    return dataclasses.replace(number, readings=(*number.readings, *scaled))
 
 
 def _whole_number(text: str, tokens: Sequence[Token], index: int, lexicon: Lexicon) -> tuple[int, int]:

@@ -215,6 +215,8 @@ def _intervals(number: Number, *, loosely: bool) -> Iterator[_Interval]:
                 "over": (Decimal(0), beyond),
                 "under": (beyond, Decimal(0)),
             }[number.hedge]
+        elif loosely and number.hedge in ("over", "under"):
+            below, above = (Decimal(0), above) if number.hedge == "over" else (below, Decimal(0))
         yield reading - below, reading + above
 
 

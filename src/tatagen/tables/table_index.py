@@ -85,7 +85,7 @@ class TableIndex:
 
     def candidates(self, number: Number, mentions: Sequence[Sequence[Mention]]) -> list[Value]:
         """The values that a number could stand for, those in the rows and columns that are named first."""
-        stretches = self.evidence.stretches(number)
+        stretches = () if number.hedge in ("over", "under") else self.evidence.stretches(number)
         if number.hedge or number.share:
             stretches += self.evidence.stretches(number, loosely=True)
         holders = self._holders(stretches)

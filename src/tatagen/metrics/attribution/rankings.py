@@ -37,7 +37,8 @@ def judge_extreme(
         return agreed(
             None if rank is None or (is_list and 0 < rank < listed) else rank == 0 for rank in ranks
         )
-    for value in stated_values(sentence, range(place, scope.stop))[:1]:
+    following = stated_values(sentence, range(place, scope.stop))
+    for value in following[:1] or stated_values(sentence, range(scope.start, place))[-1:]:
         ranks = [table.ranking.rank(value, axis, direction) for axis in _AXES]
         return 0 in ranks if ranks != [None, None] else None
     return None
