@@ -6,26 +6,23 @@ from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
-from tatagen.tables import MAX_TEXT_CHARACTERS, Example, Prediction, read_predictions
+from tatagen.tables import MAX_TEXT_CHARACTERS, Example
 from tatagen.tables.text_files import source_name
 from tatagen.tables.user_tables import read_tables
+from tatagen.workflows.scored_tables import Predictions, Tables, named_predictions
 
-Tables = PathLike | Sequence[PathLike] | Sequence[Example]
 _IDS_LISTED = 3
 
 
 def join_to_tables(
-    predictions: PathLike | Sequence[Prediction], tables: Tables, options: Mapping[str, Any] | None = None
+    predictions: Predictions, tables: Tables, options: Mapping[str, Any] | None = None
 ) -> tuple[list[str], list[Example]]:
     """Each prediction's text and example, in order. `options` are those of `read_tables`."""
     entries = [tables] if isinstance(tables, str | os.PathLike) else tables
     paths = [os.fspath(path) for path in (predictions, *entries) if isinstance(path, str | os.PathLike)]
     if paths.count("-") > 1:
         raise InputError("Standard input (-) is named twice, but can be read only once. Use a file for one.")
-    if isinstance(predictions, str | os.PathLike):
-        source, predictions = source_name(predictions), read_predictions(predictions)
-    else:
-        source = "The list of predictions"
+    source, predictions = named_predictions(predictions)
     examples = _examples_named({prediction.id for prediction in predictions}, entries, options or {})
     for number, prediction in enumerate(predictions, 1):
         if prediction.id not in examples:

@@ -123,7 +123,7 @@ def initial_model(weights: Weights, seed: int) -> Model:
         return model
 
     architecture = weights.named_architecture()
-    vocabulary = load_vocabulary(_named_vocabulary(weights) or DEFAULT_VOCABULARY)
+    vocabulary = load_vocabulary(named_vocabulary(weights) or DEFAULT_VOCABULARY)
     check_fit(vocabulary, architecture, "the ARCHITECTURE")
     params = random_params(architecture, seed)
     return Model(name="random weights", architecture=architecture, vocabulary=vocabulary, params=params)
@@ -131,7 +131,7 @@ def initial_model(weights: Weights, seed: int) -> Model:
 
 def check_vocabulary(weights: Weights, own: Vocabulary) -> None:
     """Refuses a TATAGEN_VOCAB that is not the one that came with the weights."""
-    name = _named_vocabulary(weights)
+    name = named_vocabulary(weights)
     if name and (named := load_vocabulary(name)) != own:
         raise InputError(
             f"TATAGEN_VOCAB names the vocabulary {named}, but the weights come with {own}. "
@@ -139,5 +139,5 @@ def check_vocabulary(weights: Weights, own: Vocabulary) -> None:
         )
 
 
-def _named_vocabulary(weights: Weights) -> str | None:
+def named_vocabulary(weights: Weights) -> str | None:
     return weights.tatagen_vocab or os.environ.get("TATAGEN_VOCAB")

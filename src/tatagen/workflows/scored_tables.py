@@ -30,7 +30,7 @@ class Joined:
 
 def join(systems: Sequence[Predictions], tables: Tables, *, needs_references: bool) -> Joined:
     """Keeps the languages that every system wrote in, and refuses a system that skips a table in them."""
-    read = [_read(predictions) for predictions in systems]
+    read = [(source, _texts_by_id(rows, source)) for source, rows in map(named_predictions, systems)]
     examples = _examples_by_id(tables, {name for _, texts in read for name in texts})
     for source, texts in read:
         if unknown := [name for name in texts if name not in examples]:
@@ -74,12 +74,11 @@ def join(systems: Sequence[Predictions], tables: Tables, *, needs_references: bo
     )
 
 
-def _read(predictions: Predictions) -> tuple[str, dict[str, str]]:
+def named_predictions(predictions: Predictions) -> tuple[str, Sequence[Prediction]]:
+    """What messages call these predictions, and the predictions themselves."""
     if isinstance(predictions, str | os.PathLike):
-        source, predictions = source_name(predictions), read_predictions(predictions)
-    else:
-        source = "The list of predictions"
-    return source, _texts_by_id(predictions, source)
+        return source_name(predictions), read_predictions(predictions)
+    return "The list of predictions", predictions
 
 
 def _texts_by_id(predictions: Sequence[Prediction], source: str) -> dict[str, str]:

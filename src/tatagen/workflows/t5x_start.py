@@ -2,7 +2,6 @@
 
 import dataclasses
 import logging
-import os
 import re
 from pathlib import Path
 
@@ -25,7 +24,7 @@ from tatagen.model.vocabulary import (
 from tatagen.tables.data_files import local_copies
 from tatagen.workflows.experiment import Weights, load_experiment
 from tatagen.workflows.gin_macros import config_root
-from tatagen.workflows.models import check_vocabulary, initial_model
+from tatagen.workflows.models import check_vocabulary, initial_model, named_vocabulary
 
 _log = logging.getLogger(__name__)
 _MT5 = re.compile(r"google/mt5-(small|base|large|xl|xxl)")
@@ -55,7 +54,7 @@ class Start:
 
 def find_start(source: str | None, weights: Weights) -> Start:
     """T5X reads its own checkpoints where they lie. Other weights are converted once, into the cache."""
-    named = weights.tatagen_vocab or os.environ.get("TATAGEN_VOCAB")
+    named = named_vocabulary(weights)
     if source is None:
         architecture = weights.named_architecture()
         return Start(
@@ -79,7 +78,7 @@ def find_start(source: str | None, weights: Weights) -> Start:
 
 def t5x_start(checkpoint: str, weights: Weights) -> Start:
     record, beside = read_record(checkpoint), find_beside(checkpoint, MODEL_FILE)
-    named = weights.tatagen_vocab or os.environ.get("TATAGEN_VOCAB")
+    named = named_vocabulary(weights)
     if not (record or weights.architecture) or not (beside or named):
         raise InputError(
             f"{checkpoint} was not made by tatagen, so it names neither its architecture nor its vocabulary. "
