@@ -85,7 +85,7 @@ def _answer(
 
 
 def _without_half_brackets(answer: str) -> str:
-    """T5 has one token for `(14` and another for `%)`, so an answer that it copies can keep a bracket."""
+    """An answer that is copied from between brackets can keep one of them, as in `(14%`."""
     if re.fullmatch(r"\([^()]*\)?|[^()]*\)[.,]?", answer):
         return answer.rstrip(".,").strip("()")
     return answer
