@@ -53,7 +53,10 @@ def unsupported_number(pairs: Sequence[Pair], context: Context) -> list[Pair]:
             return not unsupported_numbers(text, context.table)
         stated = [reading for number in read_numbers(context.reference, "en") for reading in number.readings]
         forms = [*stated, *(reading * 100 for reading in stated if reading < 1)]
-        return all(any(rounds_to(form, n) for form in forms) or n.share for n in read_numbers(text, "en"))
+        return all(
+            n.readings[0] in stated or any(rounds_to(form, n) for form in forms)
+            for n in read_numbers(text, "en")
+        )
 
     return [pair for pair in pairs if is_supported(pair.answer) and is_supported(pair.question)]
 

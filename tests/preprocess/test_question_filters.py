@@ -146,3 +146,9 @@ def test_numbers_in_words_and_percent_in_any_form_are_compared_by_value():
     pairs = [Pair(answer=text, question="How many?") for text in ("41%", "41 percent", "ninety", "100%")]
     assert filters.unsupported_number(pairs, context) == pairs[:2]
     assert filters.repeated_answer(pairs[:2], context) == pairs[:1]
+
+
+def test_a_share_must_be_the_references_own():
+    context = filters.Context(proposition="", reference="3 in 10 homes have a well.", table=None)
+    pairs = [Pair(answer=text, question="How many?") for text in ("3 in 10", "7 in 10", "half")]
+    assert filters.unsupported_number(pairs, context) == pairs[:1]
