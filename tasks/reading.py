@@ -1,6 +1,5 @@
 """Reads a split of any SeqIO task or mixture into plain Python values, for the built-in engine."""
 
-import dataclasses
 import difflib
 import hashlib
 import logging
@@ -12,25 +11,15 @@ import tensorflow as tf
 
 from tatagen.errors import InputError
 from tatagen.inference.inputs import Tokenized
-from tatagen.metrics.stata.card import Card
 from tatagen.model.vocabulary import EOS_ID, Vocabulary
 from tatagen.tables import Example, Table
+from tatagen.task_data import TaskData
 from tatagen.tasks import settings
 from tatagen.tasks.builder import example_of
 from tatagen.tasks.source import TataSource
 from tatagen.tasks.stata import AnnotationSource
 
 _log = logging.getLogger(__name__)
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class TaskData:
-    name: str
-    rate: float
-    rows: list[Tokenized]
-    checksums: dict[str, str]
-    card: Card | None = None
-    """Set for a StATA task, whose rows have their label as their one target."""
 
 
 def read_split(
@@ -59,6 +48,15 @@ def read_split(
             )
             for task in present
         ]
+
+
+def registered() -> dict[tuple[bool, str], Any]:
+    """Every task and mixture as it is now, by whether it is a mixture and by name."""
+    return {
+        (registry is seqio.MixtureRegistry, name): registry.get(name)
+        for registry in (seqio.TaskRegistry, seqio.MixtureRegistry)
+        for name in registry.names()
+    }
 
 
 def is_stata_task(name: str) -> bool:

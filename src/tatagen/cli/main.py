@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import tatagen
 from tatagen.cli.gin_flags import GinParser
 from tatagen.errors import TatagenError
+from tatagen.workflows.compilation_cache import cache_compilations
 
 # Each name is a module here with `add_arguments(parser)` and `run(args)`. Only the one asked for is imported.
 COMMANDS = {
@@ -46,6 +47,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""
     arguments = list(sys.argv[1:] if argv is None else argv)
     _set_up_output()
+    # `tpu fit` compiles for devices that are not attached, and JAX cannot load a program without its device.
+    if arguments[:1] != ["tpu"]:
+        cache_compilations()
     try:
         args = _parser(arguments[0] if arguments else None).parse_args(arguments)
         status = args.run(args)
@@ -96,7 +100,9 @@ def _set_up_output() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     # TensorFlow only reads data here, so its start-up notes about CUDA and oneDNN would mislead.
+    # This also stops XLA from taking a tuning flag in a cached program for a feature that the CPU lacks.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # That note comes before the level is read.
     logger = logging.getLogger("tatagen")
     logger.handlers = [_StandardError()]
     logger.setLevel(logging.INFO)

@@ -1,20 +1,25 @@
-"""An experiment's examples, through SeqIO. TensorFlow is imported only when they are asked for."""
+"""An experiment's examples, through SeqIO. TensorFlow is imported only for a split that is not cached."""
 
 import dataclasses
+import functools
 import os
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.files import is_remote
 from tatagen.inference.inputs import report_losses
 from tatagen.model.vocabulary import Vocabulary
 from tatagen.tables import read_folder
+from tatagen.task_data import TaskData
 from tatagen.workflows.experiment import Experiment
 from tatagen.workflows.gin_macros import import_module
+from tatagen.workflows.split_cache import cached_split
+from tatagen.workflows.split_key import folder_key, split_key
 
-if TYPE_CHECKING:
-    from tatagen.tasks.reading import TaskData
+# SeqIO's registries as tatagen filled them. It stays empty if other code had SeqIO first.
+_own_tasks: dict[Any, Any] = {}
 
 
 def with_data_folder(experiment: Experiment) -> Experiment:
@@ -24,20 +29,28 @@ def with_data_folder(experiment: Experiment) -> Experiment:
     if folder and not is_remote(folder):
         folder = str(Path(folder).expanduser().absolute())
         if data.mixture_or_task_name.startswith("tata_"):
-            read_folder(folder)
+            cached_split(functools.partial(folder_key, folder), functools.partial(_check_folder, folder))
     return dataclasses.replace(experiment, data=dataclasses.replace(data, tatagen_data=folder))
+
+
+def _check_folder(folder: str) -> list[TaskData]:
+    """An empty entry in the cache records that these files parse, which for all of TaTA is slow to learn."""
+    read_folder(folder)
+    return []
 
 
 def read_tasks(
     experiment: Experiment, split: str, vocabulary: Vocabulary, *, required: bool = True
-) -> "list[TaskData]":
-    from tatagen.tasks.reading import read_split
-
+) -> list[TaskData]:
     data = experiment.data
     if data.mixture_or_task_module:
         import_module(data.mixture_or_task_module, "MIXTURE_OR_TASK_MODULE")
     name = data.mixture_or_task_name
-    tasks = read_split(name, split, data.task_feature_lengths, vocabulary, experiment.macros)
+    read = functools.partial(_read_with_seqio, experiment, split, vocabulary)
+    if not data.mixture_or_task_module and _has_only_own_tasks():
+        tasks = cached_split(functools.partial(split_key, experiment, split, vocabulary), read)
+    else:
+        tasks = read()
     rows = [row for task in tasks for row in task.rows]
     if required and not rows:
         place = f" in {data.tatagen_data}" if data.tatagen_data else ""
@@ -47,3 +60,23 @@ def read_tasks(
         )
     report_losses(split, rows, vocabulary)
     return tasks
+
+
+def _read_with_seqio(experiment: Experiment, split: str, vocabulary: Vocabulary) -> list[TaskData]:
+    is_first = "seqio" not in sys.modules
+    from tatagen.tasks.reading import read_split, registered
+
+    if is_first:
+        _own_tasks.update(registered())
+    data = experiment.data
+    lengths = data.task_feature_lengths
+    return read_split(data.mixture_or_task_name, split, lengths, vocabulary, experiment.macros)
+
+
+def _has_only_own_tasks() -> bool:
+    """Code that has used SeqIO may have put anything under any name, and no key covers that code."""
+    if "seqio" not in sys.modules:
+        return True
+    from tatagen.tasks.reading import registered
+
+    return registered() == _own_tasks
