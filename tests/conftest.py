@@ -1,14 +1,30 @@
+import gc
 import importlib.util
 import logging
 import os
+import sys
 from pathlib import Path
 
 import pytest
 
+from tatagen.workflows.cache_store import store_folder
+from tatagen.workflows.compilation_cache import FOLDER_NAME, cache_compilations
+
 # Set before any test imports JAX or TensorFlow, which otherwise look for a cloud metadata server.
 os.environ.update(NO_GCE_CHECK="true", TPU_SKIP_MDS_QUERY="1", JAX_PLATFORMS="cpu", TF_CPP_MIN_LOG_LEVEL="3")
-for name in ("TATAGEN_DATA", "TATAGEN_VOCAB"):
+# PyTorch's idle threads would spin on the core that the other worker needs.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+for name in (
+    *("TATAGEN_DATA", "TATAGEN_VOCAB", "TATAGEN_SPLIT_CACHE"),
+    *("JAX_COMPILATION_CACHE_DIR", "JAX_COMPILATION_CACHE_MAX_SIZE", "JAX_ENABLE_COMPILATION_CACHE"),
+):
     os.environ.pop(name, None)
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers", "optimised: compiles with all of XLA's optimisations, as a command does"
+    )
 
 
 def pytest_collection_modifyitems(items):
@@ -19,9 +35,32 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(pytest.mark.skip(reason="T5X is not installed: see docs/t5x.md"))
 
 
+def pytest_collection_finish():
+    # The libraries just imported hold millions of objects, which every full collection would go through.
+    gc.freeze()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """A tiny model takes far longer to compile than to run, and half of that is spent polishing machine code.
+
+    The program that XLA makes is the same either way. Real models get the code that users get.
+    """
+    is_quick = not any(map(item.get_closest_marker, ("hub", "t5x", "optimised")))
+    os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = str(int(is_quick))
+    if jax := sys.modules.get("jax"):
+        jax.config.update("jax_disable_most_optimizations", is_quick)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
+    """Each worker has a new cache folder. What they and their commands compile is shared, for this run."""
     os.environ["TATAGEN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+    own = tmp_path_factory.getbasetemp()
+    shared = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / FOLDER_NAME
+    shared.mkdir(mode=0o700, exist_ok=True)
+    store_folder(FOLDER_NAME).symlink_to(shared)
+    cache_compilations()
 
 
 @pytest.fixture(autouse=True)
