@@ -84,7 +84,7 @@ def test_a_single_row_of_measures_gives_each_of_them():
     found = describer([["Revenue", "Employees", "Urban (%)"], [5000, 12, 28]])
     assert [sentence.text for sentence in found.describe()] == [
         "Revenue is 5,000.",
-        "Employees are 12.",
+        "The number of employees is 12.",
         "The percentage is 28% for “Urban”.",
     ]
 
@@ -93,7 +93,7 @@ def test_rows_that_are_measures_are_followed_over_time_but_not_ranked():
     rows = [["", 2023, 2021], ["Revenue", 59, 50], ["Employees", 12, 15], ["Costs", 7, 7]]
     assert said(rows, *set(Relation) - {Relation.VALUE}) == [
         "Revenue rose from 50 in 2021 to 59 in 2023.",
-        "Employees fell from 15 in 2021 to 12 in 2023.",
+        "The number of employees fell from 15 in 2021 to 12 in 2023.",
         "Costs were 7 in 2021 and 7 in 2023.",
     ]
 
@@ -144,8 +144,7 @@ def test_sections_are_ranked_apart_and_fractions_are_percentages():
         ["10+", 0.1],
     ]
     assert said(rows, "comparison", unit="Percent of homes with a well") == [
-        "By residence, the percentage of homes with a well is higher in urban areas (57%) "
-        "than in rural areas (40%).",
+        "The percentage of homes with a well is higher in urban areas (57%) than in rural areas (40%).",
         "By age, the percentage of homes with a well is higher for “5-9” (90%) than for “10+” (10%).",
     ]
 
@@ -172,7 +171,7 @@ def test_rounding_never_hides_or_invents_a_difference(low, high, expected):
 def test_a_label_is_the_subject_only_if_it_is_what_is_measured():
     rows = [["", 2010, 2020], ["Low income", 30, 20], ["High income", 12, 11]]
     assert said(rows, "change", title="Smokers")[0] == (
-        "Smokers: for “Low income”, the figure fell from 30 in 2010 to 20 in 2020."
+        "Smokers (no unit given): for “Low income”, the figure fell from 30 in 2010 to 20 in 2020."
     )
 
 
@@ -201,8 +200,8 @@ def test_a_name_that_is_also_a_month_is_not_a_time():
 def test_rows_that_have_only_a_section_are_not_named_by_their_first_value():
     rows = [["", "Boys", "Girls"], ["Early", "", ""], ["", 0.32, 0.29], ["", 278, 256]]
     assert said(rows) == [
-        "For Boys, the figure is 0.32 for Early.",
-        "For Girls, the figure is 0.29 for Early.",
+        "For boys, the figure is 0.32 for Early.",
+        "For girls, the figure is 0.29 for Early.",
     ]
 
 

@@ -54,6 +54,9 @@ def read_headings(table: Table) -> Headings:
     start = int(_has_caption(grid))
     left = _header_columns(grid[start:])
     top = start + _header_rows(grid[start:], left)
+    # With more such rows below it, the last header is only the first section's.
+    if top > start and _is_banner(grid, top - 1, left):
+        top -= any(_is_banner(grid, index, left) for index in range(top, len(grid)))
     levels = [list(map(label_text, row[left:])) for row in grid[start:top]]
     # Only an outer header spans columns. A blank innermost one leaves its column unnamed.
     levels[:-1] = [list(carried_forward(level)) for level in levels[:-1]]
@@ -150,6 +153,15 @@ def _header_rows(grid: _Grid, left: int) -> int:
     return next((index for index in range(most) if not is_header(index)), most)
 
 
+def _is_banner(grid: _Grid, index: int, left: int) -> bool:
+    """A section's heading that is written over its values, and not beside them."""
+    row = grid[index]
+    if not left or row[0] != "" or len(filled := _filled(row)) != 1 or is_blank(row[left]):
+        return False
+    has_values = index + 1 < len(grid) and any(map(_is_data, grid[index + 1][left:]))
+    return has_values and len(str(filled[0]).split()) > 2 and not _is_data(filled[0])
+
+
 def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
     rows, section, outer = {}, "", ""
     for index in range(top, len(grid)):
@@ -158,6 +170,9 @@ def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
             # A row of dashes is a row whose values are missing, and not the start of a section.
             if not any(str(cell).strip() for cell in grid[index][left:]):
                 section, outer = " ".join(filter(None, labels)), ""
+            continue
+        if _is_banner(grid, index, left):
+            section, outer = label_text(grid[index][left]), ""
             continue
         # Words in capitals, like the section's heading and unlike the row before, start afresh.
         is_peer = left == 1 and section.isupper() and labels[0].isupper() and len(labels[0].split()) > 2
@@ -185,17 +200,17 @@ def _heading(labels: Iterable[str], section: str = "") -> Heading:
     kept = tuple(filter(None, labels))
     year = _YEAR.search(" ".join(kept)) or _YEAR.search(section)
     # Uneven levels are joined into one label, as in "Travel - Subtotal".
-    is_total = any(_names_a_total(label) or _ends_in_a_total(label) for label in kept)
+    is_total = any(names_a_total(label) or _ends_in_a_total(label) for label in kept)
     return Heading(labels=kept, section=section, is_total=is_total, year=int(year[0]) if year else None)
 
 
 def _ends_in_a_total(label: str) -> bool:
     _, joint, last = label.rpartition(" - ")
-    return bool(joint) and _names_a_total(last)
+    return bool(joint) and names_a_total(last)
 
 
 @functools.lru_cache(maxsize=4096)
-def _names_a_total(label: str) -> bool:
+def names_a_total(label: str) -> bool:
     """True of "Mainland total", "Any method" and "Average", not "Total fertility rate" or "Not at all"."""
     words = folded_words(label)
     if len(words) > 4:
@@ -205,6 +220,8 @@ def _names_a_total(label: str) -> bool:
             is_last = index + entry.length == len(words) and index <= 1
             if "summary" in entry.cues and entry.length == len(words):
                 return True
+            if "total" in entry.cues and len(words) == 2 and names_a_total(words[1 - index]):
+                return True  # "National average"
             # "Took any drug" is one answer among others, but Swahili's "Njia yoyote ya kisasa" is a total.
             others = len(words) - entry.length
             is_any = "any" in entry.cues and (index in (0, others) if others <= 2 else index == 1)

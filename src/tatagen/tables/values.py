@@ -71,7 +71,7 @@ def read_values(table: Table, headings: Headings | None = None) -> list[Value]:
     bare = [amount for place, amount in amounts.items() if amount and place not in signed]
     are_fractions = all(abs(amount) <= 1 for amount in bare) and any(abs(amount) < 1 for amount in bare)
     rows, columns = (
-        {index for index, heading in axis.items() if any(map(says_percent, heading.labels))}
+        {index for index, one in axis.items() if any(map(says_percent, (one.section, *one.labels)))}
         for axis in (headings.rows, headings.columns)
     )
     everywhere = says_percent(table.unit)

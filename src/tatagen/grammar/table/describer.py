@@ -36,11 +36,10 @@ class Describer:
     def choose(self, count: int | None = None) -> list[Fact]:
         """The facts most worth saying, which do not repeat each other. A small table has fewer than `count`.
 
-        With no count there are up to three, and a minor fact is not added just to make up the number.
+        With no count there are up to three, and none is added just to make up the number.
         """
-        ranked = choose_facts(self.reading, self.facts, self._choices.weights)
-        chosen = list(itertools.islice(ranked, count or USUAL_SENTENCES))
-        return [fact for index, fact in enumerate(chosen) if count or not (index and fact.is_minor)]
+        ranked = choose_facts(self.reading, self.facts, self._choices.weights, pads=bool(count))
+        return list(itertools.islice(ranked, count or USUAL_SENTENCES))
 
     def forest(self, fact: Fact, *, is_opening: bool = True) -> Forest:
         """Every wording of a fact. Only an opening sentence gives the title and a long unit."""

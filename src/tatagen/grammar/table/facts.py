@@ -30,7 +30,7 @@ class Relation(enum.StrEnum):
 class Fact:
     """A relation between values. All but a lone value come from a series.
 
-    A minor fact is one value of a series, with nothing to set it apart, or a total of 100%.
+    A minor fact is one value of a series, with nothing to set it apart, a total of 100%, or a band again.
     """
 
     relation: Relation
@@ -50,11 +50,15 @@ def find_facts(reading: Reading) -> list[Fact]:
     facts = [fact for series in reading.series for fact in _facts_of(series)]
     rows, columns = reading.repeated[ROWS], reading.repeated[COLUMNS]
     parts = {(value.row, value.column) for series in reading.series for value in series.values}
+    bands: set[str] = set()
     for cell, value in reading.at.items():
         is_named = value.row not in rows and value.column not in columns
         has_label = value.row_heading.labels or value.column_heading.labels or reading.table.title
         if is_named and has_label and (value.amount is not None or _is_band(value)):
             is_minor = (value.is_percent and value.amount == 100) if value.is_total else cell in parts
+            if value.amount is None:
+                is_minor = str(value.cell) in bands
+                bands.add(str(value.cell))
             facts.append(Fact(Relation.VALUE, (value,), is_minor=is_minor))
     return facts or _first_of_each_name(reading)
 
@@ -132,6 +136,9 @@ def _rankings(series: Series, highest: tuple[Value, ...], lowest: tuple[Value, .
     if names_top and names_bottom:
         yield Fact(Relation.EXTREMES, highest, lowest, series)
     # Over time, "from 3 in May to 9 in March" would read as a change. Ends with too many ties go unnamed.
-    is_plain = len(highest) == len(lowest) == 1 and not series.is_timed
+    is_dated = series.is_timed or all(
+        heading_of(end[0], series.axis).year for end in (highest, lowest) if end
+    )
+    is_plain = len(highest) == len(lowest) == 1 and not is_dated
     if is_plain or min(len(highest), len(lowest)) > MOST_TIES:
         yield Fact(Relation.RANGE, lowest, highest, series)

@@ -21,12 +21,14 @@ class LabelWords:
     def __init__(self, wordings: Iterable[Wording]) -> None:
         self._lists: dict[str, frozenset[str]] = {}
         self.groups: set[tuple[str, ...]] = set()
+        self.quintiles: set[tuple[str, ...]] = set()
         self.months: dict[tuple[str, ...], int] = {}
         self.weekdays: dict[tuple[str, ...], int] = {}
         for wording in wordings:
             for name, words in {**wording.words, "nouns": frozenset(wording.nouns)}.items():
                 self._lists[name] = self.of(name) | words
             self.groups.update(wording.phrases)
+            self.quintiles.update(wording.quintiles)
             for name, numbers in (("months", self.months), ("weekdays", self.weekdays)):
                 for number, spellings in enumerate(wording.calendar.get(name, []), 1):
                     for spelling in spellings.split("|"):

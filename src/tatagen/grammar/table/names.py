@@ -1,24 +1,32 @@
 """Which labels a sentence needs, and how each is written: as a time, a name, a phrase or a quotation."""
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import babel
+
+from tatagen.grammar.table.captions import rewritten, split_division
 from tatagen.grammar.table.facts import Fact
+from tatagen.grammar.table.label_marks import BAND, on_one_line, tidy
 from tatagen.grammar.table.label_words import words_of
+from tatagen.grammar.table.outline import JOINT
 from tatagen.grammar.table.periods import Period, read_period
 from tatagen.grammar.table.series import Reading, Series, has_digit, heading_of, path
-from tatagen.grammar.table.subjects import is_within, tidy
+from tatagen.grammar.table.subjects import is_within
 from tatagen.grammar.table.units import split_unit
 from tatagen.grammar.table.wording import Wording
 from tatagen.tables.headings import Position, label_text
+from tatagen.tables.lexicon import WORD
 from tatagen.tables.values import COLUMNS, ROWS, Value, line_of
 
 _WORD = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u064b-\u065f'’.-])*"
 _FEW_WORDS = re.compile(rf"{_WORD}(?: {_WORD}){{0,2}}")
 # How many of an axis's labels it is judged by.
 _SAMPLE = 50
+_QUINTILES = 5
 
 
 class Label(NamedTuple):
@@ -53,6 +61,9 @@ class Names:
         has_corner = 0 not in reading.headings[ROWS] and 0 not in reading.headings[COLUMNS]
         is_flat = all(len(steps) == 1 for steps in self._samples[ROWS])
         self._corner = tidy(str(reading.table.grid[0][0])) if has_corner and is_flat and reading.at else ""
+        self._sections = {
+            heading.section for heading in itertools.islice(reading.headings[ROWS].values(), _SAMPLE)
+        } - {""}
         # Among "Took iron tablets" and the like, "Weighed" is no name.
         self._has_names = [
             4 * sum(self._is_name(steps[-1]) for steps in paths) >= 3 * len(paths) for paths in self._samples
@@ -83,13 +94,26 @@ class Names:
         return self._period(label) is not None
 
     def is_measure(self, label: Label) -> bool:
-        return not label.is_outer and (
-            label.line in self._reading.measures[label.axis] or self._is_alone(label)
-        )
+        if label.is_outer and (self._is_dimension(label) or not self._words.found("nouns", label.text)):
+            return False
+        return label.line in self._reading.measures[label.axis] or self._is_alone(label)
 
     def is_in_title(self, label: Label) -> bool:
         """Whether it heads the only column, and the title has already said it."""
         return self._is_alone(label) and is_within(label.text, self._reading.table.title)
+
+    def peers(self, runs: Sequence[Sequence[Label]]) -> list[Name]:
+        """The names of values that stand side by side. If one needs quotation marks, all have them."""
+        names = [self.name(run, in_context=False) for run in runs]
+        opening, closing = self._wording.quotes
+        if not any(name.text.startswith(opening) for name in names):
+            return names
+        return [
+            name._replace(text=opening + name.text + closing)
+            if name.slot == "label" and name.flags in ((), ("place",)) and not name.text.startswith(opening)
+            else name
+            for name in names
+        ]
 
     def name(self, labels: Sequence[Label], *, in_context: bool) -> Name:
         """One name for a run of labels. A context opens the sentence, where others stand by a number."""
@@ -97,19 +121,26 @@ class Names:
         if is_one and (period := self._period(first)):
             is_year = len(period.text) == 4 and period.text.isdecimal()
             return Name(
-                tidy(period.text), ("day",) if period.is_day else ("time", "year") if is_year else ("time",)
+                period.text, ("day",) if period.is_day else ("time", "year") if is_year else ("time",)
             )
-        text = " – ".join(split_unit(tidy(label.text), self._words)[0] for label in labels)
+        text = " – ".join(split_unit(label.text, self._words)[0] for label in labels)
         # The measure "Urban (%)" is the share of people in urban areas, and not a rate among them.
         is_group = _FEW_WORDS.fullmatch(text) and first.line not in self._reading.measures[first.axis]
         if is_group and (phrase := self._wording.phrases.get(words_of(text))):
             return Name(phrase, slot="phrase")
+        # The share of people who are in a quintile is not a rate in it.
+        is_part = in_context and self._words.found("distributions", self._reading.table.unit)
+        if is_one and not is_part and self._is_quintile(first):
+            return Name(self._wording.quintiles[words_of(text)], slot="phrase")
         if is_one and in_context and self._is_dimension(first):
-            return Name(text.lower(), ("dimension",))
+            has_acronym = not text.isupper() and any(word[1:2].isupper() for word in text.split())
+            return Name(text if has_acronym else text.lower(), ("dimension",))
         if is_one and self._is_name(text) and (first.is_outer or self._has_names[first.axis]):
             return Name(text, ("place",) if not in_context and self._is_place(first) else ())
         if is_one and first.axis == ROWS and not words_of(text) and self._corner:
             text = f"{self._corner}: {text}"
+        elif is_one and BAND.fullmatch(text) and (age := self._age_word(first)):
+            return Name(f"{age} {text}".join(self._wording.quotes), ("age",))
         return Name(text.join(self._wording.quotes))
 
     def cell_of(self, label: Label) -> Position | None:
@@ -118,8 +149,12 @@ class Names:
         size = len(grid[0]) if label.axis == ROWS else next(iter(crossings))
         margin = [at for at in range(size) if at not in crossings]
         for line in range(label.line, -1, -1):
-            for row, column in ((line, at) if label.axis == ROWS else (at, line) for at in margin):
-                if label_text(grid[row][column]) == label.text:
+            # A section's heading may stand over the values.
+            is_section = label.axis == ROWS and line not in self._reading.headings[ROWS]
+            for at in range(size) if is_section else margin:
+                row, column = (line, at) if label.axis == ROWS else (at, line)
+                text = on_one_line(label_text(grid[row][column]))
+                if label.text in (text, tidy(text), *tidy(text).split(JOINT)):
                     return row, column
         return None
 
@@ -153,19 +188,51 @@ class Names:
         return is_bare or (bool(unit and words_of(label.text)) and is_within(label.text, unit))
 
     def _is_dimension(self, label: Label) -> bool:
-        """As the section "Residence" is, and the header "Age in months" above percentages."""
-        known, stops = (self._wording.words.get(name, frozenset()) for name in ("dimensions", "prepositions"))
-        head = list(itertools.takewhile(lambda word: word not in stops, words_of(label.text)))
-        if not head or not known.issuperset(head) or has_digit(label.text):
+        """As the section "Residence" is, one among such sections, and the header "Age" above percentages."""
+        if has_digit(label.text):
             return False
-        return label.is_outer or (
-            self._is_alone(label) and next(iter(self._reading.units.values())).is_percent
+        is_section = label.is_outer and label.text in self._sections
+        if is_section and 2 * sum(map(self._names_a_dimension, self._sections)) >= len(self._sections):
+            return True
+        return self._names_a_dimension(label.text) and (
+            label.is_outer or (self._is_alone(label) and next(iter(self._reading.units.values())).is_percent)
         )
+
+    def _names_a_dimension(self, text: str) -> bool:
+        known, stops = (self._wording.words.get(name, frozenset()) for name in ("dimensions", "prepositions"))
+        head = list(itertools.takewhile(lambda word: word not in stops, words_of(text)))
+        return bool(head) and known.issuperset(head)
+
+    def _is_quintile(self, label: Label) -> bool:
+        """True of "Lowest" among all five, where the table says that they are of wealth."""
+        quintiles, table = self._wording.quintiles, self._reading.table
+        if words_of(label.text) not in quintiles:
+            return False
+        found = {quintiles.get(words_of(steps[-1])) for steps in self._samples[label.axis]} - {None}
+        section = path(self._reading.headings[label.axis][label.line])[0]
+        said = f"{table.title} {table.unit} {section} {self._corner}"
+        return len(found) >= _QUINTILES and bool(self._words.found("wealth", said))
+
+    def _age_word(self, label: Label) -> str:
+        """The title's word for age, if the table is by age and no other labels could be ages."""
+        heading = self._reading.headings[label.axis][label.line]
+        if len(path(heading)) > 1 or any(
+            BAND.fullmatch(steps[-1]) for steps in self._samples[1 - label.axis]
+        ):
+            return ""
+        title = rewritten(tidy(self._reading.table.title), self._wording.title_rewrites)
+        division = split_division(title, self._wording, self._words)[1]
+        ages = (word for word in WORD.findall(division) if self._words.is_only("ages", word))
+        return "" if self._words.found("and", division) else next(ages, "").lower()
 
     def _is_name(self, text: str) -> bool:
         """Whether a label can stand in a sentence without quotation marks, as "North West" can."""
         is_plain = _FEW_WORDS.fullmatch(text) and not any(word[0].islower() for word in text.split())
-        return bool(is_plain) and not self._words.found("quoted", text)
+        if not is_plain or (text.isupper() and " " in text):
+            return False
+        if self._words.found("quoted", text) or self._wording.matches("participle", text):
+            return False
+        return not (self._wording.quotes_countries and text.casefold() in _countries(self._wording.locale))
 
     def _is_place(self, label: Label) -> bool:
         """Only where a section, the top-left cell or the end of the title says that the rows are places."""
@@ -175,6 +242,12 @@ class Names:
         outermost = path(heading)[0]
         kind = outermost if outermost != label.text else self._corner or "".join(table.title.split()[-1:])
         return self._words.is_only("places", kind)
+
+
+@functools.cache
+def _countries(locale: str) -> frozenset[str]:
+    """French gives most of them an article, which a quoted name can do without."""
+    return frozenset(name.casefold() for name in babel.Locale.parse(locale).territories.values())
 
 
 def _labels(value: Value, axis: int) -> list[Label]:

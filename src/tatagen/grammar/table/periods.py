@@ -68,6 +68,11 @@ def _dated(label: str, year: re.Match[str], words: LabelWords) -> Period:
     rest = f"{label[: year.start()]} {label[year.end() :]}"
     key: _Key = (int(year[1]), int(year[2] or 0))
     numbers = _NUMBER.findall(rest)
+    # "From 1975 to 1978" is 1975-1978.
+    end = int(numbers[0]) if not year[2] and len(numbers) == 1 and _YEAR.fullmatch(numbers[0]) else 0
+    if end > key[0] and _is_span(label, words):
+        key = (key[0], end)
+        return Period(f"{key[0]}-{end}", (key, key))
     if (names := words_of(rest)) in words.months and len(numbers) <= 1:
         key = (key[0], words.months[names], *(int(number[:2]) for number in numbers))
         return Period(label, (key, key), is_day=bool(numbers), part="" if numbers else "month")
@@ -82,6 +87,12 @@ def _dated(label: str, year: re.Match[str], words: LabelWords) -> Period:
         is_whole = "FY" in rest or _YEAR.search(rest)
         return Period(label if is_whole else year[0], (key, key))
     return Period(label, (key, key), rest=() if words.is_only("periods", rest) else names)
+
+
+def _is_span(label: str, words: LabelWords) -> bool:
+    """True of "Between 1975 and 1978", but "1975 and 1978" are two years."""
+    names = words_of(label)
+    return words.is_only("spans", label) and (len(names) > 1 or words.of("and").isdisjoint(names))
 
 
 def time_order(periods: Sequence[Period]) -> list[int] | None:

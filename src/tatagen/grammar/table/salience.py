@@ -3,8 +3,9 @@
 import collections
 import heapq
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
+from tatagen.grammar.table.clarity import FAULTY, obscurity
 from tatagen.grammar.table.facts import Fact, Relation
 from tatagen.grammar.table.series import Reading, Series, amount_of, heading_of
 from tatagen.tables.headings import Position
@@ -85,8 +86,13 @@ def _size(series: Series) -> str:
     return "of two" if len(series.values) == 2 else "of few" if len(series.values) < 6 else "of many"
 
 
-def choose_facts(reading: Reading, facts: Sequence[Fact], weights: Mapping[str, float]) -> Iterator[Fact]:
-    """Facts from the most salient on. Each states a new cell, and none restates all of an earlier one."""
+def choose_facts(
+    reading: Reading, facts: Sequence[Fact], weights: Mapping[str, float], *, pads: bool = True
+) -> Iterator[Fact]:
+    """Facts from the most salient on. Each states a new cell, and none restates all of an earlier one.
+
+    Unless it `pads`, no fact after the first is minor, has a faulty label, or only adds a runner-up.
+    """
     salience = Salience(reading)
     scores = [math.fsum(weights.get(name, 0.0) for name in salience.features(fact)) for fact in facts]
     heap = [(-score, index) for index, score in enumerate(scores)]
@@ -94,6 +100,7 @@ def choose_facts(reading: Reading, facts: Sequence[Fact], weights: Mapping[str, 
     said: dict[Position, list[set[Position]]] = {}
     relations: set[Relation] = set()
     covered: set[Series | None] = set()
+    ranked: set[tuple[Position, int]] = set()
     while heap:
         cost, index = heapq.heappop(heap)
         fact = facts[index]
@@ -101,9 +108,14 @@ def choose_facts(reading: Reading, facts: Sequence[Fact], weights: Mapping[str, 
         repeats = sum(cell in said for cell in cells) / len(cells)
         if repeats == 1 or any(earlier <= cells for cell in cells for earlier in said.get(cell, ())):
             continue
+        unclear = obscurity(reading, fact)
+        is_runner_up = _is_runner_up(fact, ranked)
+        is_padding = bool(said) and (fact.is_minor or is_runner_up or unclear >= FAULTY)
+        if is_padding and not pads:
+            continue
         # Costs only grow, so a fact whose cost is up to date is the best that is left.
         current = -scores[index] + _SAID_CELLS * repeats + _SAME_RELATION * (fact.relation in relations)
-        current += _SAME_SERIES * (fact.series in covered) + _MINOR * (bool(said) and fact.is_minor)
+        current += _SAME_SERIES * (fact.series in covered) + _MINOR * is_padding + unclear
         if current > cost:
             heapq.heappush(heap, (current, index))
             continue
@@ -111,4 +123,13 @@ def choose_facts(reading: Reading, facts: Sequence[Fact], weights: Mapping[str, 
             said.setdefault(cell, []).append(cells)
         relations.add(fact.relation)
         covered.add(fact.series)
+        if fact.series and fact.relation in (Relation.RANGE, Relation.EXTREMES, Relation.HIGHEST):
+            ranked.update((cell, fact.series.axis) for cell in cells)
         yield fact
+
+
+def _is_runner_up(fact: Fact, ranked: Set[tuple[Position, int]]) -> bool:
+    """Whether it compares the second value with one that is already known to be the highest."""
+    if fact.relation is not Relation.COMPARISON or not fact.series or fact.second[0] is fact.series.total:
+        return False
+    return (fact.cells[0], fact.series.axis) in ranked

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from tatagen.grammar import rules
 from tatagen.grammar.table.facts import MOST_TIES, Fact, Relation
 from tatagen.grammar.table.figures import format_share, format_value, shown_amounts
-from tatagen.grammar.table.names import Label, Names
+from tatagen.grammar.table.names import Label, Name, Names
 from tatagen.grammar.table.series import Reading, amount_of
-from tatagen.grammar.table.subjects import Shared, Subjects
+from tatagen.grammar.table.subjects import Shared, Subject, Subjects
 from tatagen.grammar.table.units import Unit
 from tatagen.grammar.table.wording import Wording
 from tatagen.tables.headings import Position
@@ -22,6 +22,9 @@ class Source(NamedTuple):
 
     kind: str
     cells: tuple[Position, ...] = ()
+
+
+_Named = tuple[Name, Source]
 
 
 @dataclasses.dataclass(frozen=True, eq=False, slots=True)
@@ -44,7 +47,7 @@ class Scopes:
 
     def __init__(self, reading: Reading, wording: Wording) -> None:
         self._reading, self._wording = reading, wording
-        self._subjects = Subjects(reading.table, wording, reading.words)
+        self._subjects = Subjects(reading, wording)
         self._names = Names(reading, wording)
 
     def of(self, fact: Fact, *, is_opening: bool) -> Scope:
@@ -63,7 +66,13 @@ class Scopes:
             is_opening=is_opening,
         )
         used = [label for label in others if label.text == subject.label][:1]
-        groups = _by_axis([label for label in others if label not in used and not names.is_in_title(label)])
+        rest = [label for label in others if label not in used and not names.is_in_title(label)]
+        # "The figure for Wheat" says at once what is measured.
+        is_open = subject.is_generic and "measure" in self._wording.parts
+        measure = [label for label in rest if is_open and names.is_measure(label) and not label.is_outer][-1:]
+        if measure and (series is None or not names.name(measure, in_context=True).is_plain):
+            measure = []
+        groups = _by_axis([label for label in rest if label not in measure])
         if (
             series
             and len(groups) == 2
@@ -89,15 +98,38 @@ class Scopes:
         amounts = shown_amounts([side[0] for side in sides])
         if any(len(side) > MOST_TIES for side in sides):
             own = [[] for _ in sides]
+        named = self._peers(own)
         parts = {
             name: self._side(side, amount, subject.unit, labels)
-            for name, side, amount, labels in zip(("first", "second"), sides, amounts, own, strict=False)
+            for name, side, amount, labels in zip(("first", "second"), sides, amounts, named, strict=False)
         }
-        return _scope(flags, slots, context=self._chain(contexts, in_context=True), **parts)
+        frame = self._frame(fact, subject, contexts, [name for side in named for name, _ in side])
+        measured = [(names.name(measure, in_context=True), self._source(measure))] if measure else []
+        return _scope(flags, slots, context=_chain(frame), measure=_chain(measured), **parts)
 
-    def _side(
-        self, values: Sequence[Value], amount: Decimal, unit: Unit, own: Sequence[list[Label]]
-    ) -> Scope:
+    def _peers(self, own: Sequence[Sequence[list[Label]]]) -> list[list[_Named]]:
+        """Each side's names. Records that tie and share a label are named once."""
+        names = iter(self._names.peers([run for side in own for run in side if run]))
+        return [list({next(names): self._source(run) for run in side if run}.items()) for side in own]
+
+    def _frame(
+        self, fact: Fact, subject: Subject, contexts: Sequence[list[Label]], own: Sequence[Name]
+    ) -> list[_Named]:
+        """What opens a sentence: who was counted, how they are divided, and the values' shared labels."""
+        named = [(self._names.name(run, in_context=True), self._source(run)) for run in contexts]
+        is_divided = any("dimension" in name.flags for name, _ in named)
+        names = [*own, *(name for name, _ in named)]
+        names = [name for name in names if {"time", "day", "dimension"}.isdisjoint(name.flags)]
+        are_groups = bool(names) and all(name.text in self._wording.phrases.values() for name in names)
+        # "In urban areas" needs no "by residence", but "for males" needs its "by sex of household head".
+        is_plain = are_groups and (len(subject.division.split()) <= 2 or fact.first[0].is_total)
+        is_said = is_divided or is_plain or any("age" in name.flags for name in names)
+        if are_groups and fact.relation is Relation.COMPARISON:
+            named = [one for one in named if "dimension" not in one[0].flags or " " in one[0].text]
+        phrases = [subject.population, "" if is_said else subject.division]
+        return [*((Name(text, slot="phrase"), Source("title")) for text in phrases if text), *named]
+
+    def _side(self, values: Sequence[Value], amount: Decimal, unit: Unit, own: Sequence[_Named]) -> Scope:
         """One number, and the labels of the cells that have it."""
         text = format_value(values[0], amount, unit.sign, self._wording.locale)
         cells = tuple((value.row, value.column) for value in values)
@@ -107,25 +139,26 @@ class Scopes:
             # A unit of one word stands by every number, and a longer one by the first.
             "unit" if " " in unit.words else "symbol": rules.Value(unit.words, Source("title")),
         }
-        named = self._chain(own)
+        named = _chain(own)
         return (
             _scope(flags | named.flags, {**named.slots, **slots}, **named.parts)
             if named
             else _scope(flags, slots)
         )
 
-    def _chain(self, runs: Sequence[list[Label]], *, in_context: bool = False) -> Scope | None:
-        if not runs or not runs[0]:
-            return None
-        name = self._names.name(runs[0], in_context=in_context)
-        return _scope(
-            {*name.flags, *["last-two"] * (len(runs) == 2)},
-            {name.slot: rules.Value(name.text, self._source(runs[0]))},
-            next=self._chain(runs[1:], in_context=in_context),
-        )
-
     def _source(self, labels: Sequence[Label]) -> Source:
         return Source("header", tuple(filter(None, map(self._names.cell_of, labels))))
+
+
+def _chain(named: Sequence[_Named]) -> Scope | None:
+    if not named:
+        return None
+    name, source = named[0]
+    return _scope(
+        {*name.flags, *["last-two"] * (len(named) == 2)},
+        {name.slot: rules.Value(name.text, source)},
+        next=_chain(named[1:]),
+    )
 
 
 def _by_axis(labels: Sequence[Label]) -> list[list[Label]]:

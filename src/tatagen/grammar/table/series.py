@@ -7,14 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from tatagen.grammar.table.captions import split_population
 from tatagen.grammar.table.label_words import LabelWords, words_of
+from tatagen.grammar.table.outline import outlined, tidied
+from tatagen.grammar.table.percentages import opens_with_percent, values_of, with_spelt_unit
 from tatagen.grammar.table.periods import read_period, time_order
 from tatagen.grammar.table.records import is_rank, record_headings, starts_as_a_total
+from tatagen.grammar.table.subtotals import Subtotals, find_subtotals
 from tatagen.grammar.table.units import Unit, own_unit, split_unit
-from tatagen.tables.headings import Heading, Position
+from tatagen.tables.headings import Heading, Headings, Position
 from tatagen.tables.lexicon import folded_words, label_lexicon
 from tatagen.tables.table import Table
-from tatagen.tables.values import COLUMNS, ROWS, Value, line_of, read_values
+from tatagen.tables.values import COLUMNS, ROWS, Value, line_of
 
 # A float's last digits are noise, which would make 0.1 + 0.2 higher than 0.3.
 _FLOAT_DIGITS = decimal.Context(prec=15)
@@ -90,16 +94,23 @@ class Reading:
     """
 
     def __init__(self, table: Table, words: LabelWords) -> None:
-        self.table, self.words = table, words
-        headings = record_headings(table, words)
-        self.headings = (headings.rows, headings.columns)
-        self.at = {(value.row, value.column): _without_noise(value) for value in read_values(table, headings)}
+        self.table, self.words = with_spelt_unit(table), words
+        found = record_headings(table, words)
+        rows, self._unranked = outlined(tidied(found.rows), words)
+        self.headings = (rows, tidied(found.columns))
+        values = values_of(self.table, Headings(rows=rows, columns=self.headings[COLUMNS]), words)
+        self.at = {(value.row, value.column): _without_noise(value) for value in values}
         self.units: dict[Position, Unit] = {cell: own_unit(value, words) for cell, value in self.at.items()}
         self._are_percentages = all(unit.is_percent for unit in self.units.values())
         self._mark_unnamed_total()
+        self._subtotals = self._find_subtotals()
+        if not self._subtotals.are_sure:
+            self._unranked.update(rows)
         self.repeated = tuple(map(_repeated, self.headings))
         self.measures: tuple[set[int], set[int]] = (set(), set())
         self.series = [series for axis in (ROWS, COLUMNS) for series in self._series_on(axis)]
+        if self.measures[ROWS]:
+            self.measures[ROWS].update(self._subtotals.rows)  # "Gross profit", among revenue and costs
 
     def _value(self, axis: int, line: int, crossing: int) -> Value | None:
         return self.at.get((line, crossing) if axis == ROWS else (crossing, line))
@@ -127,9 +138,39 @@ class Reading:
                     self.at[cell] = dataclasses.replace(self.at[cell], row_heading=rows[row])
                 return
 
+    def _find_subtotals(self) -> Subtotals:
+        rows, columns = self.headings
+        parts = [line for line, row in rows.items() if not row.is_total]
+        if not all(rows[line].labels for line in parts) or any(
+            read_period(rows[line].labels[-1], self.words) for line in parts[:1]
+        ):
+            return Subtotals()
+        found = find_subtotals(self.at, parts, [line for line, one in columns.items() if not one.is_total])
+        # Where all the rows add up to the total, none is counted twice.
+        if found.rows and rows[last := max(rows)].is_total:
+            column = min(columns)
+            amounts = (amount_of(value) for row in parts if (value := self.at.get((row, column))))
+            if (total := self.at.get((last, column))) and total.amount == sum(amounts):
+                return Subtotals()
+        return found
+
+    def _groups_on(self, axis: int) -> Iterator[_Group]:
+        headings = self.headings[axis]
+        if axis == COLUMNS:
+            yield from _groups(headings, self.words)
+            return
+        subtotals = self._subtotals.rows
+        for group in _groups(
+            {line: one for line, one in headings.items() if line not in subtotals}, self.words
+        ):
+            yield group if self._unranked.isdisjoint(group.lines) else group._replace(is_whole=False)
+        if len(subtotals) > 1:
+            totals = [line for line, one in headings.items() if one.is_total]
+            yield _Group(None, sorted(subtotals), totals, is_timed=False, is_whole=False)
+
     def _series_on(self, axis: int) -> Iterator[Series]:
         crossings = [line for line in self.headings[1 - axis] if line not in self.repeated[1 - axis]]
-        for group in _groups(self.headings[axis], self.words):
+        for group in self._groups_on(axis):
             found = [series for line in crossings if (series := self._series(axis, group, line))]
             if group.is_timed or any(series.adds_up for series in found) or self._are_alike(axis, group):
                 yield from found
@@ -171,6 +212,9 @@ class Reading:
         labels = [" ".join(steps) if group.level is None else steps[group.level] for steps in paths]
         if len({split_unit(label, self.words)[1] for label in labels}) > 1:
             return False
+        # "Percent of homes with a net" and "Percent of people who use one" are not out of the same whole.
+        if all(_names_a_percentage(label, self.words) and len(label.split()) > 3 for label in labels):
+            return False
         measures = [self.words.found("measures", label) for label in labels]
         # "Revenue" and "Costs" are two measures, though both are in dollars.
         shares_a_unit = self.table.unit and (self._are_percentages or not all(measures))
@@ -189,6 +233,10 @@ class Reading:
         named = {word for label in labels for word in words_of(label)}
         title = self.table.title
         return len(self.words.found("measures", title)) == 1 and named.isdisjoint(words_of(title))
+
+
+def _names_a_percentage(label: str, words: LabelWords) -> bool:
+    return opens_with_percent(split_population(label, words)[1])
 
 
 def _is_plain_total(heading: Heading) -> bool:

@@ -1,24 +1,29 @@
 """What a sentence says is being measured, taken from the table's unit, its title or a label."""
 
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tatagen.grammar.table.label_words import LabelWords, words_of
+from tatagen.grammar.table.captions import read_captions, rewritten, split_division, split_population
+from tatagen.grammar.table.label_words import words_of
+from tatagen.grammar.table.percentages import opens_with_percent
+from tatagen.grammar.table.series import Reading, amount_of, path
 from tatagen.grammar.table.units import CURRENCY_SIGN, Unit, split_unit
-from tatagen.grammar.table.wording import Rewrites, Wording
-from tatagen.tables.table import Table
+from tatagen.grammar.table.wording import Wording
 from tatagen.tables.values import says_percent
 
 _BRACKETS_AND_YEARS = re.compile(r"\([^()]*\)|\b(?:19|20)\d\d(?:[-\u2013/]\d+)?\b")
 _BREAK = re.compile(r"[,;:?\u2014\u060c\u061f]| [-\u2013] ")
 _CLOSING_YEARS = re.compile(r"[,\u060c]\s*(?:19|20)\d\d\s?[-\u2013]\s?\d{2,4}$")
+_OUT_OF = re.compile(r"(?<![\d.,])10{0,2}[,. ]?000\b|[‰°$€£]")
+_COMMON = ("modifiers", "dimensions", "prepositions", "counted")
 # In words.
-_LONGEST_TITLE, _LONGEST_REPEATED = 12, 6
-# In letters. The patterns of rewrites backtrack, and no real title is longer.
-_STEM, _LONGEST_SYMBOL, _LONGEST_REWRITTEN = 5, 4, 500
+_LONGEST_TITLE, _LONGEST_REPEATED = 16, 6
+# In letters.
+_STEM, _LONGEST_SYMBOL = 5, 4
 
 
 class Shared(NamedTuple):
@@ -43,27 +48,39 @@ class Subject:
         text: A noun phrase.
         flags: Those of its head noun, by which verbs and articles agree with it.
         label: The label that it was made from, which the sentence need not give again.
+        is_generic: Whether the table offers no subject, so that this is "the figure" or the like.
         title: What the table's title and unit add to the rest of the sentence.
-        note: A unit that cannot follow a number: "millions", or in some languages any of several words.
+        population: Who was counted, such as "among women who gave birth".
+        division: What was cut from the end of a title to make it the subject, such as "by education".
+        note: A unit that cannot follow a number, such as "millions", or the remark that there is none.
         unit: What is written with each number.
     """
 
     text: str
     flags: frozenset[str]
     label: str | None
+    is_generic: bool
     title: str
+    population: str
+    division: str
     note: str
     unit: Unit
 
 
-def tidy(text: str) -> str:
-    """On one line, without the asterisks of footnotes."""
-    return " ".join(text.split()).rstrip("*") or text.strip()
+class _Noun(NamedTuple):
+    """What is measured, if anything says, and the `note` of a unit that it leaves to be given."""
+
+    text: str
+    note: str = ""
+    label: str | None = None
+    is_title: bool = False
+    population: str = ""
+    division: str = ""
 
 
 def is_within(text: str, other: str) -> bool:
     """Whether another text has all of this one's longer words and numbers."""
-    stems, own = ({word[:_STEM] for word in words_of(part)} for part in (other, text))
+    stems, own = ({word.removesuffix("s")[:_STEM] for word in words_of(part)} for part in (other, text))
     has_numbers = all(number in other for number in re.findall(r"\d+", text))
     return has_numbers and ({stem for stem in own if len(stem) > 2} or own) <= stems
 
@@ -71,10 +88,12 @@ def is_within(text: str, other: str) -> bool:
 class Subjects:
     """The subjects that one table offers in one language."""
 
-    def __init__(self, table: Table, wording: Wording, words: LabelWords) -> None:
-        self._wording, self._words = wording, words
-        self._title, self._unit = split_unit(_rewritten(table.title, wording.title_rewrites), words)
-        unit = _rewritten(table.unit, wording.unit_rewrites)
+    def __init__(self, reading: Reading, wording: Wording) -> None:
+        self._reading, self._wording, self._words = reading, wording, reading.words
+        words = reading.words
+        title, unit, population = read_captions(reading.table, wording, words)
+        self._population = _uncapitalised(population)
+        self._title, self._unit = split_unit(title, words)
         self._is_percent, self._note = says_percent(unit), ""
         # "Percent" adds nothing to a percent sign.
         is_bare = self._is_percent and all(
@@ -83,7 +102,9 @@ class Subjects:
         if CURRENCY_SIGN.fullmatch(unit):
             self._unit = Unit(sign=unit)
         elif unit and not self._is_percent and self._is_counted(unit):
-            self._unit = Unit(words=_uncapitalised(unit) if len(unit.split()[0]) > 3 else unit)
+            self._unit = Unit(
+                words=_uncapitalised(unit) if len(unit.split()[0]) > 3 or self._is_rate(unit) else unit
+            )
         elif unit and not is_bare:
             self._note, self._unit = split_unit(unit, words)
 
@@ -104,44 +125,112 @@ class Subjects:
         note = self._note if unit == Unit(is_percent=self._is_percent) else ""
         if unit == Unit():
             unit = self._unit or unit
+        noun = self._choose(title, note, shared, own, unit)
+        tells_apart = any(one.text == noun.label and one.rivals for one in shared)
+        text = noun.text
+        if not text or (not is_opening and not tells_apart and len(text.split()) > _LONGEST_REPEATED):
+            text = self._wording.generic["percent" if unit.is_percent else "plain"]
+        # "Millions" would be lost on the second number, but "per thousand" is understood.
+        scaled = itertools.takewhile(lambda word: word not in self._words.of("per"), words_of(unit.words))
+        is_scale = not self._words.of("scales").isdisjoint(scaled)
+        is_aside = is_scale or (len(unit.words) > _LONGEST_SYMBOL and not self._wording.unit_follows_number)
+        aside = unit.words if is_aside and (is_opening or is_scale or unit != self._unit) else ""
+        heading, aside = self._opening(noun, title, aside) if is_opening else ("", aside)
+        return Subject(
+            text=rewritten(self._in_sentence(text), self._wording.subject_rewrites),
+            flags=self._flags(text) or frozenset(),
+            label=noun.label,
+            is_generic=not noun.text,
+            title=heading,
+            population=noun.population or (self._population if is_opening else ""),
+            division=self._division(noun.division) if is_opening else "",
+            note=aside,
+            unit=Unit() if is_aside else unit,
+        )
+
+    def _choose(
+        self, title: str, note: str, shared: Sequence[Shared], own: Sequence[str], unit: Unit
+    ) -> _Noun:
+        """The unit, a label or the title, whichever best names what is measured."""
         rivals = [label for label in shared if _names_a_rival(note, label)]
         if not all(_has_words(note, label.text) for label in rivals):
             # "Percent with all vaccinations" is the unit of one row, and not of "No vaccinations".
             note = ""
-        label = next((label.text for label in shared if self._is_measure(label, unit)), None)
+        label, text = next(((one.text, noun) for one in shared if (noun := self._noun(one, unit))), ("", ""))
         if label and is_within(note, label):
             note = ""
-        # "Percent of women and men" cannot be the subject of a sentence about women.
-        if self._flags(note) is not None and not rivals and (self._is_percent or not label):
-            text, label, note = note, None, ""
-        elif label:
-            text = split_unit(tidy(label), self._words)[0]
-        else:
-            text = title if self._names_them(title, shared, own, unit) else ""
-        tells_apart = any(one.text == label and one.rivals for one in shared)
-        if not text or (not is_opening and not tells_apart and len(text.split()) > _LONGEST_REPEATED):
-            text = self._wording.generic["percent" if unit.is_percent else "plain"]
-        is_scale = bool(self._words.found("scales", unit.words))
-        is_aside = is_scale or (len(unit.words) > _LONGEST_SYMBOL and not self._wording.unit_follows_number)
-        return Subject(
-            text=self._in_sentence(text),
-            flags=self._flags(text) or frozenset(),
-            label=label,
-            title=self._heading(title, note, text, shared) if is_opening else "",
-            note=unit.words if is_aside and (is_opening or is_scale or unit != self._unit) else "",
-            unit=Unit() if is_aside else unit,
-        )
+        # "Percent of women and men" is not the subject for women, nor for women against men.
+        is_joint = bool(rivals) or (len(set(own)) > 1 and all(_has_words(note, one) for one in own))
+        is_joint |= sum(map(_is_percent_word, note.split())) > 1
+        is_outweighed = bool(label) and (not self._is_percent or opens_with_percent(text))
+        if self._flags(note) is not None and not is_joint and not is_outweighed:
+            return _Noun(note)
+        if label:
+            population = split_population(label, self._words)[0] if opens_with_percent(text) else ""
+            return _Noun(text, note, label=label, population=_uncapitalised(population))
+        measure, division = split_division(title, self._wording, self._words)
+        # A unit that adds to the title follows it in brackets, unless it is long or repeats it.
+        is_bulky = len(note.split()) > _LONGEST_REPEATED or is_within(measure, note)
+        if (not is_bulky or is_within(note, title)) and self._names_them(measure, shared, own, unit):
+            return _Noun(measure, note, is_title=True, division=division)
+        return _Noun("", note)
 
-    def _heading(self, title: str, note: str, subject: str, shared: Sequence[Shared]) -> str:
-        """What the title and the unit add to the rest of a sentence."""
-        said = " ".join([subject, *(label.text for label in shared)])
-        note = "" if is_within(note, f"{said} {title}") else note
-        is_question = title.endswith(("?", "\u061f"))
-        if is_within(title, f"{said} {note}") or (is_question and len(subject.split()) > _LONGEST_REPEATED):
+    def _opening(self, noun: _Noun, title: str, aside: str) -> tuple[str, str]:
+        """What a first sentence has before its colon, and in brackets after its subject."""
+        heading = ""
+        if noun.is_title and not aside and "(" not in noun.note:
+            aside = "" if is_within(noun.note, title) else self._in_sentence(noun.note)
+        else:
+            said = f"{noun.text} {noun.label or ''} {aside}"
+            heading = self._heading("" if noun.is_title else title, noun.note, said)
+        remark = self._wording.generic.get("unitless")
+        # Sales need no such remark, but "use" and "the figure" may be a count or a percentage.
+        is_open = not noun.label and (not noun.text or self._head(noun.text) in self._words.of("rates"))
+        if remark and is_open and self._lacks_a_unit:
+            return (f"{heading} ({remark})", "") if heading else ("", remark)
+        return heading, aside
+
+    def _heading(self, title: str, note: str, said: str) -> str:
+        """What the title and unit add to the subject. A label cannot stand in, as it soon changes."""
+        note = "" if is_within(note, f"{said} {title}") else self._in_sentence(note)
+        if is_within(title, f"{said} {note} {self._population}"):
             return note
-        title = title.join(self._wording.quotes) if is_question else title
-        is_bracketed = note.startswith("(") or not note
-        return f"{title} {note}".strip() if is_bracketed else f"{title} ({note})"
+        title = (
+            title.join(self._wording.quotes) if title.endswith(("?", "\u061f")) or ": " in title else title
+        )
+        if note.startswith("(") or not note:
+            return f"{title} {note}".strip()
+        return f"{title} – {note}" if "(" in note else f"{title} ({note})"
+
+    def _division(self, division: str) -> str:
+        """A phrase such as "By Birth Interval" without its capitals. Places need no "by region"."""
+        parts = division.split()
+        if not parts or (len(parts) == 2 and self._words.is_only("places", parts[1])):
+            return ""
+        # What follows "in" may be a name.
+        stops = self._wording.words.get("prepositions", frozenset()) - self._words.of("links")
+        end = next((at for at, part in enumerate(parts) if at > 1 and part.lower() in stops), len(parts))
+        return " ".join([*map(_uncapitalised, parts[:end]), *parts[end:]])
+
+    @functools.cached_property
+    def _lacks_a_unit(self) -> bool:
+        """Whether the numbers could be counts or percentages, and nothing in the table says which."""
+        reading, words = self._reading, self._words
+        if not self._title or self._note or self._unit:
+            return False
+        if any(unit != Unit() for unit in reading.units.values()):
+            return False
+        if not all(0 <= amount_of(value) <= 100 for value in reading.at.values()):
+            return False
+        title = split_division(self._title, self._wording, words)[0]
+        axes = ([" ".join(path(heading)) for heading in axis.values()] for axis in reading.headings)
+        return not any(2 * sum(map(self._hints_at_a_unit, texts)) >= len(texts) for texts in ([title], *axes))
+
+    def _hints_at_a_unit(self, text: str) -> bool:
+        inside = " ".join(_BRACKETS_AND_YEARS.findall(text))
+        is_bracketed = any(self._words.found(name, inside) for name in ("units", "per"))
+        is_named = any(self._words.found(name, text) for name in ("quantities", "scales"))
+        return is_bracketed or is_named or _OUT_OF.search(text) is not None
 
     def _is_counted(self, unit: str) -> bool:
         """Whether a unit belongs with the numbers, as "kg", "millions" and "births per woman" do."""
@@ -150,21 +239,31 @@ class Subjects:
         flags = self._flags(unit)
         if flags is None and self._words.found("scales", unit) and len(unit.split()) <= _LONGEST_REPEATED:
             return "(" not in unit
-        is_rate = not self._words.of("per").isdisjoint(words_of(unit)[:3])
-        return is_rate and (flags is None or "plural" in flags)
+        return self._is_rate(unit) and (flags is None or "plural" in flags)
 
-    def _is_measure(self, label: Shared, unit: Unit) -> bool:
-        """It may be "Infant mortality", but under the title "Smoking" it is not "Low income"."""
-        text = split_unit(tidy(label.text), self._words)[0]
-        if not self._is_noun_phrase(text, unit):
-            return False
-        return label.is_measure or says_percent(text) or self._head(text) in self._title_words()
+    def _is_rate(self, unit: str) -> bool:
+        return not self._words.of("per").isdisjoint(words_of(unit)[:3])
+
+    def _noun(self, label: Shared, unit: Unit) -> str:
+        """A label as a subject. It may be "Infant mortality", but under "Smoking" it is not "Low income"."""
+        text = split_unit(label.text, self._words)[0]
+        if opens_with_percent(clause := split_population(text, self._words)[1]):
+            text = rewritten(clause, self._wording.unit_rewrites)
+        # Under a title or unit, "Schools" may be their share or their cost.
+        is_count = label.is_measure and unit == Unit() and not (self._title or self._note)
+        counted = self._wording.words.get("counted", frozenset())
+        if is_count and self._head(text) in counted and "counted" in self._wording.generic:
+            return f"{self._wording.generic['counted']} {self._in_sentence(text)}"
+        is_in_title = not {self._head(text), f"{self._head(text)}s"}.isdisjoint(self._title_words())
+        is_named = label.is_measure or says_percent(text) or is_in_title
+        return text if is_named and self._is_noun_phrase(text, unit) else ""
 
     def _names_them(self, title: str, shared: Sequence[Shared], own: Sequence[str], unit: Unit) -> bool:
         """Whether a title names what these values measure, and nothing else."""
         if not self._is_noun_phrase(title, unit) or any(one.is_measure and one.rivals for one in shared):
             return False
-        if any(_names_a_rival(title, label) for label in shared):
+        # A distribution does not fall, though one of its parts may.
+        if self._words.found("distributions", title) or any(_names_a_rival(title, one) for one in shared):
             return False
         # Under "Infant mortality", a column "Child mortality" is not a case of it.
         if any(self._head(title) in words_of(label) for label in own):
@@ -186,9 +285,10 @@ class Subjects:
     def _head(self, phrase: str) -> str:
         """The first word, or in a language like English the last before any preposition."""
         parts = _BRACKETS_AND_YEARS.sub(" ", phrase).lower().split()
-        is_first = not self._wording.head_is_last or (
-            phrase == self._note and says_percent(parts[0] if parts else "")
-        )
+        is_first = not self._wording.head_is_last or (bool(parts) and _is_percent_word(parts[0]))
+        # "Tickets opened" are tickets.
+        if len(parts) == 2 and self._wording.matches("participle", parts[1]):
+            is_first = True
         stops = self._wording.words.get("prepositions", frozenset())
         head = (
             parts[:1] if is_first else list(itertools.takewhile(lambda part: part not in stops, parts))[-1:]
@@ -201,13 +301,20 @@ class Subjects:
 
     def _in_sentence(self, phrase: str) -> str:
         """Without the capitals of a heading, where it is sure that they are not those of names."""
-        lists = (self._wording.words.get(name, ()) for name in ("modifiers", "dimensions", "prepositions"))
-        common = set(self._wording.nouns).union(*lists)
-        if common.issuperset(words_of(phrase)):
+        if all(map(self._is_common, words_of(phrase))):
             return " ".join(map(_uncapitalised, phrase.split()))
         first, second, *_ = [*phrase.split(), "", ""]
-        is_common = common.issuperset(words_of(first)[:1])
+        is_common = all(map(self._is_common, words_of(first)[:1]))
         return _uncapitalised(phrase) if is_common and not second.istitle() else phrase
+
+    def _is_common(self, word: str) -> bool:
+        lists = (self._wording.words.get(name, ()) for name in _COMMON)
+        is_listed = word in self._wording.nouns or any(word in words for words in lists)
+        return is_listed or self._wording.matches("common", word)
+
+
+def _is_percent_word(word: str) -> bool:
+    return word.isalpha() and says_percent(word)
 
 
 def _names_a_rival(text: str, label: Shared) -> bool:
@@ -219,12 +326,8 @@ def _has_words(text: str, label: str) -> bool:
     return bool(own) and own <= words
 
 
-def _rewritten(text: str, rewrites: Rewrites) -> str:
-    text = tidy(text).rstrip(".:")
-    for pattern, replacement in rewrites if len(text) <= _LONGEST_REWRITTEN else ():
-        text = pattern.sub(replacement, text).strip() or text
-    return text
-
-
 def _uncapitalised(text: str) -> str:
-    return text[0].lower() + text[1:] if text[1:2].islower() else text
+    """With its first word in small letters, unless that is an acronym."""
+    first, space, rest = text.partition(" ")
+    parts = (part[0].lower() + part[1:] if part[1:2].islower() else part for part in first.split("-"))
+    return "-".join(parts) + space + rest

@@ -21,7 +21,7 @@ _FORMAT, _VERSION = "tatagen wording", 1
 _REMEDY = f"Compare it with {_FOLDER / 'en.json'}."
 START = "sentence"
 SLOTS = frozenset({"title", "subject", "note", "label", "phrase", "number", "symbol", "unit", "share"})
-PARTS = frozenset({"first", "second", "context", "next"})
+PARTS = frozenset({"first", "second", "context", "measure", "next"})
 _CONDITION = re.compile(r"\s*\[(!?)([\w-]+)\]")
 _ITEM = re.compile(
     r"<([\w-]+)(?::(\w+))?>|\{(\w+)\}|(\u00a0?[():;,.%\u060c])|([^<>{}\[\]():;,.%\u060c]+?)(?=\u00a0?[<{():;,.%\u060c]|$)"
@@ -66,7 +66,11 @@ class Wording:
     nouns: Mapping[str, frozenset[str]]
     title_rewrites: Rewrites
     unit_rewrites: Rewrites
+    subject_rewrites: Rewrites
+    patterns: Mapping[str, re.Pattern[str]]
+    quotes_countries: bool
     phrases: Mapping[tuple[str, ...], str]
+    quintiles: Mapping[tuple[str, ...], str]
     words: Mapping[str, frozenset[str]]
     calendar: Mapping[str, list[str]]
     rules: Mapping[str, tuple[Rule, ...]]
@@ -75,7 +79,17 @@ class Wording:
         """Each run of words that this file can add to a sentence."""
         items = (item for rules in self.rules.values() for rule in rules for item in rule.items)
         texts = [*filter(is_text, items), *self.generic.values(), *self.phrases.values()]
+        texts += self.quintiles.values()
         return (text for text in dict.fromkeys(map(str, texts)) if folded_words(text))
+
+    @functools.cached_property
+    def parts(self) -> frozenset[str]:
+        """The parts of a fact that some rule words."""
+        items = (item for rules in self.rules.values() for rule in rules for item in rule.items)
+        return frozenset(item.part for item in items if isinstance(item, Call) and item.part)
+
+    def matches(self, pattern: str, word: str) -> bool:
+        return pattern in self.patterns and self.patterns[pattern].fullmatch(word) is not None
 
 
 @functools.cache
@@ -129,6 +143,15 @@ def _read(path: Path) -> Wording:
     def lists(name: str) -> dict[str, list[str]]:
         return field(name, _is_object_of(lambda v: is_list_of(v, is_text)), "an object of lists of texts", {})
 
+    def switch(name: str) -> bool:
+        return field(name, lambda v: isinstance(v, bool), "true or false", False)
+
+    def rewrites(name: str) -> Rewrites:
+        return tuple(_rewrite(old, new, path) for old, new in texts(name).items())
+
+    def phrases(name: str) -> dict[tuple[str, ...], str]:
+        return {tuple(folded_words(label)): text for text, labels in lists(name).items() for label in labels}
+
     generic = texts("generic")
     field("generic", lambda _: {"plain", "percent"} <= generic.keys(), 'an object with "plain" and "percent"')
     nouns: dict[str, frozenset[str]] = {}
@@ -142,19 +165,17 @@ def _read(path: Path) -> Wording:
         ),
         source=str(path),
         quotes=(quotes[0], quotes[1]),
-        unit_follows_number=field(
-            "unit_follows_number", lambda v: isinstance(v, bool), "true or false", False
-        ),
+        unit_follows_number=switch("unit_follows_number"),
         head_is_last=field("head", lambda v: v in ("first", "last"), '"first" or "last"', "first") == "last",
         generic=generic,
         nouns=nouns,
-        title_rewrites=tuple(_rewrite(old, new, path) for old, new in texts("title_rewrites").items()),
-        unit_rewrites=tuple(_rewrite(old, new, path) for old, new in texts("unit_rewrites").items()),
-        phrases={
-            tuple(folded_words(label)): phrase
-            for phrase, labels in lists("phrases").items()
-            for label in labels
-        },
+        title_rewrites=rewrites("title_rewrites"),
+        unit_rewrites=rewrites("unit_rewrites"),
+        subject_rewrites=rewrites("subject_rewrites"),
+        patterns={name: _rewrite(pattern, "", path)[0] for name, pattern in texts("patterns").items()},
+        quotes_countries=switch("quotes_countries"),
+        phrases=phrases("phrases"),
+        quintiles=phrases("quintiles"),
         words={name: frozenset(map(fold, words.split())) for name, words in texts("words").items()},
         calendar=lists("calendar"),
         rules=_rules(_common_rules() | lists("rules"), path),
@@ -171,7 +192,7 @@ def _rewrite(old: str, new: str, path: Path) -> tuple[re.Pattern[str], str]:
         pattern.sub(new, "")
     except re.error as error:
         raise InputError(
-            f"{path}: the rewrite {old!r} is not a regular expression ({error}). {_REMEDY}"
+            f"{path}: the pattern {old!r} is not a regular expression ({error}). {_REMEDY}"
         ) from None
     return pattern, new
 

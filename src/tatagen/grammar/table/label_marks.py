@@ -1,0 +1,42 @@
+"""A label or title without what only makes sense on the page, such as the mark of a footnote."""
+
+import functools
+import re
+
+# Each starts at a rare character and does not backtrack far, since a cell may be very long.
+_REWRITES = tuple(
+    (re.compile(pattern), replacement)
+    for pattern, replacement in (
+        # "Vitamin A* *children under 5" carries its own footnote.
+        (r"\* \*([^*()]+)$", r" (\1)"),
+        (r"(?<=[^\s*†‡])[*†‡]{1,3}(?=$|[ ,)])(?! \d)", ""),
+        (r"(?<=\S) ?\[(?:\d\d?|[a-z]|note \d\d?)\]$", ""),
+        (r"(?<=\S) ?\([nN] ?= ?\d[\d,. ]{0,12}\)", ""),
+        # After a short word or a length, it is a power: km², R², miles².
+        (r"(?<=[^\W⁰¹²³⁴-⁹]{4})(?<!iles)(?<!tres)(?<!ters)(?<!feet)[⁰¹²³⁴-⁹]{1,2}$", ""),
+        (r"(?<=[^\W\d])/ (?=\w)", "/"),
+        (r"(?<=[^\d\s]),(?=(?:19|20)\d\d\b)", ", "),
+        (r"(?<=\w) ?:$", ""),
+    )
+)
+# Such as "15-19", "<5" and "65+", which do not say of what.
+BAND = re.compile(r"[<>≤≥] ?\d{1,3}|\d{1,3} ?(?:\+|[-–] ?\d{1,3}\+?)")
+_MARKED = re.compile(r"[*†‡\[=⁰¹²³⁴-⁹/,:_]")
+_COLUMN_NAME = re.compile(r"[A-Za-z][a-z]*(?:_[a-z]+)+")
+
+
+def on_one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+@functools.lru_cache(maxsize=4096)
+def tidy(text: str) -> str:
+    """On one line, without footnote marks or a sample size, and with `units_sold` as two words."""
+    text = on_one_line(text)
+    if not _MARKED.search(text):
+        return text
+    if _COLUMN_NAME.fullmatch(text):
+        return text.replace("_", " ")
+    for pattern, replacement in _REWRITES:
+        text = pattern.sub(replacement, text)
+    return text
