@@ -4,7 +4,7 @@ import dataclasses
 import json
 import reprlib
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Final, Literal
 
 from tatagen.blueprints.blueprint import Blueprint, Pair
 from tatagen.errors import InputError
@@ -17,6 +17,8 @@ from tatagen.tables.text_files import decode_text, read_bytes, source_name
 FORMAT, FORMAT_VERSION = "tatagen-blueprints", 1
 Kind = Literal["english", "translated"]
 KINDS: tuple[Kind, ...] = ("english", "translated")
+CELLS: Final = "cells"
+"""The kind of the files that `cell_files` reads."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -73,15 +75,21 @@ def parse_blueprints(data: bytes, source: str) -> BlueprintFile:
     return from_records(parse_records(decode_text(data, source), source))
 
 
-def from_records(records: Sequence[Record]) -> BlueprintFile:
-    header, *rows = records
+def check_header(header: Record, readable: int) -> None:
     if header.fields.get("format") != FORMAT:
         raise InputError(f"{header.place} is not a blueprint file's header. `tatagen blueprints` writes one.")
     header.require("version")
-    if (version := header.text("version")) != str(FORMAT_VERSION):
+    if (version := header.text("version")) != str(readable):
+        raise header.error("version", f"is {version}, and this tatagen reads {readable}. Upgrade tatagen.")
+
+
+def from_records(records: Sequence[Record]) -> BlueprintFile:
+    header, *rows = records
+    if header.fields.get("kind") == CELLS:
         raise header.error(
-            "version", f"is {version}, and this tatagen reads {FORMAT_VERSION}. Upgrade tatagen."
+            "kind", f"is {CELLS!r}, and this needs questions and answers. `blueprints build` writes those."
         )
+    check_header(header, FORMAT_VERSION)
     if (kind := header.fields.get("kind")) not in KINDS:
         raise header.error("kind", f"is {reprlib.repr(kind)}. Write {' or '.join(KINDS)}.")
     history = tuple(dict(step.fields) for step in _objects(header, "history") or ())

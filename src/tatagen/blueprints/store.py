@@ -12,7 +12,7 @@ SPLITS = ("train", "validation")
 """The test split needs no blueprints, since only its verbalisations are scored."""
 
 
-def stored_path(cache: str, checksums: Mapping[str, str], split: str, kind: Kind) -> str | None:
+def stored_path(cache: str, checksums: Mapping[str, str], split: str, kind: str) -> str | None:
     """Named after the content of the split's file, so that no data folder reads another's by mistake."""
     (name,) = SPLIT_FILES[split]
     checksum = checksums.get(name) or checksums.get(f"{name}l")

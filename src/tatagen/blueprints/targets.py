@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from tatagen.blueprints.blueprint import MARKER, Blueprint
+from tatagen.blueprints.cell_blueprint import CellBlueprint
 from tatagen.tables import LANGUAGES
 
 _OPENING = re.compile(r"\s*Blueprint ?:")
@@ -15,7 +16,7 @@ class Parts(NamedTuple):
     reached_text: bool
 
 
-def format_target(blueprint: Blueprint, text: str, language: str | None = None) -> str:
+def format_target(blueprint: Blueprint | CellBlueprint, text: str, language: str | None = None) -> str:
     """With a language's code, the marker names it, as it does in the paper's English-blueprint set-up."""
     marker = f"Verbalisation ({LANGUAGES[language]}):" if language else "Verbalisation:"
     return " ".join(filter(None, ["Blueprint:", blueprint.render(), marker, text]))

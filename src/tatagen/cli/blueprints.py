@@ -1,6 +1,7 @@
-"""Builds, translates, imports and analyses question-answer blueprints."""
+"""Builds, translates, imports and analyses question-answer blueprints, and aligns cell blueprints."""
 
 import argparse
+import collections
 import dataclasses
 import json
 from collections.abc import Callable
@@ -22,24 +23,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     build = add("build", _build, "build English blueprints for the train and dev references")
     translate = add("translate", _translate, "translate them into each reference's language")
     load = add("import", _import, "store one of the paper's released files, or a blueprint file")
+    align = add("align", _align, "link each reference to the cells that it states, with no model")
     analyse = add(
         "analyse", _analyse, "relate blueprints to their tables and texts: the paper's Tables 5 and 6"
     )
     measure = add("score-translator", _score, "score a translator against TaTA's: the paper's Table 1")
 
-    for command in (build, translate, load, measure):
+    for command in (build, translate, load, align, measure):
         command.add_argument("--data", metavar="FOLDER", help="the data folder (default: TATAGEN_DATA)")
     for command in (build, translate, measure):
         add_gin_flags(command)
         command.add_argument("--split", choices=("train", "validation"), help="both by default")
     for command in (build, measure):
         command.add_argument("--limit", type=int, metavar="N", help="use only N references, spread evenly")
-    for command in (analyse, measure):
+    for command in (align, analyse, measure):
         command.add_argument("--json", action="store_true", help="print one JSON object instead of a table")
 
     build.add_argument("--stages", default="propositions,questions,select", help="default: %(default)s")
     build.add_argument("--from", dest="start_from", metavar="FILE", help="an earlier stage's output")
     build.add_argument("--out", metavar="FILE", help="write one split here, and not where the tasks look")
+    align.add_argument("--split", choices=("train", "validation", "test"), help="the first two by default")
+    align.add_argument("--out", metavar="FILE", help="write one file here, and not where the tasks look")
     load.add_argument("file", metavar="FILE")
     analyse.add_argument("file", metavar="FILE", help="blueprints, a released file, or predictions")
     analyse.add_argument("--tables", action="append", default=[], metavar="FILE", help="for predictions")
@@ -72,6 +76,21 @@ def _translate(args: argparse.Namespace) -> None:
 
 def _import(args: argparse.Namespace) -> None:
     print(*workflows.import_blueprints(args.file, data=args.data), sep="\n")
+
+
+def _align(args: argparse.Namespace) -> None:
+    found = workflows.align_blueprints(data=args.data, split=args.split, out=args.out)
+    if args.json:
+        print(json.dumps({"coverage": list(map(dataclasses.asdict, found))}, indent=2))
+        return
+    rows = [(c.split, c.language, c.references, c.aligned, f"{c.aligned / c.references:.3f}") for c in found]
+    reasons = sum((collections.Counter(c.left_out) for c in found), collections.Counter[str]())
+    print(
+        format_columns([("split", "language", "references", "aligned", "coverage"), *rows], labels=2),
+        format_columns([("left out", "references"), *reasons.most_common()]),
+        "\n".join(dict.fromkeys(c.file for c in found)),
+        sep="\n\n",
+    )
 
 
 def _analyse(args: argparse.Namespace) -> None:

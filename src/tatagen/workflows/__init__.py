@@ -7,6 +7,8 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tatagen.workflows.blueprint_alignment import AlignmentCoverage as AlignmentCoverage
+    from tatagen.workflows.blueprint_alignment import align_blueprints as align_blueprints
     from tatagen.workflows.blueprint_analysis import analyse_blueprints as analyse_blueprints
     from tatagen.workflows.blueprint_making import build_blueprints as build_blueprints
     from tatagen.workflows.blueprint_making import import_blueprints as import_blueprints
@@ -50,6 +52,8 @@ if TYPE_CHECKING:
     from tatagen.workflows.wind_evaluation import evaluate_wind as evaluate_wind
 
 _MODULES = {
+    "AlignmentCoverage": "blueprint_alignment",
+    "align_blueprints": "blueprint_alignment",
     "analyse_blueprints": "blueprint_analysis",
     "build_blueprints": "blueprint_making",
     "translate_blueprints": "blueprint_making",

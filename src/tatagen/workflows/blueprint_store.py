@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Sequence
 
 from tatagen.blueprints import BlueprintFile
 from tatagen.blueprints.files import Kind, parse_blueprints
@@ -15,14 +16,14 @@ _log = logging.getLogger(__name__)
 
 
 class BlueprintStore:
-    def __init__(self, data: PathLike | None) -> None:
+    def __init__(self, data: PathLike | None, splits: Sequence[str] = SPLITS) -> None:
         self.folder = os.fspath(data or os.environ.get("TATAGEN_DATA") or "")
         if not self.folder:
             raise InputError("No data folder is set. Give --data, or set TATAGEN_DATA.")
         files = {path.name: path.read_bytes() for path in find_data_files(self.folder)}
         self._checksums = checksums_of(files)
         found = read_splits(files, self.folder)
-        self.splits: dict[str, list[Example]] = {split: found[split] for split in SPLITS if split in found}
+        self.splits: dict[str, list[Example]] = {split: found[split] for split in splits if split in found}
         if not self.splits:
             raise InputError(f"{self.folder} has no train.json or dev.json, and only those need blueprints.")
 
@@ -32,7 +33,7 @@ class BlueprintStore:
             raise InputError(f"{self.folder} has no {split} split. Choose from {', '.join(self.splits)}.")
         return [split] if split else list(self.splits)
 
-    def path(self, split: str, kind: Kind) -> str:
+    def path(self, split: str, kind: str) -> str:
         return stored_path(cache_folder(), self._checksums, split, kind) or ""
 
     def read(self, split: str, kind: Kind) -> BlueprintFile:
@@ -41,19 +42,22 @@ class BlueprintStore:
             raise InputError(missing_blueprints(self.folder, split, kind))
         return parse_blueprints(path.read_bytes(), str(path))
 
-    def check_writable(self, split: str, kind: Kind) -> None:
+    def check_writable(self, split: str, kind: str) -> None:
         if not is_remote(self.path(split, kind)):
             check_writable(self.path(split, kind))
 
     def write(self, split: str, file: BlueprintFile) -> str:
-        """A different file that is already there is kept beside the new one, under a name of its own."""
         self._check_coverage(split, file)
-        path, content = any_path(self.path(split, file.kind)), file.to_text().encode()
+        return self.replace(split, file.kind, file.to_text())
+
+    def replace(self, split: str, kind: str, text: str) -> str:
+        """A different file that is already there is kept beside the new one, under a name of its own."""
+        path, content = any_path(self.path(split, kind)), text.encode()
         if path.exists() and (old := path.read_bytes()) != content:
-            kept = path.with_name(f"{file.kind}.{checksums_of({'old': old})['old'][:8]}.jsonl")
+            kept = path.with_name(f"{kind}.{checksums_of({'old': old})['old'][:8]}.jsonl")
             _write(str(kept), old)
-            _log.info("The %s blueprints that were stored for %s are now in %s.", file.kind, split, kept)
-            if file.kind == "english" and any_path(self.path(split, "translated")).exists():
+            _log.info("The %s blueprints that were stored for %s are now in %s.", kind, split, kept)
+            if kind == "english" and any_path(self.path(split, "translated")).exists():
                 _log.warning(
                     "The translated ones have not changed. `tatagen blueprints translate` renews them."
                 )

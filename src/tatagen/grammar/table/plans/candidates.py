@@ -1,0 +1,108 @@
+"""The plans that a decoder chooses among, each with the log-odds that a reference would state it."""
+
+import heapq
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+
+from tatagen.grammar.table.facts import Fact, Relation
+from tatagen.grammar.table.plans.plan import MOST_STEPS
+from tatagen.grammar.table.plans.relations import Relations, cell_of
+from tatagen.grammar.table.series import Series, amount_of
+from tatagen.tables.headings import Position
+from tatagen.tables.values import Value
+
+Candidate = tuple[float, tuple[Fact, ...]]
+
+# Beyond these, only the most salient series and their notable values are paired, so the work stays linear.
+_MOST_SERIES, _MOST_PAIRED, _MOST_CHAINED, _MOST_LISTED = 32, 10, 7, 64
+# In log-odds, against the grammar's own fact for the series.
+_ANOTHER_PAIR, _ANOTHER_STEP = 0.5, 0.7
+
+
+def best_candidates(relations: Relations, salience: Callable[[Fact], float], count: int) -> list[Candidate]:
+    """The grammar's facts, other pairs of their series, runs of changes, and short lists of values.
+
+    The many plans of one shape share the weight of one, so that they crowd out no simpler plan.
+    """
+    scores = {fact: salience(fact) for fact in relations.facts}
+    found = {((fact.relation, fact.cells, fact.series),): (score, (fact,)) for fact, score in scores.items()}
+    best: dict[Series, float] = {}
+    for fact, score in scores.items():
+        if fact.series in relations.paired and fact.series:
+            best[fact.series] = max(score, best.get(fact.series, score))
+    leading = heapq.nlargest(_MOST_SERIES, best, key=best.__getitem__)
+    others = [
+        *(candidate for series in leading for candidate in _paired(relations, series, salience)),
+        *(
+            (scores[fact] - _ANOTHER_STEP * (len(facts) - 1), facts)
+            for fact in scores
+            if fact.relation is Relation.HIGHEST and fact.series in leading
+            for facts in _with_followers(relations, fact)
+        ),
+    ]
+    for run in _lists(relations, leading):
+        if facts := relations.alone(run):
+            others.append(
+                (sum(scores[fact] for fact in facts) / len(run) - _ANOTHER_STEP * len(run), tuple(facts))
+            )
+    candidates: list[Candidate] = [*found.values()]
+    candidates += [
+        one for one in others if tuple((f.relation, f.cells, f.series) for f in one[1]) not in found
+    ]
+    return heapq.nlargest(count, candidates, key=lambda candidate: candidate[0])
+
+
+def _lists(relations: Relations, leading: Sequence[Series]) -> Iterator[list[Position]]:
+    """A whole series of three, and neighbours in a column that the grammar would not compare."""
+    for series in leading:
+        if len(series.values) == MOST_STEPS and not series.is_timed:
+            yield list(map(cell_of, series.values))
+    cells = sorted(itertools.islice(relations.lone, _MOST_LISTED), key=lambda cell: cell[::-1])
+    for length in range(2, MOST_STEPS + 1):
+        for start in range(len(cells) - length + 1):
+            run = cells[start : start + length]
+            if run[0][1] == run[-1][1] and not any(
+                itertools.starmap(relations.pair, itertools.pairwise(run))
+            ):
+                yield run
+
+
+def _paired(relations: Relations, series: Series, salience: Callable[[Fact], float]) -> Iterator[Candidate]:
+    values = relations.paired[series]
+    ranked = sorted((value for value in values if value is not series.total), key=amount_of)
+    ends = {cell_of(ranked[0]), cell_of(ranked[-1])}
+    if len(values) > _MOST_PAIRED:
+        notable = {*ranked[:2], *ranked[-3:], values[0], *values[-2:]}
+        values = [value for value in values if value in notable]
+    pairs = [
+        fact
+        for one, other in itertools.combinations(map(cell_of, values), 2)
+        if (fact := relations.pair(one, other))
+    ]
+    for fact in pairs:
+        yield (
+            salience(fact) - (0 if set(fact.cells) == ends else _ANOTHER_PAIR + math.log(len(pairs))),
+            (fact,),
+        )
+    if series.is_timed and (whole := relations.pair(cell_of(values[0]), cell_of(values[-1]))):
+        for steps in range(2, MOST_STEPS + 1):
+            runs = list(_runs(values[-_MOST_CHAINED:], steps + 1))
+            for run in runs:
+                if facts := relations.in_pairs(list(map(cell_of, run))):
+                    yield salience(whole) - _ANOTHER_STEP * (steps - 1) - math.log(len(runs)), tuple(facts)
+
+
+def _runs(values: Sequence[Value], length: int) -> Iterator[tuple[Value, ...]]:
+    """Those that end with the latest value."""
+    return ((*earlier, values[-1]) for earlier in itertools.combinations(values[:-1], length - 1))
+
+
+def _with_followers(relations: Relations, highest: Fact) -> Iterator[tuple[Fact, ...]]:
+    """As in "highest in Kito, followed by Lumo", which a tie for the next place would make untrue."""
+    following = relations.runners_up(highest)[:MOST_STEPS]
+    for count in range(1, min(len(following) + 1, MOST_STEPS)):
+        is_tied = count < len(following) and amount_of(following[count - 1]) == amount_of(following[count])
+        is_timed = highest.series and highest.series.is_timed
+        if not is_tied and not is_timed and (facts := relations.alone(list(map(cell_of, following[:count])))):
+            yield (highest, *facts)

@@ -1,0 +1,142 @@
+"""One table in one language: the plans that are true of it, and their sentences."""
+
+import dataclasses
+import functools
+import math
+import random
+from collections.abc import Sequence
+
+from tatagen.blueprints import CellBlueprint, split_output
+from tatagen.errors import require
+from tatagen.grammar.derivation import Derivation
+from tatagen.grammar.forest import Forest
+from tatagen.grammar.table.choices import Choices
+from tatagen.grammar.table.clarity import obscurity
+from tatagen.grammar.table.describer import Describer
+from tatagen.grammar.table.facts import Fact
+from tatagen.grammar.table.plans.aligning import Aligner, Alignment
+from tatagen.grammar.table.plans.candidates import Candidate, best_candidates
+from tatagen.grammar.table.plans.matching import is_realisation
+from tatagen.grammar.table.plans.plan import Plan, PlanWriter
+from tatagen.grammar.table.plans.relations import Relations
+from tatagen.grammar.table.plans.requests import StepReader, check_length, facts_of_cells
+from tatagen.grammar.table.salience import Salience
+from tatagen.grammar.table.sentences import Sentence, Trace, sentence_of
+from tatagen.grammar.table.wording import Wording, load_wording
+from tatagen.grammar.treebank import Treebank
+from tatagen.tables.lexicon import known_language
+from tatagen.tables.table import Table
+
+USUAL_PLANS = 256
+
+
+class Planner:
+    """Every plan that it gives is true of the table. Its methods take only plans that it gave.
+
+    Args:
+        table: The table to describe.
+        language: A language's code, or its wordings.
+        choices: What ranks plans and wordings; by default those that ship with tatagen.
+    """
+
+    def __init__(self, table: Table, language: str | Wording, choices: Choices | None = None) -> None:
+        self.table = table
+        self._wording = load_wording(language) if isinstance(language, str) else language
+        self._choices = choices or Choices.load()
+        self._describer = Describer(table, self._wording, self._choices)
+        self._relations = Relations(self._describer.facts)
+        self._writer = PlanWriter(self._describer.reading, self._wording.locale)
+
+    def plans(self, limit: int = USUAL_PLANS) -> list[Plan]:
+        """At most `limit`, best first, each with a text of its own. A table with no values has none."""
+        require(limit > 0, "limit", limit, "above 0")
+        found: dict[str, Plan] = {}
+        for _, facts in self._candidates(limit):
+            plan = self._writer.plan(facts)
+            found.setdefault(plan.text, plan)
+        return list(found.values())
+
+    def sample(self, count: int, rng: random.Random) -> list[Plan]:
+        """Up to `count` of `plans()`, drawn without replacement, the better ones more often."""
+        # Sorting by Gumbel noise draws from the softmax of the scores.
+        noisy = sorted(self._candidates(USUAL_PLANS), key=lambda one: math.log(rng.expovariate(1)) - one[0])
+        return [self._writer.plan(facts) for _, facts in noisy[:count]]
+
+    def from_cells(self, cells: Sequence[Sequence[int]]) -> Plan:
+        """The plan for a list of [row, column], with the relation that holds between them.
+
+        Raises:
+            InputError: A cell is not a value of the table, or there are too many.
+        """
+        return self._writer.plan(facts_of_cells(self._relations, self.table, cells))
+
+    def from_text(self, text: str) -> Plan:
+        """The plan that a blueprint, or a model's whole output, names. Its `text` is in the standard form.
+
+        Raises:
+            InputError: It is malformed, a label or value is not the table's, or a relation does not hold.
+        """
+        blueprint = split_output(text).blueprint
+        steps = CellBlueprint.parse(text if blueprint is None else blueprint).steps
+        check_length(len(steps))
+        return self._writer.plan(list(map(self._reader.fact, steps)))
+
+    def say(self, plan: Plan, rng: random.Random | None = None) -> Sentence:
+        """The grammar's text, a sentence for each step: the likeliest, or one drawn with `rng`."""
+        text, numbers = "", list[Trace]()
+        drawn: dict[tuple[str, ...], int] = {}
+        for index, fact in enumerate(plan.facts):
+            if rng is None:
+                one = self._describer.say(fact, is_opening=not index)
+            else:
+                one = sentence_of(
+                    self._draw(self._describer.forest(fact, is_opening=not index), rng, drawn), fact
+                )
+            start = len(text) + bool(text)
+            numbers += [dataclasses.replace(n, start=n.start + start, end=n.end + start) for n in one.numbers]
+            text = f"{text} {one.text}" if text else one.text
+        return Sentence(text=text, numbers=tuple(numbers), fact=plan.facts[0])
+
+    def is_grammar_text(self, plan: Plan, text: str) -> bool:
+        """Whether a text is, but for case and spaces, any of those that the grammar has for a plan."""
+        forests = [
+            [self._describer.forest(fact, is_opening=is_opening) for is_opening in (True, False)]
+            for fact in plan.facts
+        ]
+        return is_realisation(text, forests)
+
+    def align(self, reference: str) -> Alignment:
+        """The plan that a reference states, unless the table does not support it."""
+        return self._aligner.align(reference)
+
+    def _candidates(self, count: int) -> list[Candidate]:
+        reading = self._describer.reading
+        features, weights = Salience(reading).features, self._choices.weights
+
+        def salience(fact: Fact) -> float:
+            return math.fsum(weights.get(name, 0.0) for name in features(fact)) - obscurity(reading, fact)
+
+        return best_candidates(self._relations, salience, count)
+
+    def _draw(self, forest: Forest, rng: random.Random, drawn: dict[tuple[str, ...], int]) -> Derivation:
+        """A choice holds for the whole text, so that "5%" does not stand beside "7 percent"."""
+        treebank = self._choices.treebanks.get(self._wording.language) or Treebank({})
+
+        def choose(index: int) -> int:
+            node = forest.nodes[index]
+            if (key := (node.symbol, *node.rules)) not in drawn:
+                # The square root gives the rarer wordings their turn.
+                weights = list(map(math.sqrt, treebank.probabilities(node)))
+                drawn[key] = rng.choices(range(len(weights)), weights)[0]
+            return drawn[key]
+
+        return forest.derive(choose)
+
+    @functools.cached_property
+    def _reader(self) -> StepReader:
+        return StepReader(self._relations, self._writer)
+
+    @functools.cached_property
+    def _aligner(self) -> Aligner:
+        language = known_language(self._wording.language, self.table.title)
+        return Aligner(self.table, language, self._relations, self._writer)
