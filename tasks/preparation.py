@@ -15,14 +15,16 @@ import tensorflow as tf
 import tensorflow_datasets as tfds
 from etils import epath
 
-from tatagen.blueprints.files import Kind
+from tatagen.blueprints.cell_files import format_cell_blueprints
+from tatagen.blueprints.files import CELLS
 from tatagen.blueprints.store import SPLITS, stored_path
-from tatagen.errors import InputError
+from tatagen.errors import InputError, TatagenError
 from tatagen.files import is_remote
-from tatagen.tables import UNKNOWN_LANGUAGE
-from tatagen.tables.data_files import any_path, checksums_of, find_data_files
+from tatagen.grammar.table.plans.corpus import align_examples, rules_checksum, stored_name
+from tatagen.tables import UNKNOWN_LANGUAGE, Example, read_splits
+from tatagen.tables.data_files import any_path, checksums_of, find_data_files, write_anywhere
 from tatagen.tasks.builder import TatagenTata
-from tatagen.tasks.targets import Targets
+from tatagen.tasks.targets import TargetKind, Targets
 
 _log = logging.getLogger(__name__)
 _Stamp = tuple[epath.Path, int, int]
@@ -37,20 +39,46 @@ class PreparedData:
     """The splits that need a blueprint file and have none."""
 
 
-def prepare(folder: str, cache: str, kind: Kind | None = None) -> PreparedData:
+def prepare(folder: str, cache: str, kind: TargetKind | None = None) -> PreparedData:
     """Either place may be remote. Nothing is written in the data folder.
 
-    With a kind of blueprint, the targets are made from those that are stored for this data.
+    With a kind of blueprint, the targets are made from those that are stored for this data. Cell blueprints
+    need no model, so they are aligned and stored if they are missing.
     """
     stamps = tuple(map(_stamp, find_data_files(folder)))
     plain = _prepare(folder, cache, stamps)
     if kind is None:
         return plain
-    paths = {split: stored_path(cache, plain.checksums, split, kind) for split in SPLITS}
+    name = stored_name() if kind == CELLS else kind
+    paths = {split: stored_path(cache, plain.checksums, split, name) for split in SPLITS}
+    for split, path in paths.items():
+        if kind == CELLS and path and not any_path(path).exists():
+            _align(folder, split, any_path(path))
     stored = tuple(
         (split, _stamp(any_path(path))) for split, path in paths.items() if path and any_path(path).exists()
     )
     return _prepare(folder, cache, stamps, kind, stored)
+
+
+def examples_in(folder: str) -> dict[str, list[Example]]:
+    """The rows of each split, which are read again only when a file changes."""
+    return _examples(folder, tuple(map(_stamp, find_data_files(folder))))
+
+
+@functools.lru_cache(maxsize=2)
+def _examples(folder: str, stamps: tuple[_Stamp, ...]) -> dict[str, list[Example]]:
+    return read_splits({path.name: path.read_bytes() for path, *_ in stamps}, folder)
+
+
+def _align(folder: str, split: str, path: epath.Path) -> None:
+    _log.info("Aligning the %s references of %s", split, folder)
+    entries = list(align_examples(examples_in(folder).get(split, ())))
+    try:
+        write_anywhere(path, format_cell_blueprints(entries, rules_checksum()).encode())
+    except (OSError, TatagenError, tf.errors.OpError) as error:
+        raise InputError(
+            f"Could not write {path}: {error} Set TATAGEN_CACHE to a writable folder."
+        ) from error
 
 
 def _stamp(path: epath.Path) -> _Stamp:
@@ -64,7 +92,7 @@ def _prepare(
     root: str,
     cache: str,
     stamps: tuple[_Stamp, ...],
-    kind: Kind | None = None,
+    kind: TargetKind | None = None,
     stored: tuple[tuple[str, _Stamp], ...] = (),
 ) -> PreparedData:
     files = {path.name: path.read_bytes() for path, *_ in stamps}

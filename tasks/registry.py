@@ -7,7 +7,7 @@ from typing import Any, Literal
 import seqio
 import tensorflow as tf
 
-from tatagen.blueprints.files import Kind
+from tatagen.blueprints.files import CELLS
 from tatagen.files import PathLike
 from tatagen.metrics import MetricModels
 from tatagen.tables import LANGUAGES
@@ -15,13 +15,17 @@ from tatagen.tasks import metric_fns, preprocessors
 from tatagen.tasks.settings import Settings
 from tatagen.tasks.source import TataSource
 from tatagen.tasks.stata import register_stata
+from tatagen.tasks.targets import TargetKind
+from tatagen.tasks.teacher import TeacherSource, mixing_rate
 from tatagen.tasks.vocabulary import LateVocabulary
 
-_ZERO_SHOT_LANGUAGE = "ru"
-_SET_UPS: dict[str, Kind | None] = {
+# Russian is the zero-shot test.
+_TRAINED = [language for language in LANGUAGES if language != "ru"]
+_SET_UPS: dict[str, TargetKind | None] = {
     "vanilla": None,
     "english_blueprint": "english",
     "translated_blueprint": "translated",
+    "cell_blueprint": CELLS,
 }
 
 
@@ -41,6 +45,8 @@ def register(
     require_shared_value: bool | None = None,
     metrics: Sequence[str] | None = None,
     metric_models: MetricModels | None = None,
+    teacher_examples: int | None = None,
+    teacher_rate: float | None = None,
 ) -> None:
     """Registers `<prefix>_vanilla` and the blueprint mixtures, each with its tasks, `<mixture>_<language>`.
 
@@ -55,6 +61,8 @@ def register(
         require_shared_value: Whether training leaves out references that share no value with their table.
         metrics: What evaluation reports, by the names in `tatagen.metrics.METRICS`.
         metric_models: The models behind those metrics.
+        teacher_examples: How many plans and sentences the grammar writes in each language.
+        teacher_rate: Their share of the examples that `<prefix>_cell_taught` gives.
     """
     is_ready = isinstance(vocabulary, seqio.Vocabulary)
     settings = Settings(
@@ -63,23 +71,35 @@ def register(
             "TATAGEN_VOCAB": None if is_ready else vocabulary,
             "MISSING_REFERENCES": missing_references,
             "REQUIRE_SHARED_VALUE": require_shared_value,
+            "TEACHER_EXAMPLES": teacher_examples,
+            "TEACHER_RATE": teacher_rate,
         }
     )
     feature = seqio.Feature(vocabulary if is_ready else LateVocabulary(settings))
     scores = metric_fns.metric_fn(metrics, metric_models)
     for name, kind in _SET_UPS.items():
-        _add_mixture(f"{prefix}_{name}", kind, feature, settings, scores)
+        sources = [TataSource(language, kind, settings) for language in LANGUAGES]
+        _add_mixture(f"{prefix}_{name}", sources, feature, settings, scores)
+    teachers = [TeacherSource(language, settings) for language in _TRAINED]
+    _add_mixture(f"{prefix}_cell_teacher", teachers, feature, settings, scores)
+    _add_taught(prefix, "", _TRAINED, settings)
+    for language in _TRAINED:
+        _add_taught(prefix, f"_{language}", [language], settings)
     register_stata("stata" if prefix == "tata" else f"{prefix}_stata", feature, settings)
 
 
 def _add_mixture(
-    mixture: str, kind: Kind | None, feature: seqio.Feature, settings: Settings, scores: Callable[..., Any]
+    mixture: str,
+    sources: Sequence[TataSource],
+    feature: seqio.Feature,
+    settings: Settings,
+    scores: Callable[..., Any],
 ) -> None:
-    for language in LANGUAGES:
+    for source in sources:
         seqio.TaskRegistry.add(
-            f"{mixture}_{language}",
+            f"{mixture}_{source.language}",
             task_cls=TataTask,
-            source=TataSource(language, kind, settings),
+            source=source,
             output_features={"inputs": feature, "targets": feature},
             preprocessors=[functools.partial(preprocessors.tokenize_and_cut, settings=settings)],
             postprocess_fn=metric_fns.references_or_text,
@@ -87,7 +107,20 @@ def _add_mixture(
         )
     seqio.MixtureRegistry.add(
         mixture,
-        [f"{mixture}_{language}" for language in LANGUAGES if language != _ZERO_SHOT_LANGUAGE],
+        [f"{mixture}_{language}" for language in _TRAINED],
+        default_rate=_training_examples,
+        sample_fn=_sample_all,
+    )
+
+
+def _add_taught(prefix: str, suffix: str, languages: Sequence[str], settings: Settings) -> None:
+    """The aligned references of these languages, with their teachers."""
+    references = [f"{prefix}_cell_blueprint_{language}" for language in languages]
+    teachers = [f"{prefix}_cell_teacher_{language}" for language in languages]
+    rate = functools.partial(mixing_rate, references=references, teachers=teachers, settings=settings)
+    seqio.MixtureRegistry.add(
+        f"{prefix}_cell_taught{suffix}",
+        [*references, *((name, rate) for name in teachers)],
         default_rate=_training_examples,
         sample_fn=_sample_all,
     )

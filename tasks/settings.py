@@ -14,6 +14,7 @@ from tatagen.files import cache_folder
 from tatagen.metrics.stata.splits import Selection
 from tatagen.model.vocabulary import DEFAULT_VOCABULARY
 
+_MOST_TEACHER_EXAMPLES = 1_000_000
 _experiment: contextvars.ContextVar[Mapping[str, Any] | None] = contextvars.ContextVar("macros", default=None)
 
 
@@ -64,6 +65,25 @@ class Settings:
     @property
     def cut_between_cells(self) -> bool:
         return bool(self._get("CUT_BETWEEN_CELLS", True))
+
+    @property
+    def teacher_examples(self) -> int:
+        size = self._get("TEACHER_EXAMPLES", 4800)
+        is_valid = type(size) is int and 0 <= size <= _MOST_TEACHER_EXAMPLES
+        require(is_valid, "TEACHER_EXAMPLES", size, f"a whole number from 0 to {_MOST_TEACHER_EXAMPLES:,}")
+        return int(size)
+
+    @property
+    def teacher_rate(self) -> float:
+        rate = self._get("TEACHER_RATE", 0.8)
+        require(type(rate) in (int, float) and 0 <= rate < 1, "TEACHER_RATE", rate, "at least 0 and under 1")
+        return float(rate)
+
+    @property
+    def teacher_seed(self) -> int:
+        seed = self._get("TEACHER_SEED", 0)
+        require(type(seed) is int, "TEACHER_SEED", seed, "a whole number")
+        return int(seed)
 
     @property
     def stata_selection(self) -> Selection:

@@ -8,13 +8,14 @@ import seqio
 import tensorflow as tf
 import tensorflow_datasets as tfds
 
-from tatagen.blueprints.files import Kind
+from tatagen.blueprints.files import CELLS
 from tatagen.blueprints.store import missing_blueprints
 from tatagen.errors import InputError
 from tatagen.tables import LANGUAGES, SPLIT_FILES
 from tatagen.tasks.builder import tfds_split
 from tatagen.tasks.preparation import PreparedData, prepare
 from tatagen.tasks.settings import Settings
+from tatagen.tasks.targets import TargetKind
 
 _log = logging.getLogger(__name__)
 Record = dict[str, tf.Tensor]
@@ -27,7 +28,7 @@ class TataSource(seqio.DataSource):
     Storage for every data set that it loads.
     """
 
-    def __init__(self, language: str, kind: Kind | None, settings: Settings) -> None:
+    def __init__(self, language: str, kind: TargetKind | None, settings: Settings) -> None:
         super().__init__(splits=(), caching_permitted=False)
         self.language, self._kind, self._settings = language, kind, settings
 
@@ -70,9 +71,8 @@ class TataSource(seqio.DataSource):
         examples = tables.flat_map(self._each_reference) if split == "train" else tables.map(_first_reference)
         counts = self.prepared.builder.info.metadata[tfds_split(split, self.language)]
         if split == "train" and (lacking := counts["references_without_blueprint"]):
-            _log.warning(
-                "Left out %d %s references that have no blueprint.", lacking, LANGUAGES[self.language]
-            )
+            reason = "do not align with their table" if self._kind == CELLS else "have no blueprint"
+            _log.warning("Left out %d %s references that %s.", lacking, LANGUAGES[self.language], reason)
         if split == "train" and (empty := counts["empty_blueprints"]):
             _log.warning(
                 "%d %s references are trained with an empty blueprint.", empty, LANGUAGES[self.language]
@@ -87,7 +87,7 @@ class TataSource(seqio.DataSource):
                 f"{self._settings.data_folder} has no {LANGUAGES[self.language]} examples in the split "
                 f"{split!r}. For this language it has: {', '.join(self.splits) or 'none'}."
             )
-        if self._kind and split in self.prepared.lacks_blueprints:
+        if self._kind and self._kind != CELLS and split in self.prepared.lacks_blueprints:
             raise InputError(missing_blueprints(self._settings.data_folder, split, self._kind))
         return tfds_split(split, self.language)
 

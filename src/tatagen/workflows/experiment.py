@@ -22,6 +22,9 @@ class Data:
     task_feature_lengths: dict
     missing_references: Literal["skip", "tag"]
     require_shared_value: bool
+    teacher_examples: int
+    teacher_rate: float
+    teacher_seed: int
     cut_between_cells: bool
     split: str
     tatagen_data: str | None
