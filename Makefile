@@ -6,13 +6,24 @@ VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test lint install
+PEERS := build/peers
+
+.PHONY: demo test lint install bench
 
 demo: install
 	"$(BIN)/tatagen" demo $(if $(DATA),--data "$(DATA)") $(if $(OUT),--out "$(OUT)")
 
 test: lint
 	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)
+
+bench: install $(PEERS)/.installed
+	@test -n "$(DATA)" || { echo "Name a folder of TaTA's files: make bench DATA=<folder>." >&2; exit 2; }
+	"$(BIN)/python" benchmarks/speed/bench.py "$(DATA)" --peers-python "$(PEERS)/bin/python" $(ARGS)
+
+$(PEERS)/.installed: constraints.txt | $(VENV)/pyvenv.cfg
+	"$(BIN)/python" -m venv "$(PEERS)"
+	"$(PEERS)/bin/python" -m pip install --quiet --constraint constraints.txt torch transformers ctranslate2 sentencepiece protobuf
+	@touch "$@"
 
 # mypy and import-linter need the package in one tree, as a wheel has it.
 lint: $(VENV)/.dev

@@ -2,6 +2,6 @@
 
 import sys
 
-from tatagen.cli.main import main
+from tatagen.cli.program import run
 
-sys.exit(main())
+sys.exit(run())

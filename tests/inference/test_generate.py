@@ -8,8 +8,11 @@ import torch
 import transformers
 
 from tatagen.errors import InputError
+from tatagen.inference import sizing
+from tatagen.inference.blocks import pack_blocks
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.generate import generate
+from tatagen.inference.slots import SlotMachine
 
 from support import PIECES, random_tokens, transformers_logits, transformers_model, transformers_outputs
 
@@ -116,3 +119,31 @@ def test_bfloat16_mostly_agrees_on_the_first_token(tiny_model):
 def test_greedy_decoding_has_only_one_output(tiny_model):
     with pytest.raises(InputError, match="cannot give 2 outputs"):
         generate(tiny_model, SHORT, GREEDY, num_outputs=2)
+
+
+@pytest.mark.parametrize("method", [{}, {"decode_method": "beam", "num_beams": 2}], ids=["greedy", "beam"])
+def test_pages_a_growing_cache_and_fewer_slots_change_no_output(tiny_model, peer, method, monkeypatch):
+    monkeypatch.setattr(sizing, "_SHORTEST_PAST", 16)
+    sizes, resize = [], SlotMachine.resize
+    monkeypatch.setattr(
+        SlotMachine, "resize", lambda *given: sizes.append((slots := resize(*given)).size) or slots
+    )
+    inputs = [*INPUTS, *(random_tokens(np.random.default_rng(n), n) for n in (300, 129, 128, 70))]
+    ours = generate(tiny_model, inputs, Decoding(max_new_tokens=30, decode_batch_size=4, **method))
+    options = {"max_new_tokens": 30, "repetition_penalty": 1.2, "num_beams": method.get("num_beams", 1)}
+    assert tokens(ours) == transformers_outputs(peer, tiny_model, inputs, **options)
+    assert (4, 30) in {(size.slots, size.past) for size in sizes}
+    assert sizes[-1].slots == 1 or method
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_blocks_hold_every_input_once_whole_and_apart(seed):
+    random = np.random.default_rng(seed)
+    inputs = [random_tokens(random, length) for length in random.geometric(0.01, 1 + 40 * seed)]
+    found = []
+    for block in pack_blocks(inputs):
+        for number, start in block.members:
+            own = np.flatnonzero(block.segment_ids == block.segment_ids.flat[start])
+            assert own[0] == start and len(set(own // block.tokens.shape[1])) == 1
+            found.append((number, tuple(block.tokens.flat[own])))
+    assert sorted(found) == list(enumerate(inputs))

@@ -28,7 +28,7 @@ class Decoding:
     top_k: int | None = 50
     top_p: float = 1.0
     decode_seed: int = 0
-    decode_batch_size: int = 16
+    decode_batch_size: int = 32
 
     def __post_init__(self) -> None:
         for name in ("repetition_penalty", "num_beams", "temperature", "top_k", "decode_batch_size"):

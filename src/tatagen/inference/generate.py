@@ -1,6 +1,5 @@
 """Decodes many inputs: the longest first, with each finished output's slot given to a waiting input."""
 
-import collections
 import dataclasses
 import zlib
 from collections.abc import Iterator, Sequence
@@ -12,18 +11,18 @@ from jaxtyping import Array
 
 from tatagen.errors import InputError
 from tatagen.inference.beam import BeamSearch
+from tatagen.inference.blocks import Member, pack_blocks
 from tatagen.inference.decoding import Decoding, Output
+from tatagen.inference.occupancy import Occupancy
 from tatagen.inference.sampling import Sampling
 from tatagen.inference.search import Search
-from tatagen.inference.slots import SlotMachine, Slots
+from tatagen.inference.sizing import Sizing
+from tatagen.inference.slots import Encoded, Entry, Size, SlotMachine, pages_for
 from tatagen.model.architecture import Params
 from tatagen.model.network import T5, Computation
 from tatagen.model.pretrained import Model
 from tatagen.model.vocabulary import EOS_ID, Vocabulary
 from tatagen.progress import progress
-
-_SHORTEST_SOURCE = 64
-_REFILLS_A_BATCH = 4
 
 
 def generate(
@@ -64,36 +63,49 @@ def generate_as_finished(
     search = _search(decoding, num_outputs)
     if not inputs:
         return
-    network = T5(model.architecture, Computation(dtype=dtype, scan_layers=True))
-    machine = SlotMachine(network, search, decoding)
+    on_cpu = jax.default_backend() == "cpu"
+    # A scan compiles quickly, but copies the weights on every call.
+    machine = SlotMachine(
+        T5(model.architecture, Computation(dtype=dtype, scan_layers=not on_cpu)), search, decoding
+    )
     params = jax.device_put(model.params)
-    banned = model.vocabulary.banned_mask(model.architecture.vocab_size)
+    banned = jnp.asarray(model.vocabulary.banned_mask(model.architecture.vocab_size))
 
-    waiting = collections.deque(sorted(range(len(inputs)), key=lambda index: -len(inputs[index])))
-    count = min(decoding.decode_batch_size, _power_of_two(len(inputs)))
-    refill = max(1, count // _REFILLS_A_BATCH)
-    slots = machine.empty(count, _source_length(inputs[waiting[0]]))
-    occupants: dict[int, int] = {}
-    while waiting or occupants:
-        live = [*occupants.values(), *([waiting[0]] if waiting else [])]
-        length = max(_source_length(inputs[index]) for index in live)
-        if waiting and length < slots.memory.present.shape[1]:
-            slots = slots._replace(memory=machine.narrow(slots.memory, length))
+    sizing = Sizing(decoding.max_new_tokens, frugal=on_cpu)
+    occupancy = Occupancy(sizing.first(decoding.decode_batch_size, [pages_for(len(ids)) for ids in inputs]))
+    slots, arrivals = machine.empty(occupancy.size), _arrivals(machine, params, inputs)
+    arrival = next(arrivals, None)
+    while True:
+        while arrival:
+            encoded, (index, start) = arrival
+            ids, prefix = inputs[index], prefixes[index] if prefixes else ()
+            if (place := occupancy.take(index, pages_for(len(ids)))) is None:
+                break
+            pages = _padded(occupancy.seats[place].pages, occupancy.size.pages)
+            seeds = np.array([seed, zlib.crc32(np.asarray([*ids, *prefix], "<i4").tobytes())], np.uint32)
+            entry = Entry(place, start, len(ids), pages, seeds, _padded(prefix, decoding.max_new_tokens))
+            slots, arrival = machine.admit(slots, encoded, entry), next(arrivals, None)
 
-        while waiting and count - len(occupants) >= refill:
-            free = [place for place in range(count) if place not in occupants]
-            admitted = {place: waiting.popleft() for place in free[: min(refill, len(waiting))]}
-            rows = {place: (inputs[i], prefixes[i] if prefixes else ()) for place, i in admitted.items()}
-            slots = machine.admit(params, slots, *_admission(slots, rows, refill, seed))
-            occupants |= admitted
+        enough = sizing.enough_active(occupancy.size, len(occupancy.seats), are_waiting=bool(arrival))
+        slots = machine.advance(params, slots, banned, np.int32(enough))
+        active, positions, written = map(
+            np.array, (slots.active, slots.positions, slots.search.results.tokens)
+        )
+        for place in [place for place in occupancy.seats if not active[place]]:
+            outputs = [as_output(row, model.vocabulary) for row in written[place, :num_outputs]]
+            yield occupancy.seats.pop(place).number, outputs
+        if not arrival and not occupancy.seats:
+            return
 
-        slots = machine.advance(params, slots, banned, np.int32(count - refill if waiting else 0))
-        active, written = np.array(slots.active), np.array(slots.search.results.tokens)
-        for place in [place for place in occupants if not active[place]]:
-            yield (
-                occupants.pop(place),
-                [as_output(row, model.vocabulary) for row in written[place, :num_outputs]],
-            )
+        size = sizing.next(
+            occupancy.size,
+            active=len(occupancy.seats),
+            pages=occupancy.pages_used,
+            position=int(positions.max(where=active, initial=0)),
+            are_waiting=bool(arrival),
+        )
+        if size != occupancy.size:
+            slots = machine.resize(slots, *occupancy.move_to(size), size.past)
 
 
 def decode_batch(network: T5, params: Params, inputs: Array, decoding: Decoding, banned: np.ndarray) -> Array:
@@ -104,7 +116,7 @@ def decode_batch(network: T5, params: Params, inputs: Array, decoding: Decoding,
         axis=1
     )
     seeds = jnp.stack([jnp.full_like(digests, np.uint32(decoding.decode_seed)), digests], axis=1)
-    slots = machine.empty(*inputs.shape)._replace(
+    slots = machine.empty(Size(len(inputs), 0, decoding.max_new_tokens))._replace(
         memory=network.apply({"params": params}, inputs, method=T5.remember),
         seeds=seeds,
         active=jnp.ones(len(inputs), bool),
@@ -122,29 +134,19 @@ def _search(decoding: Decoding, num_outputs: int) -> Search:
     return BeamSearch(decoding) if decoding.decode_method == "beam" else Sampling(decoding, num_outputs)
 
 
-def _admission(
-    slots: Slots, rows: dict[int, tuple[Sequence[int], Sequence[int]]], size: int, seed: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    count, length = slots.memory.present.shape
-    places = np.full(size, count, np.int32)
-    tokens, seeds = np.zeros((size, length), np.int32), np.zeros((size, 2), np.uint32)
-    room = slots.prefixes.shape[1]
-    prefixes = np.zeros((size, room), np.int32)
-    for row, (place, (ids, prefix)) in enumerate(rows.items()):
-        prefixes[row, : len(prefix)] = prefix[:room]
-        places[row], tokens[row, : len(ids)] = place, ids
-        seeds[row] = seed, zlib.crc32(np.asarray([*ids, *prefix], "<i4").tobytes())
-    return places, tokens, seeds, prefixes
+def _arrivals(
+    machine: SlotMachine, params: Params, inputs: Sequence[Sequence[int]]
+) -> Iterator[tuple[Encoded, Member]]:
+    """Each input with its block, which is encoded when it is reached."""
+    for block in pack_blocks(inputs):
+        encoded = machine.encode(params, block.tokens, block.segment_ids)
+        yield from ((encoded, member) for member in block.members)
+
+
+def _padded(numbers: Sequence[int], length: int) -> np.ndarray:
+    return np.array([*numbers[:length], *[0] * (length - len(numbers))], np.int32)
 
 
 def as_output(written: Sequence[int] | np.ndarray, vocabulary: Vocabulary) -> Output:
     tokens = tuple(np.trim_zeros(np.asarray(written), "b").tolist())
     return Output(text=vocabulary.decode(tokens), tokens=tokens, stop="eos" if EOS_ID in tokens else "length")
-
-
-def _source_length(ids: Sequence[int]) -> int:
-    return max(_SHORTEST_SOURCE, _power_of_two(len(ids)))
-
-
-def _power_of_two(number: int) -> int:
-    return 1 << (number - 1).bit_length()

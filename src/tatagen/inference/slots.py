@@ -6,13 +6,17 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, Bool, Int, UInt32
 
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.penalties import ban, force, penalise_repetition
 from tatagen.inference.search import Search, SearchState
 from tatagen.model.architecture import Params
-from tatagen.model.network import T5, Cache, Memory
+from tatagen.model.memory import Cache, KeysAndValues, Memory
+from tatagen.model.network import T5
+
+PAGE_LENGTH = 64
 
 
 class Slots(NamedTuple):
@@ -24,6 +28,43 @@ class Slots(NamedTuple):
     prefixes: Int[Array, "slots length"]
     active: Bool[Array, " slots"]
 
+    @property
+    def size(self) -> "Size":
+        return Size(len(self.active), len(self.memory.present), self.cache.layers[0][0].shape[2])
+
+
+class Size(NamedTuple):
+    """Each size is compiled once."""
+
+    slots: int
+    pages: int
+    """Of inputs' keys and values, shared by the slots."""
+    past: int
+    """The longest output that the cache can hold."""
+
+
+class Encoded(NamedTuple):
+    """A block's keys and values, row after row, then a page of zeros so that no slice runs off the end."""
+
+    layers: tuple[KeysAndValues, ...]
+
+
+def pages_for(tokens: int) -> int:
+    return -(-tokens // PAGE_LENGTH)
+
+
+class Entry(NamedTuple):
+    """An input that is about to take a slot."""
+
+    place: int
+    start: int
+    """In its block."""
+    length: int
+    pages: Int[np.ndarray, " pages"]
+    """Its own, and then any numbers."""
+    seed: UInt32[np.ndarray, " 2"]
+    prefix: Int[np.ndarray, " length"]
+
 
 @dataclasses.dataclass(frozen=True)
 class SlotMachine:
@@ -33,48 +74,81 @@ class SlotMachine:
     search: Search
     decoding: Decoding
 
-    @functools.partial(jax.jit, static_argnums=(0, 1, 2))
-    def empty(self, count: int, source_length: int) -> Slots:
+    @functools.partial(jax.jit, static_argnums=(0, 1))
+    def empty(self, size: Size) -> Slots:
         return Slots(
-            self.network.empty_memory(count, source_length),
-            self.network.empty_cache(count * self.search.width, self.decoding.max_new_tokens),
-            self.search.start(count),
-            jnp.zeros(count, jnp.int32),
-            jnp.zeros((count, 2), jnp.uint32),
-            jnp.zeros((count, self.decoding.max_new_tokens), jnp.int32),
-            jnp.zeros(count, bool),
+            self.network.empty_memory(size.pages, PAGE_LENGTH),
+            self.network.empty_cache(size.slots * self.search.width, size.past),
+            self.search.start(size.slots),
+            jnp.zeros(size.slots, jnp.int32),
+            jnp.zeros((size.slots, 2), jnp.uint32),
+            jnp.zeros((size.slots, self.decoding.max_new_tokens), jnp.int32),
+            jnp.zeros(size.slots, bool),
         )
 
-    @functools.partial(jax.jit, static_argnums=0, donate_argnums=2)
-    def admit(
-        self, params: Params, slots: Slots, places: Array, inputs: Array, seeds: Array, prefixes: Array
-    ) -> Slots:
-        """Encodes inputs into these places. A row whose place is past the last slot is ignored."""
+    @functools.partial(jax.jit, static_argnums=0)
+    def encode(self, params: Params, tokens: Array, segment_ids: Array) -> Encoded:
+        def in_line(heads: Array) -> Array:
+            return jnp.pad(jax.lax.collapse(heads.swapaxes(0, 1), 1, 3), ((0, 0), (0, PAGE_LENGTH), (0, 0)))
 
-        def put(old: Any, new: Any) -> Any:
-            return jax.tree.map(lambda whole, part: whole.at[places].set(part, mode="drop"), old, new)
+        memory: Any = self.network.apply({"params": params}, tokens, segment_ids, method=T5.remember)
+        return Encoded(jax.tree.map(in_line, memory.layers))
 
+    @functools.partial(jax.jit, static_argnums=0, donate_argnums=1)
+    def admit(self, slots: Slots, block: Encoded, entry: Entry) -> Slots:
+        """Starts an output for one of a block's inputs."""
+
+        def put(whole: Array, part: Any, place: int | Array = entry.place) -> Array:
+            return jax.lax.dynamic_update_index_in_dim(whole, jnp.asarray(part, whole.dtype), place, 0)
+
+        def with_page(number: Array, memory: Memory) -> Memory:
+            start = number * PAGE_LENGTH
+            cut = functools.partial(
+                jax.lax.dynamic_slice_in_dim, start_index=entry.start + start, slice_size=PAGE_LENGTH, axis=1
+            )
+            page = Memory(
+                jax.tree.map(cut, block.layers),
+                start + jnp.arange(PAGE_LENGTH) < entry.length,
+                jnp.asarray(entry.place),
+            )
+            return jax.tree.map(functools.partial(put, place=entry.pages[number]), memory, page)
+
+        owners: Any = slots.memory.owners
+        vacated = dataclasses.replace(slots.memory, owners=jnp.where(owners == entry.place, -1, owners))
         return Slots(
-            put(slots.memory, self.network.apply({"params": params}, inputs, method=T5.remember)),
+            jax.lax.fori_loop(0, pages_for(entry.length), with_page, vacated),
             slots.cache,
-            put(slots.search, self.search.start(len(places))),
+            jax.tree.map(lambda whole, one: put(whole, one[0]), slots.search, self.search.start(1)),
             put(slots.positions, 0),
-            put(slots.seeds, seeds),
-            put(slots.prefixes, prefixes),
+            put(slots.seeds, entry.seed),
+            put(slots.prefixes, entry.prefix),
             put(slots.active, True),
         )
 
-    @functools.partial(jax.jit, static_argnums=(0, 2))
-    def narrow(self, memory: Memory, source_length: int) -> Memory:
-        """Drops source positions that no active slot uses."""
-        layers = jax.tree.map(lambda heads: heads[:, :, :source_length], memory.layers)
-        return Memory(layers, memory.present[:, :source_length])
+    @functools.partial(jax.jit, static_argnums=(0, 4))
+    def resize(self, slots: Slots, places: Array, pages: Array, past: int) -> Slots:
+        """These slots and pages, with a cache of another length."""
+        memory = jax.tree.map(lambda whole: whole[pages], slots.memory)
+        renumbered = jnp.where(memory.owners[:, None] == places, jnp.arange(len(places)), -1).max(axis=1)
+        rows = (places[:, None] * self.search.width + jnp.arange(self.search.width)).reshape(-1)
+        # The newest entry goes last, and the cursor to the start. Entries older than the ring are never seen.
+        ring = (slots.cache.cursor + jnp.arange(-past, 0)) % slots.size.past
+        layers = jax.tree.map(lambda heads: heads[rows][:, :, ring], slots.cache.layers)
+        return Slots(
+            dataclasses.replace(memory, owners=renumbered),
+            Cache(layers, jnp.zeros_like(slots.cache.cursor)),
+            *jax.tree.map(lambda whole: whole[places], slots[2:]),
+        )
 
     @functools.partial(jax.jit, static_argnums=0, donate_argnums=2)
     def advance(self, params: Params, slots: Slots, banned: Array, at_most_active: Array) -> Slots:
-        """Decodes until no more than this many slots are unfinished."""
-        step = functools.partial(self._step, params, banned)
-        return jax.lax.while_loop(lambda slots: slots.active.sum() > at_most_active, step, slots)
+        """Decodes until no more than this many slots are unfinished, or one has filled the cache."""
+
+        def goes_on(slots: Slots) -> Array:
+            is_full = slots.active & (slots.positions >= slots.size.past)
+            return (slots.active.sum() > at_most_active) & ~is_full.any()
+
+        return jax.lax.while_loop(goes_on, functools.partial(self._step, params, banned), slots)
 
     def _step(self, params: Params, banned: Array, slots: Slots) -> Slots:
         def adjust(scores: Array, written: Array) -> Array:

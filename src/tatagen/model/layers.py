@@ -4,15 +4,15 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from flax.linen.partitioning import param_with_axes
-from jax.typing import DTypeLike
 from jaxtyping import Array, Float, Int
 
 from tatagen.model.architecture import Architecture
+from tatagen.model.computation import Computation
 from tatagen.model.dropout import Dropout
+from tatagen.model.memory import Heads, KeysAndValues, attend_to_pages
+from tatagen.model.products import bfloat16_product
 
 Hidden = Float[Array, "batch length embed"]
-Heads = Float[Array, "batch heads length kv"]
-KeysAndValues = tuple[Heads, Heads]
 
 
 class Dense(nn.Module):
@@ -20,21 +20,28 @@ class Dense(nn.Module):
 
     shape: tuple[int, int]
     axes: tuple[str, str]
-    dtype: DTypeLike
+    computation: Computation
     variance: float = 1.0
 
     @nn.compact
     def __call__(self, x: Array, columns: slice = slice(None)) -> Array:
         initialise = nn.initializers.variance_scaling(self.variance, "fan_in", "normal")
         kernel = param_with_axes("kernel", initialise, self.shape, jnp.float32, axes=self.axes)
-        # As a plain matrix product, whose gradient XLA's CPU back end computes without a transposed copy.
-        rows = x.reshape(-1, x.shape[-1]).astype(self.dtype)
-        return (rows @ kernel[:, columns].astype(self.dtype)).reshape(*x.shape[:-1], -1)
+        return project(x, kernel[:, columns], self.computation)
+
+
+def project(
+    x: Float[Array, "*batch k"], kernel: Float[Array, "k n"], how: Computation
+) -> Float[Array, "*batch n"]:
+    # As a plain matrix product, whose gradient XLA's CPU back end computes without a transposed copy.
+    rows, kernel = x.reshape(-1, x.shape[-1]).astype(how.dtype), kernel.astype(how.dtype)
+    product = bfloat16_product(rows, kernel) if how.bfloat16_products else rows @ kernel
+    return product.reshape(*x.shape[:-1], -1)
 
 
 class Embedder(nn.Module):
     architecture: Architecture
-    dtype: DTypeLike
+    computation: Computation
 
     def setup(self) -> None:
         shape = (self.architecture.vocab_size, self.architecture.emb_dim)
@@ -43,7 +50,7 @@ class Embedder(nn.Module):
         )
 
     def __call__(self, tokens: Int[Array, "batch length"]) -> Hidden:
-        rows = jnp.take(self.embedding, tokens, axis=0, mode="clip").astype(self.dtype)
+        rows = jnp.take(self.embedding, tokens, axis=0, mode="clip").astype(self.computation.dtype)
         return nn.with_logical_constraint(rows, ("batch", "length", "embed"))
 
     def attend(self, x: Hidden, rows: slice) -> Float[Array, "batch length vocab"]:
@@ -64,50 +71,61 @@ class RMSNorm(nn.Module):
 
 class Mlp(nn.Module):
     architecture: Architecture
-    dtype: DTypeLike
+    computation: Computation
 
     @nn.compact
     def __call__(self, x: Hidden, dropout: Dropout) -> Hidden:
         width, inner = self.architecture.emb_dim, self.architecture.mlp_dim
 
         def widen(name: str) -> Array:
-            return Dense((width, inner), ("embed", "mlp"), self.dtype, name=name)(x)
+            return Dense((width, inner), ("embed", "mlp"), self.computation, name=name)(x)
 
         if self.architecture.mlp_activation == "relu":
             hidden = nn.relu(widen("wi"))
         else:
             hidden = nn.gelu(widen("wi_0"), approximate=True) * widen("wi_1")
         hidden = nn.with_logical_constraint(dropout(hidden), ("batch", "length", "mlp"))
-        return Dense((inner, width), ("mlp", "embed"), self.dtype, name="wo")(hidden)
+        return Dense((inner, width), ("mlp", "embed"), self.computation, name="wo")(hidden)
 
 
 class Attention(nn.Module):
     """Multi-head attention. Keys and values are made in a step of their own, so that they can be cached."""
 
     architecture: Architecture
-    dtype: DTypeLike
+    computation: Computation
 
     def setup(self) -> None:
         width, head_dim = self.architecture.emb_dim, self.architecture.head_dim
         joined = self.architecture.num_heads * head_dim
-        inward = ((width, joined), ("embed", "joined_kv"), self.dtype)
+        inward = ((width, joined), ("embed", "joined_kv"), self.computation)
         # T5 does not scale its scores: the usual 1/sqrt(head_dim) is in the query's initial values.
         self.query = Dense(*inward, variance=1 / head_dim)
         self.key = Dense(*inward)
         self.value = Dense(*inward)
-        self.out = Dense((joined, width), ("joined_kv", "embed"), self.dtype)
+        self.out = Dense((joined, width), ("joined_kv", "embed"), self.computation)
 
     def keys_and_values(self, x: Hidden) -> KeysAndValues:
         return self._split_heads(self.key(x)), self._split_heads(self.value(x))
 
     def __call__(
-        self, x: Hidden, memory: KeysAndValues, bias: Float[Array, "#batch #heads #q k"], dropout: Dropout
+        self,
+        x: Hidden,
+        memory: KeysAndValues,
+        bias: Float[Array, "#batch #heads #q k"],
+        dropout: Dropout,
+        owners: Int[Array, " pages"] | None = None,
     ) -> Hidden:
-        keys, values = memory
-        queries = self._split_heads(self.query(x))
-        scores = jnp.einsum("bhqd,bhkd->bhqk", queries, keys, preferred_element_type=jnp.float32)
-        weights = dropout(jax.nn.softmax(scores + bias).astype(self.dtype))
-        mixed = jnp.einsum("bhqk,bhkd->bhqd", weights, values)
+        """With `owners`, the keys and values are in pages, as `Memory` describes."""
+        (keys, values), queries = memory, self._split_heads(self.query(x))
+        if owners is not None:
+            mixed = attend_to_pages(queries, memory, bias, owners)
+        elif self.computation.bfloat16_products:
+            weights = dropout(jax.nn.softmax(bfloat16_product(queries, keys, True) + bias))
+            mixed = bfloat16_product(weights, values)
+        else:
+            scores = jnp.einsum("bhqd,bhkd->bhqk", queries, keys, preferred_element_type=jnp.float32)
+            weights = dropout(jax.nn.softmax(scores + bias).astype(self.computation.dtype))
+            mixed = jnp.einsum("bhqk,bhkd->bhqd", weights, values)
         return self.out(mixed.swapaxes(1, 2).reshape(*x.shape[:2], -1))
 
     def _split_heads(self, x: Array) -> Heads:

@@ -10,7 +10,6 @@ Each target names the input segment that it reads, so several targets can share 
     decoder source ids    1 1 1 1 2 0      x and y describe a; z describes b
 """
 
-import dataclasses
 import functools
 from collections.abc import Sequence
 from typing import Any
@@ -19,47 +18,17 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 import numpy as np
-from flax import struct, traverse_util
-from jax.typing import DTypeLike
+from flax import traverse_util
 from jaxtyping import Array, Bool, Float, Int
 
 from tatagen.model.architecture import Architecture, Params
+from tatagen.model.computation import Computation
 from tatagen.model.dropout import NO_DROPOUT, Dropout
-from tatagen.model.layers import Attention, Dense, Embedder, Hidden, KeysAndValues, Mlp, RMSNorm
+from tatagen.model.layers import Attention, Dense, Embedder, Hidden, Mlp, RMSNorm, project
+from tatagen.model.memory import Cache, KeysAndValues, Memory
 from tatagen.model.position_bias import PositionBias
 
 Ids = Int[Array, "batch length"]
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Computation:
-    """How the network is run. None of this changes its parameters."""
-
-    dtype: DTypeLike = jnp.float32
-    remat: bool = False
-    """Recompute each layer in the backward pass, to save memory."""
-    scan_layers: bool = False
-    """Compile one layer and loop over it, which keeps the compilation of deep models short."""
-
-
-@struct.dataclass
-class Memory:
-    """What the decoder reads of its inputs, computed once and shared by all beams or samples."""
-
-    layers: tuple[KeysAndValues, ...]
-    present: Bool[Array, "batch source"]
-
-
-@struct.dataclass
-class Cache:
-    """The decoder's own keys and values, in a ring.
-
-    Every row writes at `cursor`, whichever token it has reached. Positions are relative in T5, so a new
-    sequence can begin in any row at any step.
-    """
-
-    layers: tuple[KeysAndValues, ...]
-    cursor: Int[Array, ""]
 
 
 def _mask(allowed: Bool[Array, "batch q k"]) -> Float[Array, "batch 1 q k"]:
@@ -73,13 +42,13 @@ def _same(queries: Ids, keys: Ids) -> Bool[Array, "batch q k"]:
 
 class EncoderLayer(nn.Module):
     architecture: Architecture
-    dtype: DTypeLike
+    computation: Computation
 
     def setup(self) -> None:
         self.pre_attention_layer_norm = RMSNorm(self.architecture)
-        self.attention = Attention(self.architecture, self.dtype)
+        self.attention = Attention(self.architecture, self.computation)
         self.pre_mlp_layer_norm = RMSNorm(self.architecture)
-        self.mlp = Mlp(self.architecture, self.dtype)
+        self.mlp = Mlp(self.architecture, self.computation)
 
     def __call__(self, x: Hidden, dropout: Dropout, bias: Array) -> Hidden:
         y = self.pre_attention_layer_norm(x)
@@ -90,15 +59,15 @@ class EncoderLayer(nn.Module):
 
 class DecoderLayer(nn.Module):
     architecture: Architecture
-    dtype: DTypeLike
+    computation: Computation
 
     def setup(self) -> None:
         self.pre_self_attention_layer_norm = RMSNorm(self.architecture)
-        self.self_attention = Attention(self.architecture, self.dtype)
+        self.self_attention = Attention(self.architecture, self.computation)
         self.pre_cross_attention_layer_norm = RMSNorm(self.architecture)
-        self.encoder_decoder_attention = Attention(self.architecture, self.dtype)
+        self.encoder_decoder_attention = Attention(self.architecture, self.computation)
         self.pre_mlp_layer_norm = RMSNorm(self.architecture)
-        self.mlp = Mlp(self.architecture, self.dtype)
+        self.mlp = Mlp(self.architecture, self.computation)
 
     def __call__(self, x: Hidden, dropout: Dropout, bias: Array, encoded: Hidden, cross: Array) -> Hidden:
         y = self.pre_self_attention_layer_norm(x)
@@ -107,7 +76,14 @@ class DecoderLayer(nn.Module):
         return self._read_source(x, self.encoder_decoder_attention.keys_and_values(encoded), cross, dropout)
 
     def step(
-        self, x: Hidden, past: KeysAndValues, cursor: Array, bias: Array, source: KeysAndValues, cross: Array
+        self,
+        x: Hidden,
+        past: KeysAndValues,
+        cursor: Array,
+        bias: Array,
+        source: KeysAndValues,
+        cross: Array,
+        owners: Array | None,
     ) -> tuple[Hidden, KeysAndValues]:
         """Here x's second axis holds an input's hypotheses: each has its own past, and all one source."""
         y = self.pre_self_attention_layer_norm(x).reshape(-1, 1, x.shape[-1])
@@ -116,11 +92,13 @@ class DecoderLayer(nn.Module):
             for old, new in zip(past, self.self_attention.keys_and_values(y), strict=True)
         )
         x += self.self_attention(y, (keys, values), bias, NO_DROPOUT).reshape(x.shape)
-        return self._read_source(x, source, cross, NO_DROPOUT), (keys, values)
+        return self._read_source(x, source, cross, NO_DROPOUT, owners), (keys, values)
 
-    def _read_source(self, x: Hidden, source: KeysAndValues, cross: Array, dropout: Dropout) -> Hidden:
+    def _read_source(
+        self, x: Hidden, source: KeysAndValues, cross: Array, dropout: Dropout, owners: Array | None = None
+    ) -> Hidden:
         y = self.pre_cross_attention_layer_norm(x)
-        x += dropout.fold(2)(self.encoder_decoder_attention(y, source, cross, dropout.fold(3)))
+        x += dropout.fold(2)(self.encoder_decoder_attention(y, source, cross, dropout.fold(3), owners))
         x += dropout.fold(4)(self.mlp(self.pre_mlp_layer_norm(x), dropout.fold(5)))
         return nn.with_logical_constraint(x, ("batch", "length", "embed"))
 
@@ -145,6 +123,7 @@ def _run_layers(
     if computation.scan_layers:
         stacked = jax.tree.map(lambda *leaves: jnp.stack(leaves), *params)
         return jax.lax.scan(body, x, (jnp.arange(len(layers)), stacked))[0]
+    body = jax.jit(body)  # So that one layer is traced, and not each.
     for numbered in enumerate(params):
         x, _ = body(x, numbered)
     return x
@@ -155,9 +134,9 @@ class Encoder(nn.Module):
     computation: Computation
 
     def setup(self) -> None:
-        shape, dtype = self.architecture, self.computation.dtype
+        shape = self.architecture
         self.relpos_bias = PositionBias(shape, bidirectional=True)
-        self.layers = [EncoderLayer(shape, dtype) for _ in range(shape.num_encoder_layers)]
+        self.layers = [EncoderLayer(shape, self.computation) for _ in range(shape.num_encoder_layers)]
         self.encoder_norm = RMSNorm(shape)
 
     def __call__(self, x: Hidden, segment_ids: Ids, dropout: Dropout) -> Hidden:
@@ -171,12 +150,13 @@ class Decoder(nn.Module):
     computation: Computation
 
     def setup(self) -> None:
-        shape, dtype = self.architecture, self.computation.dtype
+        shape = self.architecture
         self.relpos_bias = PositionBias(shape, bidirectional=False)
-        self.layers = [DecoderLayer(shape, dtype) for _ in range(shape.num_decoder_layers)]
+        self.layers = [DecoderLayer(shape, self.computation) for _ in range(shape.num_decoder_layers)]
         self.decoder_norm = RMSNorm(shape)
         if not shape.logits_via_embedding:
-            self.logits_dense = Dense((shape.emb_dim, shape.vocab_size), ("embed", "vocab"), jnp.float32)
+            exact = self.computation.for_logits
+            self.logits_dense = Dense((shape.emb_dim, shape.vocab_size), ("embed", "vocab"), exact)
 
     def __call__(
         self, x: Hidden, segment_ids: Ids, encoded: Hidden, cross: Array, dropout: Dropout
@@ -193,9 +173,11 @@ class Decoder(nn.Module):
         visible = ages <= jnp.repeat(positions, x.shape[1])[:, None, None]
         bias = self.relpos_bias.at_offsets(-np.arange(size))[None, :, None, ages] + _mask(visible)
         cross = _mask(memory.present[:, None])
+        # Jitted, so that one layer is traced, and not each.
+        step = jax.jit(functools.partial(self.layers[0].clone(parent=None).apply, method=DecoderLayer.step))
         updated = []
         for layer, past, source in zip(self.layers, cache.layers, memory.layers, strict=True):
-            x, past = layer.step(x, past, cache.cursor, bias, source, cross)
+            x, past = step(layer.variables, x, past, cache.cursor, bias, source, cross, memory.owners)
             updated.append(past)
         return self.decoder_norm(x), Cache(tuple(updated), (cache.cursor + 1) % size)
 
@@ -205,7 +187,7 @@ class T5(nn.Module):
     computation: Computation = Computation()
 
     def setup(self) -> None:
-        self.token_embedder = Embedder(self.architecture, self.computation.dtype)
+        self.token_embedder = Embedder(self.architecture, self.computation)
         self.encoder = Encoder(self.architecture, self.computation)
         self.decoder = Decoder(self.architecture, self.computation)
 
@@ -219,8 +201,9 @@ class T5(nn.Module):
         decoder_source_ids: Ids | None = None,
         dropout: Dropout = NO_DROPOUT,
         only_token: int | None = None,
+        extra_kernel: Float[Array, "embed extra"] | None = None,
     ) -> Float[Array, "batch target vocab"]:
-        """Logits, or with `only_token` just that one's.
+        """Logits, or with `only_token` just that one's. Those of `extra_kernel`'s columns follow.
 
         Without ids a row holds one example; without source ids, target n reads input n.
         """
@@ -236,12 +219,14 @@ class T5(nn.Module):
         cross = _mask(_same(decoder_source_ids, encoder_segment_ids))
         embedded = self.token_embedder(decoder_input_tokens)
         hidden = self.decoder(embedded, decoder_segment_ids, encoded, cross, dropout.fold(1))
-        return self._logits(hidden, slice(None) if only_token is None else slice(only_token, only_token + 1))
+        tokens = slice(None) if only_token is None else slice(only_token, only_token + 1)
+        return self._logits(hidden, tokens, extra_kernel)
 
-    def remember(self, tokens: Ids) -> Memory:
-        """Encodes one input a row, for `step`."""
+    def remember(self, tokens: Ids, segment_ids: Ids | None = None) -> Memory:
+        """Encodes inputs for `step`. Rows that pack several must first be cut into pages."""
         present = tokens > 0
-        encoded = self.encoder(self.token_embedder(tokens), present.astype(jnp.int32), NO_DROPOUT)
+        segment_ids = present.astype(jnp.int32) if segment_ids is None else segment_ids
+        encoded = self.encoder(self.token_embedder(tokens), segment_ids, NO_DROPOUT)
         attentions = (layer.encoder_decoder_attention for layer in self.decoder.layers)
         return Memory(tuple(attention.keys_and_values(encoded) for attention in attentions), present)
 
@@ -258,8 +243,10 @@ class T5(nn.Module):
         return Cache(self._zeros(rows, length), jnp.zeros((), jnp.int32))
 
     @nn.nowrap
-    def empty_memory(self, rows: int, length: int) -> Memory:
-        return Memory(self._zeros(rows, length), jnp.zeros((rows, length), bool))
+    def empty_memory(self, pages: int, length: int) -> Memory:
+        return Memory(
+            self._zeros(pages, length), jnp.zeros((pages, length), bool), jnp.full(pages, -1, jnp.int32)
+        )
 
     @nn.nowrap
     def _zeros(self, rows: int, length: int) -> tuple[KeysAndValues, ...]:
@@ -267,12 +254,14 @@ class T5(nn.Module):
         zeros = functools.partial(jnp.zeros, shape, self.computation.dtype)
         return tuple((zeros(), zeros()) for _ in range(self.architecture.num_decoder_layers))
 
-    def _logits(self, x: Hidden, tokens: slice = slice(None)) -> Array:
+    def _logits(self, x: Hidden, tokens: slice = slice(None), extra_kernel: Array | None = None) -> Array:
         if self.architecture.scale_decoder_output:
             x = x * self.architecture.emb_dim**-0.5
-        if self.architecture.logits_via_embedding:
-            return self.token_embedder.attend(x, tokens)
-        return self.decoder.logits_dense(x, tokens)
+        tied = self.architecture.logits_via_embedding
+        logits = self.token_embedder.attend(x, tokens) if tied else self.decoder.logits_dense(x, tokens)
+        if extra_kernel is None:
+            return logits
+        return jnp.concatenate([logits, project(x, extra_kernel, self.computation.for_logits)], axis=-1)
 
 
 def _variables(architecture: Architecture, key: Array) -> Any:

@@ -52,7 +52,7 @@ def run_steps(
         """The step is saved already, so that nothing that goes wrong in here can lose it."""
         if not dev_batches or progress.is_measured:
             return progress
-        step, loss = progress.step, trainer.mean_loss(state.params, dev_batches)
+        step, loss = progress.step, trainer.mean_loss(trainer.stored(state).params, dev_batches)
         if not math.isfinite(loss):
             checkpoints.discard(step)
             _diverged("dev loss", step, checkpoints)
@@ -81,7 +81,7 @@ def run_steps(
 
             stopping, overdue = bool(received), time.monotonic() - last_save > _SECONDS_BETWEEN_SAVES
             if stopping or overdue or is_due(step) or step in milestones.save:
-                checkpoints.save(state, progress)
+                checkpoints.save(trainer.stored(state), progress)
                 last_save = time.monotonic()
                 if not (is_due(step) and dev_batches):
                     checkpoints.settle(progress)

@@ -26,12 +26,29 @@ class Objective(Protocol):
 @dataclasses.dataclass(frozen=True)
 class CrossEntropy:
     def summed(self, network: T5, params: Params, batch: Batch, dropout: Dropout = NO_DROPOUT) -> Scalar:
-        logits = batch_logits(network, params, batch, dropout)
-        losses = optax.softmax_cross_entropy_with_integer_labels(logits, batch.decoder_target_tokens)
-        return jnp.sum(losses, where=batch.decoder_segment_ids > 0)
+        return _cross_entropy(batch_logits(network, params, batch, dropout), batch)
 
     def of_mean(self, mean: Scalar | float) -> Scalar:
         return jnp.asarray(mean)
+
+
+def sampled_cross_entropy(
+    kernel: Float[Array, "embed sample"],
+    weight: Scalar,
+    network: T5,
+    params: Params,
+    batch: Batch,
+    dropout: Dropout,
+) -> Scalar:
+    """`CrossEntropy.summed`, where each column of `kernel` stands for `weight` absent tokens."""
+    logits = batch_logits(network, params, batch, dropout, extra_kernel=kernel)
+    is_sampled = jnp.arange(logits.shape[-1]) >= network.architecture.vocab_size
+    return _cross_entropy(logits + is_sampled * jnp.log(weight), batch)
+
+
+def _cross_entropy(logits: Array, batch: Batch) -> Scalar:
+    losses = optax.softmax_cross_entropy_with_integer_labels(logits, batch.decoder_target_tokens)
+    return jnp.sum(losses, where=batch.decoder_segment_ids > 0)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,7 +67,12 @@ class Regression:
 
 
 def batch_logits(
-    network: T5, params: Params, batch: Batch, dropout: Dropout = NO_DROPOUT, only_token: int | None = None
+    network: T5,
+    params: Params,
+    batch: Batch,
+    dropout: Dropout = NO_DROPOUT,
+    only_token: int | None = None,
+    extra_kernel: Array | None = None,
 ) -> Any:
     return network.apply(
         {"params": params},
@@ -61,4 +83,5 @@ def batch_logits(
         decoder_source_ids=batch.decoder_source_ids,
         dropout=dropout,
         only_token=only_token,
+        extra_kernel=extra_kernel,
     )

@@ -25,6 +25,8 @@ class Recipe:
     dropout_rate: float = 0.0
     random_seed: int = 0
     dtype: Literal["float32", "bfloat16"] = "float32"
+    bfloat16_products: bool | Literal["auto"] = False
+    trim_vocabulary: bool = False
     remat: bool = False
     scan_layers: bool = False
     sharding: Literal["data", "full"] = "data"

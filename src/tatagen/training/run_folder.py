@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import filelock
+import numpy as np
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote, remove_drafts, write_atomically
@@ -22,7 +23,7 @@ from tatagen.training.checkpoints import Checkpoints, read_params
 _log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-_RECORD_FILE, _LOCK_FILE = "run.json", ".lock"
+_RECORD_FILE, _ROWS_FILE, _LOCK_FILE = "run.json", "trained_rows.json", ".lock"
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -90,6 +91,21 @@ class RunFolder:
         raise InputError(
             f"{path} has format version {version}, and this tatagen reads {FORMAT_VERSION}. Upgrade tatagen."
         )
+
+    def write_trained_rows(self, rows: np.ndarray | None) -> None:
+        if rows is None:
+            (self.path / _ROWS_FILE).unlink(missing_ok=True)
+        else:
+            stored = {"format_version": FORMAT_VERSION, "rows": rows.tolist()}
+            write_atomically(self.path / _ROWS_FILE, json.dumps(stored) + "\n")
+
+    def trained_rows(self) -> np.ndarray | None:
+        """The vocabulary rows that the optimiser's state covers, unless it covers them all."""
+        path = self.path / _ROWS_FILE
+        try:
+            return np.array(json.loads(path.read_bytes())["rows"], int) if path.exists() else None
+        except (ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path} is damaged ({error!r}). Copy the run folder again, whole.") from error
 
     def vocabulary(self) -> Vocabulary:
         vocabulary, expected = load_vocabulary(self.path), self.record().vocabulary_sha256

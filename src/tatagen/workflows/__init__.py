@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tatagen.workflows.checking import check_page as check_page
     from tatagen.workflows.checking import train_check as train_check
     from tatagen.workflows.comparison import compare as compare
+    from tatagen.workflows.compilation_cache import cache_compilations as cache_compilations
     from tatagen.workflows.demonstration import demo as demo
     from tatagen.workflows.describe_training import train_describe as train_describe
     from tatagen.workflows.describing import Description as Description
@@ -59,6 +60,7 @@ _MODULES = {
     "translate_blueprints": "blueprint_making",
     "import_blueprints": "blueprint_making",
     "score_translator": "blueprint_making",
+    "cache_compilations": "compilation_cache",
     "demo": "demonstration",
     "download_data": "download",
     "DataSummary": "inspection",

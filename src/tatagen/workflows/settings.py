@@ -13,6 +13,7 @@ from tatagen.files import PathLike
 from tatagen.workflows.gin_macros import Binding, config_root, read_bindings, referenced, resolve
 
 _Settings = TypeVar("_Settings")
+_UNIONS = (types.UnionType, typing.Union)
 _TYPE_NAMES = {
     bool: "True or False",
     int: "a whole number",
@@ -68,7 +69,7 @@ def _bind(settings: type[_Settings], bindings: Mapping[str, Binding]) -> _Settin
 def _is_a(value: Any, kind: Any) -> bool:
     if typing.get_origin(kind) is Literal:
         return value in typing.get_args(kind)
-    if isinstance(kind, types.UnionType):
+    if typing.get_origin(kind) in _UNIONS:
         return any(_is_a(value, option) for option in typing.get_args(kind))
     if kind is float:
         return type(value) in (int, float) and math.isfinite(value)
@@ -78,6 +79,6 @@ def _is_a(value: Any, kind: Any) -> bool:
 def _describe(kind: Any) -> str:
     if typing.get_origin(kind) is Literal:
         return " or ".join(map(repr, typing.get_args(kind)))
-    if isinstance(kind, types.UnionType):
+    if typing.get_origin(kind) in _UNIONS:
         return " or ".join(map(_describe, typing.get_args(kind)))
     return _TYPE_NAMES.get(kind, "None")

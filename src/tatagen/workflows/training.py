@@ -19,6 +19,7 @@ from tatagen.training.run_folder import RunFolder, RunRecord
 from tatagen.training.schedule import Schedule, evaluation_batches
 from tatagen.training.tensorboard_log import scalar_log
 from tatagen.training.trainer import Trainer
+from tatagen.training.trimming import TrimmedTrainer, rows_in_use
 from tatagen.workflows.experiment import Experiment, load_experiment
 from tatagen.workflows.gin_macros import format_macros
 from tatagen.workflows.installation import library_versions
@@ -123,12 +124,21 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
     else:
         (run.path / CARD_FILE).unlink(missing_ok=True)  # Left by a StATA run that never saved a step.
 
-    trainer = Trainer(architecture, recipe, schedule.steps, objective=objective)
+    if not saved:
+        groups = (group for source in examples.training for group in source.groups)
+        run.write_trained_rows(
+            rows_in_use(groups, architecture.vocab_size, objective) if recipe.trim_vocabulary else None
+        )
+    if (rows := run.trained_rows()) is None:
+        trainer = Trainer(architecture, recipe, schedule.steps, objective=objective)
+    else:
+        _log.info("Training %d of the vocabulary's %d rows.", len(rows), architecture.vocab_size)
+        trainer = TrimmedTrainer(architecture, recipe, schedule.steps, objective=objective, rows=rows)
     if model:
         state = trainer.initial_state(model.params)
         del model  # The host's copy of the weights is no longer needed.
     else:
-        state = run.checkpoints.restore(progress.step, trainer.abstract_state)
+        state = trainer.resumed(run.checkpoints.restore(progress.step, trainer.abstract_state))
     _log.info("Compiling the first step.")
     with scalar_log(run.logs, progress.step + 1) as log_scalars:
         return run_steps(

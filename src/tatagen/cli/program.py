@@ -1,0 +1,25 @@
+"""The `tatagen` program: `main`, in a process that is set up for it."""
+
+import os
+import platform
+import sys
+
+from tatagen.cli.main import main
+
+_RUN_A_MODEL = {"train", "infer", "eval", "demo", "stata", "blueprints"}
+_HUGE_PAGES = "glibc.malloc.hugetlb"
+
+
+def run() -> int:
+    """XLA asks for its working memory afresh at each step on a CPU, which small pages make slow.
+
+    glibc reads the setting for large pages only when a process starts, so the program starts again with it.
+    """
+    tunables = os.environ.get("GLIBC_TUNABLES", "")
+    wanted = _RUN_A_MODEL.intersection(sys.argv[1:2]) and _HUGE_PAGES not in tunables
+    if wanted and platform.libc_ver()[0] == "glibc":
+        tunables = f"{tunables}:{_HUGE_PAGES}=1".lstrip(":")
+        os.execve(
+            sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "GLIBC_TUNABLES": tunables}
+        )
+    return main()

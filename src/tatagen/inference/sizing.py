@@ -1,0 +1,57 @@
+"""Chooses the size of the decoder's slots as the work changes. Outputs do not depend on it."""
+
+import dataclasses
+import math
+import statistics
+from collections.abc import Sequence
+
+from tatagen.inference.blocks import power_of_two
+from tatagen.inference.slots import Size
+
+_SHORTEST_PAST = 64
+# A smaller cache is not worth a copy that would be undone within this many steps.
+_MARGIN = 8
+_SHRINK = 4
+_SPARE_PAGES = 1.15
+
+
+@dataclasses.dataclass(frozen=True)
+class Sizing:
+    """A step on a CPU pays for every slot and its whole cache, used or not, so there it is `frugal`.
+
+    On an accelerator, compiling another size would cost more than it saves.
+    """
+
+    max_new_tokens: int
+    frugal: bool
+
+    def first(self, most_slots: int, pages: Sequence[int]) -> Size:
+        """For inputs that need these numbers of pages."""
+        slots = min(most_slots, power_of_two(len(pages)))
+        each = min(max(pages), math.ceil(_SPARE_PAGES * statistics.fmean(pages)))
+        return Size(slots, max(slots * each, max(pages)), self._past(0))
+
+    def enough_active(self, size: Size, active: int, *, are_waiting: bool) -> int:
+        """How few unfinished slots make it worth stopping, to refill or to shrink."""
+        if are_waiting:
+            return max(0, active - max(1, size.slots // (16 if self.frugal else 4)))
+        return min(active - 1, size.slots // _SHRINK) if self._shrinks else 0
+
+    def next(self, size: Size, *, active: int, pages: int, position: int, are_waiting: bool) -> Size:
+        """For this many unfinished slots, with this many pages in all, the furthest of them at `position`."""
+        if are_waiting:
+            return size._replace(past=self._past(position))
+        slots = size.slots
+        while self._shrinks and active <= slots // _SHRINK:
+            slots //= _SHRINK
+        if slots < size.slots:  # What is left is often a loop that runs to the limit.
+            return Size(slots, min(size.pages, max(4 * slots, power_of_two(pages))), self.max_new_tokens)
+        return size._replace(past=max(size.past, self._past(position)))
+
+    @property
+    def _shrinks(self) -> bool:
+        return self.frugal and self.max_new_tokens > _SHORTEST_PAST
+
+    def _past(self, position: int) -> int:
+        needed = max(_SHORTEST_PAST, power_of_two(position + _MARGIN))
+        return min(needed, self.max_new_tokens) if self.frugal else self.max_new_tokens

@@ -1,0 +1,56 @@
+"""Matrix products of bfloat16 operands with float32 sums and results, laid out for XLA's CPU back end.
+
+That back end uses a CPU's bfloat16 instructions only where a product has at most one batch axis and its left
+operand is not transposed. A gradient always has one that is, so here it is transposed beforehand.
+"""
+
+import functools
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+_CPU_INFO = Path("/proc/cpuinfo")
+
+
+@functools.cache
+def cpu_multiplies_bfloat16() -> bool:
+    """Without such instructions, bfloat16 is slower than float32."""
+    return _CPU_INFO.is_file() and "avx512_bf16" in _CPU_INFO.read_text().split()
+
+
+@functools.partial(jax.custom_vjp, nondiff_argnums=(2,))
+def bfloat16_product(
+    left: Float[Array, "*batch m k"], right: Float[Array, "*batch _ _"], flipped: bool = False
+) -> Float[Array, "*batch m n"]:
+    """`left @ right`, or with `flipped` `left @ right.mT`, of float32 arrays."""
+    return _forward(left, right, flipped)[0]
+
+
+def _forward(left: Array, right: Array, flipped: bool) -> tuple[Array, tuple[Array, Array]]:
+    left, right = left.astype(jnp.bfloat16), right.astype(jnp.bfloat16)
+    return _multiply(left, right, flipped), (left, right)
+
+
+def _backward(flipped: bool, operands: tuple[Array, Array], slope: Array) -> tuple[Array, Array]:
+    (left, right), slope = operands, slope.astype(jnp.bfloat16)
+    first, second = (slope, left) if flipped else (left, slope)
+    return _multiply(slope, right, not flipped), _multiply(_transposed(first), second, False)
+
+
+bfloat16_product.defvjp(_forward, _backward)
+
+
+def _multiply(left: Array, right: Array, flipped: bool) -> Array:
+    if left.ndim > 3:
+        merged = _multiply(jax.lax.collapse(left, 0, -2), jax.lax.collapse(right, 0, -2), flipped)
+        return merged.reshape(*left.shape[:-1], -1)
+    form = "...mk,...nk->...mn" if flipped else "...mk,...kn->...mn"
+    return jnp.einsum(form, left, right, preferred_element_type=jnp.float32)
+
+
+def _transposed(x: Array) -> Array:
+    """As a stack of integer matrices, which keeps XLA from folding the transpose back into the product."""
+    flipped = x.reshape(1, *x.shape).view(jnp.uint16).mT
+    return flipped.view(x.dtype)[0]
