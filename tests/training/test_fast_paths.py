@@ -36,12 +36,14 @@ def trained(trainer, architecture, steps, batch=BATCH):
 
 
 def test_the_rows_in_use_are_filled_to_a_round_number_unless_little_would_be_saved():
-    assert ROWS.tolist() == [*range(123), 333, 900, 2500, 3001, 4000]
+    assert ROWS.tolist() == [*range(122), 333, 900, 2500, 3001, 4000]
     assert rows_in_use([Group(tuple(range(2000)), ((1,),))], 4096) is None
 
 
 @pytest.mark.parametrize("architecture", [WIDE, TIED], ids=["untied", "tied"])
-def test_a_sample_of_every_other_row_gives_the_plain_update_and_leaves_those_rows(architecture, monkeypatch):
+def test_a_sample_of_every_other_row_gives_the_plain_update_and_shifts_those_as_one(
+    architecture, monkeypatch
+):
     monkeypatch.setattr(trimming, "SAMPLED_ROWS", 4096 - len(ROWS))
     recipe = Recipe(dropout_rate=0.1)
     plain, expected = trained(Trainer(architecture, recipe, 1), architecture, 1)
@@ -51,12 +53,14 @@ def test_a_sample_of_every_other_row_gives_the_plain_update_and_leaves_those_row
 
     before = traverse_util.flatten_dict(noisy_params(architecture), sep="/")
     wanted = traverse_util.flatten_dict(jax.device_get(plain.params), sep="/")
-    is_trained = np.isin(np.arange(4096), ROWS)
-    for path, value in traverse_util.flatten_dict(trainer.stored(state).params, sep="/").items():
-        chosen = {"token_embedder/embedding": is_trained[:, None], "decoder/logits_dense/kernel": is_trained}
-        np.testing.assert_allclose(
-            value, np.where(chosen.get(path, True), wanted[path], before[path]), atol=2e-5
-        )
+    whole = traverse_util.flatten_dict(trainer.stored(state).params, sep="/")
+    tied, others = architecture.logits_via_embedding, np.setdiff1d(np.arange(4096), ROWS)
+    output = "token_embedder/embedding" if tied else "decoder/logits_dense/kernel"
+    moved, plainly = ((after.pop(output) - before[output]) for after in (whole, wanted))
+    moved, plainly = (moved, plainly) if tied else (moved.T, plainly.T)
+    assert largest_difference((whole, moved[ROWS]), (wanted, plainly[ROWS])) < 2e-5
+    assert np.ptp(moved[others], axis=0).max() < 2e-5
+    assert np.corrcoef(moved[others[0]], plainly[others].mean(axis=0))[0, 1] > 0.7
 
 
 def test_the_sampled_loss_estimates_the_whole_and_the_dev_loss_is_exact_on_unseen_words():
@@ -73,9 +77,7 @@ def test_trimming_changes_nothing_for_stata():
     labelled = [Group(group.inputs, ((label,),)) for label, group in enumerate(GROUPS)]
     objective, batch = Regression(3500), make_batch([labelled], SHAPE, 1)
     plain, _ = trained(Trainer(WIDE, Recipe(), 3, objective=objective), WIDE, 3, batch)
-    trainer = TrimmedTrainer(
-        WIDE, Recipe(), 3, objective=objective, rows=rows_in_use(labelled, 4096, objective)
-    )
+    trainer = TrimmedTrainer(WIDE, Recipe(), 3, objective=objective, rows=rows_in_use(labelled, 4096, [3500]))
     state, _ = trained(trainer, WIDE, 3, batch)
     assert largest_difference(trainer.stored(state).params, plain.params) < 1e-5
 

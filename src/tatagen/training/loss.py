@@ -40,10 +40,16 @@ def sampled_cross_entropy(
     batch: Batch,
     dropout: Dropout,
 ) -> Scalar:
-    """`CrossEntropy.summed`, where each column of `kernel` stands for `weight` absent tokens."""
-    logits = batch_logits(network, params, batch, dropout, extra_kernel=kernel)
-    is_sampled = jnp.arange(logits.shape[-1]) >= network.architecture.vocab_size
-    return _cross_entropy(logits + is_sampled * jnp.log(weight), batch)
+    """`CrossEntropy.summed` for a trimmed network, whose last row is no token but the absent tokens' shift.
+
+    Each column of `kernel` stands for `weight` of those tokens.
+    """
+    logits, size = (
+        batch_logits(network, params, batch, dropout, extra_kernel=kernel),
+        network.architecture.vocab_size,
+    )
+    sampled = logits[..., size:] + logits[..., size - 1 : size] + jnp.log(weight)
+    return _cross_entropy(jnp.concatenate([logits[..., : size - 1], sampled], axis=-1), batch)
 
 
 def _cross_entropy(logits: Array, batch: Batch) -> Scalar:

@@ -1,8 +1,10 @@
 """Trains only the vocabulary rows that the training examples use.
 
 mT5-Small is 85% embeddings and output layer, and TaTA uses 7% of their rows. The other rows wait on the host,
-unchanged, so the model still reads and writes every token, and is stored and measured whole. In the softmax,
-a fresh sample of them stands for them all, so that the model does not drift towards them.
+so the model still reads and writes every token, and is stored and measured whole.
+
+In the softmax, a fresh sample of the waiting rows stands for them all. Plain training would lower all their
+logits in much the same way, since none is ever a target, so they share one trained vector, the shift.
 """
 
 import dataclasses
@@ -12,7 +14,7 @@ import jax
 import numpy as np
 from flax import traverse_util
 from jax.tree_util import Partial
-from jaxtyping import Int
+from jaxtyping import Float, Int
 
 from tatagen.model.architecture import Architecture, Params
 from tatagen.training.loss import Objective, Regression, sampled_cross_entropy
@@ -21,28 +23,29 @@ from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import StepMetrics, Trainer, TrainState
 
 Rows = Int[np.ndarray, " rows"]
+Vector = Float[np.ndarray, " embed"]
 
-_EMBEDDING, _OUTPUT_LAYER = "token_embedder/embedding", "decoder/logits_dense/kernel"
-_VOCABULARY_AXIS = {_EMBEDDING: 0, _OUTPUT_LAYER: 1}
-_ALIGNMENT = 128
 SAMPLED_ROWS = 1024
+_EMBEDDING, _OUTPUT_LAYER = "token_embedder/embedding", "decoder/logits_dense/kernel"
+_ALIGNMENT = 128
+# Multiples of this below 256 add exactly in float32, so a resumed run can take the shift off again.
+_GRID = np.float32(2**-16)
 
 
-def rows_in_use(groups: Iterable[Group], vocab_size: int, objective: Objective | None = None) -> Rows | None:
-    """In order, and filled up to a round number. None where trimming would not halve the softmax."""
+def rows_in_use(groups: Iterable[Group], vocab_size: int, also: Iterable[int] = ()) -> Rows | None:
+    """In order, and with the shift's row a round number. None where trimming would not halve the softmax."""
     used = np.zeros(vocab_size, bool)
     used[:2] = True  # Padding and the end token, and so StATA's two labels, keep their numbers.
-    if isinstance(objective, Regression):
-        used[objective.token] = True
+    used[[token for token in also if token < vocab_size]] = True
     for group in groups:
         for tokens in (group.inputs, *group.targets):
             used[list(tokens)] = True
-    used[np.flatnonzero(~used)[: -used.sum() % _ALIGNMENT]] = True
+    used[np.flatnonzero(~used)[: -(used.sum() + 1) % _ALIGNMENT]] = True
     return np.flatnonzero(used) if 2 * (used.sum() + SAMPLED_ROWS) <= vocab_size else None
 
 
 class TrimmedTrainer(Trainer):
-    """Its states hold only `rows` of the vocabulary. What it is given, stores and measures is whole."""
+    """Its states hold `rows` of the vocabulary and then the shift. What it stores and measures is whole."""
 
     def __init__(
         self,
@@ -57,31 +60,43 @@ class TrimmedTrainer(Trainer):
         self._rows, self._others = rows, np.setdiff1d(np.arange(architecture.vocab_size), rows)
         self._places = np.zeros(architecture.vocab_size, np.int32)
         self._places[rows] = np.arange(len(rows))
+        self._output = _EMBEDDING if architecture.logits_via_embedding else _OUTPUT_LAYER
         self._tables: dict[str, np.ndarray] = {}
-        self._whole = architecture
+        self._shift_in_tables = np.zeros(architecture.emb_dim, np.float32)
+
         trained = (
             Regression(int(self._places[objective.token])) if isinstance(objective, Regression) else None
         )
-        super().__init__(
-            dataclasses.replace(architecture, vocab_size=len(rows)), recipe, steps, devices, trained
-        )
+        trimmed = dataclasses.replace(architecture, vocab_size=len(rows) + 1)
+        super().__init__(trimmed, recipe, steps, devices, trained)
         self._measure_as(architecture, objective)
+        shift = jax.ShapeDtypeStruct((architecture.emb_dim,), np.float32, sharding=self._placement.replicated)
+        self.abstract_state = self.abstract_state._replace(optimizer=(self.abstract_state.optimizer, shift))
 
     def initial_state(self, params: Params) -> TrainState:
-        return super().initial_state(self._set_aside(params))
+        trimmed = self._set_aside(params, np.zeros_like(self._shift_in_tables))
+        if not isinstance(self._objective, Regression):
+            _round_to_grid(self._tables[self._output])
+        return super().initial_state(trimmed)
 
     def resumed(self, stored: TrainState) -> TrainState:
-        params = self._set_aside(stored.params)
-        return stored._replace(params=jax.device_put(params, self._shardings.params))
+        optimizer, shift = stored.optimizer
+        trimmed = self._set_aside(stored.params, np.array(shift))
+        return TrainState(jax.device_put(trimmed, self._shardings.params), optimizer)
 
     def stored(self, state: TrainState) -> TrainState:
         """Valid until the next call, which writes into the same tables."""
         flat = traverse_util.flatten_dict(state.params, sep="/")
+        trained = {path: _by_token(path, np.asarray(flat[path])) for path in self._tables}
+        shift, output = trained[self._output][-1].copy(), _by_token(self._output, self._tables[self._output])
+        rounded = _round_to_grid(shift.copy())
+        output += rounded - self._shift_in_tables
+        self._shift_in_tables = rounded
         for path, table in self._tables.items():
-            np.moveaxis(table, _VOCABULARY_AXIS[path], 0)[self._rows] = np.moveaxis(
-                np.asarray(flat[path]), _VOCABULARY_AXIS[path], 0
-            )
-        return state._replace(params=traverse_util.unflatten_dict(flat | self._tables, sep="/"))
+            _by_token(path, table)[self._rows] = trained[path][:-1]
+        return TrainState(
+            traverse_util.unflatten_dict(flat | self._tables, sep="/"), (state.optimizer, shift)
+        )
 
     def update(self, state: TrainState, batch: Batch, steps_done: int) -> tuple[TrainState, StepMetrics]:
         tokens = ("encoder_input_tokens", "decoder_input_tokens", "decoder_target_tokens")
@@ -95,12 +110,28 @@ class TrimmedTrainer(Trainer):
         spacing = len(self._others) / SAMPLED_ROWS
         start = np.random.default_rng([self._recipe.random_seed, step, 2]).random()
         sample = self._others[((start + np.arange(SAMPLED_ROWS)) * spacing).astype(int)]
-        tied = self._whole.logits_via_embedding
-        kernel = self._tables[_EMBEDDING][sample].T if tied else self._tables[_OUTPUT_LAYER].take(sample, 1)
-        return Partial(sampled_cross_entropy, kernel, np.float32(spacing))
+        unshifted = _by_token(self._output, self._tables[self._output])[sample] - self._shift_in_tables
+        return Partial(sampled_cross_entropy, np.ascontiguousarray(unshifted.T), np.float32(spacing))
 
-    def _set_aside(self, params: Params) -> Params:
+    def _set_aside(self, params: Params, shift: Vector) -> Params:
+        """Keeps the whole tables, whose waiting rows already hold `shift`, and gives the trimmed ones."""
         flat = traverse_util.flatten_dict(params, sep="/")
-        self._tables = {path: np.array(flat[path], order="C") for path in _VOCABULARY_AXIS if path in flat}
-        kept = {path: table.take(self._rows, _VOCABULARY_AXIS[path]) for path, table in self._tables.items()}
-        return traverse_util.unflatten_dict(flat | kept, sep="/")
+        self._tables = {path: np.array(flat[path], order="C") for path in (_EMBEDDING, self._output)}
+        self._shift_in_tables = _round_to_grid(shift.copy())
+        for path, table in self._tables.items():
+            last = shift if path == self._output else np.zeros_like(shift)
+            flat[path] = _by_token(path, np.vstack([_by_token(path, table)[self._rows], last]))
+        return traverse_util.unflatten_dict(flat, sep="/")
+
+
+def _by_token(path: str, table: np.ndarray) -> np.ndarray:
+    """A view with a row for each token, or such a view as it is stored."""
+    return table.T if path == _OUTPUT_LAYER else table
+
+
+def _round_to_grid(values: np.ndarray) -> np.ndarray:
+    """In place."""
+    values /= _GRID
+    np.rint(values, out=values)
+    values *= _GRID
+    return values

@@ -126,9 +126,10 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
 
     if not saved:
         groups = (group for source in examples.training for group in source.groups)
-        run.write_trained_rows(
-            rows_in_use(groups, architecture.vocab_size, objective) if recipe.trim_vocabulary else None
-        )
+        # Before fine-tuning, mT5 begins every output with a sentinel, which a sample would seldom hold.
+        also = [vocabulary.sentinel(0), *([objective.token] if objective else [])]
+        used = rows_in_use(groups, architecture.vocab_size, also) if recipe.trim_vocabulary else None
+        run.write_trained_rows(used)
     if (rows := run.trained_rows()) is None:
         trainer = Trainer(architecture, recipe, schedule.steps, objective=objective)
     else:
