@@ -1,0 +1,173 @@
+"""What a study has finished, as its folder stores it. Imports no array library. See docs/study.md.
+
+Each study that used the folder has a file `studies/<name>.json`, which lists the finished cells of its grid
+as it was last run. Every path in it is relative to the folder, which can therefore move.
+"""
+
+import collections
+import dataclasses
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from tatagen.errors import InputError
+from tatagen.files import PathLike, write_atomically
+from tatagen.tables import LANGUAGES, read_text
+from tatagen.workflows.scoring import Scores
+
+FORMAT, FORMAT_VERSION = "tatagen-study", 1
+LISTS_FOLDER = "studies"
+TRAINING_LANGUAGES = tuple(code for code in LANGUAGES if code != "ru")
+SetupKind = Literal["vanilla", "english", "translated", "cells", "grammar"]
+TestSet = Literal["test", "validation", "ru"]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class GridPoint:
+    """Where a cell stands in a grid.
+
+    Attributes:
+        setup: The set-up's name.
+        kind: What is written before the text: nothing, English or translated QA blueprints, or cell
+            blueprints. Or `grammar`, for the table grammar, which has no size and no seed.
+        variant: In a sweep, the macro that is varied and its value, as in `{"REPETITION_PENALTY": 1.4}`.
+            It is empty for the set-up itself.
+        size: The model's name in the study's `SIZES`.
+        languages: The codes of the languages that are trained on together, in order.
+        seed: The seed of training.
+        test_set: The `test` or `validation` tables in those languages, or `ru` for zero-shot Russian.
+    """
+
+    setup: str
+    kind: SetupKind
+    variant: dict[str, Any]
+    size: str | None
+    languages: tuple[str, ...]
+    seed: int | None
+    test_set: TestSet
+
+    @property
+    def languages_name(self) -> str:
+        """`en`, `fr+sw`, or `all` for TaTA's eight training languages."""
+        return "all" if self.languages == TRAINING_LANGUAGES else "+".join(self.languages)
+
+    @property
+    def variant_name(self) -> str:
+        return " ".join(f"{macro}={value}" for macro, value in self.variant.items())
+
+    @property
+    def name(self) -> str:
+        """As in `vanilla/small/en/seed0/test`."""
+        seed = None if self.seed is None else f"seed{self.seed}"
+        parts = (self.setup, self.variant_name, self.size, self.languages_name, seed, self.test_set)
+        return "/".join(filter(None, parts))
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class StudyCell(GridPoint):
+    """A finished cell.
+
+    Attributes:
+        macros: The settings of training and decoding, without any folder. Empty for the grammar.
+        run: The run folder, which cells that differ only in decoding or test set share. None for the grammar.
+        predictions: The predictions file.
+        tables: The files of the tables that it describes, with their references.
+        gold_blueprints: The QA blueprints of the validation references, if the model learnt such blueprints.
+        scores: As `tatagen score` gave them.
+        seconds: The wall time of `prepare`, `train`, `decode` and `score`, where the cell has that step.
+            A shared step has the same time in each of its cells.
+    """
+
+    macros: dict[str, Any]
+    run: Path | None
+    predictions: Path
+    tables: tuple[Path, ...]
+    gold_blueprints: Path | None
+    scores: Scores
+    seconds: dict[str, float]
+
+    def to_json(self, folder: Path) -> dict[str, Any]:
+        """The cell as it is stored, with paths relative to the study's folder."""
+
+        def relative(path: Path | None) -> str | None:
+            return None if path is None else path.relative_to(folder).as_posix()
+
+        paths = {name: relative(getattr(self, name)) for name in _PATHS}
+        lists = {"languages": list(self.languages), "tables": list(map(relative, self.tables))}
+        return vars(self) | paths | lists | {"scores": self.scores.to_json()}
+
+
+_PATHS = ("run", "predictions", "gold_blueprints")
+
+
+def is_study_folder(folder: PathLike) -> bool:
+    return (Path(folder).expanduser() / LISTS_FOLDER).is_dir()
+
+
+def read_study(folder: PathLike, name: str | None = None) -> list[StudyCell]:
+    """The finished cells of one study in a folder or, by default, of them all, each in its grid's order.
+
+    No two have the same `name`. A cell that two studies share is given once. Where they give one set-up's
+    name to different results, it becomes `<set-up> (<study>)`.
+
+    Raises:
+        InputError: The folder holds no such study, or a file is damaged or of a newer version.
+    """
+    root = Path(folder).expanduser()
+    files = {path.stem: path for path in sorted((root / LISTS_FOLDER).glob("[!.]*.json"))}
+    if not files:
+        raise InputError(f"{folder} holds no study. Name the folder that `tatagen study` had as --out.")
+    if name is not None and name not in files:
+        raise InputError(f"{folder} holds no study called {name!r}. Choose from {', '.join(files)}.")
+    listed = [
+        (study, cell) for study, path in files.items() if name in (None, study) for cell in _read(path, root)
+    ]
+    results = collections.defaultdict(set)
+    for _, cell in listed:
+        results[cell.name].add(cell.predictions)
+    disputed = {(study, cell.setup) for study, cell in listed if len(results[cell.name]) > 1}
+    cells: dict[str, StudyCell] = {}
+    for study, cell in listed:
+        setup = f"{cell.setup} ({study})" if (study, cell.setup) in disputed else cell.setup
+        named = dataclasses.replace(cell, setup=setup)
+        # Two studies may have scored the same predictions with different metrics.
+        if named.name not in cells or len(named.scores.overall) > len(cells[named.name].scores.overall):
+            cells[named.name] = named
+    return list(cells.values())
+
+
+def write_study(folder: Path, name: str, cells: Sequence[StudyCell]) -> None:
+    """Replaces one study's list of finished cells, whose paths must lie in the folder."""
+    stored = {"format": FORMAT, "version": FORMAT_VERSION, "cells": [cell.to_json(folder) for cell in cells]}
+    write_atomically(folder / LISTS_FOLDER / f"{name}.json", json.dumps(stored, indent=1) + "\n")
+
+
+def scores_from_json(stored: dict[str, Any]) -> Scores:
+    """From what `tatagen score --json` prints, without intervals."""
+    return Scores(**stored | {"languages_left_out": tuple(stored["languages_left_out"])})
+
+
+def _read(path: Path, folder: Path) -> list[StudyCell]:
+    text = read_text(path)
+    try:
+        stored = json.loads(text)
+        if (stored["format"], version := stored["version"]) == (FORMAT, FORMAT_VERSION):
+            return [_cell(fields, folder) for fields in stored["cells"]]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(
+            f"{path} is damaged ({error!r}). Run that study again, which lists what is finished anew."
+        ) from error
+    raise InputError(
+        f"{path} is {stored['format']} version {version}, and this tatagen reads {FORMAT} version "
+        f"{FORMAT_VERSION}. Upgrade tatagen."
+    )
+
+
+def _cell(fields: dict[str, Any], folder: Path) -> StudyCell:
+    typed = {name: fields[name] and folder / fields[name] for name in _PATHS} | {
+        "languages": tuple(fields["languages"]),
+        "tables": tuple(folder / name for name in fields["tables"]),
+        "scores": scores_from_json(fields["scores"]),
+    }
+    return StudyCell(**fields | typed)
