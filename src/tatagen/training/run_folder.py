@@ -5,9 +5,9 @@ import dataclasses
 import json
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import filelock
 import numpy as np
@@ -21,6 +21,8 @@ from tatagen.model.vocabulary import Vocabulary, load_vocabulary
 from tatagen.training.checkpoints import Checkpoints, read_params
 
 _log = logging.getLogger(__name__)
+
+_T = TypeVar("_T")
 
 FORMAT_VERSION = 1
 _RECORD_FILE, _ROWS_FILE, _LOCK_FILE = "run.json", "trained_rows.json", ".lock"
@@ -82,14 +84,8 @@ class RunFolder:
         path = self.path / _RECORD_FILE
         if not self.exists():
             raise InputError(f"{self.path} is not a run folder: it has no {_RECORD_FILE}. Check the path.")
-        try:
-            stored = json.loads(path.read_bytes())
-            if (version := stored.pop("format_version")) == FORMAT_VERSION:
-                return RunRecord(**{**stored, "architecture": Architecture(**stored["architecture"])})
-        except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise InputError(f"{path} is damaged ({error!r}). Copy the run folder again, whole.") from error
-        raise InputError(
-            f"{path} has format version {version}, and this tatagen reads {FORMAT_VERSION}. Upgrade tatagen."
+        return _read(
+            path, lambda architecture, **rest: RunRecord(architecture=Architecture(**architecture), **rest)
         )
 
     def write_trained_rows(self, rows: np.ndarray | None) -> None:
@@ -102,10 +98,7 @@ class RunFolder:
     def trained_rows(self) -> np.ndarray | None:
         """The vocabulary rows that the optimiser's state covers, unless it covers them all."""
         path = self.path / _ROWS_FILE
-        try:
-            return np.array(json.loads(path.read_bytes())["rows"], int) if path.exists() else None
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(f"{path} is damaged ({error!r}). Copy the run folder again, whole.") from error
+        return _read(path, lambda rows: np.array(rows, int)) if path.exists() else None
 
     def vocabulary(self) -> Vocabulary:
         vocabulary, expected = load_vocabulary(self.path), self.record().vocabulary_sha256
@@ -133,3 +126,16 @@ class RunFolder:
         return Model(
             name=os.fspath(self.path), architecture=architecture, vocabulary=vocabulary, params=params
         )
+
+
+def _read(path: Path, make: Callable[..., _T]) -> _T:
+    """`make` takes the file's fields but its version."""
+    try:
+        stored = json.loads(path.read_bytes())
+        if (version := stored.pop("format_version")) == FORMAT_VERSION:
+            return make(**stored)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} is damaged ({error!r}). Copy the run folder again, whole.") from error
+    raise InputError(
+        f"{path} has format version {version}, and this tatagen reads {FORMAT_VERSION}. Upgrade tatagen."
+    )
