@@ -112,3 +112,38 @@ def test_a_share_of_a_stated_total_is_derived():
         for share in (34, 44)
     ]
     assert sources == ["derived", None]
+
+
+@pytest.mark.parametrize(
+    ("text", "links"),
+    [
+        (
+            "In urban areas, it is higher for “Total actual” (3.2) than “Total wanted” (2.9).",
+            "12:right 11:right",
+        ),
+        (
+            "In urban areas, it is higher for “Total wanted” (3.2) than “Total actual” (2.9).",
+            "12:wrong 11:wrong",
+        ),
+        ("For « Rural », it is 3.2 for « Total actual ».", "12:wrong"),
+    ],
+)
+def test_a_quoted_label_names_only_its_own_row_or_column(text, links):
+    rows = (("Urban", 2.9, 3.2), ("Rural", 5.5, 6.5), ("Total", 4.8, 5.6))
+    assert linked(text, Table(grid=(("", "Total wanted", "Total actual"), *rows))) == links
+
+
+def test_a_quoted_number_is_a_label_though_a_value_equals_it():
+    table = Table(
+        grid=(("Rooms", "Flats", "Houses"), (1, 2, 9), (2, 5, 4), (3, 7, 8), (4, 6, 12), ("5+", 0, 3))
+    )
+    assert linked("For “Rooms: 2”, there are 5 flats.", table) == "header 21:right"
+    assert linked("For “Rooms: 3”, there are 5 flats.", table) == "header 21:wrong"
+
+
+def test_words_that_repeat_the_unit_are_no_rival_to_a_label():
+    grid = (("", "Girls", "Boys", "All pupils age 6-12"), ("Reading", 40, 58, 49), ("Sums", 30, 81, 55))
+    table = Table(unit="Percentage of pupils age 6-12", grid=grid)
+    text = "For {}, the percentage of pupils age 6-12 is 40 for reading."
+    assert linked(text.format("girls"), table).endswith("11:right")
+    assert linked(text.format("boys"), table).endswith("11:wrong")

@@ -2,7 +2,7 @@
 
 import dataclasses
 import enum
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
 from tatagen.tables.mentions import Labels, Mention
 from tatagen.tables.values import Value, line_of
@@ -29,6 +29,7 @@ class Binding:
         clauses: The clause of each token.
         numbers: The places of the numbers that stand for values, in order, each with the cells that have it.
         exact: Those places whose number is a cell's own, and not a share such as "a third".
+        echoes: The places of the tokens that repeat the title or unit.
     """
 
     axis: int
@@ -37,6 +38,7 @@ class Binding:
     clauses: Sequence[int]
     numbers: Mapping[int, Sequence[Value]]
     exact: Sequence[int]
+    echoes: Set[int]
 
     def fit(self, place: int, value: Value) -> Fit:
         """How well the number at `place` is labelled, if it is `value`."""
@@ -53,6 +55,8 @@ class Binding:
                 return Fit.WRONG
             needs_no_label = self.labels.headings[line].is_total or line not in self.labels.nameable
             return Fit.RIGHT if needs_no_label else Fit.MISSING
+        if any(mention.is_clear and self.echoes.isdisjoint(mention.places) for mention in own):
+            rivals = [rival for rival in rivals if not self._only_echoes(rival, place)]
         if not rivals:
             return Fit.RIGHT
         if paired := self._respectively(place):
@@ -69,6 +73,13 @@ class Binding:
         if line not in self.labels.nameable:
             return 1.0
         return max((mention.strength for mention in self.mentions if line in mention.lines), default=0.0)
+
+    def _only_echoes(self, rival: Mention, place: int) -> bool:
+        """A unit's "children age 6-23 months" is not the column of that name, if no number is from there."""
+        others = (value for at, values in self.numbers.items() if at != place for value in values)
+        return all(at in self.echoes for at in rival.places) and not any(
+            line_of(value, self.axis) in rival.lines for value in others
+        )
 
     def _claims(self, rival: Mention, place: int, value: Value) -> bool:
         """Whether another heading is given to this number, and not just to another number."""

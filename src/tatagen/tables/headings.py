@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from tatagen.tables.cells import cell_amount, mangled_range
 from tatagen.tables.layout import carried_forward
 from tatagen.tables.lexicon import folded_words, label_lexicon
+from tatagen.tables.serials import counted_on
 from tatagen.tables.table import Cell, Table
 
 Position = tuple[int, int]
@@ -19,6 +20,7 @@ _Grid = Sequence[Sequence[Cell]]
 
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?!\d)")
 _MISSING = re.compile(r"[\s*.\u2010-\u2015-]*|\s*n[/.]?[ad]\.?\s*", re.IGNORECASE)
+_BAND = re.compile(r"[<>] ?\d{1,3}|\d{1,3} ?(?:\+|[-\u2013] ?\d{1,3})")
 _PERCENT_BAND = re.compile(r"[^A-Za-z]*\d\s?[%\u066a][^A-Za-z]*")
 
 
@@ -65,7 +67,8 @@ def read_headings(table: Table) -> Headings:
         for column in range(left, len(grid[0]))
         if not all(is_blank(row[column]) for row in grid[top:])
     }
-    return Headings(rows=_with_totals(_row_headings(grid, top, left)), columns=_with_totals(columns))
+    rows = _row_headings(grid, top, left)
+    return Headings(rows=_with_totals(_in_full(rows)), columns=_with_totals(_in_full(columns)))
 
 
 def label_text(cell: Cell) -> str:
@@ -93,6 +96,26 @@ def _filled(cells: Iterable[Cell]) -> list[Cell]:
     return [cell for cell in cells if not is_blank(cell)]
 
 
+def _completed(cells: Sequence[Cell]) -> list[Cell]:
+    """With the 2 that follows "Polio 1" as the label that it is."""
+    texts = list(map(str, cells))
+    full = counted_on(texts)
+    return [cell if new == old else new for cell, old, new in zip(cells, texts, full, strict=True)]
+
+
+def _in_full(headings: dict[int, Heading]) -> dict[int, Heading]:
+    """After "Polio 1", a 2 is its peer "Polio 2", even if it is indented under it."""
+    lasts = ["".join(heading.labels[-1:]) for heading in headings.values()]
+    full, first = dict(headings), ""
+    for (line, heading), last, label in zip(headings.items(), lasts, counted_on(lasts), strict=True):
+        if label == last:
+            first = label or first
+        else:
+            outer = (step for step in heading.labels[:-1] if step != first)
+            full[line] = dataclasses.replace(heading, labels=(*outer, label))
+    return full
+
+
 def _mostly_labels(cells: Sequence[Cell]) -> bool:
     return 2 * sum(map(_is_label, cells)) > len(cells)
 
@@ -106,7 +129,7 @@ def _has_caption(grid: _Grid) -> bool:
 
 def _header_columns(grid: _Grid) -> int:
     width, body = len(grid[0]), grid[1:] or grid
-    first = _filled(row[0] for row in body)
+    first = _completed(_filled(row[0] for row in body))
     if width == 1 or not (width == 2 or grid[0][0] == "" or _mostly_labels(first) or _counts_up(first)):
         return 0
     if width == 2 or not any(_is_data(cell) for row in body for cell in row[2:]):
@@ -139,9 +162,13 @@ def _counts_up(cells: Sequence[Cell]) -> bool:
 
 def _header_rows(grid: _Grid, left: int) -> int:
     def is_header(index: int) -> bool:
-        cells = _filled(grid[index][left:])
+        cells = _completed(_filled(grid[index][left:]))
         if left and not _filled(grid[index][:left]):
             return index == 0 or all(map(_is_label, cells))
+        if index and left and grid[0][0] == "" and len(cells) > 1:
+            # "Age, Women, Men", under a header that spans them.
+            has_numbers = any(map(_is_data, grid[-1][left:]))
+            return has_numbers and is_blank(grid[0][-1]) and not any(map(_is_data, cells))
         if index or not cells:
             return False
         # A lone 2014 beside a label is as likely a count, and a column of words has no header to tell.
@@ -162,13 +189,19 @@ def _is_banner(grid: _Grid, index: int, left: int) -> bool:
     return has_values and len(str(filled[0]).split()) > 2 and not _is_data(filled[0])
 
 
+def _is_a_gap(grid: _Grid, index: int, left: int) -> bool:
+    """An empty "15-19" before "20-24", or 2010 before 2011, lacks its values and heads nothing."""
+    labels = [label_text(row[0]) for row in grid[index : index + 2]] if left else []
+    return len(labels) == 2 and any(all(map(kind.fullmatch, labels)) for kind in (_BAND, _YEAR))
+
+
 def _row_headings(grid: _Grid, top: int, left: int) -> dict[int, Heading]:
     rows, section, outer = {}, "", ""
     for index in range(top, len(grid)):
         labels = [label_text(cell) for cell in grid[index][:left]]
         if all(map(is_blank, grid[index][left:])):
             # A row of dashes is a row whose values are missing, and not the start of a section.
-            if not any(str(cell).strip() for cell in grid[index][left:]):
+            if not any(str(cell).strip() for cell in grid[index][left:]) and not _is_a_gap(grid, index, left):
                 section, outer = " ".join(filter(None, labels)), ""
             continue
         if _is_banner(grid, index, left):

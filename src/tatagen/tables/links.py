@@ -18,6 +18,7 @@ from tatagen.tables.table import Table
 from tatagen.tables.table_index import TableIndex, index_of
 from tatagen.tables.tokens import Token
 from tatagen.tables.values import COLUMNS, ROWS, Value, line_of
+from tatagen.tables.verbatim import Quotation
 
 Source = Literal["value", "header", "title", "derived"]
 
@@ -91,8 +92,14 @@ def read_sentences(text: str, index: TableIndex) -> list[Sentence]:
 def _sentence(index: TableIndex, text: str, tokens: list[Token]) -> Sentence:
     numbers = {place: token.number for place, token in enumerate(tokens) if token.number}
     quoted = {place for place in numbers if is_label(index.evidence, text, tokens, place)}
+    quotations = list(index.verbatim.quotations(text, tokens))
+    quoted.update(place for one in quotations for place in one.places if place in numbers)
     stated = [place for place in numbers if place not in quoted]
-    mentions = [labels.mentions(tokens, skipped={*stated, *_rankings(tokens)}) for labels in index.labels]
+    mentions = [
+        _with_quotations(labels.mentions(tokens, skipped={*stated, *_rankings(tokens)}), quotations, axis)
+        for axis, labels in enumerate(index.labels)
+    ]
+    echoes = index.verbatim.echoes(text, tokens).difference(*(one.places for one in quotations))
     ratios = {
         place for place in stated if index.evidence.has_only_percentages and is_multiple(text, tokens, place)
     }
@@ -113,6 +120,7 @@ def _sentence(index: TableIndex, text: str, tokens: list[Token]) -> Sentence:
             clauses=clauses,
             numbers=candidates,
             exact=exact,
+            echoes=echoes,
         )
         for axis in (ROWS, COLUMNS)
     )
@@ -130,6 +138,18 @@ def _sentence(index: TableIndex, text: str, tokens: list[Token]) -> Sentence:
         bindings=(rows, columns),
         links=_with_derived(index, links, stated, mentions),
     )
+
+
+def _with_quotations(mentions: list[Mention], quotations: Sequence[Quotation], axis: int) -> list[Mention]:
+    """A quoted label names its own row or column, and the "Total" of “Total wanted” names no other."""
+    inside = {place for one in quotations for place in one.places}
+    kept = [mention for mention in mentions if not inside.issuperset(mention.places)]
+    kept += (
+        Mention(lines=frozenset({one.line}), places=one.places, strength=1.0)
+        for one in quotations
+        if one.axis == axis
+    )
+    return sorted(kept, key=lambda mention: mention.places)
 
 
 def _lacks_sign(index: TableIndex, number: Number, value: Value) -> bool:

@@ -46,6 +46,12 @@ def read_predictions(path: PathLike) -> list[Prediction]:
     return [_prediction(record) for record in read_records(path)]
 
 
+def read_plans(path: PathLike) -> list[Prediction]:
+    """As `read_predictions`, for a file that asks for texts, so need not have them."""
+    records = read_records(path)
+    return [_prediction(dataclasses.replace(one, fields={**one.fields, "text": ""})) for one in records]
+
+
 def format_predictions(predictions: Iterable[Prediction]) -> str:
     """Predictions as JSON Lines, without the fields that are None."""
     return "".join(_line(prediction) for prediction in predictions)

@@ -142,9 +142,16 @@ class Evidence:
         for row, cells in enumerate(table.grid):
             for column, cell in enumerate(cells):
                 if cell != "" and (row not in self.headings.rows or column not in self.headings.columns):
-                    yield label_text(cell), (row, column)
+                    yield self._in_full(label_text(cell), row, column), (row, column)
         yield table.title, None
         yield table.unit, None
+
+    def _in_full(self, label: str, row: int, column: int) -> str:
+        """The cell 2, after "Polio 1", says "Polio 2"."""
+        heading = self.headings.rows.get(row) or self.headings.columns.get(column)
+        if heading and heading.labels and label[:1].isdecimal() and heading.labels[-1].endswith(label):
+            return heading.labels[-1]
+        return label
 
     def _add_names(self, tokens: list[Token], cell: Position | None) -> None:
         for index, token in enumerate(tokens):

@@ -10,6 +10,7 @@ from tatagen.tables.ranking import Ranking
 from tatagen.tables.support import Evidence, evidence_of, is_within_bound
 from tatagen.tables.table import Table
 from tatagen.tables.values import COLUMNS, ROWS, Value
+from tatagen.tables.verbatim import Verbatim
 
 # Of the cells that hold the same number, only this many are weighed.
 _MOST_CANDIDATES = 12
@@ -30,6 +31,7 @@ class TableIndex:
         unit_terms: The terms of the unit.
         terms: The terms of the whole table.
         labels: The headings of the rows, then of the columns.
+        verbatim: Finds where a sentence repeats the table word for word.
     """
 
     def __init__(self, table: Table, language: str) -> None:
@@ -48,6 +50,7 @@ class TableIndex:
             Labels(headings, evidence.tokens_of_label, self.title_terms | self.unit_terms)
             for headings in (evidence.headings.rows, evidence.headings.columns)
         )
+        self.verbatim = Verbatim(table, evidence)
         self._holders = functools.lru_cache(maxsize=256)(functools.partial(_holders_of, evidence))
 
     @functools.cached_property

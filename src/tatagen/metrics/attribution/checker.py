@@ -21,6 +21,8 @@ _FORMAT = "tatagen-check"
 # Weights are only right for the features that they were fitted to, so a change to either raises this.
 FORMAT_VERSION = 1
 _SHIPPED = Path(__file__).with_name("weights.json")
+DEV_WEIGHTS = _SHIPPED.with_name("dev_weights.json")
+"""Fitted to the judgements of TaTA's dev tables alone, so that they may choose among outputs for its test."""
 _REMEDY = "Give a file that `tatagen train-check` wrote."
 _LARGEST_WEIGHT = 1000
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from tatagen.tables.lexicon import fold
+from tatagen.tables.serials import counted_on
 from tatagen.tables.sheets.frame import is_unit
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
 
@@ -64,16 +65,28 @@ def column_paths(sheet: Sheet, header: Sequence[Row], columns: Sequence[int]) ->
 
 def row_paths(sheet: Sheet, rows: Sequence[Row], columns: Sequence[int], names: Sequence[str]) -> list[Path]:
     """`names` are the headers of the columns of labels, which go before labels that mean nothing alone."""
-    levels = [
-        _named(name, restore_ranges(sheet, [row.label(column) for row in rows]))
-        for column, name in zip(columns, names, strict=True)
-    ]
+    levels = [restore_ranges(sheet, [row.label(column) for row in rows]) for column in columns]
+    _count_on(levels)
+    levels = [_named(name, level) for name, level in zip(names, levels, strict=True)]
     for index in range(1, len(rows)):
         # An empty outer label is the rest of the one above it.
         given = next((depth for depth, level in enumerate(levels) if level[index]), 0)
         for level in levels[:given]:
             level[index] = level[index - 1]
     return [_path([level[index] for level in levels]) for index in range(len(rows))]
+
+
+def _count_on(levels: Sequence[list[str]]) -> None:
+    """Makes the 2 after "Polio 1" its peer "Polio 2", even if it stands one column further in."""
+    filled = [[depth for depth, label in enumerate(row) if label] for row in zip(*levels, strict=True)]
+    lasts = [levels[depths[-1]][index] if depths else "" for index, depths in enumerate(filled)]
+    first = 0
+    for index, (depths, last, label) in enumerate(zip(filled, lasts, counted_on(lasts), strict=True)):
+        if label != last:
+            levels[depths[-1]][index] = ""
+            levels[first][index] = label
+        elif depths:
+            first = depths[-1]
 
 
 def _needs_name(labels: Sequence[str]) -> bool:
