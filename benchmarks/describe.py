@@ -5,6 +5,7 @@ python benchmarks/describe.py data/tata/test.json data/tata/ru.json
 
 import argparse
 import collections
+import dataclasses
 import random
 import subprocess
 import sys
@@ -15,17 +16,21 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tatagen.cli.columns import format_columns
+from tatagen.grammar.table import load_wording
+from tatagen.grammar.table.label_words import label_words
+from tatagen.grammar.table.percentages import with_spelt_unit
+from tatagen.grammar.table.series import Reading
 from tatagen.metrics.attribution import Checker
+from tatagen.metrics.shares import LabelledValue
 from tatagen.tables import (
     MAX_TABLE_CELLS,
     Example,
-    Fit,
     Table,
     link_numbers,
     read_examples,
     read_values,
-    unsupported_numbers,
 )
+from tatagen.tables.values import says_percent
 from tatagen.workflows.describing import describe
 
 
@@ -63,13 +68,11 @@ def measure_coverage(examples: Sequence[Example], sentences: int | None) -> None
     misses = []
     for description in describe([row for row in examples if has_values(row)], sentences=sentences):
         example, text = description.example, description.text
-        links = link_numbers(text, example.table, example.language)
-        is_labelled = any(link.fit is Fit.RIGHT and not link.is_approximate for link in links)
-        is_supported = not unsupported_numbers(text, example.table, example.language)
+        (passes,) = LabelledValue().text_scores([text], [example])
         is_disputed = any(claim.holds is False for claim in checker.check(text, example).claims)
         for name in (example.language, "all"):
-            counts[name].update(tables=1, passed=is_labelled and is_supported, disputed=is_disputed)
-        if not (is_labelled and is_supported):
+            counts[name].update(tables=1, passed=int(passes), disputed=is_disputed)
+        if not passes:
             misses.append(example.id)
     rows = [
         (
@@ -84,6 +87,36 @@ def measure_coverage(examples: Sequence[Example], sentences: int | None) -> None
     print(f"A labelled value and no unsupported number, with --sentences {sentences or 'unset'}:")
     print(format_columns([("language", "tables", "passed", "share", "with a disputed claim"), *rows]))
     print(f"Missed: {', '.join(misses) or 'none'}\n", flush=True)
+
+
+def measure_guesses(examples: Sequence[Example]) -> None:
+    """How often "probably percentages" is right: by the references, and by a unit that is hidden."""
+    stated: collections.Counter[str] = collections.Counter()
+    hidden: collections.Counter[str] = collections.Counter()
+    doubted: dict[str, list[str]] = {"Stated bare": [], "Guessed under another unit": []}
+    for example in examples:
+        table, words = example.table, label_words(load_wording(example.language))
+        if guesses := Reading(table, words).guesses:
+            links = [
+                link for text in example.references for link in link_numbers(text, table, example.language)
+            ]
+            numbers = [link.number for link in links if link.cell in guesses and link.value]
+            is_percent = any(number.is_percent for number in numbers)
+            stated["as a percentage" if is_percent else "bare" if numbers else "not at all"] += 1
+            doubted["Stated bare"] += [example.id] * (bool(numbers) and not is_percent)
+        if table.unit and table.unit != table.title and not says_percent(table.title):
+            bare = Reading(dataclasses.replace(table, unit=""), words)
+            if bare.at and not any(value.is_percent for value in bare.at.values()):
+                kind = "percent" if says_percent(with_spelt_unit(table).unit) else "other"
+                hidden[f"{kind} unit, {'guessed' if bare.guesses else 'not guessed'}"] += 1
+                doubted["Guessed under another unit"] += [example.id] * (
+                    kind == "other" and bool(bare.guesses)
+                )
+    print("Tables whose numbers are called probably percentages, by how their references state a value:")
+    print(format_columns([("stated", "tables"), *sorted(stated.items())]))
+    print("Tables with a unit, when it is hidden:")
+    print(format_columns([("case", "tables"), *sorted(hidden.items())]))
+    print("".join(f"{name}: {', '.join(ids) or 'none'}\n" for name, ids in doubted.items()), flush=True)
 
 
 def grids(cells: int) -> Iterator[tuple[str, Table]]:
@@ -118,7 +151,9 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("tables", nargs="+", type=Path, help="files in TaTA's format")
-    parser.add_argument("--only", choices=("speed", "coverage", "scaling"), help="make one measurement")
+    parser.add_argument(
+        "--only", choices=("speed", "coverage", "guesses", "scaling"), help="make one measurement"
+    )
     args = parser.parse_args()
     # Half of ru.json is English twins, which are no part of the test set.
     examples = [
@@ -133,6 +168,8 @@ def main() -> None:
     if args.only in (None, "coverage"):
         measure_coverage(examples, 1)
         measure_coverage(examples, None)
+    if args.only in (None, "guesses"):
+        measure_guesses(examples)
     if args.only in (None, "scaling"):
         measure_scaling()
 

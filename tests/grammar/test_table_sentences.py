@@ -189,7 +189,7 @@ def test_bare_numbers_as_labels_say_what_they_count():
         "The price is higher for “Rooms: 3+” (90) than for “Rooms: 1-2” (50)."
     ]
     doses = [["BCG", "", 88], ["Polio", 1, 87], ["", 2, 74]]
-    assert "For Polio, the figure is higher for “Polio – 1” (87) than for “Polio – 2” (74)." in said(doses)
+    assert "The figure is higher for “Polio 1” (87) than for “Polio 2” (74)." in said(doses)
 
 
 def test_a_name_that_is_also_a_month_is_not_a_time():

@@ -1,27 +1,17 @@
 """How hard a fact's labels would be to follow for a reader who has not seen the table."""
 
-import functools
-import re
-
-from tatagen.grammar.table.facts import MOST_TIES, Fact
+from tatagen.grammar.table.damage import is_damaged
+from tatagen.grammar.table.facts import MOST_TIES, Fact, Relation
 from tatagen.grammar.table.label_marks import BAND
-from tatagen.grammar.table.label_words import LabelWords, words_of
-from tatagen.grammar.table.series import Reading, Series, has_digit, heading_of, path
+from tatagen.grammar.table.label_words import words_of
+from tatagen.grammar.table.outline import path
+from tatagen.grammar.table.series import Reading, Series, has_digit, heading_of
 from tatagen.tables.values import COLUMNS, ROWS, Value, line_of
 
 # In log-odds. References were written beside their charts, so they cannot teach these.
 FAULTY, _AWKWARD, _ARBITRARY = 4.0, 2.0, 1.0
-
-_DAMAGE = re.compile(
-    r"""
-    \ufffd | Ã[\u0080-\u00bf] | â€          # read in the wrong encoding
-    | \w\ ?[/,&(]$ | \.\.\.$ | …$           # cut off
-    | (?<!\d)(?:19|20)\d\d-(?:19|20)\d(?!\d)  # as 2011-201 is
-    | [a-z]\./ | [a-z]{3}\.\ \w+\.          # abbreviated to fit a chart
-    | ^Unnamed: | ^\#[A-Z/0]+[!?]$          # written by a program
-    """,
-    re.VERBOSE,
-)
+# How far above a row its parent is looked for.
+_MOST_PARTS = 6
 
 
 def obscurity(reading: Reading, fact: Fact) -> float:
@@ -31,24 +21,18 @@ def obscurity(reading: Reading, fact: Fact) -> float:
         return FAULTY
     if not fact.series:
         is_vague = any(_is_remainder(reading, fact.first[0], axis) for axis in (ROWS, COLUMNS))
+        is_vague |= any(_is_a_quintile_share(reading, fact.first[0], axis) for axis in (ROWS, COLUMNS))
         return _AWKWARD * is_vague + _ARBITRARY * fact.is_minor
-    if len(reading.headings[1 - fact.series.axis]) == 1:
+    if fact.relation is Relation.COMPARISON and any(_is_a_gap(reading, v, fact.series.axis) for v in named):
+        return FAULTY
+    if _crosses_parents(reading, fact.series):
+        return _AWKWARD
+    value, across = fact.series.values[0], 1 - fact.series.axis
+    if len(reading.headings[across]) == 1:
         return 0.0
-    return _AWKWARD * (_has_vague_context(reading, fact.series) or _compares_measures(reading, fact.series))
-
-
-@functools.lru_cache(maxsize=4096)
-def is_damaged(label: str, words: LabelWords) -> bool:
-    names = words_of(label)
-    is_unfinished = len(names) > 1 and names[-1] in words.of("and") and label[-1].islower()
-    phrases = list(zip(names, names[1:], names[2:], names[3:], strict=False))
-    is_doubled = len(set(phrases)) < len(phrases)
-    return (
-        is_unfinished
-        or is_doubled
-        or label.count("(") != label.count(")")
-        or _DAMAGE.search(label) is not None
-    )
+    if _is_a_quintile_share(reading, value, across):
+        return FAULTY  # "For “Second”, ..."
+    return _AWKWARD * (_is_remainder(reading, value, across) or _compares_measures(reading, fact.series))
 
 
 def _is_faulty(reading: Reading, value: Value, axis: int) -> bool:
@@ -69,16 +53,24 @@ def _is_remainder(reading: Reading, value: Value, axis: int) -> bool:
     return reading.words.is_only("remainders", " ".join(heading_of(value, axis).labels))
 
 
-def _has_vague_context(reading: Reading, series: Series) -> bool:
-    """As in "For “Other”, ..." and, of two vaccines' second doses, "For “2”, ..."."""
-    value = series.values[0]
-    steps = path(heading_of(value, series.axis))
-    is_outer = series.level is not None and series.level < len(steps) - 1
-    is_serial = is_outer and steps[-1].isdecimal() and len(steps[-1]) < 4
-    # The share of people who are in the "Lowest" quintile is easier to follow beside the other four.
-    across = words_of(" ".join(heading_of(value, 1 - series.axis).labels))
-    is_part = across in reading.words.quintiles and reading.words.found("distributions", reading.table.unit)
-    return is_serial or bool(is_part) or _is_remainder(reading, value, 1 - series.axis)
+def _is_a_gap(reading: Reading, value: Value, axis: int) -> bool:
+    """A "Difference" is not a rival of what it is the difference between."""
+    return reading.words.is_only("differences", " ".join(heading_of(value, axis).labels))
+
+
+def _is_a_quintile_share(reading: Reading, value: Value, axis: int) -> bool:
+    """The share of people who are in the "Lowest" quintile is easier to follow beside the other four."""
+    is_quintile = words_of(" ".join(heading_of(value, axis).labels)) in reading.words.quintiles
+    return is_quintile and bool(reading.words.found("distributions", reading.table.unit))
+
+
+def _crosses_parents(reading: Reading, series: Series) -> bool:
+    """Where North has a row of its own, "for North (10%)" may be taken for it, and not for its urban part."""
+    if series.axis != ROWS or series.level != 0 or series.is_timed:
+        return False
+    first = series.values[0]
+    above = (reading.headings[ROWS].get(first.row - step) for step in range(1, _MOST_PARTS + 1))
+    return any(row and row.labels == (first.row_heading.section,) for row in above)
 
 
 def _compares_measures(reading: Reading, series: Series) -> bool:

@@ -5,7 +5,8 @@ import enum
 import heapq
 from collections.abc import Iterator
 
-from tatagen.grammar.table.series import Reading, Series, amount_of, bound_of, has_digit, heading_of, path
+from tatagen.grammar.table.outline import path
+from tatagen.grammar.table.series import Reading, Series, amount_of, bound_of, has_digit, heading_of
 from tatagen.tables.headings import Position
 from tatagen.tables.values import COLUMNS, ROWS, Value
 
@@ -24,6 +25,9 @@ class Relation(enum.StrEnum):
     COMPARISON = "comparison"  # one value, and one that is no higher
     CHANGE = "change"  # one value, and a later one
     SHARE = "share"  # a part, and the total that the parts add up to
+
+
+RANKINGS = frozenset({Relation.HIGHEST, Relation.LOWEST, Relation.EXTREMES, Relation.RANGE})
 
 
 @dataclasses.dataclass(frozen=True, eq=False, slots=True)

@@ -12,6 +12,7 @@ _REWRITES = tuple(
         (r"(?<=[^\s*†‡])[*†‡]{1,3}(?=$|[ ,)])(?! \d)", ""),
         (r"(?<=\S) ?\[(?:\d\d?|[a-z]|note \d\d?)\]$", ""),
         (r"(?<=\S) ?\([nN] ?= ?\d[\d,. ]{0,12}\)", ""),
+        (r"(?<=[A-Z]{3})\*(?= (?:19|20)\d\d)", ""),
         # After a short word or a length, it is a power: km², R², miles².
         (r"(?<=[^\W⁰¹²³⁴-⁹]{4})(?<!iles)(?<!tres)(?<!ters)(?<!feet)[⁰¹²³⁴-⁹]{1,2}$", ""),
         (r"(?<=[^\W\d])/ (?=\w)", "/"),
@@ -22,11 +23,23 @@ _REWRITES = tuple(
 # Such as "15-19", "<5" and "65+", which do not say of what.
 BAND = re.compile(r"[<>≤≥] ?\d{1,3}|\d{1,3} ?(?:\+|[-–] ?\d{1,3}\+?)")
 _MARKED = re.compile(r"[*†‡\[=⁰¹²³⁴-⁹/,:_]")
+SAMPLE_SIZE = re.compile(r"\(?\b[nN] ?= ?(\d{1,3}(?:[,. ]?\d{3}){0,3})\)?")
 _COLUMN_NAME = re.compile(r"[A-Za-z][a-z]*(?:_[a-z]+)+")
 
 
 def on_one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def is_serial(text: str) -> bool:
+    """As the dose "3" under "Polio" is."""
+    return text.isdecimal() and len(text) < 3
+
+
+def sample_size(text: str) -> int | None:
+    """The 1200 of "(N=1,200)"."""
+    match = SAMPLE_SIZE.search(text)
+    return int("".join(filter(str.isdecimal, match[1]))) if match else None
 
 
 @functools.lru_cache(maxsize=4096)

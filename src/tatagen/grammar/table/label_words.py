@@ -4,15 +4,31 @@ A table is read in the same way whichever language describes it.
 """
 
 import functools
+import re
 from collections.abc import Iterable
 
 from tatagen.grammar.table.wording import Wording, languages, load_wording
 from tatagen.tables.lexicon import folded_words
 
+# In letters.
+_STEM = 5
+
 
 @functools.lru_cache(maxsize=4096)
 def words_of(text: str) -> tuple[str, ...]:
     return tuple(folded_words(text))
+
+
+def is_within(text: str, other: str) -> bool:
+    """Whether another text has all of this one's longer words and numbers."""
+    stems, own = ({word.removesuffix("s")[:_STEM] for word in words_of(part)} for part in (other, text))
+    has_numbers = all(number in other for number in re.findall(r"\d+", text))
+    return has_numbers and ({stem for stem in own if len(stem) > 2} or own) <= stems
+
+
+def has_words(text: str, label: str) -> bool:
+    own, words = ({word.removesuffix("s") for word in words_of(part)} for part in (label, text))
+    return bool(own) and own <= words
 
 
 class LabelWords:

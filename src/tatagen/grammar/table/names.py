@@ -9,13 +9,13 @@ from typing import NamedTuple
 import babel
 
 from tatagen.grammar.table.captions import rewritten, split_division
-from tatagen.grammar.table.facts import Fact
-from tatagen.grammar.table.label_marks import BAND, on_one_line, tidy
-from tatagen.grammar.table.label_words import words_of
-from tatagen.grammar.table.outline import JOINT
+from tatagen.grammar.table.facts import RANKINGS, Fact
+from tatagen.grammar.table.label_marks import BAND, is_serial, on_one_line, tidy
+from tatagen.grammar.table.label_words import is_within, words_of
+from tatagen.grammar.table.outline import JOINT, path
 from tatagen.grammar.table.periods import Period, read_period
-from tatagen.grammar.table.series import Reading, Series, has_digit, heading_of, path
-from tatagen.grammar.table.subjects import is_within
+from tatagen.grammar.table.populations import as_a_clause, opener, opens_with_among, split_population
+from tatagen.grammar.table.series import Reading, Series, has_digit, heading_of
 from tatagen.grammar.table.units import split_unit
 from tatagen.grammar.table.wording import Wording
 from tatagen.tables.headings import Position, label_text
@@ -27,6 +27,8 @@ _FEW_WORDS = re.compile(rf"{_WORD}(?: {_WORD}){{0,2}}")
 # How many of an axis's labels it is judged by.
 _SAMPLE = 50
 _QUINTILES = 5
+_DIGITS = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
+_MONTHS, _MOST_MONTHS = 12, 60
 
 
 class Label(NamedTuple):
@@ -75,7 +77,9 @@ class Names:
         if series is None:
             labels = [*_labels(value, ROWS), *_labels(value, COLUMNS)]
         else:
-            along = [] if series.level is None else _labels(value, series.axis)
+            # "Polio 1" is the highest only among the doses of Polio.
+            is_ranked = series.level is not None and fact.relation in RANKINGS
+            along = [] if self._takes_whole_path(series) and not is_ranked else _labels(value, series.axis)
             labels = [label for level, label in enumerate(along) if level != series.level]
             labels += _labels(value, 1 - series.axis)
         return [label for label in labels if not self._adds_nothing(label)]
@@ -89,6 +93,10 @@ class Names:
 
     def rivals(self, label: Label) -> list[str]:
         return [steps[-1] for steps in self._samples[label.axis] if label.text not in steps]
+
+    def is_apart(self, label: Label) -> bool:
+        """Whether it names a population other than the table's."""
+        return self._reading.apart[label.axis].get(label.line) == label.text
 
     def is_time(self, label: Label) -> bool:
         return self._period(label) is not None
@@ -123,7 +131,9 @@ class Names:
             return Name(
                 period.text, ("day",) if period.is_day else ("time", "year") if is_year else ("time",)
             )
-        text = " – ".join(split_unit(label.text, self._words)[0] for label in labels)
+        text = _joined([split_unit(label.text, self._words)[0] for label in labels])
+        if is_one and self._is_population(text):
+            return Name(as_a_clause(text), slot="phrase")
         # The measure "Urban (%)" is the share of people in urban areas, and not a rate among them.
         is_group = _FEW_WORDS.fullmatch(text) and first.line not in self._reading.measures[first.axis]
         if is_group and (phrase := self._wording.phrases.get(words_of(text))):
@@ -137,10 +147,10 @@ class Names:
             return Name(text if has_acronym else text.lower(), ("dimension",))
         if is_one and self._is_name(text) and (first.is_outer or self._has_names[first.axis]):
             return Name(text, ("place",) if not in_context and self._is_place(first) else ())
-        if is_one and first.axis == ROWS and not words_of(text) and self._corner:
+        if is_one and first.axis == ROWS and self._corner and self._is_bare(text):
             text = f"{self._corner}: {text}"
         elif is_one and BAND.fullmatch(text) and (age := self._age_word(first)):
-            return Name(f"{age} {text}".join(self._wording.quotes), ("age",))
+            return Name(self._as_an_age(age, text, first.axis).join(self._wording.quotes), ("age",))
         return Name(text.join(self._wording.quotes))
 
     def cell_of(self, label: Label) -> Position | None:
@@ -154,7 +164,8 @@ class Names:
             for at in range(size) if is_section else margin:
                 row, column = (line, at) if label.axis == ROWS else (at, line)
                 text = on_one_line(label_text(grid[row][column]))
-                if label.text in (text, tidy(text), *tidy(text).split(JOINT)):
+                is_counted = line == label.line and text[:1].isdecimal() and label.text.endswith(text)
+                if is_counted or label.text in (text, tidy(text), *tidy(text).split(JOINT)):
                     return row, column
         return None
 
@@ -163,8 +174,21 @@ class Names:
         if series.level is None or series.is_timed:
             return series.level is None
         labels = _labels(series.values[0], series.axis)
-        is_number = series.level > 0 and labels[series.level].text.isdecimal()
+        is_number = len(labels) > 1 and (
+            is_serial(labels[-1].text) or (series.level > 0 and labels[series.level].text.isdecimal())
+        )
         return is_number and not self._is_dimension(labels[0])
+
+    def _is_population(self, text: str) -> bool:
+        """As "Among breastfed children" is, in the sentence's own language."""
+        is_own = opener(text) in self._wording.words.get("among", ())
+        return is_own and opens_with_among(text, self._words) and not split_population(text, self._words)[1]
+
+    def _is_bare(self, text: str) -> bool:
+        """As "3" is, and "6 or more" among such numbers."""
+        paths = self._samples[ROWS]
+        are_bare = text[:1].isdecimal() and 2 * sum(not words_of(steps[-1]) for steps in paths) > len(paths)
+        return are_bare or not words_of(text)
 
     def _period(self, label: Label) -> Period | None:
         """Among "Ann" and "Bo", "May" is a person."""
@@ -225,6 +249,19 @@ class Names:
         ages = (word for word in WORD.findall(division) if self._words.is_only("ages", word))
         return "" if self._words.found("and", division) else next(ages, "").lower()
 
+    def _as_an_age(self, age: str, band: str, axis: int) -> str:
+        """Under "children under 5" or "age 6-59 months", bands that end at 59 are of months."""
+        table, words = self._reading.table, self._words
+        bands = (steps[-1] for steps in self._samples[axis] if BAND.fullmatch(steps[-1]))
+        last = max((int(number) for one in bands for number in _DIGITS.findall(one)), default=0)
+        captions = f"{table.title} {table.unit}"
+        limits = {int(number) for number in _DIGITS.findall(captions)}
+        is_bounded = (last + 1) / _MONTHS in limits or (last in limits and words.found("months", captions))
+        are_months = last % _MONTHS == _MONTHS - 1 and last < _MOST_MONTHS and is_bounded
+        if are_months and words.found("children", captions) and (form := self._wording.generic.get("months")):
+            return form.replace("{}", band)
+        return f"{age} {band}"
+
     def _is_name(self, text: str) -> bool:
         """Whether a label can stand in a sentence without quotation marks, as "North West" can."""
         is_plain = _FEW_WORDS.fullmatch(text) and not any(word[0].islower() for word in text.split())
@@ -248,6 +285,13 @@ class Names:
 def _countries(locale: str) -> frozenset[str]:
     """French gives most of them an article, which a quoted name can do without."""
     return frozenset(name.casefold() for name in babel.Locale.parse(locale).territories.values())
+
+
+def _joined(texts: Sequence[str]) -> str:
+    """The dose "3" of "Polio" is "Polio 3"."""
+    if len(texts) > 1 and is_serial(texts[-1]) and texts[-2][-1:].isalpha():
+        return f"{' – '.join(texts[:-1])} {texts[-1]}"
+    return " – ".join(texts)
 
 
 def _labels(value: Value, axis: int) -> list[Label]:

@@ -16,6 +16,11 @@ _QUINTILES = 5
 _Rows = dict[int, Heading]
 
 
+def path(heading: Heading) -> tuple[str, ...]:
+    """A heading's section, if it has one, and then its labels."""
+    return (heading.section, *heading.labels) if heading.section else heading.labels
+
+
 def tidied(headings: Mapping[int, Heading]) -> _Rows:
     """Headings without footnote marks, but for marks that tell two apart, as with the grades A and A*."""
     texts = {text for heading in headings.values() for text in (heading.section, *heading.labels)}

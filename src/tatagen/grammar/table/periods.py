@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from tatagen.grammar.table.label_words import LabelWords, words_of
 
-_YEAR = re.compile(r"(?<![\d.,])((?:19|20)\d\d)(?:\s?[-/\u2010-\u2014]\s?(\d{4}|\d\d?))?(?!\d)")
+_YEAR = re.compile(r"(?<![\d.,])((?:19|20|١٩|٢٠)\d\d)(?:\s?[-/\u2010-\u2014]\s?(\d{4}|\d\d?))?(?!\d)")
 _ISO_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
 _LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _PART_OF_YEAR = re.compile(r"(?<![^\W\d])([QT][1-4]|[HS][12])\b")
 _NUMBER = re.compile(r"\d+")
 # As in "KDHS 2014" and "EDSB-V 2017". Such names change from survey to survey.
-_ACRONYM = re.compile(r"\b(?:FY|[A-Z]*(?:DH|DS|IS|MS|[A-Z]{2}S)[A-Z]*(?:-[IVX]+)?)\b")
+_ACRONYM = re.compile(r"\b(?:FY|[A-Z]*(?:DH|DS|EIPM|IS|MS|[A-Z]{2}S)[A-Z]*(?:-[IVX]+)?)\b")
 
 _Key = tuple[int, ...]
 

@@ -22,9 +22,11 @@ def record_headings(table: Table, words: LabelWords) -> Headings:
     """
     headings = read_headings(table)
     rows, columns = dict(headings.rows), dict(headings.columns)
+    has_answers = sum(words.is_only("answers", "".join(one.labels[-1:])) for one in columns.values()) > 1
     for column, heading in headings.columns.items():
         name = heading.labels[-1] if heading.labels else ""
-        if words.is_only("identifiers", name):
+        # Beside "Yes", "No" is an answer and not a number.
+        if words.is_only("identifiers", name) and not (has_answers and words.is_only("answers", name)):
             del columns[column]
         elif len(columns) > 1 and _holds_labels(table, rows, column, words.found("dates", name)):
             del columns[column]
@@ -54,6 +56,13 @@ def starts_as_a_total(heading: Heading) -> bool:
     names = words_of(" ".join(heading.labels))
     entry = label_lexicon().entry_at(names, 0) if names else None
     return entry is not None and "total" in entry.cues
+
+
+def is_plain_total(heading: Heading) -> bool:
+    """A reader expects "Total" to be left out of a ranking, but may miss that "Any method" is."""
+    words = words_of(" ".join(heading.labels))
+    entries = (label_lexicon().entry_at(words, index) for index in range(len(words)))
+    return not any(entry and "any" in entry.cues for entry in entries)
 
 
 def _with_summaries(headings: dict[int, Heading], words: LabelWords) -> dict[int, Heading]:

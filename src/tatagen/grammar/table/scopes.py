@@ -59,9 +59,12 @@ class Scopes:
         own = [[names.own(fact, tied) for tied in side[:MOST_TIES]] for side in sides]
         is_timed = bool(times or (series and series.is_timed))
         subject = self._subjects.subject(
-            [Shared(label.text, names.is_measure(label), names.rivals(label)) for label in others],
+            [
+                Shared(one.text, names.is_measure(one), names.rivals(one), names.is_apart(one))
+                for one in others
+            ],
             [label.text for side in own for labels in side for label in labels],
-            self._reading.units[value.row, value.column],
+            (value.row, value.column),
             is_timed=is_timed,
             is_opening=is_opening,
         )

@@ -44,6 +44,10 @@ class Sentence:
     fact: Fact | None = None
 
     @property
+    def generator(self) -> str:
+        return "model" if self.fact is None else "grammar"
+
+    @property
     def cells(self) -> tuple[Position, ...]:
         """The cells whose values it states."""
         return tuple(

@@ -3,20 +3,21 @@
 import collections
 import dataclasses
 import decimal
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import NamedTuple
 
-from tatagen.grammar.table.captions import split_population
+from tatagen.grammar.table.groups import Group, by_population, groups_of
+from tatagen.grammar.table.guesses import guess_units
 from tatagen.grammar.table.label_words import LabelWords, words_of
-from tatagen.grammar.table.outline import outlined, tidied
-from tatagen.grammar.table.percentages import opens_with_percent, values_of, with_spelt_unit
-from tatagen.grammar.table.periods import read_period, time_order
-from tatagen.grammar.table.records import is_rank, record_headings, starts_as_a_total
+from tatagen.grammar.table.outline import outlined, path, tidied
+from tatagen.grammar.table.percentages import values_of, with_spelt_unit
+from tatagen.grammar.table.periods import read_period
+from tatagen.grammar.table.populations import opens_with_percent, own_populations, split_population
+from tatagen.grammar.table.records import is_plain_total, is_rank, record_headings, starts_as_a_total
 from tatagen.grammar.table.subtotals import Subtotals, find_subtotals
 from tatagen.grammar.table.units import Unit, own_unit, split_unit
 from tatagen.tables.headings import Heading, Headings, Position
-from tatagen.tables.lexicon import folded_words, label_lexicon
 from tatagen.tables.table import Table
 from tatagen.tables.values import COLUMNS, ROWS, Value, line_of
 
@@ -55,19 +56,6 @@ class Series:
         return total > 0 and min(amounts) >= 0 and abs(sum(amounts) - total) <= total * _ROUNDING
 
 
-class _Group(NamedTuple):
-    level: int | None
-    lines: Sequence[int]
-    totals: Sequence[int]
-    is_timed: bool
-    is_whole: bool
-
-
-def path(heading: Heading) -> tuple[str, ...]:
-    """A heading's section, if it has one, and then its labels."""
-    return (heading.section, *heading.labels) if heading.section else heading.labels
-
-
 def heading_of(value: Value, axis: int) -> Heading:
     return value.column_heading if axis == COLUMNS else value.row_heading
 
@@ -90,6 +78,7 @@ class Reading:
         headings: The headings of the rows, then of the columns.
         repeated: The rows, then the columns, whose whole heading another has too.
         measures: The rows, then the columns, that each measure a thing of their own, as "Area" does.
+        apart: The rows, then the columns, that name a population of their own, each with that label.
         series: Every series of two or more values.
     """
 
@@ -107,10 +96,19 @@ class Reading:
         if not self._subtotals.are_sure:
             self._unranked.update(rows)
         self.repeated = tuple(map(_repeated, self.headings))
+        # Beside counts, one column of shares is told apart by its percent sign.
+        if len(shares := {value.column for value in self.at.values() if value.is_scaled}) == 1:
+            self.repeated[COLUMNS].difference_update(shares)
+        self.apart = tuple(own_populations(headings, words) for headings in self.headings)
         self.measures: tuple[set[int], set[int]] = (set(), set())
         self.series = [series for axis in (ROWS, COLUMNS) for series in self._series_on(axis)]
         if self.measures[ROWS]:
             self.measures[ROWS].update(self._subtotals.rows)  # "Gross profit", among revenue and costs
+
+    @functools.cached_property
+    def guesses(self) -> dict[Position, str]:
+        """The values with no unit that are probably `percentages`, or `proportions` of one."""
+        return guess_units(self.table, list(self.at.values()), self.words)
 
     def _value(self, axis: int, line: int, crossing: int) -> Value | None:
         return self.at.get((line, crossing) if axis == ROWS else (crossing, line))
@@ -154,30 +152,32 @@ class Reading:
                 return Subtotals()
         return found
 
-    def _groups_on(self, axis: int) -> Iterator[_Group]:
+    def _groups_on(self, axis: int) -> Iterator[Group]:
         headings = self.headings[axis]
         if axis == COLUMNS:
-            yield from _groups(headings, self.words)
+            yield from groups_of(headings, self.words)
             return
         subtotals = self._subtotals.rows
-        for group in _groups(
+        for group in groups_of(
             {line: one for line, one in headings.items() if line not in subtotals}, self.words
         ):
             yield group if self._unranked.isdisjoint(group.lines) else group._replace(is_whole=False)
         if len(subtotals) > 1:
             totals = [line for line, one in headings.items() if one.is_total]
-            yield _Group(None, sorted(subtotals), totals, is_timed=False, is_whole=False)
+            yield Group(None, sorted(subtotals), totals, is_timed=False, is_whole=False)
 
     def _series_on(self, axis: int) -> Iterator[Series]:
         crossings = [line for line in self.headings[1 - axis] if line not in self.repeated[1 - axis]]
-        for group in self._groups_on(axis):
+        for group in (
+            part for whole in self._groups_on(axis) for part in by_population(whole, self.apart[axis])
+        ):
             found = [series for line in crossings if (series := self._series(axis, group, line))]
             if group.is_timed or any(series.adds_up for series in found) or self._are_alike(axis, group):
                 yield from found
             else:
                 self.measures[axis].update(group.lines)
 
-    def _series(self, axis: int, group: _Group, crossing: int) -> Series | None:
+    def _series(self, axis: int, group: Group, crossing: int) -> Series | None:
         present = [value for line in group.lines if (value := self._value(axis, line, crossing))]
         values = tuple(value for value in present if value.amount is not None)
         units = {self.units[value.row, value.column] for value in values}
@@ -202,11 +202,11 @@ class Reading:
             is_whole=group.is_whole
             and not is_part
             and not any(v.amount is None and has_digit(v.cell) for v in present)
-            and all(_is_plain_total(heading_of(v, axis)) for v in totals),
+            and all(is_plain_total(heading_of(v, axis)) for v in totals),
             is_distinct=not any(line_of(value, axis) in self.repeated[axis] for value in values),
         )
 
-    def _are_alike(self, axis: int, group: _Group) -> bool:
+    def _are_alike(self, axis: int, group: Group) -> bool:
         """Whether these rows or columns are cases of one thing, as regions are, and not several measures."""
         paths = [path(self.headings[axis][line]) for line in group.lines]
         labels = [" ".join(steps) if group.level is None else steps[group.level] for steps in paths]
@@ -239,13 +239,6 @@ def _names_a_percentage(label: str, words: LabelWords) -> bool:
     return opens_with_percent(split_population(label, words)[1])
 
 
-def _is_plain_total(heading: Heading) -> bool:
-    """A reader expects "Total" to be left out of a ranking, but may miss that "Any method" is."""
-    words = folded_words(" ".join(heading.labels))
-    entries = (label_lexicon().entry_at(words, index) for index in range(len(words)))
-    return not any(entry and "any" in entry.cues for entry in entries)
-
-
 def has_digit(cell: object) -> bool:
     return any(map(str.isdecimal, str(cell)))
 
@@ -268,49 +261,3 @@ def _repeated(headings: Mapping[int, Heading]) -> set[int]:
         for line, heading in headings.items()
         if counts[path(heading)] > 1 or (len(headings) > 1 and not heading.labels)
     }
-
-
-def _groups(headings: Mapping[int, Heading], words: LabelWords) -> Iterator[_Group]:
-    """The sets of lines whose paths differ at just one step."""
-    paths = {line: path(heading) for line, heading in headings.items() if heading.labels}
-    if len(headings) > 1 and not any(map(path, headings.values())):
-        yield _Group(None, list(headings), [], is_timed=False, is_whole=True)
-    parts = {line: steps for line, steps in paths.items() if not headings[line].is_total}
-    totals = {steps: line for line, steps in paths.items() if line not in parts}
-    siblings: dict[tuple[int, tuple[str, ...]], list[int]] = {}
-    sums: dict[tuple[int, tuple[str, ...]], list[int]] = {}
-    for line, steps in paths.items():
-        for level in range(len(steps)):
-            key = (level, steps[:level] + steps[level + 1 :])
-            (siblings if line in parts else sums).setdefault(key, []).append(line)
-    for (level, shared), lines in siblings.items():
-        if len(lines) < 2:
-            continue
-        labels = [paths[line][level] for line in lines]
-        periods = {
-            line: p for line, label in zip(lines, labels, strict=True) if (p := read_period(label, words))
-        }
-        own = sums.get((level, shared), [])
-        order = time_order(list(periods.values())) if 2 * len(periods) > len(lines) else None
-        if order:
-            timed = list(periods)
-            yield _Group(level, [timed[index] for index in order], own, is_timed=True, is_whole=True)
-        elif level == len(shared) or len(set(labels)) == len(labels):
-            yield _Group(level, lines, own, is_timed=False, is_whole=bool(shared) or len(lines) == len(parts))
-    if _ranks_as_one(list(parts.values()), headings, words):
-        grand = [line for steps, line in totals.items() if len(steps) == 1]
-        yield _Group(None, list(parts), grand, is_timed=False, is_whole=True)
-
-
-def _ranks_as_one(
-    paths: Sequence[tuple[str, ...]], headings: Mapping[int, Heading], words: LabelWords
-) -> bool:
-    """Shops in regions are also ranked together, but "Residence" and "Wealth" divide the same people."""
-    if len({steps[:-1] for steps in paths}) < 2:
-        return False
-    has_sections = any(heading.section for heading in headings.values())
-    are_unique = len({steps[-1] for steps in paths}) == len(paths)
-    # A section's subtotal would seem to have been overlooked.
-    has_subtotals = any(heading.is_total and heading.section for heading in headings.values())
-    is_flat = (are_unique and not has_sections) or (len(set(map(len, paths))) > 1 and not has_subtotals)
-    return is_flat and not any(words.found("dimensions", steps[0]) for steps in paths)

@@ -1,29 +1,31 @@
 """What a sentence says is being measured, taken from the table's unit, its title or a label."""
 
 import dataclasses
-import functools
 import itertools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tatagen.grammar.table.captions import read_captions, rewritten, split_division, split_population
-from tatagen.grammar.table.label_words import words_of
-from tatagen.grammar.table.percentages import opens_with_percent
-from tatagen.grammar.table.series import Reading, amount_of, path
+from tatagen.grammar.table.captions import read_captions, rewritten, split_division
+from tatagen.grammar.table.label_words import has_words, is_within, words_of
+from tatagen.grammar.table.nouns import Nouns, is_percent_word, uncapitalised
+from tatagen.grammar.table.outline import path
+from tatagen.grammar.table.populations import as_a_clause, opens_with_percent, split_population
+from tatagen.grammar.table.remarks import Remarks
+from tatagen.grammar.table.series import Reading
+from tatagen.grammar.table.titles import finished, years_in
 from tatagen.grammar.table.units import CURRENCY_SIGN, Unit, split_unit
 from tatagen.grammar.table.wording import Wording
+from tatagen.tables.headings import Position
 from tatagen.tables.values import says_percent
 
-_BRACKETS_AND_YEARS = re.compile(r"\([^()]*\)|\b(?:19|20)\d\d(?:[-\u2013/]\d+)?\b")
 _BREAK = re.compile(r"[,;:?\u2014\u060c\u061f]| [-\u2013] ")
 _CLOSING_YEARS = re.compile(r"[,\u060c]\s*(?:19|20)\d\d\s?[-\u2013]\s?\d{2,4}$")
-_OUT_OF = re.compile(r"(?<![\d.,])10{0,2}[,. ]?000\b|[‰°$€£]")
-_COMMON = ("modifiers", "dimensions", "prepositions", "counted")
+_CLOSING_SOURCE = re.compile(r"[,\u060c][^,\u060c]{0,30}(?:19|20)\d\d(?:[-\u2013]\d{2,4})?$")
 # In words.
 _LONGEST_TITLE, _LONGEST_REPEATED = 16, 6
 # In letters.
-_STEM, _LONGEST_SYMBOL = 5, 4
+_LONGEST_SYMBOL = 4
 
 
 class Shared(NamedTuple):
@@ -33,11 +35,13 @@ class Shared(NamedTuple):
         text: The label.
         is_measure: Whether its row or column measures a thing of its own.
         rivals: Some of the other labels on its axis.
+        is_apart: Whether it names a population of its own, so that the table's does not apply.
     """
 
     text: str
     is_measure: bool
     rivals: Sequence[str]
+    is_apart: bool = False
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
@@ -52,7 +56,7 @@ class Subject:
         title: What the table's title and unit add to the rest of the sentence.
         population: Who was counted, such as "among women who gave birth".
         division: What was cut from the end of a title to make it the subject, such as "by education".
-        note: A unit that cannot follow a number, such as "millions", or the remark that there is none.
+        note: A unit that cannot follow a number, such as "millions", or a remark on the lack of one.
         unit: What is written with each number.
     """
 
@@ -78,21 +82,16 @@ class _Noun(NamedTuple):
     division: str = ""
 
 
-def is_within(text: str, other: str) -> bool:
-    """Whether another text has all of this one's longer words and numbers."""
-    stems, own = ({word.removesuffix("s")[:_STEM] for word in words_of(part)} for part in (other, text))
-    has_numbers = all(number in other for number in re.findall(r"\d+", text))
-    return has_numbers and ({stem for stem in own if len(stem) > 2} or own) <= stems
-
-
 class Subjects:
     """The subjects that one table offers in one language."""
 
     def __init__(self, reading: Reading, wording: Wording) -> None:
         self._reading, self._wording, self._words = reading, wording, reading.words
-        words = reading.words
-        title, unit, population = read_captions(reading.table, wording, words)
-        self._population = _uncapitalised(population)
+        self._nouns, words = Nouns(wording), reading.words
+        dated = (one for axis in reading.headings for one in axis.values() if one.year)
+        years = {span for one in dated for span in years_in(" ".join(path(one)))}
+        title, unit, population = read_captions(reading.table, wording, words, years)
+        self._population = as_a_clause(population)
         self._title, self._unit = split_unit(title, words)
         self._is_percent, self._note = says_percent(unit), ""
         # "Percent" adds nothing to a percent sign.
@@ -103,46 +102,75 @@ class Subjects:
             self._unit = Unit(sign=unit)
         elif unit and not self._is_percent and self._is_counted(unit):
             self._unit = Unit(
-                words=_uncapitalised(unit) if len(unit.split()[0]) > 3 or self._is_rate(unit) else unit
+                words=uncapitalised(unit) if len(unit.split()[0]) > 3 or self._is_rate(unit) else unit
             )
         elif unit and not is_bare:
             self._note, self._unit = split_unit(unit, words)
+        self._remarks = Remarks(reading, wording, self._title, has_unit=bool(self._note or self._unit))
 
     def subject(
-        self, shared: Sequence[Shared], own: Sequence[str], unit: Unit, *, is_timed: bool, is_opening: bool
+        self,
+        shared: Sequence[Shared],
+        own: Sequence[str],
+        cell: Position,
+        *,
+        is_timed: bool,
+        is_opening: bool,
     ) -> Subject:
         """The subject for some values.
 
         Args:
             shared: The labels that they all have.
             own: The labels that tell them apart.
-            unit: The unit that their cells or labels give them.
+            cell: The first one's (row, column).
             is_timed: Whether the sentence gives their times, so that the title's years add nothing.
             is_opening: Whether no sentence has yet given the title and the unit.
         """
-        title = _CLOSING_YEARS.sub("", self._title) if is_timed else self._title
+        title = finished(_CLOSING_YEARS.sub("", self._title), self._wording) if is_timed else self._title
+        unit, population = self._reading.units[cell], self._population
         # A unit of their own outweighs the table's.
         note = self._note if unit == Unit(is_percent=self._is_percent) else ""
         if unit == Unit():
             unit = self._unit or unit
+        is_apart = any(one.is_apart for one in shared)
+        if is_apart:
+            # The table's "percent of women" is not what this row is a percentage of.
+            title, note = ("" if says_percent(text) else text for text in (title, note))
+            population = ""
+        # Beside such a row, "the percentage" would not say of whom.
+        is_full = is_opening or any(self._reading.apart)
         noun = self._choose(title, note, shared, own, unit)
         tells_apart = any(one.text == noun.label and one.rivals for one in shared)
         text = noun.text
-        if not text or (not is_opening and not tells_apart and len(text.split()) > _LONGEST_REPEATED):
+        if not text or (not is_full and not tells_apart and len(text.split()) > _LONGEST_REPEATED):
             text = self._wording.generic["percent" if unit.is_percent else "plain"]
         # "Millions" would be lost on the second number, but "per thousand" is understood.
         scaled = itertools.takewhile(lambda word: word not in self._words.of("per"), words_of(unit.words))
         is_scale = not self._words.of("scales").isdisjoint(scaled)
         is_aside = is_scale or (len(unit.words) > _LONGEST_SYMBOL and not self._wording.unit_follows_number)
         aside = unit.words if is_aside and (is_opening or is_scale or unit != self._unit) else ""
-        heading, aside = self._opening(noun, title, aside) if is_opening else ("", aside)
+        heading = ""
+        if is_opening:
+            heading, aside = self._opening(noun, title, aside)
+            # "Among women and men, for men" would contradict itself.
+            if heading and any(_names_a_rival(population, one) for one in shared):
+                heading, population = f"{heading} {population}", ""
+        elif is_full and not is_apart:
+            heading, aside = self._opening(noun, title if says_percent(title) else "", aside)
+        # Sales need no remark, but "use" and "the figure" may be a count or a percentage.
+        is_open = not noun.text or self._nouns.head(noun.text) in self._words.of("rates")
+        remark, is_general = self._remarks.on(cell, is_open=is_open, is_labelled=bool(noun.label))
+        if remark and is_opening and is_general and heading:
+            heading = f"{heading} ({remark})"
+        elif remark and (is_opening or not is_general):
+            aside = f"{aside}, {remark}" if aside else remark
         return Subject(
-            text=rewritten(self._in_sentence(text), self._wording.subject_rewrites),
-            flags=self._flags(text) or frozenset(),
+            text=rewritten(self._nouns.in_sentence(text), self._wording.subject_rewrites),
+            flags=self._nouns.flags(text) or frozenset(),
             label=noun.label,
             is_generic=not noun.text,
             title=heading,
-            population=noun.population or (self._population if is_opening else ""),
+            population=noun.population or (population if is_full else ""),
             division=self._division(noun.division) if is_opening else "",
             note=aside,
             unit=Unit() if is_aside else unit,
@@ -153,21 +181,23 @@ class Subjects:
     ) -> _Noun:
         """The unit, a label or the title, whichever best names what is measured."""
         rivals = [label for label in shared if _names_a_rival(note, label)]
-        if not all(_has_words(note, label.text) for label in rivals):
+        if not all(has_words(note, label.text) for label in rivals):
             # "Percent with all vaccinations" is the unit of one row, and not of "No vaccinations".
             note = ""
         label, text = next(((one.text, noun) for one in shared if (noun := self._noun(one, unit))), ("", ""))
         if label and is_within(note, label):
             note = ""
         # "Percent of women and men" is not the subject for women, nor for women against men.
-        is_joint = bool(rivals) or (len(set(own)) > 1 and all(_has_words(note, one) for one in own))
-        is_joint |= sum(map(_is_percent_word, note.split())) > 1
+        is_joint = bool(rivals) or (len(set(own)) > 1 and all(has_words(note, one) for one in own))
+        is_joint |= sum(map(is_percent_word, note.split())) > 1
         is_outweighed = bool(label) and (not self._is_percent or opens_with_percent(text))
-        if self._flags(note) is not None and not is_joint and not is_outweighed:
+        # "Life expectancy, Egypt 1976-2014" is a caption, and cannot rise.
+        is_noun = self._nouns.flags(note) is not None and not _CLOSING_SOURCE.search(note)
+        if is_noun and not is_joint and not is_outweighed:
             return _Noun(note)
         if label:
             population = split_population(label, self._words)[0] if opens_with_percent(text) else ""
-            return _Noun(text, note, label=label, population=_uncapitalised(population))
+            return _Noun(text, note, label=label, population=as_a_clause(population))
         measure, division = split_division(title, self._wording, self._words)
         # A unit that adds to the title follows it in brackets, unless it is long or repeats it.
         is_bulky = len(note.split()) > _LONGEST_REPEATED or is_within(measure, note)
@@ -179,20 +209,15 @@ class Subjects:
         """What a first sentence has before its colon, and in brackets after its subject."""
         heading = ""
         if noun.is_title and not aside and "(" not in noun.note:
-            aside = "" if is_within(noun.note, title) else self._in_sentence(noun.note)
+            aside = "" if is_within(noun.note, title) else self._nouns.in_sentence(noun.note)
         else:
             said = f"{noun.text} {noun.label or ''} {aside}"
             heading = self._heading("" if noun.is_title else title, noun.note, said)
-        remark = self._wording.generic.get("unitless")
-        # Sales need no such remark, but "use" and "the figure" may be a count or a percentage.
-        is_open = not noun.label and (not noun.text or self._head(noun.text) in self._words.of("rates"))
-        if remark and is_open and self._lacks_a_unit:
-            return (f"{heading} ({remark})", "") if heading else ("", remark)
         return heading, aside
 
     def _heading(self, title: str, note: str, said: str) -> str:
         """What the title and unit add to the subject. A label cannot stand in, as it soon changes."""
-        note = "" if is_within(note, f"{said} {title}") else self._in_sentence(note)
+        note = "" if is_within(note, f"{said} {title}") else self._nouns.in_sentence(note)
         if is_within(title, f"{said} {note} {self._population}"):
             return note
         title = (
@@ -210,33 +235,13 @@ class Subjects:
         # What follows "in" may be a name.
         stops = self._wording.words.get("prepositions", frozenset()) - self._words.of("links")
         end = next((at for at, part in enumerate(parts) if at > 1 and part.lower() in stops), len(parts))
-        return " ".join([*map(_uncapitalised, parts[:end]), *parts[end:]])
-
-    @functools.cached_property
-    def _lacks_a_unit(self) -> bool:
-        """Whether the numbers could be counts or percentages, and nothing in the table says which."""
-        reading, words = self._reading, self._words
-        if not self._title or self._note or self._unit:
-            return False
-        if any(unit != Unit() for unit in reading.units.values()):
-            return False
-        if not all(0 <= amount_of(value) <= 100 for value in reading.at.values()):
-            return False
-        title = split_division(self._title, self._wording, words)[0]
-        axes = ([" ".join(path(heading)) for heading in axis.values()] for axis in reading.headings)
-        return not any(2 * sum(map(self._hints_at_a_unit, texts)) >= len(texts) for texts in ([title], *axes))
-
-    def _hints_at_a_unit(self, text: str) -> bool:
-        inside = " ".join(_BRACKETS_AND_YEARS.findall(text))
-        is_bracketed = any(self._words.found(name, inside) for name in ("units", "per"))
-        is_named = any(self._words.found(name, text) for name in ("quantities", "scales"))
-        return is_bracketed or is_named or _OUT_OF.search(text) is not None
+        return " ".join([*map(uncapitalised, parts[:end]), *parts[end:]])
 
     def _is_counted(self, unit: str) -> bool:
         """Whether a unit belongs with the numbers, as "kg", "millions" and "births per woman" do."""
         if self._words.is_only("units", unit):
             return "(" not in unit
-        flags = self._flags(unit)
+        flags = self._nouns.flags(unit)
         if flags is None and self._words.found("scales", unit) and len(unit.split()) <= _LONGEST_REPEATED:
             return "(" not in unit
         return self._is_rate(unit) and (flags is None or "plural" in flags)
@@ -252,9 +257,10 @@ class Subjects:
         # Under a title or unit, "Schools" may be their share or their cost.
         is_count = label.is_measure and unit == Unit() and not (self._title or self._note)
         counted = self._wording.words.get("counted", frozenset())
-        if is_count and self._head(text) in counted and "counted" in self._wording.generic:
-            return f"{self._wording.generic['counted']} {self._in_sentence(text)}"
-        is_in_title = not {self._head(text), f"{self._head(text)}s"}.isdisjoint(self._title_words())
+        head = self._nouns.head(text)
+        if is_count and head in counted and "counted" in self._wording.generic:
+            return f"{self._wording.generic['counted']} {self._nouns.in_sentence(text)}"
+        is_in_title = not {head, f"{head}s"}.isdisjoint(self._title_words())
         is_named = label.is_measure or says_percent(text) or is_in_title
         return text if is_named and self._is_noun_phrase(text, unit) else ""
 
@@ -266,68 +272,22 @@ class Subjects:
         if self._words.found("distributions", title) or any(_names_a_rival(title, one) for one in shared):
             return False
         # Under "Infant mortality", a column "Child mortality" is not a case of it.
-        if any(self._head(title) in words_of(label) for label in own):
+        if any(self._nouns.head(title) in words_of(label) for label in own):
             return False
         is_short = len(title.split()) <= _LONGEST_TITLE or says_percent(title)
         return is_short and self._words.of("and").isdisjoint(self._title_words())
 
     def _is_noun_phrase(self, text: str, unit: Unit) -> bool:
-        if self._flags(text) is None or _BREAK.search(text):
+        if self._nouns.flags(text) is None or _BREAK.search(text):
             return False
         # A population is not 45%.
-        return unit.is_percent == says_percent(text) or self._head(text) in self._words.of("rates")
+        return unit.is_percent == says_percent(text) or self._nouns.head(text) in self._words.of("rates")
 
     def _title_words(self) -> list[str]:
         """Up to "by", after which a title says how the table is divided."""
         by = self._words.of("by")
         return list(itertools.takewhile(lambda word: word not in by, words_of(self._title)))
 
-    def _head(self, phrase: str) -> str:
-        """The first word, or in a language like English the last before any preposition."""
-        parts = _BRACKETS_AND_YEARS.sub(" ", phrase).lower().split()
-        is_first = not self._wording.head_is_last or (bool(parts) and _is_percent_word(parts[0]))
-        # "Tickets opened" are tickets.
-        if len(parts) == 2 and self._wording.matches("participle", parts[1]):
-            is_first = True
-        stops = self._wording.words.get("prepositions", frozenset())
-        head = (
-            parts[:1] if is_first else list(itertools.takewhile(lambda part: part not in stops, parts))[-1:]
-        )
-        return "".join(words_of("".join(head))[-1:])
-
-    def _flags(self, phrase: str) -> frozenset[str] | None:
-        """None unless the phrase's head is a noun that the language can make a subject."""
-        return self._wording.nouns.get(self._head(phrase))
-
-    def _in_sentence(self, phrase: str) -> str:
-        """Without the capitals of a heading, where it is sure that they are not those of names."""
-        if all(map(self._is_common, words_of(phrase))):
-            return " ".join(map(_uncapitalised, phrase.split()))
-        first, second, *_ = [*phrase.split(), "", ""]
-        is_common = all(map(self._is_common, words_of(first)[:1]))
-        return _uncapitalised(phrase) if is_common and not second.istitle() else phrase
-
-    def _is_common(self, word: str) -> bool:
-        lists = (self._wording.words.get(name, ()) for name in _COMMON)
-        is_listed = word in self._wording.nouns or any(word in words for words in lists)
-        return is_listed or self._wording.matches("common", word)
-
-
-def _is_percent_word(word: str) -> bool:
-    return word.isalpha() and says_percent(word)
-
 
 def _names_a_rival(text: str, label: Shared) -> bool:
-    return bool(text) and any(_has_words(text, rival) for rival in label.rivals)
-
-
-def _has_words(text: str, label: str) -> bool:
-    own, words = ({word.removesuffix("s") for word in words_of(part)} for part in (label, text))
-    return bool(own) and own <= words
-
-
-def _uncapitalised(text: str) -> str:
-    """With its first word in small letters, unless that is an acronym."""
-    first, space, rest = text.partition(" ")
-    parts = (part[0].lower() + part[1:] if part[1:2].islower() else part for part in first.split("-"))
-    return "-".join(parts) + space + rest
+    return bool(text) and any(has_words(text, rival) for rival in label.rivals)

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from tatagen.blueprints.cell_blueprint import CellBlueprint, Item, Step
 from tatagen.grammar.table.facts import MOST_TIES, Fact, Relation
 from tatagen.grammar.table.figures import format_share, format_value, shown_amounts
+from tatagen.grammar.table.outline import path
 from tatagen.grammar.table.periods import read_period
 from tatagen.grammar.table.plans.relations import cell_of, direction_of
-from tatagen.grammar.table.series import Reading, Series, amount_of, path
+from tatagen.grammar.table.series import Reading, Series, amount_of
 from tatagen.tables.headings import Position, label_text
 from tatagen.tables.numbers import find_numbers
 from tatagen.tables.values import Value

@@ -56,6 +56,10 @@ class Planner:
             found.setdefault(plan.text, plan)
         return list(found.values())
 
+    def leading(self, count: int) -> list[Plan]:
+        """Up to `count` plans that do not repeat each other: those of the sentences of `describe`."""
+        return [self._writer.plan([fact]) for fact in self._describer.choose(count)]
+
     def sample(self, count: int, rng: random.Random) -> list[Plan]:
         """Up to `count` of `plans()`, drawn without replacement, the better ones more often."""
         # Sorting by Gumbel noise draws from the softmax of the scores.

@@ -5,7 +5,8 @@ import dataclasses
 import random
 
 from tatagen.grammar.table.label_words import label_words
-from tatagen.grammar.table.series import Reading, heading_of, path
+from tatagen.grammar.table.outline import path
+from tatagen.grammar.table.series import Reading, heading_of
 from tatagen.grammar.table.wording import Wording
 from tatagen.tables.table import Table
 from tatagen.tables.values import COLUMNS, ROWS, line_of

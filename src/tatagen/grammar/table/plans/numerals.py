@@ -1,0 +1,34 @@
+"""The written forms of a plan's numbers."""
+
+import functools
+
+from tatagen.grammar.table.plans.plan import Figure, Plan
+from tatagen.tables.numerals import Numeral, exact_forms, rounded_forms
+
+
+def plan_numerals(plan: Plan, language: str) -> tuple[set[Numeral], list[set[Numeral]]]:
+    """The numerals of its labels, title and unit, and those that state each of its required numbers.
+
+    A rounding that could be another of its numbers is not offered: 12.2 does not rise to 12.4 as "12".
+    """
+    names = {Numeral(form, one.is_percent) for one in plan.allowed for form in _name_forms(one, language)}
+    required = []
+    for figure in plan.required:
+        others = (_value_forms(other, language) for other in plan.required if other.amount != figure.amount)
+        forms = _value_forms(figure, language).difference((name.text for name in names), *others)
+        forms |= {figure.text, *exact_forms(figure.amount.normalize(), language)}
+        required.append({Numeral(form, figure.is_percent) for form in forms})
+    return names, required
+
+
+@functools.lru_cache(maxsize=4096)
+def _value_forms(figure: Figure, language: str) -> frozenset[str]:
+    return frozenset({figure.text, *rounded_forms(figure.amount, language)})
+
+
+@functools.lru_cache(maxsize=4096)
+def _name_forms(figure: Figure, language: str) -> frozenset[str]:
+    """A name is never rounded, and a year takes no separator."""
+    if figure.text.isdecimal():
+        return frozenset({figure.text, f"{figure.amount:f}"})
+    return frozenset({figure.text, *exact_forms(figure.amount.normalize(), language)})
