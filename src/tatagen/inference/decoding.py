@@ -8,7 +8,7 @@ from tatagen.blueprints import split_output
 from tatagen.errors import require, require_seed
 from tatagen.tables import Prediction
 
-_MAX_NEW_TOKENS = 4096
+_MAX_NEW_TOKENS, MAX_CANDIDATES = 4096, 256
 
 
 def check_output_length(setting: str, tokens: int) -> None:
@@ -29,6 +29,16 @@ class Decoding:
     top_p: float = 1.0
     decode_seed: int = 0
     decode_batch_size: int = 32
+    # The workflows read these, and make of them the constraints and the choice among outputs.
+    blueprint_kind: Literal["cells", "english", "translated", "none"] | None = None
+    constrain_plan: bool | None = None
+    constrain_numbers: bool | None = None
+    constrain_ending: bool = True
+    num_candidates: int = 1
+    selector: Literal["check", "stata"] = "check"
+    selector_path: str | None = None
+    min_score: float = 0.0
+    grammar_fallback: bool = False
 
     def __post_init__(self) -> None:
         for name in ("repetition_penalty", "num_beams", "temperature", "top_k", "decode_batch_size"):
@@ -37,6 +47,16 @@ class Decoding:
         check_output_length("MAX_NEW_TOKENS", self.max_new_tokens)
         require(0 < self.top_p <= 1, "TOP_P", self.top_p, "above 0 and at most 1")
         require_seed("DECODE_SEED", self.decode_seed)
+        count = self.num_candidates
+        require(1 <= count <= MAX_CANDIDATES, "NUM_CANDIDATES", count, f"from 1 to {MAX_CANDIDATES}")
+        if self.decode_method == "beam":
+            require(count <= self.num_beams, "NUM_CANDIDATES", count, "at most NUM_BEAMS in beam search")
+        require(0 <= self.min_score <= 1, "MIN_SCORE", self.min_score, "from 0 to 1")
+
+    @property
+    def selects(self) -> bool:
+        """Whether outputs are judged."""
+        return self.num_candidates > 1 or self.grammar_fallback
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

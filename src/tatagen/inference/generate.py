@@ -13,6 +13,7 @@ from tatagen.errors import InputError
 from tatagen.inference.beam import BeamSearch
 from tatagen.inference.blocks import Member, pack_blocks
 from tatagen.inference.decoding import Decoding, Output
+from tatagen.inference.guides import Constraints, Guide, Rules, blank_guide, padded
 from tatagen.inference.occupancy import Occupancy
 from tatagen.inference.sampling import Sampling
 from tatagen.inference.search import Search
@@ -32,16 +33,24 @@ def generate(
     *,
     num_outputs: int = 1,
     prefixes: Sequence[Sequence[int]] = (),
+    constraints: Constraints | None = None,
     dtype: str = "float32",
 ) -> list[list[Output]]:
     """The samples, or the best beams, of each input, in the inputs' order.
 
     Inputs carry their end token. `prefixes`, if given, holds the tokens that each input's outputs begin with.
+    `constraints` has a guide for each input, or none at all.
     """
     outputs: list[list[Output]] = [[] for _ in inputs]
     with progress("Decoding", len(inputs)) as advance:
         for index, found in generate_as_finished(
-            model, inputs, decoding, num_outputs=num_outputs, prefixes=prefixes, dtype=dtype
+            model,
+            inputs,
+            decoding,
+            num_outputs=num_outputs,
+            prefixes=prefixes,
+            constraints=constraints,
+            dtype=dtype,
         ):
             outputs[index] = found
             advance()
@@ -55,6 +64,7 @@ def generate_as_finished(
     *,
     num_outputs: int = 1,
     prefixes: Sequence[Sequence[int]] = (),
+    constraints: Constraints | None = None,
     dtype: str = "float32",
 ) -> Iterator[tuple[int, list[Output]]]:
     """Yields each input's index and outputs. They depend on that input alone, never on the others."""
@@ -70,10 +80,12 @@ def generate_as_finished(
     )
     params = jax.device_put(model.params)
     banned = jnp.asarray(model.vocabulary.banned_mask(model.architecture.vocab_size))
+    rules, guides = (jax.device_put(constraints.rules), constraints.guides) if constraints else (None, ())
+    blank = blank_guide(guides) if guides else None
 
     sizing = Sizing(decoding.max_new_tokens, frugal=on_cpu)
     occupancy = Occupancy(sizing.first(decoding.decode_batch_size, [pages_for(len(ids)) for ids in inputs]))
-    slots, arrivals = machine.empty(occupancy.size), _arrivals(machine, params, inputs)
+    slots, arrivals = machine.empty(occupancy.size, blank), _arrivals(machine, params, inputs)
     arrival = next(arrivals, None)
     while True:
         while arrival:
@@ -83,11 +95,14 @@ def generate_as_finished(
                 break
             pages = _padded(occupancy.seats[place].pages, occupancy.size.pages)
             seeds = np.array([seed, zlib.crc32(np.asarray([*ids, *prefix], "<i4").tobytes())], np.uint32)
-            entry = Entry(place, start, len(ids), pages, seeds, _padded(prefix, decoding.max_new_tokens))
+            guide = padded(guides[index], blank) if blank else None
+            entry = Entry(
+                place, start, len(ids), pages, seeds, _padded(prefix, decoding.max_new_tokens), guide
+            )
             slots, arrival = machine.admit(slots, encoded, entry), next(arrivals, None)
 
         enough = sizing.enough_active(occupancy.size, len(occupancy.seats), are_waiting=bool(arrival))
-        slots = machine.advance(params, slots, banned, np.int32(enough))
+        slots = machine.advance(params, slots, banned, np.int32(enough), rules)
         active, positions, written = map(
             np.array, (slots.active, slots.positions, slots.search.results.tokens)
         )
@@ -108,8 +123,19 @@ def generate_as_finished(
             slots = machine.resize(slots, *occupancy.move_to(size), size.past)
 
 
-def decode_batch(network: T5, params: Params, inputs: Array, decoding: Decoding, banned: np.ndarray) -> Array:
-    """One output for each padded row, as a pure function, for a caller that compiles and partitions it."""
+def decode_batch(
+    network: T5,
+    params: Params,
+    inputs: Array,
+    decoding: Decoding,
+    banned: np.ndarray,
+    rules: Rules | None = None,
+    guides: Guide | None = None,
+) -> Array:
+    """One output for each padded row, as a pure function, for a caller that compiles and partitions it.
+
+    Each of the arrays in `guides` has a row for each input.
+    """
     machine = SlotMachine(network, _search(decoding, 1), decoding)
     # Padding adds nothing to this hash, so a sample depends on its own input alone.
     digests = (inputs.astype(np.uint32) * (np.arange(inputs.shape[1], dtype=np.uint32) * 2654435762 + 1)).sum(
@@ -120,13 +146,15 @@ def decode_batch(network: T5, params: Params, inputs: Array, decoding: Decoding,
         memory=network.apply({"params": params}, inputs, method=T5.remember),
         seeds=seeds,
         active=jnp.ones(len(inputs), bool),
+        guides=guides,
+        track=machine.start_track(guides, len(inputs)),
     )
-    return machine.advance(params, slots, banned, 0).search.results.tokens[:, 0]
+    return machine.advance(params, slots, banned, 0, rules).search.results.tokens[:, 0]
 
 
 def _search(decoding: Decoding, num_outputs: int) -> Search:
-    most = {"greedy": 1, "beam": decoding.num_beams, "sample": num_outputs}[decoding.decode_method]
-    if not 1 <= num_outputs <= most:
+    most = {"greedy": decoding.num_candidates, "beam": decoding.num_beams, "sample": num_outputs}
+    if not 1 <= num_outputs <= most[decoding.decode_method]:
         raise InputError(
             f"{decoding.decode_method} decoding cannot give {num_outputs} outputs for an input. "
             "Sample, or use at least that many beams."

@@ -15,7 +15,7 @@ def penalise_repetition(scores: Scores, written: Int[Array, "*batch length"], pe
     return jnp.put_along_axis(scores, written, lowered, axis=-1, inplace=False)
 
 
-def ban(scores: Scores, banned: Bool[Array, " vocab"]) -> Scores:
+def ban(scores: Scores, banned: Bool[Array, "*#batch vocab"]) -> Scores:
     return jnp.where(banned, -jnp.inf, scores)
 
 

@@ -13,6 +13,8 @@ from tatagen.model.vocabulary import EOS_ID, PAD_ID
 
 @dataclasses.dataclass(frozen=True)
 class Sampling:
+    """Where greedy decoding has several hypotheses, the first is greedy and the others are samples."""
+
     decoding: Decoding
     width: int
 
@@ -23,10 +25,13 @@ class Sampling:
     def move(self, state: SearchState, logits: Array, positions: Array, seeds: Array, adjust: Adjust) -> Move:
         written = state.growing.tokens
         scores = adjust(logits, written)
-        if self.decoding.decode_method == "greedy":
+        is_greedy = self.decoding.decode_method == "greedy"
+        if is_greedy and self.width == 1:
             tokens = jnp.argmax(scores, axis=-1)
         else:
             tokens = jax.vmap(self._sample)(scores, seeds, positions)
+            if is_greedy:
+                tokens = tokens.at[:, 0].set(jnp.argmax(scores[:, 0], axis=-1))
         ended = (written == EOS_ID).any(axis=-1)
         grown = state.growing._replace(tokens=append(written, jnp.where(ended, PAD_ID, tokens), positions))
         return Move(SearchState(grown, grown), None, (ended | (tokens == EOS_ID)).all(axis=-1))

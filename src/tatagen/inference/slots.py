@@ -9,7 +9,9 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Int, UInt32
 
+from tatagen.inference import constraints
 from tatagen.inference.decoding import Decoding
+from tatagen.inference.guides import Guide, Rules
 from tatagen.inference.penalties import ban, force, penalise_repetition
 from tatagen.inference.search import Search, SearchState
 from tatagen.model.architecture import Params
@@ -27,6 +29,9 @@ class Slots(NamedTuple):
     seeds: UInt32[Array, "slots 2"]
     prefixes: Int[Array, "slots length"]
     active: Bool[Array, " slots"]
+    guides: Guide | None = None
+    """Each slot's. Without guides, nothing of the constraints is compiled."""
+    track: constraints.Track | None = None
 
     @property
     def size(self) -> "Size":
@@ -64,6 +69,7 @@ class Entry(NamedTuple):
     """Its own, and then any numbers."""
     seed: UInt32[np.ndarray, " 2"]
     prefix: Int[np.ndarray, " length"]
+    guide: Guide | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,7 +81,7 @@ class SlotMachine:
     decoding: Decoding
 
     @functools.partial(jax.jit, static_argnums=(0, 1))
-    def empty(self, size: Size) -> Slots:
+    def empty(self, size: Size, blank: Guide | None = None) -> Slots:
         return Slots(
             self.network.empty_memory(size.pages, PAGE_LENGTH),
             self.network.empty_cache(size.slots * self.search.width, size.past),
@@ -84,7 +90,12 @@ class SlotMachine:
             jnp.zeros((size.slots, 2), jnp.uint32),
             jnp.zeros((size.slots, self.decoding.max_new_tokens), jnp.int32),
             jnp.zeros(size.slots, bool),
+            jax.tree.map(lambda part: jnp.zeros((size.slots, *part.shape), part.dtype), blank),
+            self.start_track(blank, size.slots),
         )
+
+    def start_track(self, guide: Guide | None, *batch: int) -> constraints.Track | None:
+        return None if guide is None else constraints.start(guide, (*batch, self.search.width))
 
     @functools.partial(jax.jit, static_argnums=0)
     def encode(self, params: Params, tokens: Array, segment_ids: Array) -> Encoded:
@@ -123,6 +134,8 @@ class SlotMachine:
             put(slots.seeds, entry.seed),
             put(slots.prefixes, entry.prefix),
             put(slots.active, True),
+            jax.tree.map(put, slots.guides, entry.guide),
+            jax.tree.map(put, slots.track, self.start_track(entry.guide)),
         )
 
     @functools.partial(jax.jit, static_argnums=(0, 4))
@@ -141,18 +154,32 @@ class SlotMachine:
         )
 
     @functools.partial(jax.jit, static_argnums=0, donate_argnums=2)
-    def advance(self, params: Params, slots: Slots, banned: Array, at_most_active: Array) -> Slots:
+    def advance(
+        self, params: Params, slots: Slots, banned: Array, at_most_active: Array, rules: Rules | None = None
+    ) -> Slots:
         """Decodes until no more than this many slots are unfinished, or one has filled the cache."""
 
         def goes_on(slots: Slots) -> Array:
             is_full = slots.active & (slots.positions >= slots.size.past)
             return (slots.active.sum() > at_most_active) & ~is_full.any()
 
-        return jax.lax.while_loop(goes_on, functools.partial(self._step, params, banned), slots)
+        return jax.lax.while_loop(
+            goes_on, functools.partial(self._step, params, banned, rules or Rules()), slots
+        )
 
-    def _step(self, params: Params, banned: Array, slots: Slots) -> Slots:
+    def _step(self, params: Params, banned: Array, rules: Rules, slots: Slots) -> Slots:
+        guides, track, limit = slots.guides, slots.track, self.decoding.max_new_tokens
+
         def adjust(scores: Array, written: Array) -> Array:
+            if rules.marker is not None:
+                written = constraints.text_of(written, rules.marker)
             scores = ban(penalise_repetition(scores, written, self.decoding.repetition_penalty), banned)
+            if guides and track:
+                size = scores.shape[-1]
+                scores = ban(
+                    scores,
+                    ~constraints.allowed(rules, guides, track, slots.positions, limit=limit, size=size),
+                )
             return force(
                 scores, jnp.take_along_axis(slots.prefixes, slots.positions[:, None], 1, mode="clip")
             )
@@ -168,6 +195,12 @@ class SlotMachine:
         if move.parents is not None:
             rows = (move.parents + jnp.arange(len(tokens))[:, None] * self.search.width).reshape(-1)
             cache = Cache(jax.tree.map(lambda heads: heads[rows], cache.layers), cache.cursor)
+        if guides and track:
+            places = jnp.minimum(slots.positions, limit - 1)[:, None, None]
+            chosen = jnp.take_along_axis(move.state.growing.tokens, places, axis=-1)[..., 0]
+            slots = slots._replace(
+                track=constraints.follow(rules, guides, track, slots.positions, chosen, move.parents)
+            )
 
         def if_active(new: Array, old: Array) -> Array:
             return jnp.where(jnp.expand_dims(slots.active, range(1, new.ndim)), new, old)
@@ -177,5 +210,5 @@ class SlotMachine:
             cache=cache,
             search=jax.tree.map(if_active, move.state, slots.search),
             positions=positions,
-            active=slots.active & ~move.done & (positions < self.decoding.max_new_tokens),
+            active=slots.active & ~move.done & (positions < limit),
         )
