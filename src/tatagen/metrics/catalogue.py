@@ -13,7 +13,7 @@ from tatagen.metrics.chrf import Chrf
 from tatagen.metrics.factkb import FactKb
 from tatagen.metrics.learned import Check, SharedStata, StataMean, StataProbability, StataScorer
 from tatagen.metrics.parent import Parent
-from tatagen.metrics.shares import Repetition, StatesValue, UnsupportedNumber
+from tatagen.metrics.shares import LabelledValue, Repetition, StatesValue, UnsupportedNumber
 
 METRICS: dict[str, type[Metric]] = {
     "chrf": Chrf,
@@ -23,13 +23,14 @@ METRICS: dict[str, type[Metric]] = {
     "states_value": StatesValue,
     "repetition": Repetition,
     "check": Check,
+    "labelled_value": LabelledValue,
     "stata": StataMean,
     "stata_probability": StataProbability,
     "bertscore": BertScore,
     "factkb": FactKb,
 }
 DEFAULT_METRICS = ("chrf", "bleu")
-# Those that need no download. The name `fast` stands for them all.
+# These need no download. The name `fast` stands for them all.
 FAST_METRICS = (*DEFAULT_METRICS, "parent", "unsupported_number", "states_value", "repetition", "check")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import tatagen
 from tatagen.metrics.base import MeanMetric
-from tatagen.tables import Example, unsupported_numbers
+from tatagen.tables import Example, Fit, link_numbers, unsupported_numbers
 
 
 class UnsupportedNumber(MeanMetric):
@@ -37,6 +37,22 @@ class StatesValue(MeanMetric):
 
         pairs = zip(texts, examples, strict=True)
         return [states_value(text, row.table, row.language) for text, row in pairs]
+
+
+class LabelledValue(MeanMetric):
+    """The share of texts that state a cell's value with its own labels, and no unsupported number."""
+
+    @property
+    def signature(self) -> str:
+        return f"labelled_value|version:{tatagen.__version__}"
+
+    def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
+        def passes(text: str, row: Example) -> bool:
+            links = link_numbers(text, row.table, row.language)
+            is_labelled = any(link.fit is Fit.RIGHT and not link.is_approximate for link in links)
+            return is_labelled and not unsupported_numbers(text, row.table, row.language)
+
+        return list(map(passes, texts, examples))
 
 
 class Repetition(MeanMetric):
