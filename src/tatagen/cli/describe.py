@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import re
 from collections.abc import Sequence
 
 from tatagen.cli.table_flags import TABLE_FORMATS, add_table_flags, table_options
@@ -24,7 +25,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{', '.join(languages())}, or a file of wordings (default: a TaTA row's own, or en)",
     )
     parser.add_argument(
-        "--sentences", type=int, metavar="N", help="how many for each table (default: up to 3)"
+        "--sentences",
+        type=int,
+        metavar="N",
+        help="how many for each table (default: up to 3, or 1 from a model)",
     )
     parser.add_argument(
         "--format",
@@ -33,7 +37,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a sentence a line, a prediction a table, or one page (default: %(default)s)",
     )
     parser.add_argument("--out", metavar="FILE", help="write here instead of to standard output")
+    parser.add_argument(
+        "--cells",
+        type=_cells,
+        metavar="CELLS",
+        help="state these values, as in '1,1 1,2': each is row,column from 0, headers included",
+    )
+    parser.add_argument("--blueprint", metavar="TEXT", help="follow this plan, of cells or of questions")
     parser.add_argument("--model", metavar="RUN", help="write with a fine-tuned model instead of the grammar")
+    parser.add_argument("--candidates", type=int, metavar="N", help="how many texts a model chooses among")
+    parser.add_argument("--stata", metavar="MODEL", help="choose among them with this, instead of `check`")
+    parser.add_argument(
+        "--no-fallback",
+        dest="fallback",
+        action="store_false",
+        default=None,
+        help="keep the model's best text even if none passes",
+    )
     parser.add_argument("--choices", metavar="FILE", help="from train-describe, instead of the shipped ones")
     add_table_flags(parser)
 
@@ -47,11 +67,18 @@ def run(args: argparse.Namespace) -> None:
         sentences=args.sentences,
         model=args.model,
         choices=args.choices,
+        cells=args.cells,
+        blueprint=args.blueprint,
+        candidates=args.candidates,
+        stata=args.stata,
+        fallback=args.fallback,
         **table_options(args),
     )
     if args.format == "text" and len(descriptions) == 1 and descriptions[0].reason:
         raise InputError(f"There is nothing to say about {source_name(args.file)}: {descriptions[0].reason}")
     _warn(descriptions, args.sentences)
+    if args.model and args.format == "text":
+        _name_generators(descriptions)
     if args.format == "jsonl":
         output = format_predictions(description.to_prediction() for description in descriptions)
     else:
@@ -60,6 +87,20 @@ def run(args: argparse.Namespace) -> None:
         write_atomically(args.out, output)
     else:
         print(output, end="")
+
+
+def _cells(text: str) -> list[list[int]]:
+    """Also reads a prediction's own `cells`, as in [[1, 1], [1, 2]]."""
+    pair = r"(\d{1,9}) *, *(\d{1,9})"
+    if not re.search(pair, text) or re.sub(pair, "", text).strip(" ,;[]()"):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a list of cells. Write it like '1,1 1,2'.")
+    return [[int(row), int(column)] for row, column in re.findall(pair, text)]
+
+
+def _name_generators(descriptions: Sequence[Description]) -> None:
+    for description in (one for one in descriptions if one.sentences):
+        names = ", ".join(sentence.generator for sentence in description.sentences)
+        _log.info("%s, written by: %s.", description.example.id, names)
 
 
 def _warn(descriptions: Sequence[Description], wanted: int | None) -> None:

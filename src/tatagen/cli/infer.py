@@ -18,13 +18,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="describe this file in TaTA's format instead of a split; may be given several times",
     )
+    parser.add_argument(
+        "--plans", metavar="FILE", help="write a text for each line of this, to its `blueprint` or `cells`"
+    )
     parser.add_argument("--out", metavar="FILE", help="write here instead of to standard output")
 
 
 def run(args: argparse.Namespace) -> None:
     if args.out:
         check_writable(args.out)
-    lines = format_predictions(workflows.infer(**experiment_arguments(args), tables=args.tables))
+    lines = format_predictions(
+        workflows.infer(**experiment_arguments(args), tables=args.tables, plans=args.plans)
+    )
     if args.out:
         write_atomically(args.out, lines)
     else:

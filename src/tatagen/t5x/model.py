@@ -1,6 +1,7 @@
 """Our network as a T5X model."""
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import clu.metrics
@@ -15,10 +16,13 @@ from t5x import metrics, models
 
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.generate import decode_batch
+from tatagen.inference.guides import Guide, Rules, from_features
 from tatagen.model.architecture import Params
 from tatagen.model.dropout import NO_DROPOUT, Dropout
 from tatagen.model.network import T5
 from tatagen.model.vocabulary import UNKNOWN_ID, Vocabulary
+from tatagen.tables import Example
+from tatagen.tasks.guided import GuidedConverter
 from tatagen.training.loss import Objective, Regression, batch_logits
 from tatagen.training.packing import Batch
 
@@ -56,10 +60,16 @@ class T5XModel(models.BaseTransformerModel):
         decoding: Decoding,
         dropout_rate: float = 0.0,
         optimizer_def: Any = None,
+        rules: Rules | None = None,
+        guide_of: Callable[[Example], Guide] | None = None,
     ) -> None:
+        """`rules` and `guide_of` constrain decoding. Each guide reaches the device as features of its row."""
         pieces = vocabulary and seqio.SentencePieceVocabulary(str(vocabulary.path))
         super().__init__(network, pieces, pieces, optimizer_def)
         self._objective, self._decoding, self._dropout_rate = objective, decoding, dropout_rate
+        self._rules = rules
+        if guide_of:
+            self.FEATURE_CONVERTER_CLS = functools.partial(GuidedConverter, guide_of)
         rows = network.architecture.vocab_size
         self._banned = vocabulary.banned_mask(rows) if vocabulary else np.zeros(rows, bool)
 
@@ -87,8 +97,9 @@ class T5XModel(models.BaseTransformerModel):
         self, params: Params, batch: Features, rng: Array | None = None
     ) -> tuple[Array, dict[str, Array]]:
         """Samples follow from DECODE_SEED and their own input, so `rng` is not used."""
+        inputs, rules = batch["encoder_input_tokens"], self._rules
         tokens = decode_batch(
-            self.module, params, batch["encoder_input_tokens"], self._decoding, self._banned
+            self.module, params, inputs, self._decoding, self._banned, rules, from_features(batch)
         )
         # SeqIO would print an unknown token as a question mark, where the built-in engine leaves it out.
         order = jnp.argsort(tokens == UNKNOWN_ID, axis=-1, stable=True)

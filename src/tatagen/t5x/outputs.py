@@ -1,23 +1,34 @@
 """Writes what `t5x.infer` finds as JSON Lines that tatagen's commands read."""
 
+import dataclasses
 import json
 import re
+from collections.abc import Callable
 from typing import Any
 
 from etils import epath
 from t5x import infer
 
+from tatagen.inference.decoding import Output
 from tatagen.inference.generate import as_output
 from tatagen.model.vocabulary import Vocabulary
-from tatagen.tables import format_predictions
+from tatagen.tables import Example, Prediction, format_predictions
 from tatagen.tables.data_files import write_anywhere
+from tatagen.tasks.guided import table_of_record
 
 _TASK_FILE = re.compile(r".+-(predict|score)\.jsonl-\d+-of-\d+")
 _MERGED_FILES = {"predict": "predictions.jsonl", "score": "scores.jsonl"}
 
 
 def write_chunk(
-    path: str, inferences: Any, task_ds: Any, mode: str, _: Any, *, vocabulary: Vocabulary
+    path: str,
+    inferences: Any,
+    task_ds: Any,
+    mode: str,
+    _: Any,
+    *,
+    vocabulary: Vocabulary,
+    predict: Callable[[Example, Output], Prediction],
 ) -> None:
     """Another project's task may have no ids, and its rows are then named by their file and place."""
     file, lines = epath.Path(path), []
@@ -26,7 +37,8 @@ def write_chunk(
         if mode == "score":
             lines.append(json.dumps({"id": name, "score": found}, ensure_ascii=False) + "\n")
         else:
-            lines.append(format_predictions([as_output(found, vocabulary).as_prediction(name)]))
+            example = dataclasses.replace(table_of_record(record), id=name)
+            lines.append(format_predictions([predict(example, as_output(found, vocabulary))]))
     file.write_text("".join(lines))
 
 

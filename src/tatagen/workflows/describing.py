@@ -2,19 +2,24 @@
 
 import dataclasses
 import logging
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike
 from tatagen.grammar.table import Choices, Describer, Sentence, Trace, load_wording
 from tatagen.grammar.table.series import Reading
+from tatagen.grammar.table.wording import Wording
 from tatagen.report.page import Section, Span, Text, render_page
-from tatagen.tables import LANGUAGES, MAX_TABLE_CELLS, Example, Fit, Link, Prediction, Table, link_numbers
+from tatagen.tables import LANGUAGES, MAX_TABLE_CELLS, Example, Prediction, Table
 from tatagen.tables.user_tables import TableSource, read_tables
 
 _log = logging.getLogger(__name__)
-_MOST_WARNINGS = 10
+
+
+class _Asked(NamedTuple):
+    blueprint: str | None
+    cells: Sequence[Sequence[int]] | None
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -25,9 +30,9 @@ class Description:
         example: The table, as it was read. Cells are counted in its grid.
         language: The code of the language that was asked for.
         sentences: Each with its numbers traced. A model's whole text counts as one.
-        generator: `grammar` or `model`.
+        generator: `model` if a model wrote any sentence, and otherwise `grammar`. Each has its own, too.
         reason: Why there is no sentence, if there is none, and what to do about it.
-        blueprint: The plan that a model wrote, if any.
+        blueprint: The plan that was given or that a model wrote, if any. Several have a line each.
         stop: Why a model stopped writing.
     """
 
@@ -63,6 +68,11 @@ def describe(
     choices: PathLike | None = None,
     title: str | None = None,
     unit: str | None = None,
+    cells: Sequence[Sequence[int]] | None = None,
+    blueprint: str | None = None,
+    candidates: int | None = None,
+    stata: PathLike | None = None,
+    fallback: bool | None = None,
     **reading: Any,
 ) -> list[Description]:
     """A description of each table in a source, in order.
@@ -71,11 +81,18 @@ def describe(
         source: A path, `-` for standard input, a list of rows, a pandas DataFrame, or `Example`s.
         language: A language's code, or the path of a file of wordings. By default a row of TaTA is described
             in the language of its id, and any other table in English.
-        sentences: How many the grammar writes, if the table has so much to say. By default, up to 3.
+        sentences: How many, each to a different plan, if the table has so much to say. By default the
+            grammar writes up to 3, and a model 1.
         model: A run folder, to write with in place of the grammar. Its text may be untrue.
         choices: A file that `train_describe` wrote, in place of the choices that ship with tatagen.
         title: The table's title, in place of any that the source has.
         unit: What its values measure, such as `Percent` or `kg`.
+        cells: The values to state, each as [row, column] in the table's grid, from 0.
+        blueprint: The plan to follow: of cells, or of questions and answers for a model that writes those.
+        candidates: How many texts a model draws, to choose among. By default a model that writes cell
+            blueprints draws as `gin/decoding/select.gin` says, and any other writes one, which is kept.
+        stata: A StATA model to choose with, in place of `check`.
+        fallback: Whether the grammar writes when no candidate passes, as it does wherever they are drawn.
         **reading: `sheet`, `decimal` and the other options of `read_tables`.
 
     Raises:
@@ -83,30 +100,29 @@ def describe(
     """
     is_count = sentences is None or (isinstance(sentences, int) and 1 <= sentences <= MAX_TABLE_CELLS)
     require(is_count, "sentences", sentences, f"a whole number from 1 to {MAX_TABLE_CELLS}")
-    if model is not None and (sentences not in (None, 1) or choices is not None):
-        raise InputError(
-            "A model writes one text in its own way. Leave out --sentences and --choices, or --model."
-        )
+    asked = _Asked(blueprint, cells)
+    if sum([blueprint is not None, cells is not None, (sentences or 1) > 1]) > 1:
+        raise InputError("Each of --blueprint, --cells and --sentences chooses what is said. Give only one.")
+    selection = _selection(candidates, stata, fallback)
+    if model is None and selection:
+        raise InputError("--candidates, --stata and --no-fallback choose among a model's texts. Add --model.")
+    if model is not None and choices is not None:
+        raise InputError("A model makes its own choices. Leave out --choices, or --model.")
     wording = None if language is None else load_wording(language)
     learnt = Choices.load(choices)
     if isinstance(source, Sequence) and source and all(isinstance(row, Example) for row in source):
         examples = [_captioned(example, title, unit) for example in source if isinstance(example, Example)]
     else:
         examples = read_tables(source, title=title, unit=unit, **reading)
+    if asked != (None, None) and len(examples) > 1:
+        raise InputError(f"A plan is for one table, and there are {len(examples)}. Give one table.")
     if model is not None:
-        return _by_model(examples, model, wording.language if wording else None)
-    descriptions = []
-    for example in examples:
-        own = wording or load_wording(_language_of(example))
-        describer = Describer(example.table, own, learnt)
-        said = tuple(describer.describe(sentences))
-        reason = "" if said else _why_silent(describer.reading)
-        descriptions.append(
-            Description(
-                example=example, language=own.language, sentences=said, generator="grammar", reason=reason
-            )
-        )
-    return descriptions
+        code = wording.language if wording else None
+        return _by_model(examples, model, code, selection, sentences or 1, asked)
+    return [
+        _by_grammar(example, wording or load_wording(_language_of(example)), learnt, sentences, asked)
+        for example in examples
+    ]
 
 
 def descriptions_page(descriptions: Sequence[Description]) -> str:
@@ -114,13 +130,26 @@ def descriptions_page(descriptions: Sequence[Description]) -> str:
     return render_page([Section(found.example, _texts(found)) for found in descriptions])
 
 
+def _selection(candidates: int | None, stata: PathLike | None, fallback: bool | None) -> dict[str, Any]:
+    """The macros that these arguments set."""
+    macros = {
+        "NUM_CANDIDATES": candidates,
+        "SELECTOR": stata and "stata",
+        "SELECTOR_PATH": stata,
+        "GRAMMAR_FALLBACK": fallback,
+    }
+    return {name: value for name, value in macros.items() if value is not None}
+
+
 def _texts(description: Description) -> list[Text]:
     if not description.sentences:
         return [Text("", description.language, note=f"Nothing to say: {description.reason}")]
-    note = "Written by a model. Check it against the table." if description.generator == "model" else ""
+    notes = {"model": "Written by a model. Check it against the table.", "grammar": ""}
+    if description.generator == "model":
+        notes["grammar"] = "Written by the grammar, since none of the model's texts passed."
     return [
-        Text(sentence.text, description.language, [_span(number) for number in sentence.numbers], note)
-        for sentence in description.sentences
+        Text(one.text, description.language, [_span(number) for number in one.numbers], notes[one.generator])
+        for one in description.sentences
     ]
 
 
@@ -151,61 +180,58 @@ def _why_silent(reading: Reading) -> str:
     return "it has no numbers beside its headers, years and identifiers. Add a column of numbers."
 
 
-def _by_model(examples: Sequence[Example], model: PathLike, language: str | None) -> list[Description]:
+def _by_grammar(
+    example: Example, wording: Wording, choices: Choices, count: int | None, asked: _Asked
+) -> Description:
+    blank = Description(example=example, language=wording.language, sentences=(), generator="grammar")
+    if asked.blueprint is None and asked.cells is None:
+        describer = Describer(example.table, wording, choices)
+        said = tuple(describer.describe(count))
+        return dataclasses.replace(
+            blank, sentences=said, reason="" if said else _why_silent(describer.reading)
+        )
+    # Imported here, so that a plain description does not wait for it.
+    from tatagen.grammar.table.plans import Planner
+
+    planner = Planner(example.table, wording, choices)
+    if asked.blueprint is None:
+        plan = planner.from_cells(asked.cells or [])
+    else:
+        plan = planner.from_text(asked.blueprint)
+    return dataclasses.replace(blank, sentences=(planner.say(plan),), blueprint=plan.text)
+
+
+def _by_model(
+    examples: Sequence[Example],
+    model: PathLike,
+    language: str | None,
+    selection: Mapping[str, Any],
+    count: int,
+    asked: _Asked,
+) -> list[Description]:
     # Imported here, so that the grammar does not wait for JAX.
-    from tatagen.workflows.prediction import infer
+    from tatagen.workflows.model_sentences import traced, write_about
 
     if language and any(example.language != language for example in examples):
         _log.warning(
-            "A model writes in the language of its table, so --lang only says how to read its numbers."
+            "A model writes in the language of its table, so --lang only says how to read and write numbers."
         )
-    predictions = infer(overrides={"CHECKPOINT_PATH": str(model)}, tables=examples) if examples else []
-    descriptions, warnings = [], []
-    for example, prediction in zip(examples, predictions, strict=True):
-        text = prediction.text
-        links = link_numbers(text, example.table, language or example.language)
-        warnings += _doubts(example.id, links)
-        descriptions.append(
-            Description(
-                example=example,
-                language=language or _language_of(example),
-                sentences=(Sentence(text=text, numbers=tuple(map(_trace, links))),) if text.strip() else (),
-                generator="model",
-                reason=""
-                if text.strip()
-                else "the model wrote no text. Leave out --model to use the grammar.",
-                blueprint=prediction.blueprint,
-                stop=prediction.stop,
-            )
-        )
-    for warning in warnings[:_MOST_WARNINGS]:
-        _log.warning("%s", warning)
-    if len(warnings) > _MOST_WARNINGS:
-        _log.warning(
-            "There are %d more such warnings. --format html marks them all.", len(warnings) - _MOST_WARNINGS
-        )
-    return descriptions
-
-
-def _trace(link: Link) -> Trace:
-    return Trace(
-        start=link.number.start,
-        end=link.number.end,
-        source=link.source,
-        cells=(link.cell,) if link.cell else link.operands,
-        has_wrong_label=link.fit is Fit.WRONG,
-    )
-
-
-def _doubts(name: str, links: Sequence[Link]) -> list[str]:
-    faults = {
-        "the table does not support": [link for link in links if link.source is None],
-        "the model gave another row's or column's label to": [
-            link for link in links if link.fit is Fit.WRONG
-        ],
-    }
+    read = [dataclasses.replace(example, language=language or example.language) for example in examples]
+    written = write_about(read, model, selection, count=count, **asked._asdict()) if examples else []
     return [
-        f"{name}: {fault} {', '.join(dict.fromkeys(link.number.text for link in found))}."
-        for fault, found in faults.items()
-        if found
+        Description(
+            example=example,
+            language=language or _language_of(example),
+            sentences=tuple(sentences),
+            generator="model" if any(one.generator == "model" for one in predictions) else "grammar",
+            reason="" if sentences else "the model wrote no text. Leave out --model to use the grammar.",
+            blueprint=_joined([one.blueprint for one in predictions]),
+            stop=max((one.stop for one in predictions if one.stop), key="length".__eq__, default=None),
+        )
+        for example, predictions, sentences in zip(examples, written, traced(read, written), strict=True)
     ]
+
+
+def _joined(blueprints: Sequence[str | None]) -> str | None:
+    """One a line."""
+    return None if blueprints[0] is None else "\n".join(filter(None, blueprints))

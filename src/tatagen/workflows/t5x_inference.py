@@ -22,7 +22,9 @@ from tatagen.tasks.reading import examples_checksum, is_stata_task, tasks_with_s
 from tatagen.tasks.stata import texts_task
 from tatagen.training.loss import CrossEntropy, Regression
 from tatagen.workflows import t5x_job
+from tatagen.workflows.experiment import load_experiment
 from tatagen.workflows.gin_macros import import_module
+from tatagen.workflows.guidance import Brief, Guidance, blueprint_kind
 from tatagen.workflows.joining import join_to_tables
 from tatagen.workflows.stata_folder import RELEASED_STATA, find_card
 from tatagen.workflows.t5x_start import Start, find_start
@@ -51,6 +53,12 @@ def model() -> T5XModel:
             f"{start.checkpoint} {'is' if card else 'is not'} a StATA model, so it cannot do "
             f"{experiment.data.mixture_or_task_name}. Give the mixture that it was trained on."
         )
+    if experiment.decoding.selects:
+        raise InputError(
+            "T5X writes one output for each input, and cannot choose among several. Unset NUM_CANDIDATES and "
+            "GRAMMAR_FALLBACK, or give MODEL_DIR to `tatagen infer`, which can."
+        )
+    guidance = _guidance()
     return T5XModel(
         experiment.recipe.network(start.architecture),
         start.vocabulary,
@@ -58,6 +66,8 @@ def model() -> T5XModel:
         if card
         else CrossEntropy(),
         decoding=experiment.decoding,
+        rules=guidance.rules,
+        guide_of=functools.cache(lambda row: Brief(guidance, row).guide()) if guidance.has_guides else None,
     )
 
 
@@ -129,7 +139,7 @@ def infer_output_dir(config: Any) -> str:
         indent=2,
     ).encode()
     path = folder / _SETTINGS_FILE
-    if path.exists() and path.read_bytes() != settings:
+    if path.exists() and not _agrees(path.read_bytes(), settings):
         raise InputError(
             f"{folder} holds the outputs of another checkpoint, other data or other settings. Name a new one."
         )
@@ -138,8 +148,31 @@ def infer_output_dir(config: Any) -> str:
     return str(folder)
 
 
+def _agrees(stored: bytes, settings: bytes) -> bool:
+    """A setting that is newer than the folder had its default value then."""
+    defaults = load_experiment()
+    try:
+        old = json.loads(stored)
+        for part in ("data", "decoding", "stata"):
+            old[part] = dataclasses.asdict(getattr(defaults, part)) | old[part]
+    except (ValueError, KeyError, TypeError):
+        return False
+    return bool(old == json.loads(settings))
+
+
 def write(*arguments: Any) -> None:
-    write_chunk(*arguments, vocabulary=_weights()[0].vocabulary)
+    guidance = _guidance()
+    write_chunk(
+        *arguments,
+        vocabulary=guidance.vocabulary,
+        predict=lambda example, output: Brief(guidance, example).prediction(output),
+    )
+
+
+def _guidance() -> Guidance:
+    start, experiment = _weights()[0], t5x_job.experiment()
+    rows = start.architecture.vocab_size
+    return Guidance(start.vocabulary, rows, experiment.decoding, blueprint_kind(experiment))
 
 
 def _weights() -> tuple[Start, Card | None]:

@@ -1,0 +1,99 @@
+"""Chooses among a model's candidates for a table, with the grammar to fall back on."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tatagen.blueprints import split_output
+from tatagen.errors import InputError
+from tatagen.grammar.table.plans import Plan
+from tatagen.inference.decoding import Decoding, Output
+from tatagen.metrics.attribution import Checker, Verdict
+from tatagen.metrics.attribution.checker import DEV_WEIGHTS
+from tatagen.metrics.failures import find_failures
+from tatagen.metrics.learned import StataScorer, warn_of_seen_tables
+from tatagen.tables import Example, Fit, Prediction, link_numbers
+from tatagen.workflows.guidance import Brief
+
+
+class _Candidate(NamedTuple):
+    passes: bool
+    score: float
+    output: Output
+
+
+class Selector:
+    def __init__(self, decoding: Decoding) -> None:
+        self._decoding = decoding
+        by_check = decoding.selector == "check"
+        self._checker = Checker.load((decoding.selector_path if by_check else None) or DEV_WEIGHTS)
+        self._stata: StataScorer | None = None
+        if not by_check:
+            from tatagen.workflows.stata import load_stata
+
+            self._stata = load_stata(decoding.selector_path)
+
+    def warn_of_seen_tables(self, examples: Sequence[Example]) -> None:
+        warn_of_seen_tables("the selector", self._stata or self._checker, examples)
+
+    def choose(self, briefs: Sequence[Brief], outputs: Sequence[Sequence[Output]]) -> list[Prediction]:
+        """For each brief, the best-scored of its outputs that passes. Among equals, the first."""
+        distinct = [list({output.text: output for output in group}.values()) for group in outputs]
+        pairs = [(brief, output) for brief, group in zip(briefs, distinct, strict=True) for output in group]
+        judged = iter(self._judge(pairs))
+        return [
+            self._best(brief, [next(judged) for _ in group])
+            for brief, group in zip(briefs, distinct, strict=True)
+        ]
+
+    def _judge(self, pairs: Sequence[tuple[Brief, Output]]) -> list[_Candidate]:
+        examples = [brief.example for brief, _ in pairs]
+        written = [output.as_prediction(brief.example.id) for brief, output in pairs]
+        verdicts = [self._checker.check(one.text, row) for one, row in zip(written, examples, strict=True)]
+        scores = [verdict.score for verdict in verdicts]
+        if self._stata:
+            results = self._stata.score([one.text for one in written], examples)
+            scores = [one.score if one.probability is None else one.probability for one in results]
+        return [
+            _Candidate(
+                score >= self._decoding.min_score
+                and _is_sound(verdict)
+                and not find_failures(prediction, brief.example),
+                score,
+                output,
+            )
+            for (brief, output), prediction, verdict, score in zip(
+                pairs, written, verdicts, scores, strict=True
+            )
+        ]
+
+    def _best(self, brief: Brief, candidates: Sequence[_Candidate]) -> Prediction:
+        best = max(candidates, key=lambda candidate: candidate[:2])
+        if best.passes or not self._decoding.grammar_fallback:
+            return brief.prediction(best.output)
+        blank = Prediction(id=brief.example.id, text="", generator="grammar")
+        if plan := brief.plan_of(best.output) or _plan_of_numbers(brief, best.output):
+            text = brief.planner.say(plan).text
+            return dataclasses.replace(blank, text=text, blueprint=plan.text, cells=plan.cells)
+        return blank
+
+
+def _plan_of_numbers(brief: Brief, output: Output) -> Plan | None:
+    """For an output with no true plan: that of the cells which its blueprint names, or the table's best."""
+    blueprint = split_output(output.text).blueprint or ""
+    links = link_numbers(blueprint, brief.example.table, brief.language)
+    try:
+        return brief.planner.from_cells([link.cell for link in links if link.value and link.cell])
+    except InputError:
+        return next(iter(brief.planner.leading(1)), None)
+
+
+def _is_sound(verdict: Verdict) -> bool:
+    """Every number is the table's, every value has its own labels, there is one, and no claim is false."""
+    values = [link for link in verdict.numbers if link.value]
+    return (
+        all(link.source for link in verdict.numbers)
+        and all(link.fit is Fit.RIGHT for link in values)
+        and any(not link.is_approximate for link in values)
+        and not any(claim.holds is False for claim in verdict.claims)
+    )

@@ -1,0 +1,52 @@
+"""Opens a trained model to write with, under the settings of its run."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tatagen.errors import InputError
+from tatagen.files import PathLike, is_remote
+from tatagen.inference.inputs import Tokenized, report_losses, tokenize
+from tatagen.model.pretrained import Model
+from tatagen.tables import Example
+from tatagen.workflows.experiment import Experiment, load_experiment
+from tatagen.workflows.models import check_vocabulary, load_model, stored_macros
+from tatagen.workflows.stata_folder import find_card
+
+
+def load_settings_of_run(
+    gin_files: Sequence[PathLike], overrides: Mapping[str, Any] | None, search_paths: Sequence[PathLike]
+) -> tuple[Experiment, PathLike]:
+    given = load_experiment(gin_files, overrides, search_paths)
+    # MODEL_DIR is always a folder, so as a Path it is never taken for a hub name.
+    source = given.weights.checkpoint_path or (given.folders.model_dir and Path(given.folders.model_dir))
+    if not source:
+        raise InputError("No model is named. Give a run folder, or set MODEL_DIR or CHECKPOINT_PATH.")
+    if find_card(source):
+        raise InputError(
+            f"{source} is a StATA model, which writes no text. Use `tatagen stata score` or `eval`."
+        )
+    # The run may have moved since, so the places that it names are used only if they still serve.
+    places = ("TATAGEN_VOCAB", "TATAGEN_CACHE", "INFER_OUTPUT_DIR", "EVAL_OUTPUT_DIR")
+    stored = {name: value for name, value in stored_macros(source).items() if name not in places}
+    data = stored.get("TATAGEN_DATA")
+    if os.environ.get("TATAGEN_DATA") or (data and not is_remote(data) and not Path(data).is_dir()):
+        stored.pop("TATAGEN_DATA", None)
+    return load_experiment(gin_files, overrides, search_paths, stored), source
+
+
+def open_model(experiment: Experiment, source: PathLike) -> Model:
+    model = load_model(source, experiment.weights.tatagen_vocab)
+    check_vocabulary(experiment.weights, model.vocabulary)
+    return model
+
+
+def tokenize_tables(examples: Sequence[Example], model: Model, experiment: Experiment) -> list[Tokenized]:
+    data = experiment.data
+    options = {"between_cells": data.cut_between_cells, "tagged": data.missing_references == "tag"}
+    rows = [
+        tokenize(row, model.vocabulary, data.task_feature_lengths["inputs"], **options) for row in examples
+    ]
+    report_losses("tables", rows, model.vocabulary)
+    return rows
