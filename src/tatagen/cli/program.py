@@ -5,6 +5,7 @@ import platform
 import sys
 
 from tatagen.cli.main import main
+from tatagen.workflows.subcommand import end_with_parent
 
 _RUN_A_MODEL = {"train", "infer", "eval", "demo", "stata", "blueprints"}
 _HUGE_PAGES = "glibc.malloc.hugetlb"
@@ -22,4 +23,5 @@ def run() -> int:
         os.execve(
             sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "GLIBC_TUNABLES": tunables}
         )
+    end_with_parent()
     return main()

@@ -36,12 +36,15 @@ if TYPE_CHECKING:
     from tatagen.workflows.prediction import Evaluation as Evaluation
     from tatagen.workflows.prediction import evaluate as evaluate
     from tatagen.workflows.prediction import infer as infer
+    from tatagen.workflows.reporting import report as report
     from tatagen.workflows.scoring import Scores as Scores
     from tatagen.workflows.scoring import score as score
     from tatagen.workflows.stata import calibrate_stata as calibrate_stata
     from tatagen.workflows.stata import evaluate_stata as evaluate_stata
     from tatagen.workflows.stata import load_stata as load_stata
     from tatagen.workflows.stata import score_with_stata as score_with_stata
+    from tatagen.workflows.studying import plan_study as plan_study
+    from tatagen.workflows.studying import study as study
     from tatagen.workflows.tpu_fit import fit_on_tpu as fit_on_tpu
     from tatagen.workflows.tpu_job import TpuJob as TpuJob
     from tatagen.workflows.tpu_vm import TpuVm as TpuVm
@@ -95,6 +98,9 @@ _MODULES = {
     "descriptions_page": "describing",
     "train_describe": "describe_training",
     "check_page": "checking",
+    "study": "studying",
+    "plan_study": "studying",
+    "report": "reporting",
     "TrainedRun": "training",
     "train": "training",
 }

@@ -5,9 +5,10 @@ as it was last run. Every path in it is relative to the folder, which can theref
 """
 
 import collections
+import contextlib
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -73,9 +74,10 @@ class StudyCell(GridPoint):
         run: The run folder, which cells that differ only in decoding or test set share. None for the grammar.
         predictions: The predictions file.
         tables: The files of the tables that it describes, with their references.
-        gold_blueprints: The QA blueprints of the validation references, if the model learnt such blueprints.
+        training_blueprints: The QA blueprints of the training references, if the model learnt such.
+        gold_blueprints: Those of the validation references.
         scores: As `tatagen score` gave them.
-        seconds: The wall time of `prepare`, `train`, `decode` and `score`, where the cell has that step.
+        seconds: The wall time of `train` and `decode`, where the cell has that step.
             A shared step has the same time in each of its cells.
     """
 
@@ -83,6 +85,7 @@ class StudyCell(GridPoint):
     run: Path | None
     predictions: Path
     tables: tuple[Path, ...]
+    training_blueprints: Path | None
     gold_blueprints: Path | None
     scores: Scores
     seconds: dict[str, float]
@@ -98,7 +101,7 @@ class StudyCell(GridPoint):
         return vars(self) | paths | lists | {"scores": self.scores.to_json()}
 
 
-_PATHS = ("run", "predictions", "gold_blueprints")
+_PATHS = ("run", "predictions", "training_blueprints", "gold_blueprints")
 
 
 def is_study_folder(folder: PathLike) -> bool:
@@ -137,10 +140,16 @@ def read_study(folder: PathLike, name: str | None = None) -> list[StudyCell]:
     return list(cells.values())
 
 
-def write_study(folder: Path, name: str, cells: Sequence[StudyCell]) -> None:
-    """Replaces one study's list of finished cells, whose paths must lie in the folder."""
+def write_study(folder: Path, name: str, cells: Sequence[StudyCell], *, keep: Collection[str] = ()) -> None:
+    """Replaces one study's list of finished cells, whose paths must lie in the folder.
+
+    The listed cells that are named in `keep` stay, so that a rerun which is stopped early loses none.
+    """
+    path = folder / LISTS_FOLDER / f"{name}.json"
+    with contextlib.suppress(InputError):
+        cells = [*cells, *(cell for cell in _read(path, folder) if cell.name in keep)]
     stored = {"format": FORMAT, "version": FORMAT_VERSION, "cells": [cell.to_json(folder) for cell in cells]}
-    write_atomically(folder / LISTS_FOLDER / f"{name}.json", json.dumps(stored, indent=1) + "\n")
+    write_atomically(path, json.dumps(stored, indent=1) + "\n")
 
 
 def scores_from_json(stored: dict[str, Any]) -> Scores:

@@ -1,0 +1,91 @@
+"""Where each cell's run and predictions go, and the commands that make them, under either engine."""
+
+import dataclasses
+import shlex
+from pathlib import Path
+from typing import Any
+
+from tatagen.inference.decoding import Decoding
+from tatagen.workflows.study_data import StudyData, digest
+from tatagen.workflows.study_grid import MIXTURES, PLACES, Job
+
+_DECODING = frozenset(field.name.upper() for field in dataclasses.fields(Decoding))
+
+
+@dataclasses.dataclass(frozen=True)
+class Steps:
+    """A name ends in a digest of all that decides its content, so cells and studies share what they can."""
+
+    job: Job
+    data: StudyData
+    out: Path
+
+    @property
+    def macros(self) -> dict[str, Any]:
+        macros = self.job.experiment.macros if self.job.experiment else {}
+        return {name: value for name, value in macros.items() if name not in PLACES}
+
+    @property
+    def decoding(self) -> dict[str, Any]:
+        return {name: value for name, value in self.macros.items() if name in _DECODING}
+
+    @property
+    def run_name(self) -> str:
+        point = self.job.point
+        if point.kind == "grammar":
+            return "grammar"
+        training = {name: value for name, value in self.macros.items() if name not in _DECODING}
+        key = digest([training, self.data.training_digest(point)])
+        return f"{point.kind}-{point.languages_name}-seed{point.seed}-{key}"
+
+    @property
+    def run(self) -> Path:
+        return self.out / "runs" / self.run_name
+
+    @property
+    def trained(self) -> Path:
+        """Written once the run has finished, with the time that it took."""
+        return self.run.with_name(f"{self.run_name}.json")
+
+    @property
+    def outputs(self) -> Path:
+        point = self.job.point
+        key = digest([self.decoding, self.data.tables_path(point).name])
+        return self.out / "outputs" / self.run_name / f"{point.test_set}-{key}"
+
+    @property
+    def predictions(self) -> Path:
+        return self.outputs / "predictions.jsonl"
+
+    def t5x_commands(self, hardware: str) -> list[str]:
+        """Training, then inference. T5X cannot select, so the built-in engine does that from its folder."""
+        job, point = self.job, self.job.point
+        if job.experiment is None:
+            return []
+        folder, outputs = self.out / "t5x" / self.run_name, self.out / "t5x" / "outputs" / self.run_name
+        outputs /= self.outputs.name
+        overrides = {**job.overrides, "TATAGEN_DATA": self.data.training_path(point), "MODEL_DIR": folder}
+        tested = {
+            "SPLIT": "validation" if point.test_set == "validation" else "test",
+            "INFER_OUTPUT_DIR": outputs,
+        }
+        if point.test_set == "ru":
+            tested |= {
+                "MIXTURE_OR_TASK_NAME": f"{MIXTURES[point.kind][2]}_ru",
+                "TATAGEN_DATA": self.data.source,
+            }
+
+        def command(start: str, run_file: str | None, macros: dict[str, Any]) -> str:
+            own = [f"t5x_configs/{run_file}.gin", f"t5x_configs/hardware/{hardware}.gin"] if run_file else []
+            flags = [f"--gin_file={name}" for name in (*own, *job.files)]
+            flags += [f"--gin.{name}={str(x) if isinstance(x, Path) else x!r}" for name, x in macros.items()]
+            return f"{start} {shlex.join(flags)}"
+
+        training = {name: value for name, value in overrides.items() if name not in _DECODING}
+        start, run_file = (
+            ("tatagen infer", None) if job.experiment.decoding.selects else ("python -m t5x.infer", "infer")
+        )
+        return [
+            command("python -m t5x.train", "finetune", training),
+            command(start, run_file, overrides | tested),
+        ]

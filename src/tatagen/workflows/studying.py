@@ -1,0 +1,248 @@
+"""Runs a grid of experiments, from blueprints to scores, skipping whatever is finished."""
+
+import contextlib
+import dataclasses
+import json
+import logging
+import os
+import shlex
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from tatagen.errors import InputError, TatagenError, require
+from tatagen.files import PathLike, check_writable, is_remote, remove_drafts, write_atomically
+from tatagen.metrics import Metric, MetricModels
+from tatagen.tables import format_predictions
+from tatagen.workflows.blueprint_making import import_blueprints
+from tatagen.workflows.describing import describe
+from tatagen.workflows.gin_macros import format_macros
+from tatagen.workflows.measuring import prepare_metrics, signature_of
+from tatagen.workflows.scoring import score_with
+from tatagen.workflows.study_data import StudyData, digest
+from tatagen.workflows.study_folder import LISTS_FOLDER, StudyCell, scores_from_json, write_study
+from tatagen.workflows.study_grid import Job, Study, load_study
+from tatagen.workflows.study_steps import Steps
+from tatagen.workflows.subcommand import run_command
+
+_log = logging.getLogger(__name__)
+# A run whose study was killed saves before it ends, and holds its folder until then.
+_SECONDS_FOR_A_SAVE = 120
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class StudyResult:
+    """The finished cells in the grid's order, and for each of the others, by name, why it failed."""
+
+    cells: list[StudyCell]
+    failures: dict[str, str]
+
+
+def study(
+    gin_files: Sequence[PathLike],
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    out: PathLike,
+    data: PathLike | None = None,
+    blueprints: Sequence[PathLike] = (),
+    gin_search_paths: Sequence[PathLike] = (),
+) -> StudyResult:
+    """Trains, decodes and scores each cell of a grid. The same call resumes it, and retries what failed.
+
+    Args:
+        gin_files: The grid, such as `gin/studies/small.gin`. Later files win.
+        overrides: Macros of the grid that win over the files, such as `{"SEEDS": [0]}`.
+        out: The study's folder, which several studies may share.
+        data: A local folder of TaTA's files. By default, `TATAGEN_DATA`.
+        blueprints: Files of QA blueprints to import first, so that they need not be built.
+        gin_search_paths: Where to look for gin files, after the working folder and before the package.
+
+    Raises:
+        InputError: The grid or the data cannot be used, or another process is running this study.
+    """
+    settings, jobs, source, folder = _open(gin_files, overrides, out, data, gin_search_paths)
+    models = MetricModels(stata=settings.stata_model)
+    runner = _Runner(settings, source, folder, gin_search_paths)
+    metrics = prepare_metrics(settings.metrics, paper=settings.paper_metrics, models=models)
+    result = StudyResult(cells=[], failures={})
+    with _held(folder / LISTS_FOLDER / f".{settings.study_name}.lock", 0):
+        for file in blueprints:
+            import_blueprints(file, data=source.source)
+        for number, job in enumerate(jobs, 1):
+            _log.info("Cell %d of %d: %s", number, len(jobs), job.point.name)
+            try:
+                result.cells.append(runner.finish(job, metrics))
+            except TatagenError as error:
+                result.failures[job.point.name] = str(error)
+                _log.warning("%s: %s", job.point.name, error)
+            else:
+                write_study(
+                    folder, settings.study_name, result.cells, keep={one.point.name for one in jobs[number:]}
+                )
+        write_study(folder, settings.study_name, result.cells)
+    return result
+
+
+def plan_study(
+    gin_files: Sequence[PathLike],
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    out: PathLike,
+    data: PathLike | None = None,
+    blueprints: Sequence[PathLike] = (),
+    gin_search_paths: Sequence[PathLike] = (),
+    hardware: str = "tpu",
+) -> str:
+    """What `study` would do, as comments in a shell script that runs the same grid under T5X.
+
+    Nothing is written. `hardware` names a file in `t5x_configs/hardware/`.
+    """
+    require(hardware in ("tpu", "gpu", "cpu"), "hardware", hardware, "tpu, gpu or cpu")
+    settings, jobs, source, folder = _open(gin_files, overrides, out, data, gin_search_paths)
+    lines, commands, runs = [], [], set()
+    commands += [["blueprints", "import", os.fspath(file), "--data", source.source] for file in blueprints]
+    for job in jobs:
+        steps = Steps(job, source, folder)
+        trains = job.experiment is not None and not steps.trained.exists() and steps.run not in runs
+        runs.add(steps.run)
+        state = "finished" if steps.predictions.exists() else "train and decode" if trains else "decode"
+        try:
+            source.check(job.point)
+        except InputError as error:
+            state = f"cannot run: {error}"
+        lines.append(f"# {job.point.name}: {' '.join(state.split())}")
+        commands += [] if blueprints else _preparation(settings, source, job.point.kind)
+    script = [shlex.join(["tatagen", *command]) for command in commands]
+    script += [line for job in jobs for line in Steps(job, source, folder).t5x_commands(hardware)]
+    if any(source.training_path(job.point) != Path(source.source) for job in jobs):
+        lines.append("# Some cells train on a folder that the study makes, so run it before these commands.")
+    heading = f"# The study {settings.study_name} has {len(jobs)} cells."
+    return "\n".join([heading, *lines, "", "# The same grid under T5X:", *dict.fromkeys(script), ""])
+
+
+def _open(
+    gin_files: Sequence[PathLike],
+    overrides: Mapping[str, Any] | None,
+    out: PathLike,
+    data: PathLike | None,
+    search_paths: Sequence[PathLike],
+) -> tuple[Study, list[Job], StudyData, Path]:
+    settings, jobs = load_study(gin_files, overrides, search_paths)
+    if not (data := data or os.environ.get("TATAGEN_DATA")):
+        raise InputError("No data folder is set. Give --data, or set TATAGEN_DATA.")
+    check_writable(f"{out}/{LISTS_FOLDER}/{settings.study_name}.json")
+    folder = Path(out).expanduser().absolute()
+    source = os.fspath(data) if is_remote(data) else str(Path(data).expanduser())
+    return settings, jobs, StudyData(source, folder, train_on_dev=settings.train_on_dev), folder
+
+
+def _preparation(settings: Study, source: StudyData, kind: str) -> list[list[str]]:
+    """The commands that make the QA blueprints which are missing, if the study names a profile for that."""
+    if kind not in ("english", "translated") or not settings.blueprint_profile:
+        return []
+    lacking = source.lacks_blueprints(kind)
+    stages = [("build", split) for split in source.lacks_blueprints("english") if split in lacking]
+    stages += [("translate", split) for split in lacking if kind == "translated"]
+    flags = ["--data", source.source, f"--gin_file={settings.blueprint_profile}"]
+    return [["blueprints", action, "--split", split, *flags] for action, split in stages]
+
+
+@dataclasses.dataclass
+class _Runner:
+    settings: Study
+    data: StudyData
+    out: Path
+    search_paths: Sequence[PathLike]
+    failed: dict[tuple[PathLike, ...], TatagenError] = dataclasses.field(default_factory=dict)
+
+    def finish(self, job: Job, metrics: Mapping[str, Metric]) -> StudyCell:
+        point, seconds = job.point, {}
+        self.data.check(point)
+        for command in _preparation(self.settings, self.data, point.kind):
+            self._once([*command, *(f"--gin_search_paths={path}" for path in self.search_paths)])
+        steps, tables = Steps(job, self.data, self.out), self.data.tables_file(point)
+        if job.experiment:
+            # Predictions outlive their run, which may have been deleted for its size.
+            if not steps.predictions.exists() and not steps.run.exists():
+                steps.trained.unlink(missing_ok=True)
+            seconds["train"] = _timed(steps.trained, lambda: self._train(steps))
+        if not steps.predictions.exists():
+            (steps.outputs / "decoded.json").unlink(missing_ok=True)
+        seconds["decode"] = _timed(steps.outputs / "decoded.json", lambda: self._decode(steps, tables))
+        scores = (
+            steps.outputs
+            / f"scores-{digest([signature_of(metrics), digest(steps.predictions.read_bytes())])}.json"
+        )
+        if not scores.exists():
+            found = score_with(metrics, steps.predictions, [tables], None)
+            write_atomically(scores, json.dumps(found.to_json(), indent=1) + "\n")
+        return StudyCell(
+            **vars(point),
+            macros=steps.macros,
+            run=steps.run if job.experiment else None,
+            predictions=steps.predictions,
+            tables=(tables,),
+            training_blueprints=self.data.copy_blueprints(point, "train"),
+            gold_blueprints=self.data.copy_blueprints(point, "validation"),
+            scores=_read(scores, scores_from_json),
+            seconds=seconds,
+        )
+
+    def _train(self, steps: Steps) -> None:
+        config = self.out / "configs" / f"{steps.run_name}.gin"
+        write_atomically(config, format_macros(steps.macros))
+        if steps.run.exists():
+            with _held(steps.run / ".lock", _SECONDS_FOR_A_SAVE):
+                pass
+        data = self.data.training_folder(steps.job.point)
+        self._once(["train", f"--gin_file={config}", f"--data={data}", f"--gin.MODEL_DIR={str(steps.run)!r}"])
+
+    def _decode(self, steps: Steps, tables: Path) -> None:
+        remove_drafts(steps.outputs)
+        if steps.job.experiment is None:
+            predictions = (one.to_prediction() for one in describe(tables, sentences=1))
+            write_atomically(steps.predictions, format_predictions(predictions))
+            return
+        write_atomically(config := steps.outputs / "decoding.gin", format_macros(steps.decoding))
+        self._once(
+            ["infer", steps.run, f"--gin_file={config}", "--tables", tables, "--out", steps.predictions]
+        )
+
+    def _once(self, arguments: Sequence[PathLike]) -> None:
+        """A command that has failed is not tried again for the next cell that needs it."""
+        if (key := tuple(arguments)) not in self.failed:
+            try:
+                return run_command(arguments)
+            except TatagenError as error:
+                self.failed[key] = error
+        raise self.failed[key]
+
+
+def _timed(record: Path, work: Callable[[], None]) -> float:
+    """Does the work unless it is recorded as done, and gives the seconds of the attempt that finished it."""
+    if not record.exists():
+        started = time.monotonic()
+        work()
+        write_atomically(record, json.dumps({"seconds": round(time.monotonic() - started, 1)}) + "\n")
+    return float(_read(record, lambda stored: stored["seconds"]))
+
+
+def _read(path: Path, make: Callable[[Any], Any]) -> Any:
+    try:
+        return make(json.loads(path.read_bytes()))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged ({error!r}). Delete it, and it is made again.") from error
+
+
+@contextlib.contextmanager
+def _held(path: Path, seconds: float) -> Iterator[None]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(path, timeout=seconds).acquire()
+    except filelock.Timeout as error:
+        raise InputError(f"Another process is at work in {path.parent}. Stop it, or wait.") from error
+    with lock:
+        yield
