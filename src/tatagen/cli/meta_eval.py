@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import re
 from collections.abc import Mapping, Sequence
 
 from tatagen.cli.columns import format_columns
 from tatagen.cli.metric_flags import add_metric_flags, add_tables_flag, metric_arguments, resampling_argument
 from tatagen.cli.score_table import ABSENT, JSON_HELP, format_interval, format_signature
 from tatagen.metrics.correlation import Correlation
+from tatagen.report.markup import markdown_text
 from tatagen.workflows.meta_evaluation import MetaEvaluation, meta_evaluate
 
 _COLUMNS = ("texts", "tables", "r", "95% interval", "p")
@@ -100,8 +100,7 @@ def _brief(found: Correlation) -> str:
 
 
 def _markdown_table(columns: Sequence[str], rows: Mapping[str, Sequence[str]]) -> str:
-    # A system's name comes from the user's file, and stays text.
-    names = [re.sub(r"([\\|<>\[\]*`&])", r"\\\1", " ".join(name.split())) for name in columns]
+    names = list(map(markdown_text, columns))
     lines = [["metric", *names], ["---", *["--:"] * len(names)]]
     lines += [[f"`{name}`", *cells] for name, cells in rows.items()]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

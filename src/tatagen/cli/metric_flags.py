@@ -18,14 +18,16 @@ def add_tables_flag(parser: argparse.ArgumentParser, *, default: str | None = No
     )
 
 
-def add_metric_flags(parser: argparse.ArgumentParser, default: Sequence[str] = DEFAULT_METRICS) -> None:
+def add_metric_flags(
+    parser: argparse.ArgumentParser, default: Sequence[str] = DEFAULT_METRICS, *, described: str = ""
+) -> None:
     metrics = parser.add_argument_group("metrics")
     metrics.add_argument(
         "--metrics",
         default=",".join(default),
         metavar="NAMES",
         help=f"comma-separated, from {', '.join(METRICS)}; fast means all that need no download "
-        "(default: %(default)s)",
+        f"(default: {described or ','.join(default)})",
     )
     metrics.add_argument(
         "--paper",

@@ -3,6 +3,7 @@
 import dataclasses
 import statistics
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tatagen.blueprints import Blueprint
 from tatagen.metrics.corpus import corpus_scores
@@ -12,6 +13,7 @@ from tatagen.tables import Table, find_numbers, linearize, unsupported_numbers
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Planned:
+    id: str = ""
     table: Table
     blueprint: str
     text: str | None
@@ -49,11 +51,27 @@ class BlueprintAnalysis:
     with_unsupported_number: float
 
 
+class Compared(NamedTuple):
+    id: str
+    hypothesis: str
+    references: Sequence[str]
+
+
+def comparisons(items: Sequence[Planned]) -> dict[str, list[Compared]]:
+    """What is scored against what, by the field of `BlueprintAnalysis`."""
+    filled = [item for item in items if Blueprint.parse(item.blueprint).pairs]
+    return {
+        "input_to_blueprint": [Compared(one.id, linearize(one.table), [one.blueprint]) for one in filled],
+        "blueprint_to_text": [Compared(one.id, one.blueprint, [one.text]) for one in filled if one.text],
+        "blueprint_to_gold": [Compared(one.id, one.blueprint, one.gold) for one in filled if one.gold],
+    }
+
+
 def analyse(items: Sequence[Planned], *, paper: bool) -> BlueprintAnalysis:
     """At least one item must have a blueprint with a pair, and a text."""
     parsed = [(item, Blueprint.parse(item.blueprint).pairs) for item in items]
     filled = [item for item, pairs in parsed if pairs]
-    with_gold = [item for item in filled if item.gold]
+    compared = comparisons(items)
     answers = [
         (bool(find_numbers(pair.answer)), _is_supported(pair.answer, item.table))
         for item, pairs in parsed
@@ -61,16 +79,19 @@ def analyse(items: Sequence[Planned], *, paper: bool) -> BlueprintAnalysis:
     ]
     numeric = [supported for has_number, supported in answers if has_number]
 
-    def scores(pairs: Sequence[tuple[str, Sequence[str]]]) -> dict[str, float]:
-        return corpus_scores([text for text, _ in pairs], [others for _, others in pairs], paper=paper)
+    def scores(name: str) -> dict[str, float]:
+        pairs = compared[name]
+        return corpus_scores(
+            [one.hypothesis for one in pairs], [one.references for one in pairs], paper=paper
+        )
 
     return BlueprintAnalysis(
         blueprints=len(items),
         empty_blueprints=len(items) - len(filled),
         without_text=sum(item.text is None for item in items),
-        input_to_blueprint=scores([(linearize(item.table), [item.blueprint]) for item in filled]),
-        blueprint_to_text=scores([(item.blueprint, [item.text]) for item in filled if item.text]),
-        blueprint_to_gold=scores([(item.blueprint, item.gold) for item in with_gold]) if with_gold else None,
+        input_to_blueprint=scores("input_to_blueprint"),
+        blueprint_to_text=scores("blueprint_to_text"),
+        blueprint_to_gold=scores("blueprint_to_gold") if compared["blueprint_to_gold"] else None,
         pairs_per_blueprint=len(answers) / len(items),
         supported_answers=statistics.fmean(supported for _, supported in answers),
         supported_numeric_answers=statistics.fmean(numeric) if numeric else None,

@@ -9,8 +9,7 @@ import logging
 import math
 import os
 import re
-import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from etils import epath
@@ -18,6 +17,7 @@ from etils import epath
 from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote
 from tatagen.model.architecture import Architecture
+from tatagen.model.event_files import logged_scalars
 
 _log = logging.getLogger(__name__)
 
@@ -26,8 +26,6 @@ ORBAX_ITEM = "state"
 _FORMAT_VERSION = 1
 _CHECKPOINT = re.compile(r"checkpoint_(\d+)")
 _DEV_LOGS = "training_eval"
-# An event file is a series of records: a length and its checksum, the event, and the event's checksum.
-_RECORD_HEAD, _RECORD_TAIL_BYTES = struct.Struct("<Q4x"), 4
 
 
 @dataclasses.dataclass(frozen=True)
@@ -78,7 +76,7 @@ def best_checkpoint(model_dir: PathLike, task: str | None = None) -> str:
         raise InputError(
             f"{model_dir} has no whole T5X checkpoint. Train until one is saved, or copy the folder again."
         )
-    losses = _dev_losses(folder, task)
+    losses = dev_losses(folder, task)
     measured = [(losses[step], step) for step in whole if math.isfinite(losses.get(step, math.nan))]
     if not measured and len(whole) > 1:
         _log.warning("No checkpoint in %s has a dev loss, so the latest stands in for the best.", model_dir)
@@ -135,7 +133,9 @@ def _is_whole(checkpoint: epath.Path) -> bool:
         return False
 
 
-def _dev_losses(folder: epath.Path, task: str | None) -> dict[int, float]:
+def dev_losses(model_dir: PathLike, task: str | None = None) -> dict[int, float]:
+    """By step. `task` is as for `best_checkpoint`."""
+    folder = _path(model_dir)
     logs = folder / _DEV_LOGS
     names = sorted(path.name for path in logs.iterdir() if path.is_dir()) if logs.is_dir() else []
     if task is None:
@@ -146,28 +146,4 @@ def _dev_losses(folder: epath.Path, task: str | None) -> dict[int, float]:
             task = next((name for name in names if all(other.startswith(name) for other in names)), None)
     if task is None or task not in names:
         return {}
-    files = (path for path in (logs / task).iterdir() if "tfevents" in path.name)
-    # A resumed run measures some steps again, and the checkpoints that remain are the later ones.
-    return {step: loss for _, step, loss in sorted(entry for file in files for entry in _logged_losses(file))}
-
-
-def _logged_losses(file: epath.Path) -> Iterator[tuple[float, int, float]]:
-    """The time, step and value of each loss, up to the record that a killed run left unfinished."""
-    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
-    from tensorboard.compat.proto.event_pb2 import Event
-    from tensorboard.util.tensor_util import make_ndarray
-
-    content, start = file.read_bytes(), 0
-    while (body := start + _RECORD_HEAD.size) <= len(content):
-        end = body + _RECORD_HEAD.unpack_from(content, start)[0]
-        if end > len(content):
-            return
-        try:
-            event = Event.FromString(content[body:end])
-        except DecodeError:
-            return
-        for value in event.summary.value:
-            if value.tag == "loss":
-                loss = make_ndarray(value.tensor).item() if value.HasField("tensor") else value.simple_value
-                yield event.wall_time, event.step, loss
-        start = end + _RECORD_TAIL_BYTES
+    return logged_scalars(logs / task, "loss")

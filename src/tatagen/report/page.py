@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tatagen.errors import InputError
+from tatagen.report.parts import Figure, Part
 from tatagen.report.table_view import Position, TableView
 from tatagen.tables import LANGUAGES, Example, Fit, Link
 
@@ -68,8 +69,8 @@ def spans_of(links: Iterable[Link]) -> list[Span]:
     ]
 
 
-def render_page(sections: Sequence[Section]) -> str:
-    """The page. It loads nothing, and everything from a table or a text is escaped.
+def render_page(sections: Sequence[Section], parts: Sequence[Part] = ()) -> str:
+    """The page, with a report's parts before its tables. It loads nothing, and escapes what it shows.
 
     Raises:
         InputError: A span is outside its text, overlaps another, or names a cell that the table lacks.
@@ -78,12 +79,14 @@ def render_page(sections: Sequence[Section]) -> str:
     kinds = {piece["kind"] for view in views for text in view["texts"] for piece in text["pieces"]}
     style, script = ((_FILES / name).read_text("utf-8") for name in ("page.css", "page.js"))
     return _template().render(
-        title=views[0]["title"] if len(views) == 1 else f"{len(views)} tables",
+        title="Report" if parts else views[0]["title"] if len(views) == 1 else f"{len(views)} tables",
+        parts=[(part, _image(part)) for part in parts],
         sections=views,
         kinds=kinds,
         style=style,
         script=script,
-        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}",
+        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}"
+        + "; img-src data:" * bool(parts),
     )
 
 
@@ -100,6 +103,12 @@ def _template() -> Any:
         keep_trailing_newline=True,
     )
     return environment.from_string((_FILES / "page.html").read_text("utf-8"))
+
+
+def _image(part: Part) -> str:
+    return (
+        f"data:image/svg+xml;base64,{base64.b64encode(part.svg).decode()}" if isinstance(part, Figure) else ""
+    )
 
 
 def _hash(content: str) -> str:

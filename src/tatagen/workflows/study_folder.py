@@ -77,6 +77,8 @@ class StudyCell(GridPoint):
         training_blueprints: The QA blueprints of the training references, if the model learnt such.
         gold_blueprints: Those of the validation references.
         scores: As `tatagen score` gave them.
+        paper_metrics: Whether with the published settings.
+        stata_model: The StATA model that was named, if any.
         seconds: The wall time of `train` and `decode`, where the cell has that step.
             A shared step has the same time in each of its cells.
     """
@@ -88,6 +90,8 @@ class StudyCell(GridPoint):
     training_blueprints: Path | None
     gold_blueprints: Path | None
     scores: Scores
+    paper_metrics: bool
+    stata_model: str | None
     seconds: dict[str, float]
 
     def to_json(self, folder: Path) -> dict[str, Any]:

@@ -188,6 +188,8 @@ class _Runner:
             training_blueprints=self.data.copy_blueprints(point, "train"),
             gold_blueprints=self.data.copy_blueprints(point, "validation"),
             scores=_read(scores, scores_from_json),
+            paper_metrics=self.settings.paper_metrics,
+            stata_model=self.settings.stata_model,
             seconds=seconds,
         )
 

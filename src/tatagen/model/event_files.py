@@ -1,0 +1,39 @@
+"""Reads the scalars that either engine logged for TensorBoard, without TensorFlow."""
+
+import struct
+from collections.abc import Iterator
+
+from etils import epath
+
+# An event file is a series of records: a length and its checksum, the event, and the event's checksum.
+_RECORD_HEAD, _RECORD_TAIL_BYTES = struct.Struct("<Q4x"), 4
+
+
+def logged_scalars(folder: epath.PathLike, tag: str) -> dict[int, float]:
+    """A tag's value by step, in order. Where a resumed run logged a step again, the later value holds."""
+    path = epath.Path(folder)
+    files = [file for file in path.iterdir() if "tfevents" in file.name] if path.is_dir() else []
+    latest = {step: value for _, step, value in sorted(one for file in files for one in _entries(file, tag))}
+    return dict(sorted(latest.items()))
+
+
+def _entries(file: epath.Path, tag: str) -> Iterator[tuple[float, int, float]]:
+    """The time, step and value of each, up to the record that a killed run left unfinished."""
+    from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+    from tensorboard.compat.proto.event_pb2 import Event
+    from tensorboard.util.tensor_util import make_ndarray
+
+    content, start = file.read_bytes(), 0
+    while (body := start + _RECORD_HEAD.size) <= len(content):
+        end = body + _RECORD_HEAD.unpack_from(content, start)[0]
+        if end > len(content):
+            return
+        try:
+            event = Event.FromString(content[body:end])
+        except DecodeError:
+            return
+        for one in event.summary.value:
+            if one.tag == tag:
+                value = make_ndarray(one.tensor).item() if one.HasField("tensor") else one.simple_value
+                yield event.wall_time, event.step, value
+        start = end + _RECORD_TAIL_BYTES
