@@ -68,14 +68,14 @@ class Settings:
 
     @property
     def teacher_examples(self) -> int:
-        size = self._get("TEACHER_EXAMPLES", 4800)
+        size = self._get("TEACHER_EXAMPLES", 2400)
         is_valid = type(size) is int and 0 <= size <= _MOST_TEACHER_EXAMPLES
         require(is_valid, "TEACHER_EXAMPLES", size, f"a whole number from 0 to {_MOST_TEACHER_EXAMPLES:,}")
         return int(size)
 
     @property
     def teacher_rate(self) -> float:
-        rate = self._get("TEACHER_RATE", 0.8)
+        rate = self._get("TEACHER_RATE", 0.7)
         require(type(rate) in (int, float) and 0 <= rate < 1, "TEACHER_RATE", rate, "at least 0 and under 1")
         return float(rate)
 

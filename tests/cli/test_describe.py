@@ -92,11 +92,11 @@ def test_a_table_with_nothing_to_say_gets_a_message(cli, tmp_path):
 def test_a_model_is_given_the_table_and_its_numbers_are_traced(cli, sales, monkeypatch):
     text = "Sales were 900 in February, 77 in May and 1200 in April."
 
-    def infer(*, overrides, tables):
-        assert overrides == {"CHECKPOINT_PATH": "runs/first"} and tables[0].table.grid[1] == ("January", 1200)
-        return [Prediction(id=tables[0].id, text=text, stop="eos", generator="model")]
+    def write_about(examples, model, selection, **asked):
+        assert model == "runs/first" and examples[0].table.grid[1] == ("January", 1200)
+        return [[Prediction(id=examples[0].id, text=text, stop="eos", generator="model")]]
 
-    monkeypatch.setitem(sys.modules, "tatagen.workflows.prediction", type("module", (), {"infer": infer}))
+    monkeypatch.setattr("tatagen.workflows.model_sentences.write_about", write_about)
     status, out, err = cli("describe", sales, "--model", "runs/first", "--format", "jsonl")
     assert status == 0 and json.loads(out)["generator"] == "model" and json.loads(out)["cells"][0] == [2, 1]
     assert "does not support 77." in err and "label to 1200." in err

@@ -13,6 +13,7 @@ from tensorboard.util.tensor_util import make_ndarray
 
 from tatagen import workflows
 from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair
+from tatagen.grammar.table.plans import Planner
 from tatagen.model import orbax_trees
 from tatagen.model.huggingface import export_model
 from tatagen.tables import Prediction, format_predictions, read_folder, read_predictions
@@ -99,6 +100,23 @@ def test_each_mixture_trains_resumes_evaluates_and_infers(macros, data, tmp_path
     assert set(read_predictions(written)) == set(workflows.infer(overrides={"MODEL_DIR": tmp_path / "run"}))
     chrf = workflows.score(written, data / "test.json").by_language["fr"]["chrf"]
     assert logged_metrics(tmp_path / "eval", f"tata_{mixture}_fr")["chrf"] == pytest.approx(chrf)
+
+
+@MESHES
+def test_cell_blueprints_train_and_decode_under_the_same_constraints(macros, data, tmp_path, devices):
+    files = ["gin/mixtures/cell_blueprint.gin"]
+    macros = {**macros, "MODEL_DIR": tmp_path / "run", "TEACHER_EXAMPLES": 12, "MAX_NEW_TOKENS": 64}
+    train_in_two_parts(files, macros, devices, tmp_path)
+    t5x("eval", files, {**macros, "EVAL_OUTPUT_DIR": tmp_path / "eval"}, devices=devices)
+    t5x("infer", files, {**macros, "INFER_OUTPUT_DIR": tmp_path / "infer"}, devices=devices)
+
+    written = read_predictions(tmp_path / "infer" / "predictions.jsonl")
+    assert set(written) == set(workflows.infer(overrides={"MODEL_DIR": tmp_path / "run"}))
+    rows = {row.id: row for row in read_folder(data)["test"]}
+    for one in written:
+        assert Planner(rows[one.id].table, rows[one.id].language).from_text(one.blueprint).cells == one.cells
+    chrf = workflows.score(written, data / "test.json").by_language["fr"]["chrf"]
+    assert logged_metrics(tmp_path / "eval", "tata_cell_blueprint_fr")["chrf"] == pytest.approx(chrf)
 
 
 @MESHES

@@ -37,8 +37,8 @@ def output_parts(group: Group) -> Iterator[Listing]:
             title=f"{group.title}: who wrote",
             header=["System", *writers.values()],
             rows=[_row(one, [_writers(group, seed) for seed in one.seeds], list(writers)) for one in systems],
-            note=f"{note} In the middle column the model wrote, word for word, a text that the grammar has for "
-            "that plan.",
+            note=f"{note} In the middle column the model wrote, word for word, a text that the grammar has "
+            "for that plan.",
         )
 
 

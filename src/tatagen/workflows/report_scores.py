@@ -68,10 +68,10 @@ class GroupScores:
         names = self._columns(theirs)
         rows = [[*_labels(system), *self._entries(system, None, names)] for system in group.main_systems]
         rows += [[Entry(row.system), ABSENT, *published_entries(row, names)] for row in theirs]
-        note = f"{len(group.examples)} tables. The mean of the seeds, with its 95% interval over tables and seeds."
+        note = f"{len(group.examples)} tables. Each score is the mean of the seeds, with its 95% interval."
         if theirs:
             note += (
-                f" The published rows are Haussmann's Table {2 if is_english else 3}: one seed, on TaTA's test "
+                f" The published rows are Haussmann's Table {2 if is_english else 3}, from TaTA's test "
                 "tables, with the settings of --paper."
             )
         return Listing(title=f"{group.title}: scores", header=_header(names), rows=rows, note=note)
@@ -101,8 +101,8 @@ class GroupScores:
                 for a, b in pairs
             ],
             labels=2,
-            note="The difference, its 95% interval and its two-sided p, not corrected for the number of tests. "
-            "A model with one seed is taken to have no noise between seeds.",
+            note="The difference, its 95% interval and its two-sided p, not corrected for the number of "
+            "tests. A model with one seed is taken to have no noise between seeds.",
         )
 
     def _by_language(self) -> Listing:

@@ -1,0 +1,105 @@
+"""Reports on files of predictions. Those on studies and runs are in test_study.py."""
+
+import dataclasses
+
+import pytest
+
+from tatagen import workflows
+from tatagen.metrics import Resampling
+from tatagen.tables import Prediction, format_predictions, read_examples
+
+from support import SAMPLE, table_row, write_data
+
+TABLES = SAMPLE / "test.json"
+ROWS = read_examples(TABLES)
+FEW = Resampling(resamples=100)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def written(name, text, rows=ROWS, **fields):
+        predictions = [Prediction(id=row.id, text=text(row), **fields) for row in rows]
+        (tmp_path / f"{name}.jsonl").write_text(format_predictions(predictions), encoding="utf-8")
+        return tmp_path / f"{name}.jsonl"
+
+    return written
+
+
+def section(markdown, title):
+    """A table's rows, by their first cell."""
+    body = next(part for part in markdown.split("## ") if part.partition("\n")[0].endswith(title))
+    rows = [line.strip("| ").split(" | ") for line in body.splitlines() if line.startswith("|")]
+    return {row[0]: row[1:] for row in rows[2:]}
+
+
+def test_one_seed_has_the_figures_of_score_and_compare(write, tmp_path):
+    a, b = write("a", lambda row: row.table.title), write("b", lambda row: row.references[0][:40])
+    text = workflows.report([a, b], tables=[TABLES], out=tmp_path, metrics=["chrf"], resampling=FEW)
+    scores = workflows.score(a, TABLES, intervals=FEW)
+    expected = "{:.3f} ({:.3f} to {:.3f})".format(scores.overall["chrf"], *scores.intervals.overall["chrf"])
+    assert section(text, "scores")["a"] == ["1", expected]
+    difference = workflows.compare(a, b, TABLES, resampling=FEW).overall["chrf"]
+    assert section(text, "paired tests")["b"][1].endswith(f"p = {difference.p_value:.3f})")
+    assert section(text, "by language").keys() == {"English", "French", "Swahili"}
+
+
+def test_files_of_one_name_are_seeds_and_english_has_the_published_rows(write, tmp_path):
+    english = [row for row in ROWS if row.language == "en"]
+    right, wrong = write("a", lambda row: row.references[0], english), write("b", lambda row: "", english)
+    text = workflows.report([f"x={right}", f"x={wrong}"], tables=TABLES, out=tmp_path, metrics=["chrf"])
+    scores = section(text, "scores")
+    assert scores["x"][:2] == ["2", "0.500 (0.000 to 1.000)"]
+    assert scores["Published: mT5-Small"] == ["–", "0.33", "0.15", "0.24", "0.513"]
+
+
+def test_failures_and_writers_are_counted(tmp_path):
+    rows = [table_row(f"T{n}-en-1") for n in range(4)]
+    tables = write_data(tmp_path / "data", test=rows) / "test.json"
+    said = workflows.describe(read_examples(tables)[:1], cells=[[1, 1]])[0].to_prediction()
+    texts = [said.text, said.text, "Kito has 12 wells.", "Wells rose from 12 to 12."]
+    predictions = [
+        dataclasses.replace(said, id=f"T{n}-en-1", text=text, generator="model" if n else "grammar")
+        for n, text in enumerate(texts)
+    ]
+    (tmp_path / "x.jsonl").write_text(format_predictions(predictions))
+    text = workflows.report([tmp_path / "x.jsonl"], tables=[tables], out=tmp_path, resampling=FEW)
+    assert section(text, "failures")["x"] == ["0", "0", "0", "1", "0"]
+    assert section(text, "who wrote")["x"] == ["2", "1", "1"]
+
+
+def test_blueprints_have_the_figures_of_their_analysis(write, tmp_path):
+    path = write("qa", lambda row: row.references[0], blueprint="57%. How many homes have a well? |")
+    text = workflows.report([path], tables=[TABLES], out=tmp_path, metrics=["chrf"], resampling=FEW)
+    found = workflows.analyse_blueprints(path, tables=[TABLES])
+    ours = next(iter(section(text, "Inputs, blueprints and texts").values()))
+    expected = [*found.input_to_blueprint.values(), *found.blueprint_to_text.values()]
+    assert [entry.split()[0] for entry in ours] == [f"{score:.3f}" for score in expected]
+
+
+def test_a_name_stays_text_and_the_same_sources_give_the_same_bytes(cli, write, tmp_path):
+    source = "<b>|\\input{x}$%=" + str(write("a", lambda row: "<script>x</script>"))
+    for out in ("one", "two"):
+        assert cli("report", source, "--tables", TABLES, "--out", tmp_path / out, "--resamples", 100)[0] == 0
+    files = {path.name: path.read_bytes() for path in (tmp_path / "one").iterdir()}
+    assert files == {path.name: path.read_bytes() for path in (tmp_path / "two").iterdir()}
+    assert b"<b>" not in files["report.html"] and files["report.html"].count(b"<script>") == 1
+    assert rb"\<b\>\|\\input{x}\$%" in files["report.md"]
+    assert rb"\textbackslash{}input\{x\}\$\%" in files["report.tex"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["{file}"], "--tables"),
+        (["{file}x", "--tables", TABLES], "does not exist"),
+        (["{file}", "--tables", TABLES, "--baseline", "b"], "Choose from: a."),
+        (["{file}", "--tables", TABLES, "--study", "b"], "no source is such a folder"),
+        (["{file}", "--tables", SAMPLE / "dev.json"], "name no table"),
+    ],
+)
+def test_bad_sources_are_refused_and_nothing_is_written(cli, write, tmp_path, arguments, message):
+    path = write("a", lambda row: "Text.")
+    status, _, err = cli(
+        "report", *(str(one).format(file=path) for one in arguments), "--out", tmp_path / "r"
+    )
+    assert (status, message in err, (tmp_path / "r").exists()) == (2, True, False)

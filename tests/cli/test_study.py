@@ -1,0 +1,147 @@
+"""A grid of tiny models on the bundled sample."""
+
+import dataclasses
+import json
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tatagen import workflows
+from tatagen.errors import InputError
+from tatagen.workflows.study_folder import read_study
+from tatagen.workflows.study_grid import load_study
+
+from support import ONE_LAYER, ROOT, SAMPLE
+
+
+@pytest.fixture(scope="module")
+def grid(tmp_path_factory, vocabulary_file):
+    folder = tmp_path_factory.mktemp("grid")
+    (folder / "size.gin").write_text(f"""
+include 'gin/models/tiny.gin'
+ARCHITECTURE = {dataclasses.asdict(ONE_LAYER)}
+TATAGEN_VOCAB = '{vocabulary_file}'
+TASK_FEATURE_LENGTHS = {{'inputs': 64, 'targets': 64}}
+FINETUNE_STEPS = 40
+EVAL_PERIOD = 10
+LEARNING_RATE = 0.02
+MAX_NEW_TOKENS = 12
+""")
+    (folder / "grid.gin").write_text(f"""
+SIZES = {{'tiny': '{folder / "size.gin"}'}}
+LANGUAGES = ['en']
+SETUPS = {{'vanilla': {{'sweep': {{'REPETITION_PENALTY': [9.0]}}}}, 'grammar': {{}}}}
+""")
+    return folder / "grid.gin"
+
+
+@pytest.fixture(scope="module")
+def finished(grid):
+    result = workflows.study([grid], out=grid.parent / "study", data=SAMPLE)
+    assert not result.failures
+    return grid.parent / "study"
+
+
+@pytest.fixture
+def moved(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "moved")
+
+
+def outputs(folder):
+    return {cell.name: cell.predictions.read_text() for cell in read_study(folder)}
+
+
+def test_cells_share_a_run_and_are_scored_as_by_hand(finished):
+    plain, swept, grammar = read_study(finished)
+    assert (plain.name, grammar.name) == ("vanilla/tiny/en/seed0/test", "grammar/en/test")
+    assert plain.run == swept.run and plain.predictions.read_text() != swept.predictions.read_text()
+    by_hand = workflows.infer(overrides={"MODEL_DIR": plain.run, "TATAGEN_DATA": SAMPLE})
+    assert plain.scores.overall["chrf"] == workflows.score(by_hand, SAMPLE / "test.json").overall["chrf"]
+
+
+def test_a_rerun_starts_nothing_even_without_its_weights(cli, grid, moved, monkeypatch):
+    shutil.rmtree(read_study(moved)[0].run)
+    monkeypatch.delattr("tatagen.workflows.studying.run_command")
+    status, out, _ = cli("study", grid, "--out", moved, "--data", SAMPLE)
+    assert status == 0 and len(out.splitlines()) == 4
+    assert cli("study", grid, "--out", moved, "--data", SAMPLE, "--dry-run")[1].count(": finished") == 3
+
+
+def test_a_failed_cell_leaves_the_others(cli, grid, moved):
+    setups = {"english": {}, "vanilla": {"test_sets": ["ru", "test"]}}
+    status, out, err = cli("study", grid, f"--gin.SETUPS={setups}", "--out", moved, "--data", SAMPLE)
+    assert status == 1 and "2 of 3 cells failed" in err and "in Russian" in err
+    assert out.splitlines()[1].startswith("vanilla/tiny/en/seed0/test")
+
+
+def test_a_killed_study_ends_its_run_and_resumes_to_the_same_outputs(grid, finished, tmp_path):
+    command = [sys.executable, "-m", "tatagen", "study", grid, "--out", tmp_path, "--data", SAMPLE]
+    for moment in ("runs/*/checkpoints/checkpoint_10", "outputs/*/*/predictions.jsonl"):
+        with subprocess.Popen(command) as process:
+            while process.poll() is None and not any(tmp_path.glob(moment)):
+                time.sleep(0.005)
+            process.kill()
+        assert process.returncode == -signal.SIGKILL
+    assert not workflows.study([grid], out=tmp_path, data=SAMPLE).failures
+    assert outputs(tmp_path) == outputs(finished)
+
+
+def test_its_report_has_the_sweep_the_losses_and_the_tests(cli, moved, tmp_path):
+    status, out, _ = cli("report", moved, "--out", tmp_path, "--resamples", 100)
+    titles = [line.removeprefix("## English, test tables: ") for line in out.splitlines() if line[:2] == "##"]
+    assert status == 0 and {"paired tests", "vanilla, tiny, by REPETITION_PENALTY", "losses"} < set(titles)
+    for cell in read_study(moved):
+        assert f"| {cell.scores.overall['chrf']:.3f} (" in out
+
+
+def test_a_run_is_decoded_for_a_report(finished, tmp_path, monkeypatch):
+    cell = read_study(finished)[0]
+    text = workflows.report([f"mine={cell.run}"], out=tmp_path, metrics=["chrf"])
+    assert f"| mine | 1 | {cell.scores.overall['chrf']:.3f} (" in text and "English: losses" in text
+
+
+def test_a_dry_run_writes_nothing_and_its_commands_name_the_same_settings(cli, grid, tmp_path):
+    status, out, _ = cli("study", grid, "--out", tmp_path / "a b", "--data", SAMPLE, "--dry-run")
+    commands = [shlex.split(line) for line in out.splitlines() if line and line[0] != "#"]
+    assert status == 0 and not any(tmp_path.iterdir())
+    assert [command[2] for command in commands] == ["t5x.train", "t5x.infer", "t5x.infer"]
+    assert "--gin.REPETITION_PENALTY=9.0" in commands[2]
+    assert all(any(f"MODEL_DIR='{tmp_path / 'a b'}" in flag for flag in command) for command in commands)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "gin" / "studies").glob("*.gin")), ids=lambda path: path.stem)
+def test_each_shipped_grid_loads(path):
+    if path.stem == "defaults":
+        with pytest.raises(InputError, match="SETUPS"):
+            load_study([path], None, ())
+    else:
+        assert load_study([path], None, ())[0].study_name == path.stem
+
+
+@pytest.mark.parametrize(
+    ("overrides", "message"),
+    [
+        ({"SETUPS": {"vanila": {}}}, "kind of SETUPS"),
+        ({"SETUPS": {"vanilla": {"seed": [1]}}}, "a dictionary with any of"),
+        ({"MACROS": {"EPOCS": 1}}, "EPOCS"),
+        ({"MACROS": {"MODEL_DIR": "x"}}, "which the study sets"),
+        ({"LANGUAGES": ["ru"]}, "An entry of LANGUAGES"),
+        ({"STUDY_NAME": "../x"}, "STUDY_NAME"),
+    ],
+)
+def test_a_slip_in_the_grid_is_refused_before_any_work(grid, tmp_path, overrides, message):
+    with pytest.raises(InputError, match=message):
+        workflows.study([grid], overrides, out=tmp_path, data=SAMPLE)
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_newer_list_of_cells_is_refused(moved):
+    path = moved / "studies" / "study.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
+    with pytest.raises(InputError, match="Upgrade"):
+        read_study(moved)
