@@ -31,8 +31,10 @@ def read_split(
     with settings.using({**macros, "TATAGEN_VOCAB": str(vocabulary.path)}):
         tasks = seqio.get_subtasks(provider)
         present = [task for task in tasks if split in task.splits]
-        if present and len(present) < len(tasks):
-            absent = ", ".join(task.name for task in tasks if task not in present)
+        # The teacher writes training examples alone.
+        lacking = (task.name for task in tasks if task not in present)
+        absent = ", ".join(one for one in lacking if split == "train" or "_cell_teacher_" not in one)
+        if present and absent:
             _log.warning("Left out of %s, because they have no %s examples: %s.", name, split, absent)
         for task in present:
             _check_vocabulary(task, vocabulary)

@@ -35,6 +35,7 @@ class Decoding:
     constrain_numbers: bool | None = None
     constrain_ending: bool = True
     num_candidates: int = 1
+    num_rounds: int = 1
     selector: Literal["check", "stata"] = "check"
     selector_path: str | None = None
     min_score: float = 0.0
@@ -49,6 +50,12 @@ class Decoding:
         require_seed("DECODE_SEED", self.decode_seed)
         count = self.num_candidates
         require(1 <= count <= MAX_CANDIDATES, "NUM_CANDIDATES", count, f"from 1 to {MAX_CANDIDATES}")
+        require(
+            1 <= self.num_rounds <= MAX_CANDIDATES,
+            "NUM_ROUNDS",
+            self.num_rounds,
+            f"from 1 to {MAX_CANDIDATES}",
+        )
         if self.decode_method == "beam":
             require(count <= self.num_beams, "NUM_CANDIDATES", count, "at most NUM_BEAMS in beam search")
         require(0 <= self.min_score <= 1, "MIN_SCORE", self.min_score, "from 0 to 1")
@@ -56,7 +63,7 @@ class Decoding:
     @property
     def selects(self) -> bool:
         """Whether outputs are judged."""
-        return self.num_candidates > 1 or self.grammar_fallback
+        return self.num_candidates > 1 or self.num_rounds > 1 or self.grammar_fallback
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

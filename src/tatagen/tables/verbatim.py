@@ -40,7 +40,7 @@ class Verbatim:
         starts = [token.start for token in tokens]
         for match in _QUOTED.finditer(text, max(starts[0] - _MARGIN, 0), tokens[-1].end + _MARGIN):
             places = tuple(range(*(bisect.bisect_left(starts, end) for end in match.span())))
-            if places and len(owners := self._owners.get(_key(match[1]), ())) == 1:
+            if places and len(owners := self._owners.get(label_key(match[1]), ())) == 1:
                 yield Quotation(*next(iter(owners)), places)
 
     def echoes(self, text: str, tokens: Sequence[Token]) -> set[int]:
@@ -57,7 +57,7 @@ class Verbatim:
             for line, heading in lines.items() if len(lines) > 1 else ():
                 whole = " ".join(heading.labels)
                 for name in {*heading.labels, whole, f"{heading.section} {whole}", f"{corner} {whole}"}:
-                    owners.setdefault(_key(name), set()).add((axis, line))
+                    owners.setdefault(label_key(name), set()).add((axis, line))
         return owners
 
     @functools.cached_property
@@ -66,7 +66,12 @@ class Verbatim:
         return {run for text in captions for run in _runs(text, self._evidence.tokens_of_label(text))}
 
 
-def _key(text: str) -> _Key:
+def quoted_keys(text: str) -> set[_Key]:
+    return set(map(label_key, _QUOTED.findall(text)))
+
+
+def label_key(text: str) -> _Key:
+    """The same for two spellings that differ only in case, accents or punctuation."""
     return tuple(_PIECE.findall(fold(text)))
 
 

@@ -16,10 +16,14 @@ from tatagen.tables import Example, Fit, Prediction, link_numbers
 from tatagen.workflows.guidance import Brief
 
 
-class _Candidate(NamedTuple):
+class Candidate(NamedTuple):
     passes: bool
     score: float
     output: Output
+
+
+def best_of(candidates: Sequence[Candidate]) -> Candidate:
+    return max(candidates, key=lambda candidate: candidate[:2])
 
 
 class Selector:
@@ -36,17 +40,14 @@ class Selector:
     def warn_of_seen_tables(self, examples: Sequence[Example]) -> None:
         warn_of_seen_tables("the selector", self._stata or self._checker, examples)
 
-    def choose(self, briefs: Sequence[Brief], outputs: Sequence[Sequence[Output]]) -> list[Prediction]:
-        """For each brief, the best-scored of its outputs that passes. Among equals, the first."""
+    def best(self, briefs: Sequence[Brief], outputs: Sequence[Sequence[Output]]) -> list[Candidate]:
+        """For each brief, its best-scored output that passes, or else of all. Among equals, the first."""
         distinct = [list({output.text: output for output in group}.values()) for group in outputs]
         pairs = [(brief, output) for brief, group in zip(briefs, distinct, strict=True) for output in group]
         judged = iter(self._judge(pairs))
-        return [
-            self._best(brief, [next(judged) for _ in group])
-            for brief, group in zip(briefs, distinct, strict=True)
-        ]
+        return [best_of([next(judged) for _ in group]) for group in distinct]
 
-    def _judge(self, pairs: Sequence[tuple[Brief, Output]]) -> list[_Candidate]:
+    def _judge(self, pairs: Sequence[tuple[Brief, Output]]) -> list[Candidate]:
         examples = [brief.example for brief, _ in pairs]
         written = [output.as_prediction(brief.example.id) for brief, output in pairs]
         verdicts = [self._checker.check(one.text, row) for one, row in zip(written, examples, strict=True)]
@@ -55,10 +56,11 @@ class Selector:
             results = self._stata.score([one.text for one in written], examples)
             scores = [one.score if one.probability is None else one.probability for one in results]
         return [
-            _Candidate(
+            Candidate(
                 score >= self._decoding.min_score
                 and _is_sound(verdict)
-                and not find_failures(prediction, brief.example),
+                and not find_failures(prediction, brief.example)
+                and (not (plan := brief.plan_of(output)) or brief.planner.keeps_to(plan, prediction.text)),
                 score,
                 output,
             )
@@ -67,8 +69,8 @@ class Selector:
             )
         ]
 
-    def _best(self, brief: Brief, candidates: Sequence[_Candidate]) -> Prediction:
-        best = max(candidates, key=lambda candidate: candidate[:2])
+    def settle(self, brief: Brief, best: Candidate) -> Prediction:
+        """The candidate, unless it fails and the grammar may stand in."""
         if best.passes or not self._decoding.grammar_fallback:
             return brief.prediction(best.output)
         blank = Prediction(id=brief.example.id, text="", generator="grammar")

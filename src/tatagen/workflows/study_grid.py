@@ -11,6 +11,7 @@ from tatagen.errors import InputError, require
 from tatagen.files import PathLike
 from tatagen.metrics.catalogue import metric_names
 from tatagen.workflows.experiment import Experiment, load_experiment
+from tatagen.workflows.gin_macros import config_root
 from tatagen.workflows.settings import load_settings
 from tatagen.workflows.study_folder import TRAINING_LANGUAGES, GridPoint, SetupKind, TestSet
 
@@ -101,7 +102,9 @@ def _jobs(study: Study, name: str, search_paths: Sequence[PathLike]) -> Iterator
     file, task, _ = MIXTURES[setup["kind"]]
     variants = [{}, *({macro: value} for macro, values in setup["sweep"].items() for value in values)]
     for size, languages, seed, variant in itertools.product(setup["sizes"], groups, setup["seeds"], variants):
-        files = (study.sizes[size], f"gin/mixtures/{file}.gin", *study.files, *setup["files"])
+        mixture = f"gin/mixtures/{file}{'_en' * (languages == ('en',))}.gin"
+        mixture = mixture if (config_root() / mixture).exists() else f"gin/mixtures/{file}.gin"
+        files = (study.sizes[size], mixture, *study.files, *setup["files"])
         overrides = study.macros | setup["macros"] | variant
         if fixed_ones := [macro for macro in overrides if macro in _SET_BY_THE_GRID]:
             raise InputError(f"The set-up {name} sets {fixed_ones[0]}, which the study sets. Remove it.")

@@ -55,8 +55,8 @@ def model() -> T5XModel:
         )
     if experiment.decoding.selects:
         raise InputError(
-            "T5X writes one output for each input, and cannot choose among several. Unset NUM_CANDIDATES and "
-            "GRAMMAR_FALLBACK, or give MODEL_DIR to `tatagen infer`, which can."
+            "T5X writes one output for each input, and cannot choose among several. Unset NUM_CANDIDATES, "
+            "NUM_ROUNDS and GRAMMAR_FALLBACK, or give MODEL_DIR to `tatagen infer`, which can."
         )
     guidance = _guidance()
     return T5XModel(

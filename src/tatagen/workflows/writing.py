@@ -18,13 +18,14 @@ from tatagen.tables import Example, Prediction
 from tatagen.tables.lexicon import known_language
 from tatagen.workflows.experiment import Experiment
 from tatagen.workflows.guidance import Brief, Guidance, blueprint_kind
-from tatagen.workflows.selection import Selector
+from tatagen.workflows.selection import Selector, best_of
 
 _log = logging.getLogger(__name__)
 # A table's plans take about a megabyte, so only this many tables have theirs at once.
 _GUIDED_AT_ONCE = 256
 # Samples often share their blueprint.
 _SAMPLES_A_PLAN = 4
+_SEEDS = 2**32
 
 
 class Request(NamedTuple):
@@ -80,7 +81,7 @@ class Writer:
                     outputs[index] = found
                     advance()
                 if self._selector:
-                    predictions += self._selector.choose(briefs, outputs)
+                    predictions += self._select(self._selector, briefs, [row for row, _ in part], outputs)
                 else:
                     predictions += [
                         brief.prediction(one) for brief, (one,) in zip(briefs, outputs, strict=True)
@@ -102,6 +103,28 @@ class Writer:
         parts = (split_output(output.text) for output in outputs)
         found = dict.fromkeys(Blueprint.parse(one.blueprint or "") for one in parts if one.reached_text)
         return [blueprint for blueprint in found if blueprint.pairs][:count]
+
+    def _select(
+        self,
+        selector: Selector,
+        briefs: Sequence[Brief],
+        rows: Sequence[Tokenized],
+        outputs: list[list[Output]],
+    ) -> list[Prediction]:
+        """Each later round samples anew, for the tables that still have no candidate that passes."""
+        best = selector.best(briefs, outputs)
+        for number in range(1, self._decoding.num_rounds):
+            if not (left := [index for index, one in enumerate(best) if not one.passes]):
+                break
+            _log.info("Round %d: drawing again for %d of %d.", number + 1, len(left), len(briefs))
+            seed = (self._decoding.decode_seed + number) % _SEEDS
+            sampling = dataclasses.replace(self._decoding, decode_method="sample", decode_seed=seed)
+            again = [briefs[index] for index in left]
+            drawn = dict(self._decode(again, [rows[index] for index in left], sampling))
+            found = selector.best(again, [drawn[place] for place in range(len(left))])
+            for index, one in zip(left, found, strict=True):
+                best[index] = best_of([best[index], one])
+        return list(map(selector.settle, briefs, best))
 
     def _decode(
         self, briefs: Sequence[Brief], rows: Sequence[Tokenized], decoding: Decoding

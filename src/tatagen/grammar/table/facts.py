@@ -110,7 +110,9 @@ def _facts_of(series: Series) -> Iterator[Fact]:
             yield Fact(Relation.CHANGE, (earlier,), (exact[-1],), series)
         return
     top, runner_up = heapq.nlargest(2, exact, key=amount_of)
-    yield comparison(series, top, runner_up)
+    # Beside a group, a survey's figure would read as that group's in another year.
+    if len({heading_of(value, series.axis).year is None for value in (top, runner_up)}) == 1:
+        yield comparison(series, top, runner_up)
     if not series.total:
         return
     if series.adds_up and not top.is_percent:

@@ -246,7 +246,8 @@ class Names:
             return ""
         title = rewritten(tidy(self._reading.table.title), self._wording.title_rewrites)
         division = split_division(title, self._wording, self._words)[1]
-        ages = (word for word in WORD.findall(division) if self._words.is_only("ages", word))
+        # In "by age at marriage", the word alone would be another age.
+        ages = (word for word in WORD.findall(division)[-2:] if self._words.is_only("ages", word))
         return "" if self._words.found("and", division) else next(ages, "").lower()
 
     def _as_an_age(self, age: str, band: str, axis: int) -> str:

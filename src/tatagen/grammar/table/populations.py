@@ -75,7 +75,8 @@ def own_populations(headings: Mapping[int, Heading], words: LabelWords) -> dict[
 def _names_its_whole(label: str, words: LabelWords) -> bool:
     if split_population(label, words)[0]:
         return True
-    names = words_of(label)
-    if len(names) >= _SHORTEST_CLAUSE and opens_with_percent(label) and names[1] in words.of("links"):
-        return True
+    for clause in label.split("("):
+        names = words_of(clause)
+        if len(names) >= _SHORTEST_CLAUSE and opens_with_percent(clause) and names[1] in words.of("links"):
+            return True
     return any(opens_with_among(clause, words) for clause in _CLAUSE_END.split(label))

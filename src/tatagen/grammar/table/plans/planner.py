@@ -16,6 +16,7 @@ from tatagen.grammar.table.describer import Describer
 from tatagen.grammar.table.facts import Fact
 from tatagen.grammar.table.plans.aligning import Aligner, Alignment
 from tatagen.grammar.table.plans.candidates import Candidate, best_candidates
+from tatagen.grammar.table.plans.fidelity import keeps_to_plan
 from tatagen.grammar.table.plans.matching import is_realisation
 from tatagen.grammar.table.plans.plan import Plan, PlanWriter
 from tatagen.grammar.table.plans.relations import Relations
@@ -26,6 +27,7 @@ from tatagen.grammar.table.wording import Wording, load_wording
 from tatagen.grammar.treebank import Treebank
 from tatagen.tables.lexicon import known_language
 from tatagen.tables.table import Table
+from tatagen.tables.table_index import index_of
 
 USUAL_PLANS = 256
 
@@ -103,15 +105,22 @@ class Planner:
 
     def is_grammar_text(self, plan: Plan, text: str) -> bool:
         """Whether a text is, but for case and spaces, any of those that the grammar has for a plan."""
-        forests = [
-            [self._describer.forest(fact, is_opening=is_opening) for is_opening in (True, False)]
-            for fact in plan.facts
-        ]
-        return is_realisation(text, forests)
+        return is_realisation(text, self._forests(plan))
+
+    def keeps_to(self, plan: Plan, text: str) -> bool:
+        """Whether a text, in words of its own or not, names all of a plan's cells and adds nothing."""
+        nodes = (node for step in self._forests(plan) for forest in step for node in forest.nodes)
+        pieces = {item for node in nodes for body in node.bodies for item in body if isinstance(item, str)}
+        index = index_of(self.table, known_language(self._wording.language, self.table.title))
+        return keeps_to_plan(text, plan, index, self.say(plan).text, pieces)
 
     def align(self, reference: str) -> Alignment:
         """The plan that a reference states, unless the table does not support it."""
         return self._aligner.align(reference)
+
+    def _forests(self, plan: Plan) -> list[list[Forest]]:
+        """For each step, as an opening sentence and as a later one."""
+        return [[self._describer.forest(fact, is_opening=x) for x in (True, False)] for fact in plan.facts]
 
     def _candidates(self, count: int) -> list[Candidate]:
         reading = self._describer.reading
