@@ -120,3 +120,17 @@ def tiny_folder(tiny_model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "tiny"
     export_model(tiny_model, folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def planning_model(tiny_model, tmp_path_factory):
+    """The tiny model, with a vocabulary that has the punctuation of blueprints."""
+    import dataclasses
+
+    from tatagen.model.vocabulary import load_vocabulary
+
+    from support import write_vocabulary
+
+    path = tmp_path_factory.mktemp("vocabulary") / "spiece.model"
+    vocabulary = load_vocabulary(write_vocabulary(path, user_defined_symbols=list(":;=-?")))
+    return dataclasses.replace(tiny_model, vocabulary=vocabulary)

@@ -12,7 +12,7 @@ from tatagen.inference import constraints
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.generate import generate
 from tatagen.inference.guides import Constraints
-from tatagen.model.vocabulary import EOS_ID, load_vocabulary
+from tatagen.model.vocabulary import EOS_ID
 from tatagen.tables import Example, Table, find_numbers, linearize, read_folder
 from tatagen.workflows.guidance import Brief, Guidance
 
@@ -27,9 +27,9 @@ COUNTS = Table(title="Wells", grid=(("", "Wells"), ("Kito", 1250), ("Lumo", -3.5
 
 
 @pytest.fixture(scope="module")
-def can_write(vocabulary_file):
+def can_write(planning_model):
     """Whether the constraints let a text through, token by token, to its end."""
-    vocabulary = load_vocabulary(vocabulary_file)
+    vocabulary = planning_model.vocabulary
 
     @jax.jit
     def walk(rules, guide, tokens):
@@ -86,20 +86,20 @@ def test_without_a_plan_a_text_may_use_any_of_the_tables_numbers(can_write):
 @pytest.mark.parametrize(
     "settings", [{}, {"decode_method": "beam", "num_beams": 2}, {"num_candidates": 2}], ids=str
 )
-def test_random_weights_write_a_true_plan_and_end_only_after_stating_it(tiny_model, settings):
+def test_random_weights_write_a_true_plan_and_end_only_after_stating_it(planning_model, settings):
     vocabulary, decoding = (
-        tiny_model.vocabulary,
+        planning_model.vocabulary,
         Decoding(max_new_tokens=128, decode_batch_size=3, **settings),
     )
     guidance = Guidance(vocabulary, TINY.vocab_size, decoding, "cells")
     briefs = [Brief(guidance, row) for row in read_folder(SAMPLE)["test"][:5]]
     inputs = [[*vocabulary.encode(linearize(brief.example.table))[:60], EOS_ID] for brief in briefs]
     # A taste for digits and for ending makes both constraints bite.
-    kernel = tiny_model.params["decoder"]["logits_dense"]["kernel"].copy()
+    kernel = planning_model.params["decoder"]["logits_dense"]["kernel"].copy()
     kernel[:, [n for n in range(3, vocabulary.num_pieces) if re.search(r"\d", vocabulary.decode([n]))]] *= 3
-    params = jax.tree.map(np.array, tiny_model.params)
+    params = jax.tree.map(np.array, planning_model.params)
     params["decoder"]["logits_dense"]["kernel"] = kernel
-    model = dataclasses.replace(tiny_model, params=params)
+    model = dataclasses.replace(planning_model, params=params)
     rules = Constraints(guidance.rules, [brief.guide() for brief in briefs])
     found = generate(model, inputs, decoding, num_outputs=decoding.num_candidates, constraints=rules)
 
@@ -107,7 +107,7 @@ def test_random_weights_write_a_true_plan_and_end_only_after_stating_it(tiny_mod
     for brief, output in ((brief, one) for brief, group in zip(briefs, found, strict=True) for one in group):
         prediction = brief.prediction(output)
         plan = Planner(brief.example.table, brief.language).from_text(prediction.blueprint)
-        assert prediction.cells == plan.cells
+        assert prediction.cells == plan.cells and "Verbalisation" not in prediction.text
         numbers = [one for one in find_numbers(prediction.text) if one.text[-1].isdigit()]
         sizes = [abs(float(figure.amount)) for figure in (*plan.required, *plan.allowed)]
         for number in numbers:
