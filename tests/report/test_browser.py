@@ -9,6 +9,8 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from tatagen.report.page import Section, Span, Text, render_page
+from tatagen.report.parts import Entry, Listing
+from tatagen.report.plots import Point, correlation_plot
 from tatagen.tables import Example, Table
 
 MARKUP = (
@@ -142,3 +144,15 @@ def test_text_has_enough_contrast_in_each_scheme(page, scheme):
     for name, ground in (("td", paper), ("mark", paper), (".note", paper), ("td.lit", lit), ("a.lit", lit)):
         dark, light = sorted(map(luminance, (find(page, name)[0].value_of_css_property("color"), ground)))
         assert (light + 0.05) / (dark + 0.05) >= 4.5
+
+
+def test_a_reports_plot_is_drawn_and_its_names_stay_text(browser, tmp_path):
+    listing = Listing(title=MARKUP, header=[MARKUP, "chrF"], rows=[[Entry(MARKUP), Entry("0.3", MARKUP)]])
+    plot = correlation_plot(MARKUP, {MARKUP: [Point(MARKUP + "$x^$", 0.5)]}, MARKUP)
+    (tmp_path / "report.html").write_text(render_page(SECTIONS[:1], [listing, plot]), "utf-8")
+    browser.get((tmp_path / "report.html").as_uri())
+    (image,) = find(browser, "img")
+    assert image.get_property("naturalWidth") > 0 and browser.title == "Report"
+    assert find(browser, ".listing tbody th")[0].text == MARKUP
+    ActionChains(browser).move_to_element(find(browser, "a.supported")[0]).perform()
+    assert lit_cells(browser) == ["41"]

@@ -26,6 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     chosen = {name: getattr(args, name) for name in ("out", "study", "baseline", "annotations", "examples")}
-    metrics = metric_arguments(args) | ({} if args.metrics else {"metrics": None})
+    metrics = metric_arguments(args)
+    if not args.metrics:
+        del metrics["metrics"]
     resampling = resampling_argument(args)
     print(report(args.sources, tables=args.tables or (), resampling=resampling, **chosen, **metrics), end="")

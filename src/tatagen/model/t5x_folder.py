@@ -15,7 +15,7 @@ from typing import Any
 from etils import epath
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, is_remote
+from tatagen.files import PathLike, is_remote, parse_versioned
 from tatagen.model.architecture import Architecture
 from tatagen.model.event_files import logged_scalars
 
@@ -95,15 +95,11 @@ def read_record(path: PathLike) -> Record | None:
     file = find_beside(path, RECORD_FILE)
     if file is None:
         return None
-    try:
-        stored = json.loads(file.read_bytes())
-        if (version := stored["format_version"]) == _FORMAT_VERSION:
-            return Record(Architecture(**stored["architecture"]), dict(stored.get("macros", {})))
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{file} is damaged ({error!r}). Copy it again, or remove it.") from error
-    raise InputError(
-        f"{file} has format version {version}, and this tatagen reads {_FORMAT_VERSION}. Upgrade tatagen."
-    )
+
+    def make(architecture: dict[str, Any], macros: Any = (), **_: Any) -> Record:
+        return Record(Architecture(**architecture), dict(macros))
+
+    return parse_versioned(file.read_bytes(), file, _FORMAT_VERSION, make, "Copy it again, or remove it.")
 
 
 def _path(path: PathLike) -> epath.Path:

@@ -13,7 +13,7 @@ import filelock
 import numpy as np
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, is_remote, remove_drafts, write_atomically
+from tatagen.files import PathLike, is_remote, parse_versioned, remove_drafts, write_atomically
 from tatagen.model.architecture import Architecture
 from tatagen.model.network import abstract_params
 from tatagen.model.pretrained import Model
@@ -129,13 +129,4 @@ class RunFolder:
 
 
 def _read(path: Path, make: Callable[..., _T]) -> _T:
-    """`make` takes the file's fields but its version."""
-    try:
-        stored = json.loads(path.read_bytes())
-        if (version := stored.pop("format_version")) == FORMAT_VERSION:
-            return make(**stored)
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path} is damaged ({error!r}). Copy the run folder again, whole.") from error
-    raise InputError(
-        f"{path} has format version {version}, and this tatagen reads {FORMAT_VERSION}. Upgrade tatagen."
-    )
+    return parse_versioned(path.read_bytes(), path, FORMAT_VERSION, make, "Copy the run folder again, whole.")

@@ -1,5 +1,6 @@
 """Turns studies, runs and prediction files into one page, and into Markdown and LaTeX."""
 
+import dataclasses
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -108,7 +109,7 @@ def _default_metrics(
     return (
         list(dict.fromkeys(name for cell in cells for name in cell.scores.overall)),
         paper or any(cell.paper_metrics for cell in cells),
-        MetricModels(**vars(models) | {"stata": stata}),
+        dataclasses.replace(models, stata=stata),
     )
 
 

@@ -158,7 +158,7 @@ def write_study(folder: Path, name: str, cells: Sequence[StudyCell], *, keep: Co
 
 def scores_from_json(stored: dict[str, Any]) -> Scores:
     """From what `tatagen score --json` prints, without intervals."""
-    return Scores(**stored | {"languages_left_out": tuple(stored["languages_left_out"])})
+    return dataclasses.replace(Scores(**stored), languages_left_out=tuple(stored["languages_left_out"]))
 
 
 def _read(path: Path, folder: Path) -> list[StudyCell]:
@@ -178,7 +178,7 @@ def _read(path: Path, folder: Path) -> list[StudyCell]:
 
 
 def _cell(fields: dict[str, Any], folder: Path) -> StudyCell:
-    typed = {name: fields[name] and folder / fields[name] for name in _PATHS} | {
+    typed: dict[str, Any] = {name: fields[name] and folder / fields[name] for name in _PATHS} | {
         "languages": tuple(fields["languages"]),
         "tables": tuple(folder / name for name in fields["tables"]),
         "scores": scores_from_json(fields["scores"]),

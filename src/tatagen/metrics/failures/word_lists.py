@@ -5,6 +5,7 @@ import functools
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from tatagen.tables.lexicon import fold
 
@@ -42,8 +43,10 @@ class WordLists:
 def word_lists(language: str) -> WordLists:
     stored = json.loads(Path(__file__).with_name("words.json").read_bytes())[language]
     letters, marks = stored.pop("letters"), stored.pop("marks")
-    sets = {name: frozenset(fold(stored.pop(name)).split()) for name in ("frequent", "shared")}
-    patterns = {name: _any_of(phrases) for name, phrases in stored.items()}
+    sets: dict[str, Any] = {
+        name: frozenset(fold(stored.pop(name)).split()) for name in ("frequent", "shared")
+    }
+    patterns: dict[str, Any] = {name: _any_of(phrases) for name, phrases in stored.items()}
     return WordLists(letters=re.compile(f"[{letters}]"), marks=marks, **sets, **patterns)
 
 

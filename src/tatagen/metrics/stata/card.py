@@ -2,9 +2,9 @@
 
 import dataclasses
 import json
-from typing import get_args
+from typing import Any, get_args
 
-from tatagen.errors import InputError
+from tatagen.files import parse_versioned
 from tatagen.metrics.stata.calibration import Calibration
 from tatagen.metrics.stata.inputs import Variant
 from tatagen.metrics.stata.splits import Selection
@@ -34,15 +34,9 @@ class Card:
 
 
 def parse_card(content: bytes, source: str) -> Card:
-    try:
-        stored = json.loads(content)
-        if (version := stored.pop("format_version")) == _FORMAT_VERSION:
-            for name, make in (("selection", Selection), ("calibration", Calibration)):
-                stored[name] = stored[name] and make(**stored[name])
-            seen = stored.pop("seen_tables")
-            return Card(**stored, seen_tables=None if seen is None else tuple(seen))
-    except (ValueError, KeyError, TypeError, AttributeError, InputError) as error:
-        raise InputError(f"{source} is damaged ({error!r}). Copy the model's folder again, whole.") from error
-    raise InputError(
-        f"{source} has format version {version}, and this tatagen reads {_FORMAT_VERSION}. Upgrade tatagen."
-    )
+    def make(seen_tables: Any, **stored: Any) -> Card:
+        for name, part in (("selection", Selection), ("calibration", Calibration)):
+            stored[name] = stored[name] and part(**stored[name])
+        return Card(**stored, seen_tables=None if seen_tables is None else tuple(seen_tables))
+
+    return parse_versioned(content, source, _FORMAT_VERSION, make, "Copy the model's folder again, whole.")

@@ -7,7 +7,7 @@ from tatagen.grammar.table.plans.plan import Plan, labels_of
 from tatagen.tables.table_index import TableIndex
 from tatagen.tables.verbatim import label_key, quoted_keys
 
-_PAIRS = ("()", "“”", "«»")
+_PAIRS = (("(", ")"), ("“", "”"), ("«", "»"))
 
 
 def keeps_to_plan(text: str, plan: Plan, index: TableIndex, model: str, pieces: Iterable[str]) -> bool:
