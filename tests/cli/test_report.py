@@ -52,6 +52,17 @@ def test_files_of_one_name_are_seeds_and_english_has_the_published_rows(write, t
     assert scores["Published: mT5-Small"] == ["–", "0.33", "0.15", "0.24", "0.513"]
 
 
+def test_files_that_only_share_a_stem_are_not_seeds(write, tmp_path):
+    (tmp_path / "b").mkdir()
+    sources = [
+        write("out", lambda row: "One."),
+        write("b/out", lambda row: "Two."),
+        write("vanilla", lambda row: ""),
+    ]
+    text = workflows.report(sources, tables=TABLES, out=tmp_path, metrics=["chrf"], resampling=FEW)
+    assert [row[0] for row in section(text, "paired tests").values()] == ["vanilla"] * 2
+
+
 def test_failures_and_writers_are_counted(tmp_path):
     rows = [table_row(f"T{n}-en-1") for n in range(4)]
     tables = write_data(tmp_path / "data", test=rows) / "test.json"

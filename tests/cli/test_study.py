@@ -65,7 +65,7 @@ def test_cells_share_a_run_and_are_scored_as_by_hand(finished):
 
 
 def test_a_rerun_starts_nothing_even_without_its_weights(cli, grid, moved, monkeypatch):
-    shutil.rmtree(read_study(moved)[0].run)
+    shutil.rmtree(moved / "runs")
     monkeypatch.delattr("tatagen.workflows.studying.run_command")
     status, out, _ = cli("study", grid, "--out", moved, "--data", SAMPLE)
     assert status == 0 and len(out.splitlines()) == 4
@@ -111,7 +111,7 @@ def test_a_dry_run_writes_nothing_and_its_commands_name_the_same_settings(cli, g
     assert status == 0 and not any(tmp_path.iterdir())
     assert [command[2] for command in commands] == ["t5x.train", "t5x.infer", "t5x.infer"]
     assert "--gin.REPETITION_PENALTY=9.0" in commands[2]
-    assert all(any(f"MODEL_DIR='{tmp_path / 'a b'}" in flag for flag in command) for command in commands)
+    assert all(any(f'MODEL_DIR="{tmp_path / "a b"}' in flag for flag in command) for command in commands)
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "gin" / "studies").glob("*.gin")), ids=lambda path: path.stem)
@@ -130,6 +130,7 @@ def test_each_shipped_grid_loads(path):
         ({"SETUPS": {"vanilla": {"seed": [1]}}}, "a dictionary with any of"),
         ({"MACROS": {"EPOCS": 1}}, "EPOCS"),
         ({"MACROS": {"MODEL_DIR": "x"}}, "which the study sets"),
+        ({"SETUPS": {"vanilla": {"sweep": {"FAST_EPOCHS": [1]}}}}, "only other macros read"),
         ({"LANGUAGES": ["ru"]}, "An entry of LANGUAGES"),
         ({"STUDY_NAME": "../x"}, "STUDY_NAME"),
     ],
@@ -140,8 +141,19 @@ def test_a_slip_in_the_grid_is_refused_before_any_work(grid, tmp_path, overrides
     assert not any(tmp_path.iterdir())
 
 
-def test_a_newer_list_of_cells_is_refused(moved):
+def test_cells_of_other_settings_leave_the_list_with_a_warning(grid, moved, monkeypatch, caplog):
+    def stop(arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("tatagen.workflows.studying.run_command", stop)
+    changed = {"SETUPS": {"grammar": {}, "vanilla": {"macros": {"LEARNING_RATE": 0.5}}}}
+    with pytest.raises(KeyboardInterrupt):
+        workflows.study([grid], changed, out=moved, data=SAMPLE)
+    assert [cell.setup for cell in read_study(moved)] == ["grammar"] and "2 finished cells" in caplog.text
+
+
+def test_a_newer_list_of_cells_is_refused(grid, moved):
     path = moved / "studies" / "study.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"version": 2}))
     with pytest.raises(InputError, match="Upgrade"):
-        read_study(moved)
+        workflows.study([grid], out=moved, data=SAMPLE)

@@ -11,6 +11,7 @@ from tatagen.tables import Example, Table, read_examples
 from tatagen.tables.ids import table_key
 from tatagen.workflows import writing
 from tatagen.workflows.experiment import load_experiment
+from tatagen.workflows.guidance import blueprint_kind
 
 TABLE = Table(
     title="Homes with a well in towns and villages",
@@ -88,6 +89,25 @@ def test_a_count_is_not_called_a_percentage():
     plan = planner.from_cells([[0, 1]])
     assert planner.keeps_to(plan, "Kito has 120 wells.")
     assert not planner.keeps_to(plan, "The percentage of wells is 120 in Kito.")
+
+
+def test_a_comparison_needs_both_values_and_is_no_change():
+    planner = Planner(Table(title="Wells", grid=(("Kito", 120), ("Lumo", 70))), "en")
+    expected = {
+        "Wells are 120 for Kito and 70 for Lumo.": True,
+        "Wells are 120 for Kito and Lumo.": False,
+        "Wells are more than 120 for Kito and 70 for Lumo.": False,
+        "Wells increased from 70 for Lumo to 120 for Kito.": False,
+    }
+    assert {
+        text: planner.keeps_to(planner.from_cells([[0, 1], [1, 1]]), text) for text in expected
+    } == expected
+
+
+def test_only_the_end_of_a_tasks_name_tells_its_kind():
+    names = ["sickle_cell_vanilla_en", "x_cell_taught_fr", "tata_english_blueprint"]
+    kinds = [blueprint_kind(load_experiment([], {"MIXTURE_OR_TASK_NAME": name})) for name in names]
+    assert kinds == ["none", "cells", "english"]
 
 
 def test_the_selectors_weights_have_seen_no_test_table(real_data):

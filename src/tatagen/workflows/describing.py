@@ -34,6 +34,7 @@ class Description:
         reason: Why there is no sentence, if there is none, and what to do about it.
         blueprint: The plan that was given or that a model wrote, if any. Several have a line each.
         stop: Why a model stopped writing.
+        model_was_asked: Whether any sentence by the grammar stands in for a model's.
     """
 
     example: Example
@@ -43,6 +44,7 @@ class Description:
     reason: str = ""
     blueprint: str | None = None
     stop: str | None = None
+    model_was_asked: bool = False
 
     @property
     def text(self) -> str:
@@ -145,7 +147,7 @@ def _texts(description: Description) -> list[Text]:
     if not description.sentences:
         return [Text("", description.language, note=f"Nothing to say: {description.reason}")]
     notes = {"model": "Written by a model. Check it against the table.", "grammar": ""}
-    if description.generator == "model":
+    if description.model_was_asked:
         notes["grammar"] = "Written by the grammar, since none of the model's texts passed."
     return [
         Text(one.text, description.language, [_span(number) for number in one.numbers], notes[one.generator])
@@ -225,6 +227,7 @@ def _by_model(
             sentences=tuple(sentences),
             generator="model" if any(one.generator == "model" for one in predictions) else "grammar",
             reason="" if sentences else "the model wrote no text. Leave out --model to use the grammar.",
+            model_was_asked=True,
             blueprint=_joined([one.blueprint for one in predictions]),
             stop=max((one.stop for one in predictions if one.stop), key="length".__eq__, default=None),
         )

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 
 import numpy as np
 
@@ -19,15 +20,19 @@ from tatagen.tables.lexicon import known_language
 from tatagen.tables.numerals import table_numerals
 from tatagen.workflows.experiment import Experiment
 
-_KINDS_BY_TASK = {"_cell_": "cells", "_english_blueprint": "english", "_translated_blueprint": "translated"}
+_KINDS_BY_TASK = {
+    "cell_(blueprint|taught|teacher)": "cells",
+    "english_blueprint": "english",
+    "translated_blueprint": "translated",
+}
 Tokens = tuple[int, ...]
 
 
 def blueprint_kind(experiment: Experiment) -> str:
     """What a model writes before its text: `cells`, `english`, `translated` or `none`."""
     task = experiment.data.mixture_or_task_name
-    by_task = next((kind for part, kind in _KINDS_BY_TASK.items() if part in task), "none")
-    return experiment.decoding.blueprint_kind or by_task
+    kinds = (kind for end, kind in _KINDS_BY_TASK.items() if re.search(f"_{end}(_[a-z]{{2}})?$", task))
+    return experiment.decoding.blueprint_kind or next(kinds, "none")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -33,7 +33,7 @@ def write_about(
     overrides = {"CHECKPOINT_PATH": str(model), **selection}
     experiment, source = load_settings_of_run((), overrides, ())
     kind = blueprint_kind(experiment)
-    if kind == "cells" or any(selection.values()):
+    if kind == "cells" or selection:
         experiment, source = load_settings_of_run([config_root() / _SELECTING], overrides, ())
     if count > 1 and kind == "none":
         raise InputError("This model writes one text, with no plan. Leave out --sentences, or --model.")

@@ -174,7 +174,7 @@ def _baseline(systems: Sequence[System], system: System, name: str | None) -> Sy
     """That of this name, or else the vanilla one, or else the first; of the system's own size if possible."""
 
     def rank(one: System) -> tuple[bool, ...]:
-        is_vanilla = bool(one.cell and one.cell.kind == "vanilla")
+        is_vanilla = (one.cell.kind if one.cell else one.name) == "vanilla"
         size = system.cell and system.cell.size
         return (
             name is not None and is_called(one, name),

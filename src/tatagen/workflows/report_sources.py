@@ -67,7 +67,13 @@ def gather(sources: Sequence[PathLike], tables: Sequence[PathLike], study: str |
     if not sources:
         raise InputError("Nothing to report on. Name a study's folder, a run or a file of predictions.")
     groups: list[Group] = []
-    named = [_named(source) for source in sources]
+    given = list(dict.fromkeys(map(_named, sources)))
+    # Only a name that is given makes seeds of two sources.
+    short = [name or (path.name if path.is_dir() else path.stem) for name, path in given]
+    named = [
+        (name or (own if own and short.count(own) == 1 else str(path)), path)
+        for (name, path), own in zip(given, short, strict=True)
+    ]
     studies = [(name, path) for name, path in named if is_study_folder(path)]
     if study is not None and not studies:
         raise InputError("--study chooses among the studies in a folder, and no source is such a folder.")
@@ -90,10 +96,7 @@ def _named(source: PathLike) -> tuple[str, Path]:
     path = Path(rest).expanduser()
     if not path.exists():
         raise InputError(f"{rest} does not exist. Name a study's folder, a run or a file of predictions.")
-    # Both engines call every file of outputs predictions.jsonl, so only the path tells them apart.
-    return name or (
-        str(path.parent) if path.stem == "predictions" and path.parent.name else path.stem or rest
-    ), path
+    return name, path
 
 
 def _add_cell(groups: list[Group], cell: StudyCell, prefix: str) -> None:

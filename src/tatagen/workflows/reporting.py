@@ -9,6 +9,7 @@ from pathlib import Path
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike, check_writable, write_atomically
 from tatagen.metrics import Metric, MetricModels, Resampling
+from tatagen.metrics.catalogue import metric_names
 from tatagen.model.event_files import logged_scalars
 from tatagen.model.t5x_folder import dev_losses
 from tatagen.report import published
@@ -16,6 +17,7 @@ from tatagen.report.markup import figure_names, format_latex, format_markdown
 from tatagen.report.page import render_page
 from tatagen.report.parts import Entry, Figure, Listing, Part
 from tatagen.report.plots import Losses, Point, correlation_plot, loss_plot
+from tatagen.tables.annotations import read_annotations
 from tatagen.workflows.measuring import prepare_metrics
 from tatagen.workflows.meta_evaluation import meta_evaluate
 from tatagen.workflows.report_blueprints import blueprint_parts
@@ -60,6 +62,8 @@ def report(
     """
     require(examples >= 0, "--examples", examples, "0 or more")
     check_writable(f"{out}/{_PAGE}")
+    metric_names(REPORT_METRICS if metrics is None else metrics)
+    judged = None if annotations is None else read_annotations(annotations)
     resampling, groups = resampling or Resampling(), gather(_listed(sources), _listed(tables), study)
     systems = [system for group in groups for system in group.main_systems]
     if baseline is not None and not any(is_called(system, baseline) for system in systems):
@@ -76,8 +80,8 @@ def report(
         parts += [*GroupScores(group, loaded, resampling).parts(baseline), *output_parts(group)]
     parts += [*blueprint_parts(groups, resampling), *_loss_curves(groups)]
     ours: list[Point] = []
-    if annotations is not None:
-        found = meta_evaluate(annotations, metrics=metrics, paper=paper, models=models, resampling=resampling)
+    if judged is not None:
+        found = meta_evaluate(judged, metrics=metrics, paper=paper, models=models, resampling=resampling)
         ours = [
             Point(metric_title(name), x.r, x.interval) for name, x in found.overall.items() if x.r is not None
         ]

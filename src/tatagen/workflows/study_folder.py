@@ -5,10 +5,9 @@ as it was last run. Every path in it is relative to the folder, which can theref
 """
 
 import collections
-import contextlib
 import dataclasses
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -108,6 +107,10 @@ class StudyCell(GridPoint):
 _PATHS = ("run", "predictions", "training_blueprints", "gold_blueprints")
 
 
+class _NewerError(InputError):
+    """A file of a later release, which must not be replaced."""
+
+
 def is_study_folder(folder: PathLike) -> bool:
     return (Path(folder).expanduser() / LISTS_FOLDER).is_dir()
 
@@ -144,14 +147,20 @@ def read_study(folder: PathLike, name: str | None = None) -> list[StudyCell]:
     return list(cells.values())
 
 
-def write_study(folder: Path, name: str, cells: Sequence[StudyCell], *, keep: Collection[str] = ()) -> None:
-    """Replaces one study's list of finished cells, whose paths must lie in the folder.
-
-    The listed cells that are named in `keep` stay, so that a rerun which is stopped early loses none.
-    """
+def listed_cells(folder: Path, name: str) -> list[StudyCell]:
+    """For the study itself, which makes a missing or damaged list anew, but not a newer one."""
     path = folder / LISTS_FOLDER / f"{name}.json"
-    with contextlib.suppress(InputError):
-        cells = [*cells, *(cell for cell in _read(path, folder) if cell.name in keep)]
+    try:
+        return _read(path, folder)
+    except _NewerError:
+        raise
+    except InputError:
+        return []
+
+
+def write_study(folder: Path, name: str, cells: Sequence[StudyCell]) -> None:
+    """Replaces one study's list of finished cells, whose paths must lie in the folder."""
+    path = folder / LISTS_FOLDER / f"{name}.json"
     stored = {"format": FORMAT, "version": FORMAT_VERSION, "cells": [cell.to_json(folder) for cell in cells]}
     write_atomically(path, json.dumps(stored, indent=1) + "\n")
 
@@ -171,7 +180,7 @@ def _read(path: Path, folder: Path) -> list[StudyCell]:
         raise InputError(
             f"{path} is damaged ({error!r}). Run that study again, which lists what is finished anew."
         ) from error
-    raise InputError(
+    raise _NewerError(
         f"{path} is {stored['format']} version {version}, and this tatagen reads {FORMAT} version "
         f"{FORMAT_VERSION}. Upgrade tatagen."
     )

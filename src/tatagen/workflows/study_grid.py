@@ -116,6 +116,10 @@ def _jobs(study: Study, name: str, search_paths: Sequence[PathLike]) -> Iterator
             experiment = load_experiment(files, overrides, search_paths)
         except InputError as error:
             raise InputError(f"In the set-up {name}: {error}") from None
+        if unread := [macro for macro in variant if macro not in experiment.macros]:
+            raise InputError(
+                f"The set-up {name} sweeps {unread[0]}, which only other macros read. Sweep those."
+            )
         for test_set in setup["test_sets"]:
             place = {"setup": name, "kind": setup["kind"], "size": size, "seed": seed, "test_set": test_set}
             point = GridPoint(**place, variant=variant, languages=languages)

@@ -1,6 +1,7 @@
 """Where each cell's run and predictions go, and the commands that make them, under either engine."""
 
 import dataclasses
+import json
 import shlex
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ from tatagen.workflows.study_data import StudyData, digest
 from tatagen.workflows.study_grid import MIXTURES, PLACES, Job
 
 _DECODING = frozenset(field.name.upper() for field in dataclasses.fields(Decoding))
+# A run's settings are its defaults ever after, and cells that differ in these share a run.
+_OF_ONE_CELL = ("CONSTRAIN_", "NUM_CANDIDATES", "NUM_ROUNDS", "SELECTOR", "MIN_SCORE", "GRAMMAR_FALLBACK")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -28,6 +31,10 @@ class Steps:
     @property
     def decoding(self) -> dict[str, Any]:
         return {name: value for name, value in self.macros.items() if name in _DECODING}
+
+    @property
+    def run_macros(self) -> dict[str, Any]:
+        return {name: value for name, value in self.macros.items() if not name.startswith(_OF_ONE_CELL)}
 
     @property
     def run_name(self) -> str:
@@ -57,13 +64,15 @@ class Steps:
     def predictions(self) -> Path:
         return self.outputs / "predictions.jsonl"
 
-    def t5x_commands(self, hardware: str) -> list[str]:
+    def t5x_commands(self, hardware: str, root: str) -> list[str]:
         """Training, then inference. T5X cannot select, so the built-in engine does that from its folder."""
         job, point = self.job, self.job.point
         if job.experiment is None:
             return []
-        folder, outputs = self.out / "t5x" / self.run_name, self.out / "t5x" / "outputs" / self.run_name
-        outputs /= self.outputs.name
+        folder, outputs = (
+            f"{root}/t5x/{self.run_name}",
+            f"{root}/t5x/outputs/{self.run_name}/{self.outputs.name}",
+        )
         overrides = {**job.overrides, "TATAGEN_DATA": self.data.training_path(point), "MODEL_DIR": folder}
         tested = {
             "SPLIT": "validation" if point.test_set == "validation" else "test",
@@ -78,7 +87,7 @@ class Steps:
         def command(start: str, run_file: str | None, macros: dict[str, Any]) -> str:
             own = [f"t5x_configs/{run_file}.gin", f"t5x_configs/hardware/{hardware}.gin"] if run_file else []
             flags = [f"--gin_file={name}" for name in (*own, *job.files)]
-            flags += [f"--gin.{name}={str(x) if isinstance(x, Path) else x!r}" for name, x in macros.items()]
+            flags += [f"--gin.{name}={_literal(x)}" for name, x in macros.items()]
             return f"{start} {shlex.join(flags)}"
 
         training = {name: value for name, value in overrides.items() if name not in _DECODING}
@@ -89,3 +98,8 @@ class Steps:
             command("python -m t5x.train", "finetune", training),
             command(start, run_file, overrides | tested),
         ]
+
+
+def _literal(value: Any) -> str:
+    """Text takes double quotes, which a shell's single ones leave alone."""
+    return json.dumps(str(value), ensure_ascii=False) if isinstance(value, str | Path) else repr(value)

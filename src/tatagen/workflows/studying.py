@@ -16,6 +16,7 @@ import filelock
 from tatagen.errors import InputError, TatagenError, require
 from tatagen.files import PathLike, check_writable, is_remote, remove_drafts, write_atomically
 from tatagen.metrics import Metric, MetricModels
+from tatagen.preprocess.released import read_any_blueprints
 from tatagen.tables import format_predictions
 from tatagen.workflows.blueprint_making import import_blueprints
 from tatagen.workflows.describing import describe
@@ -23,7 +24,13 @@ from tatagen.workflows.gin_macros import format_macros
 from tatagen.workflows.measuring import prepare_metrics, signature_of
 from tatagen.workflows.scoring import score_with
 from tatagen.workflows.study_data import StudyData, digest
-from tatagen.workflows.study_folder import LISTS_FOLDER, StudyCell, scores_from_json, write_study
+from tatagen.workflows.study_folder import (
+    LISTS_FOLDER,
+    StudyCell,
+    listed_cells,
+    scores_from_json,
+    write_study,
+)
 from tatagen.workflows.study_grid import Job, Study, load_study
 from tatagen.workflows.study_steps import Steps
 from tatagen.workflows.subcommand import run_command
@@ -69,8 +76,17 @@ def study(
     metrics = prepare_metrics(settings.metrics, paper=settings.paper_metrics, models=models)
     result = StudyResult(cells=[], failures={})
     with _held(folder / LISTS_FOLDER / f".{settings.study_name}.lock", 0):
+        listed = listed_cells(folder, settings.study_name)
         for file in blueprints:
             import_blueprints(file, data=source.source)
+        wanted = {job.point.name: Steps(job, source, folder).predictions for job in jobs}
+        kept = {cell.name: cell for cell in listed if wanted.get(cell.name) == cell.predictions}
+        if len(kept) < len(listed):
+            _log.warning(
+                "%d finished cells are not in this grid, and leave its list. Their files stay, and their own "
+                "grid lists them again. To keep both, set another STUDY_NAME.",
+                len(listed) - len(kept),
+            )
         for number, job in enumerate(jobs, 1):
             _log.info("Cell %d of %d: %s", number, len(jobs), job.point.name)
             try:
@@ -79,9 +95,9 @@ def study(
                 result.failures[job.point.name] = str(error)
                 _log.warning("%s: %s", job.point.name, error)
             else:
-                write_study(
-                    folder, settings.study_name, result.cells, keep={one.point.name for one in jobs[number:]}
-                )
+                # So that a rerun which is stopped early loses none.
+                later = (kept[one.point.name] for one in jobs[number:] if one.point.name in kept)
+                write_study(folder, settings.study_name, [*result.cells, *later])
         write_study(folder, settings.study_name, result.cells)
     return result
 
@@ -98,15 +114,20 @@ def plan_study(
 ) -> str:
     """What `study` would do, as comments in a shell script that runs the same grid under T5X.
 
-    Nothing is written. `hardware` names a file in `t5x_configs/hardware/`.
+    Nothing is written, and `out` may be remote. `hardware` names a file in `t5x_configs/hardware/`.
     """
     require(hardware in ("tpu", "gpu", "cpu"), "hardware", hardware, "tpu, gpu or cpu")
-    settings, jobs, source, folder = _open(gin_files, overrides, out, data, gin_search_paths)
-    lines, commands, runs = [], [], set()
+    settings, jobs, source, folder = _open(
+        gin_files, overrides, "study" if is_remote(out) else out, data, gin_search_paths
+    )
+    root = os.fspath(out).rstrip("/") if is_remote(out) else str(folder)
+    imported = {read_any_blueprints(file).kind for file in blueprints}
+    lines, commands, runs, t5x = [], [], set(), []
     commands += [["blueprints", "import", os.fspath(file), "--data", source.source] for file in blueprints]
     for job in jobs:
         steps = Steps(job, source, folder)
         trains = job.experiment is not None and not steps.trained.exists() and steps.run not in runs
+        t5x += steps.t5x_commands(hardware, root)[steps.run in runs :]
         runs.add(steps.run)
         state = "finished" if steps.predictions.exists() else "train and decode" if trains else "decode"
         try:
@@ -114,9 +135,10 @@ def plan_study(
         except InputError as error:
             state = f"cannot run: {error}"
         lines.append(f"# {job.point.name}: {' '.join(state.split())}")
-        commands += [] if blueprints else _preparation(settings, source, job.point.kind)
-    script = [shlex.join(["tatagen", *command]) for command in commands]
-    script += [line for job in jobs for line in Steps(job, source, folder).t5x_commands(hardware)]
+        if job.point.kind not in imported:
+            needed = _preparation(settings, source, job.point.kind)
+            commands += [one for one in needed if one[1] != "build" or "english" not in imported]
+    script = [*(shlex.join(["tatagen", *command]) for command in commands), *t5x]
     if any(source.training_path(job.point) != Path(source.source) for job in jobs):
         lines.append("# Some cells train on a folder that the study makes, so run it before these commands.")
     heading = f"# The study {settings.study_name} has {len(jobs)} cells."
@@ -164,13 +186,13 @@ class _Runner:
         for command in _preparation(self.settings, self.data, point.kind):
             self._once([*command, *(f"--gin_search_paths={path}" for path in self.search_paths)])
         steps, tables = Steps(job, self.data, self.out), self.data.tables_file(point)
-        if job.experiment:
-            # Predictions outlive their run, which may have been deleted for its size.
-            if not steps.predictions.exists() and not steps.run.exists():
-                steps.trained.unlink(missing_ok=True)
-            seconds["train"] = _timed(steps.trained, lambda: self._train(steps))
+        # Predictions outlive their run, which may have been deleted for its size.
         if not steps.predictions.exists():
             (steps.outputs / "decoded.json").unlink(missing_ok=True)
+            if not steps.run.exists():
+                steps.trained.unlink(missing_ok=True)
+        if job.experiment and (steps.trained.exists() or not steps.predictions.exists()):
+            seconds["train"] = _timed(steps.trained, lambda: self._train(steps))
         seconds["decode"] = _timed(steps.outputs / "decoded.json", lambda: self._decode(steps, tables))
         scores = (
             steps.outputs
@@ -195,7 +217,7 @@ class _Runner:
 
     def _train(self, steps: Steps) -> None:
         config = self.out / "configs" / f"{steps.run_name}.gin"
-        write_atomically(config, format_macros(steps.macros))
+        write_atomically(config, format_macros(steps.run_macros))
         if steps.run.exists():
             with _held(steps.run / ".lock", _SECONDS_FOR_A_SAVE):
                 pass

@@ -1,10 +1,13 @@
 """Whether a text says its plan and no more. The grammar's own text for the plan shows what that takes."""
 
 import collections
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from tatagen.grammar.table.plans.plan import Plan, labels_of
+from tatagen.grammar.table.series import bound_of
+from tatagen.tables.support import rounds_to
 from tatagen.tables.table_index import TableIndex
+from tatagen.tables.tokens import Token
 from tatagen.tables.verbatim import label_key, quoted_keys
 
 _PAIRS = (("(", ")"), ("“", "”"), ("«", "»"))
@@ -21,11 +24,24 @@ def keeps_to_plan(text: str, plan: Plan, index: TableIndex, model: str, pieces: 
     is_percent = any(figure.is_percent for figure in plan.required)
     return (
         not is_foreign
+        and _states_its_values(tokens, plan)
+        and _changes(text, index) <= _changes(model, index)
         and all(text.count(a) - text.count(b) in (0, model.count(a) - model.count(b)) for a, b in _PAIRS)
         and quoted_keys(text) <= quoted_keys(model) | set(map(label_key, labels))
         and (is_percent or _percent_words(text, index) <= _percent_words(model, index))
         and _names_its_cells(text, model, label_terms, index)
     )
+
+
+def _states_its_values(tokens: Sequence[Token], plan: Plan) -> bool:
+    """Each one, and not as "more than" or "about" it. A cell such as "<1" is itself a bound."""
+    has_bound = any(bound_of(one) for fact in plan.facts for one in (*fact.first, *fact.second))
+    numbers = [one.number for one in tokens if one.number and (has_bound or not one.number.hedge)]
+    return all(any(rounds_to(figure.amount, one) for one in numbers) for figure in plan.required)
+
+
+def _changes(text: str, index: TableIndex) -> set[str]:
+    return {cue for token in index.evidence.tokens_of(text) for cue in token.cues & {"rise", "fall"}}
 
 
 def _names_its_cells(text: str, model: str, label_terms: set[str], index: TableIndex) -> bool:
