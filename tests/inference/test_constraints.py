@@ -63,6 +63,7 @@ def test_a_text_must_state_its_plan_and_no_other_value(can_write):
         "From 29.4% to 90%, and 48%.": False,
         "From 29.5% to 90%.": False,
         "From 29.4% to 900.": False,
+        "From 29.% to 90%.": False,
         "From 29.4% to 90% in 2006%.": False,
         "From 29.4% to -90%.": False,
     }

@@ -79,9 +79,10 @@ def build_trie(allowances: Sequence[Allowance], writable: Collection[str], *, si
                 gaps[plan, node] = min(gap, gaps[plan, node])
             # "12." may be on its way to 12.5, and may also be 12 at the end of a sentence.
             end = paths[text][-1]
-            for node in (end, *(edges.get((end, mark), end) for mark in "., ")):
+            for mark in ("", *"., "):
+                node = edges.get((end, mark), end)
                 gaps[plan, node] = 0
-                flags[plan, node] |= bits
+                flags[plan, node] |= bits & ~(_TAKES_PERCENT * (mark in (".", ",")))
     required = np.bitwise_or.reduce(flags, axis=1) & ~_TAKES_PERCENT
     return NumberTrie(children, gaps, flags, required.astype(np.int32))
 
