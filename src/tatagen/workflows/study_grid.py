@@ -53,6 +53,7 @@ class Study:
     stata_model: str | None
 
     def __post_init__(self) -> None:
+        require(self.setups, "SETUPS", self.setups, "set. Name a grid, such as gin/studies/small.gin")
         for setting, names in (
             ("STUDY_NAME", [self.study_name]),
             ("SETUPS", self.setups),
