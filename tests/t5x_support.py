@@ -47,8 +47,10 @@ def _main(environment, log, devices, function, arguments):
     jax.config.update("jax_num_cpu_devices", devices)
     jax.config.update("jax_compilation_cache_dir", f"{environment['TATAGEN_CACHE']}/compiled")
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
-    function(*arguments)
-    jax.distributed.shutdown()  # A forked process skips the exit handler that waits for the other hosts.
+    try:
+        function(*arguments)
+    finally:  # T5X's scripts end by raising SystemExit.
+        jax.distributed.shutdown()  # A forked process skips the exit handler that waits for the other hosts.
 
 
 def call(file, name, *arguments):

@@ -33,6 +33,8 @@ def test_eval_takes_the_metrics_and_models_that_score_takes(cli, command, tiny_m
 def test_metrics_that_cannot_be_given_are_refused_before_decoding(
     cli, command, monkeypatch, metrics, message
 ):
-    monkeypatch.setattr("tatagen.workflows.prediction.generate", lambda *_, **__: pytest.fail("decoded"))
+    monkeypatch.setattr(
+        "tatagen.workflows.writing.generate_as_finished", lambda *_, **__: pytest.fail("decoded")
+    )
     status, _, err = cli(*command, "--metrics", metrics)
     assert (status, message in err) == (2, True)

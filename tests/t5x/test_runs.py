@@ -63,6 +63,9 @@ def macros(data, tiny_model):
         "MAX_NEW_TOKENS": 8,
         "NUM_PARTITIONS": 2,
         "SHARDING": "full",
+        # T5X has neither shortcut, so the built-in engine that it is compared with does without.
+        "TRIM_VOCABULARY": False,
+        "BFLOAT16_PRODUCTS": False,
     }
 
 

@@ -13,7 +13,7 @@ SHIPPED = sorted(
     str(path.relative_to(config_root()))
     for folder in ("gin", "t5x_configs")
     for path in (config_root() / folder).rglob("*.gin")
-    if path.parent.name not in ("blueprints", "t5x_configs")  # Other settings, and T5X's own run files.
+    if path.parent.name not in ("blueprints", "studies", "t5x_configs")  # These have other settings.
 )
 
 

@@ -34,7 +34,7 @@ def test_what_cannot_be_compiled_is_refused(cli, arguments, message):
 
 def test_the_lowered_step_takes_the_whole_state_and_batch():
     trainer = Trainer(ONE_LAYER, Recipe(batch_size=4, num_microbatches=2), 1)
-    (state, batch, _), _ = trainer.lower_update(RowShape(64, 32)).args_info
+    (state, batch, *_), _ = trainer.lower_update(RowShape(64, 32)).args_info
     assert sum(leaf.size for leaf in jax.tree.leaves(trainer.abstract_state)) > 3 * ONE_LAYER.num_parameters
     assert all(leaf.donated for leaf in jax.tree.leaves(state))
     assert (batch.encoder_input_tokens.shape, batch.decoder_target_tokens.shape) == ((2, 2, 64), (2, 2, 32))
