@@ -7,7 +7,6 @@ import numpy as np
 import seqio
 import tensorflow as tf
 
-from tatagen.errors import InputError
 from tatagen.inference.guides import Guide, as_features, blank_guide, padded
 from tatagen.tables import Example, Table
 from tatagen.tasks.builder import example_of
@@ -29,7 +28,8 @@ class GuidedConverter(seqio.EncDecFeatureConverter):
 
     def __call__(self, ds: tf.data.Dataset, task_feature_lengths: Mapping[str, int]) -> tf.data.Dataset:
         if "table_data" not in ds.element_spec:
-            raise InputError("This task has no tables, so it cannot be constrained. Unset CONSTRAIN_NUMBERS.")
+            # `t5x.infer` takes its shapes from the mixture, which keeps only the tokens of its tasks' rows.
+            return super().__call__(ds, task_feature_lengths)
         guides = [self._guide_of(table_of_record(record)) for record in ds.as_numpy_iterator()]
         blank = blank_guide(guides)
 

@@ -218,6 +218,31 @@ def test_slips_are_refused(overfitted, change, message):
     assert message in t5x("train", [], {**overfitted, **change}, succeeds=False)
 
 
+def test_a_task_without_tables_is_not_left_unconstrained_in_silence(overfitted, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "no_tables.py").write_text(
+        """
+import seqio
+import tensorflow as tf
+
+def rows(split, shuffle_files, seed=None):
+    return tf.data.Dataset.from_tensors({"inputs": [5, 1], "targets": [6, 1]})
+
+features = seqio.get_mixture_or_task("tata_vanilla_en").output_features
+seqio.TaskRegistry.add("no_tables", seqio.FunctionDataSource(rows, ["test"]), features)
+"""
+    )
+    changes = {
+        "MIXTURE_OR_TASK_MODULE": "no_tables",
+        "MIXTURE_OR_TASK_NAME": "no_tables",
+        "CONSTRAIN_NUMBERS": True,
+    }
+    printed = t5x(
+        "infer", [], {**overfitted, **changes, "INFER_OUTPUT_DIR": tmp_path / "out"}, succeeds=False
+    )
+    assert "has no tables" in printed
+
+
 def test_reading_an_orbax_checkpoint_removes_nothing(overfitted, tmp_path):
     checkpoint = (
         shutil.copytree(overfitted["INITIAL_CHECKPOINT_PATH"], tmp_path / "copy") / "checkpoint_1000000"

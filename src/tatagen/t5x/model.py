@@ -14,6 +14,7 @@ import seqio
 from jaxtyping import Array
 from t5x import metrics, models
 
+from tatagen.errors import InputError
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.generate import decode_batch
 from tatagen.inference.guides import Guide, Rules, from_features
@@ -67,7 +68,7 @@ class T5XModel(models.BaseTransformerModel):
         pieces = vocabulary and seqio.SentencePieceVocabulary(str(vocabulary.path))
         super().__init__(network, pieces, pieces, optimizer_def)
         self._objective, self._decoding, self._dropout_rate = objective, decoding, dropout_rate
-        self._rules = rules
+        self._rules, self._guided = rules, guide_of is not None
         if guide_of:
             self.FEATURE_CONVERTER_CLS = functools.partial(GuidedConverter, guide_of)
         rows = network.architecture.vocab_size
@@ -97,10 +98,10 @@ class T5XModel(models.BaseTransformerModel):
         self, params: Params, batch: Features, rng: Array | None = None
     ) -> tuple[Array, dict[str, Array]]:
         """Samples follow from DECODE_SEED and their own input, so `rng` is not used."""
-        inputs, rules = batch["encoder_input_tokens"], self._rules
-        tokens = decode_batch(
-            self.module, params, inputs, self._decoding, self._banned, rules, from_features(batch)
-        )
+        inputs, guides = batch["encoder_input_tokens"], from_features(batch)
+        if self._guided and guides is None:
+            raise InputError("This task has no tables, so it cannot be constrained. Unset CONSTRAIN_NUMBERS.")
+        tokens = decode_batch(self.module, params, inputs, self._decoding, self._banned, self._rules, guides)
         # SeqIO would print an unknown token as a question mark, where the built-in engine leaves it out.
         order = jnp.argsort(tokens == UNKNOWN_ID, axis=-1, stable=True)
         return jnp.take_along_axis(jnp.where(tokens == UNKNOWN_ID, 0, tokens), order, axis=-1), {}

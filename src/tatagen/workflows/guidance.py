@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import re
 
 import numpy as np
@@ -14,7 +15,7 @@ from tatagen.inference.decoding import Decoding, Output
 from tatagen.inference.guides import Guide, Rules, plan_rows
 from tatagen.inference.number_trie import Allowance, build_trie
 from tatagen.inference.spelling import spelling_of
-from tatagen.model.vocabulary import Vocabulary
+from tatagen.model.vocabulary import UNKNOWN_ID, Vocabulary
 from tatagen.tables import Example, Prediction, linearize
 from tatagen.tables.lexicon import known_language
 from tatagen.tables.numerals import table_numerals
@@ -122,9 +123,11 @@ class Brief:
         if isinstance(self.given, Plan):
             return self.given
         if self._guidance.constrains_plan:
-            return next(
-                (plan for ids, plan in self._offered.items() if output.tokens[: len(ids)] == ids), None
-            )
+            offered = self._offered.items()
+            # Under T5X an output has lost its unknown tokens.
+            shortened = ((tuple(one for one in ids if one != UNKNOWN_ID), plan) for ids, plan in offered)
+            openings = itertools.chain(offered, shortened)
+            return next((plan for ids, plan in openings if output.tokens[: len(ids)] == ids), None)
         try:
             return self.planner.from_text(output.text) if self._guidance.kind == "cells" else None
         except InputError:
