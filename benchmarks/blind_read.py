@@ -6,6 +6,7 @@
 
 `sheet` writes sheet.jsonl for the reader, and key.json, which the reader must not see. The reader writes
 verdicts.tsv beside them, a line for each item: its number, a verdict and a reason, with tabs between.
+A text that several systems share is read once.
 """
 
 import argparse
@@ -26,7 +27,7 @@ from tatagen.tables.annotations import ANNOTATIONS_FILE, REFERENCE_SYSTEM, read_
 
 Item = tuple[Example, str, dict[str, str]]
 VERDICTS = ("attributable", "not attributable", "not understandable")
-COLUMNS = ("system", "id", "generator", "human_label", "model_labelled_verdict", "reason", "text")
+COLUMNS = ("systems", "id", "generator", "human_label", "model_labelled_verdict", "reason", "text")
 RATED_SYSTEMS = ("mt5_xxl", REFERENCE_SYSTEM)
 
 
@@ -34,18 +35,21 @@ def write_sheet(args: argparse.Namespace) -> None:
     rng = random.Random(args.seed)
     tables = {row.id: row for row in read_examples(args.data / "test.json") if row.language in args.languages}
     chosen = set(rng.sample(sorted(tables), min(args.tables, len(tables))))
-    items: list[Item] = []
+    writers = collections.defaultdict(list)
     for name, _, path in (system.partition("=") for system in args.systems):
         for output in read_predictions(path):
             if output.id in chosen:
-                key = {"system": name, "generator": output.generator or "model", "text": output.text}
-                items.append((tables[output.id], output.text, key))
+                writers[output.id, output.generator or "model", output.text].append(name)
+    items: list[Item] = [
+        (tables[table], text, {"systems": " ".join(names), "generator": generator, "text": text})
+        for (table, generator, text), names in writers.items()
+    ]
     annotations = read_annotations(args.data / ANNOTATIONS_FILE)
     for name in RATED_SYSTEMS:
         rated = [one for one in annotations if one.system == name and one.example.language in args.languages]
         for one in rng.sample(rated, args.rated // len(RATED_SYSTEMS)):
             # Their text is TaTA's, and is not copied into the labels.
-            items.append((one.example, one.text, {"system": name, "human_label": str(int(one.label))}))
+            items.append((one.example, one.text, {"systems": name, "human_label": str(int(one.label))}))
     rng.shuffle(items)
 
     args.folder.mkdir(parents=True)
@@ -73,7 +77,8 @@ def count(args: argparse.Namespace) -> None:
     with args.labels.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             language = row["id"].rsplit("-", 2)[-2]
-            groups[language, row["system"], row["generator"]].append(row)
+            for system in row["systems"].split():
+                groups[language, system, row["generator"]].append(row)
             if row["human_label"] != "-":
                 groups["all", "rated by people", "-"].append(row)
     header = ("language", "system", "generator", "read", "passed", "95% interval", "people", "agree", "kappa")
