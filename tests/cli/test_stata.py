@@ -109,8 +109,8 @@ def test_a_folder_without_annotations_names_the_file(cli, tiny_folder, tmp_path)
 
 
 def test_the_task_cuts_as_the_scorer_does_and_counts_texts_that_cannot_fit(data, vocabulary_file, caplog):
-    tatagen.tasks.register("judged", data_dir=data, vocabulary=vocabulary_file)
-    task, encode = seqio.get_mixture_or_task("judged_stata_qe_ref"), load_vocabulary(vocabulary_file).encode
+    tatagen.tasks.register("rated", data_dir=data, vocabulary=vocabulary_file)
+    task, encode = seqio.get_mixture_or_task("rated_stata_qe_ref"), load_vocabulary(vocabulary_file).encode
     found = {
         (row["id"].decode(), tuple(row["inputs"]), row["targets_pretokenized"].decode())
         for split in task.splits
