@@ -26,7 +26,7 @@ def add_metric_flags(
         "--metrics",
         default=",".join(default),
         metavar="NAMES",
-        help=f"comma-separated, from {', '.join(METRICS)}; fast means all that need no download "
+        help=f"comma-separated, from {', '.join(METRICS)}; fast means seven that need no download "
         f"(default: {described or ','.join(default)})",
     )
     metrics.add_argument(
