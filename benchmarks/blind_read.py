@@ -24,6 +24,7 @@ from sklearn.metrics import cohen_kappa_score
 from tatagen.cli.columns import format_columns
 from tatagen.tables import Example, read_examples, read_predictions
 from tatagen.tables.annotations import ANNOTATIONS_FILE, REFERENCE_SYSTEM, read_annotations
+from tatagen.tables.ids import language_of
 
 Item = tuple[Example, str, dict[str, str]]
 VERDICTS = ("attributable", "not attributable", "not understandable")
@@ -76,7 +77,7 @@ def count(args: argparse.Namespace) -> None:
     groups = collections.defaultdict(list)
     with args.labels.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
-            language = row["id"].rsplit("-", 2)[-2]
+            language = language_of(row["id"])
             for system in row["systems"].split():
                 groups[language, system, row["generator"]].append(row)
             if row["human_label"] != "-":

@@ -18,6 +18,7 @@ from tatagen.cli.columns import format_columns
 from tatagen.grammar.table.plans import Alignment, Plan, Planner, teach
 from tatagen.model.vocabulary import Vocabulary, load_vocabulary
 from tatagen.tables import linearize, read_examples
+from tatagen.tables.ids import language_of
 
 _READS = Path(__file__).with_name("alignment_reads.tsv")
 _LESSONS = 4800
@@ -85,7 +86,7 @@ def _report_reads(found: dict[tuple[str, str, int], Alignment]) -> None:
         for row in csv.DictReader(file, delimiter="\t"):
             plan = found.get((row["split"], row["id"], int(row["reference"])), Alignment()).plan
             now = plan and (" ".join(step.relation for step in plan.blueprint.steps), json.dumps(plan.cells))
-            count = verdicts[row["id"].split("-")[-2]]
+            count = verdicts[language_of(row["id"])]
             count.update(
                 {row["model_labelled_verdict"]: 1, "unchanged": now == (row["relations"], row["cells"])}
             )

@@ -11,6 +11,7 @@ from tatagen.blueprints.files import CELLS
 from tatagen.files import PathLike
 from tatagen.metrics import MetricModels
 from tatagen.tables import LANGUAGES
+from tatagen.tables.ids import TRAINING_LANGUAGES
 from tatagen.tasks import metric_fns, preprocessors
 from tatagen.tasks.settings import Settings
 from tatagen.tasks.source import TataSource
@@ -19,8 +20,6 @@ from tatagen.tasks.targets import TargetKind
 from tatagen.tasks.teacher import TeacherSource, mixing_rate
 from tatagen.tasks.vocabulary import LateVocabulary
 
-# Russian is the zero-shot test.
-_TRAINED = [language for language in LANGUAGES if language != "ru"]
 _SET_UPS: dict[str, TargetKind | None] = {
     "vanilla": None,
     "english_blueprint": "english",
@@ -80,10 +79,10 @@ def register(
     for name, kind in _SET_UPS.items():
         sources = [TataSource(language, kind, settings) for language in LANGUAGES]
         _add_mixture(f"{prefix}_{name}", sources, feature, settings, scores)
-    teachers = [TeacherSource(language, settings) for language in _TRAINED]
+    teachers = [TeacherSource(language, settings) for language in TRAINING_LANGUAGES]
     _add_mixture(f"{prefix}_cell_teacher", teachers, feature, settings, scores)
-    _add_taught(prefix, "", _TRAINED, settings)
-    for language in _TRAINED:
+    _add_taught(prefix, "", TRAINING_LANGUAGES, settings)
+    for language in TRAINING_LANGUAGES:
         _add_taught(prefix, f"_{language}", [language], settings)
     register_stata("stata" if prefix == "tata" else f"{prefix}_stata", feature, settings)
 
@@ -107,7 +106,7 @@ def _add_mixture(
         )
     seqio.MixtureRegistry.add(
         mixture,
-        [f"{mixture}_{language}" for language in _TRAINED],
+        [f"{mixture}_{language}" for language in TRAINING_LANGUAGES],
         default_rate=_training_examples,
         sample_fn=_sample_all,
     )

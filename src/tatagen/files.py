@@ -22,6 +22,21 @@ def is_remote(path: PathLike) -> bool:
     return "://" in os.fspath(path)
 
 
+def required_data_folder(data: PathLike | None) -> str:
+    """The folder given, or else `TATAGEN_DATA`."""
+    if folder := data or os.environ.get("TATAGEN_DATA"):
+        return os.fspath(folder)
+    raise InputError("No data folder is set. Give --data, or set TATAGEN_DATA.")
+
+
+def local_path(path: PathLike) -> Path:
+    """With a leading `~` expanded, as a shell does not after `=`. That of no known user stays as it is."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        return Path(path)
+
+
 def cache_folder() -> str:
     """`TATAGEN_CACHE`, or else the user's cache folder. A string, since it may be remote."""
     return os.environ.get("TATAGEN_CACHE") or platformdirs.user_cache_dir("tatagen")

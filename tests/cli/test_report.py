@@ -1,12 +1,16 @@
 """Reports on files of predictions. Those on studies and runs are in test_study.py."""
 
 import dataclasses
+import random
+import shutil
 
 import pytest
 
 from tatagen import workflows
+from tatagen.grammar.table.plans import Planner
 from tatagen.metrics import Resampling
 from tatagen.tables import Prediction, format_predictions, read_examples
+from tatagen.workflows.blueprint_analysis import planned_outputs
 
 from support import SAMPLE, table_row, write_data
 
@@ -114,3 +118,21 @@ def test_bad_sources_are_refused_and_nothing_is_written(cli, write, tmp_path, ar
         "report", *(str(one).format(file=path) for one in arguments), "--out", tmp_path / "r"
     )
     assert (status, message in err, (tmp_path / "r").exists()) == (2, True, False)
+
+
+def test_the_grammars_plans_and_a_few_malformed_ones_are_not_qa_blueprints(tmp_path):
+    plan = Planner(ROWS[0].table, ROWS[0].language).sample(1, random.Random(0))[0].blueprint.render()
+    rows = [Prediction(id=row.id, text="One.", blueprint=plan) for row in ROWS]
+    rows[0] = dataclasses.replace(rows[0], blueprint="highest high")
+    (tmp_path / "cells.jsonl").write_text(format_predictions(rows), encoding="utf-8")
+    text = workflows.report([tmp_path / "cells.jsonl"], tables=TABLES, out=tmp_path, metrics=["chrf"])
+    assert "Inputs, blueprints and texts" not in text
+    stood_in = dataclasses.replace(rows[1], generator="grammar")
+    assert planned_outputs([(ROWS[1], stood_in)])[0].blueprint == ""
+
+
+def test_a_home_folder_is_found_and_a_flag_keeps_its_hyphens_in_latex(write, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    shutil.copy(TABLES, tmp_path / "tables.json")
+    workflows.report([write("a", lambda row: "One.")], tables="~/tables.json", out=tmp_path, metrics=["chrf"])
+    assert "-{}-annotations" in (tmp_path / "report.tex").read_text()

@@ -46,10 +46,10 @@ def run(data, vocabulary_file, tmp_path_factory):
     return workflows.train(["gin/models/tiny.gin", "gin/mixtures/stata_qe.gin"], settings).folder
 
 
-def predictions(folder, example):
+def predictions(folder, examples):
     path = folder / "predictions.jsonl"
-    lines = (json.dumps({"id": example.id, "text": text}) for text in (example.references[0], RUBBISH))
-    path.write_text("\n".join(lines))
+    rows = ({"id": row.id, "text": text} for row in examples for text in (row.references[0], RUBBISH))
+    path.write_text("\n".join(map(json.dumps, rows)))
     return path
 
 
@@ -68,12 +68,14 @@ def test_it_learns_the_labels_and_keeps_the_lowest_dev_rmse(cli, run, data):
 
 @pytest.mark.parametrize(("file", "is_seen"), [("train.json", True), ("test.json", False)])
 def test_it_scores_each_line_and_says_when_it_has_seen_the_table(cli, run, tmp_path, file, is_seen):
-    path = predictions(tmp_path, read_examples(SAMPLE / file)[0])
+    path = predictions(tmp_path, read_examples(SAMPLE / file)[:18])
     status, out, err = cli("stata", "score", path, "--tables", SAMPLE / file, "--model", run)
-    good, bad = map(json.loads, out.splitlines())
-    assert (status, "not held out" in err) == (0, is_seen)
-    assert good["probability"] > 0.5 > bad["probability"]
-    assert good["score"] == pytest.approx(1 / (1 + math.exp(-good["logit"])))
+    lines = list(map(json.loads, out.splitlines()))
+    assert (status, len(lines), "not held out" in err) == (0, 36, is_seen)
+    # A model this small gets a table or two wrong, and rounding decides which.
+    good, bad = ([line["probability"] for line in lines[first::2]] for first in (0, 1))
+    assert sum(high > 0.5 > low for high, low in zip(good, bad, strict=True)) >= 14
+    assert all(line["score"] == pytest.approx(1 / (1 + math.exp(-line["logit"]))) for line in lines)
 
 
 @pytest.mark.parametrize("form", ["huggingface", "t5x"])
@@ -100,6 +102,28 @@ def test_other_annotations_do_not_replace_the_calibration(cli, run, data, tmp_pa
     file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[:-2]))
     status, _, err = cli("stata", "calibrate", run, "--data", file.parent)
     assert (status, "its splits differ" in err) == (2, True)
+
+
+def test_a_report_leaves_a_scorer_of_unknown_training_out_of_the_correlations(cli, run, data, tmp_path):
+    workflows.convert(run, tmp_path / "scorer", "huggingface")
+    (tmp_path / "scorer" / "stata.json").unlink()
+    rows = ({"id": row.id, "text": row.references[0]} for row in read_examples(SAMPLE / "test.json"))
+    (tmp_path / "one.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    flags = ["--metrics=chrf,stata", "--stata-model", tmp_path / "scorer", "--out", tmp_path / "report"]
+    flags += ["--annotations", data / "all_human_annotations.csv", "--tables", SAMPLE / "test.json"]
+    status, _, err = cli("report", tmp_path / "one.jsonl", *flags)
+    assert (status, "stata may have been trained on these annotations" in err) == (0, True)
+    assert any("Measured here" in path.read_text() for path in (tmp_path / "report").glob("*.svg"))
+
+
+def test_training_on_a_registered_folder_finishes_and_says_how_to_calibrate(run, data, tmp_path, caplog):
+    macros = RunFolder(run).record().macros
+    tatagen.tasks.register("surveyed", data_dir=data, vocabulary=macros["TATAGEN_VOCAB"])
+    own = {"MIXTURE_OR_TASK_NAME": "surveyed_stata_qe", "TATAGEN_DATA": None, "EPOCHS": 1}
+    trained = workflows.train([], {**macros, **own, "MODEL_DIR": tmp_path / "run"})
+    assert "stata calibrate" in caplog.text and not workflows.load_stata(trained.folder).calibrated
+    workflows.calibrate_stata(trained.folder, data=data)
+    assert workflows.load_stata(trained.folder).calibrated
 
 
 def test_a_folder_without_annotations_names_the_file(cli, tiny_folder, tmp_path):

@@ -13,7 +13,7 @@ import pytest
 
 from tatagen import workflows
 from tatagen.errors import InputError
-from tatagen.workflows.study_folder import read_study
+from tatagen.workflows.study_folder import read_study, write_study
 from tatagen.workflows.study_grid import load_study
 
 from support import ONE_LAYER, ROOT, SAMPLE
@@ -99,6 +99,30 @@ def test_its_report_has_the_sweep_the_losses_and_the_tests(cli, moved, tmp_path)
         assert f"| {cell.scores.overall['chrf']:.3f} (" in out
 
 
+def test_other_settings_under_one_name_are_not_taken_for_another_seed(moved):
+    plain = read_study(moved)[0]
+    for name, seed, change in (("same", 1, {}), ("other", 2, {"LEARNING_RATE": 0.5})):
+        macros = {**plain.macros, "RANDOM_SEED": seed, **change}
+        write_study(moved, name, [dataclasses.replace(plain, seed=seed, macros=macros)])
+        setups = {cell.setup for cell in read_study(moved) if cell.run and not cell.variant}
+        assert setups == ({f"vanilla ({x})" for x in ("study", "same", "other")} if change else {"vanilla"})
+
+
+def test_a_file_is_not_taken_for_a_seed_of_a_studys_system(moved, tmp_path):
+    cell = read_study(moved)[-1]
+    file = shutil.copy(cell.predictions, tmp_path / "grammar.jsonl")
+    text = workflows.report([moved, file], tables=cell.tables, out=tmp_path, metrics=["chrf"])
+    assert "| grammar | 1 |" in text and "grammar.jsonl | 1 |" in text
+
+
+def test_a_dry_run_says_that_a_deleted_run_would_be_trained_again(grid, moved):
+    cell = read_study(moved)[0]
+    cell.predictions.unlink()
+    assert f"{cell.name}: decode" in workflows.plan_study([grid], out=moved, data=SAMPLE)
+    shutil.rmtree(cell.run)
+    assert f"{cell.name}: train and decode" in workflows.plan_study([grid], out=moved, data=SAMPLE)
+
+
 def test_a_run_is_decoded_for_a_report(finished, tmp_path, monkeypatch):
     cell = read_study(finished)[0]
     text = workflows.report([f"mine={cell.run}"], out=tmp_path, metrics=["chrf"])
@@ -112,6 +136,15 @@ def test_a_dry_run_writes_nothing_and_its_commands_name_the_same_settings(cli, g
     assert [command[2] for command in commands] == ["t5x.train", "t5x.infer", "t5x.infer"]
     assert "--gin.REPETITION_PENALTY=9.0" in commands[2]
     assert all(any(f'MODEL_DIR="{tmp_path / "a b"}' in flag for flag in command) for command in commands)
+
+
+def test_a_dry_run_into_a_bucket_selects_from_a_local_copy_and_keeps_the_search_paths(grid):
+    setups = {"SETUPS": {"vanilla": {"macros": {"NUM_CANDIDATES": 2}}}}
+    script = workflows.plan_study([grid], setups, out="gs://b/x", data=SAMPLE, gin_search_paths=["a", "b"])
+    train, copy, infer = [shlex.split(line) for line in script.splitlines() if line and line[0] != "#"]
+    assert f'--gin.MODEL_DIR="{copy[-2]}"' in train and copy[-2].startswith("gs://b/x/")
+    assert f'--gin.MODEL_DIR="{copy[-1]}"' in infer and "gs:" not in " ".join(infer)
+    assert train[-1] == infer[-1] == "--gin_search_paths=a,b"
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "gin" / "studies").glob("*.gin")), ids=lambda path: path.stem)

@@ -245,3 +245,11 @@ def test_the_engine_imports_no_tensorflow():
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split()
     assert "jax" in modules
     assert not {"tensorflow", "seqio", "torch"} & set(modules)
+
+
+def test_a_bucket_is_not_taken_for_a_local_folder(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, _, err = cli("demo", "--out", "gs://bucket/run")
+    assert (status, "needs a local run folder" in err, list(tmp_path.iterdir())) == (2, True, [])
+    status, _, err = cli("infer", "--gin.MODEL_DIR=gs://bucket/run", "--tables", SAMPLE / "test.json")
+    assert (status, "is a remote path" in err) == (2, True)

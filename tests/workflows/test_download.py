@@ -109,6 +109,14 @@ def test_a_users_own_file_is_replaced_only_by_force_and_only_by_a_good_copy(serv
     assert contents(tmp_path) == FILES
 
 
+def test_a_users_own_file_is_seen_under_a_home_that_no_shell_expanded(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "dev.json").write_bytes(b"mine")
+    with pytest.raises(InputError, match="--force"):
+        download_data("~")
+    assert contents(tmp_path) == {"dev.json": b"mine"}
+
+
 def test_a_bad_folder_or_address_is_refused_before_any_request(server, tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="not a writable folder"):

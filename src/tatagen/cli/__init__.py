@@ -1,1 +1,1 @@
-"""The `tatagen` command. Each module is one command: it parses arguments, calls a workflow and prints."""
+"""The `tatagen` command. Each command is a module that parses arguments, calls a workflow and prints."""

@@ -1,4 +1,4 @@
-"""The flags that `score`, `eval`, `compare` and `meta-eval` share."""
+"""The flags that `score`, `eval`, `compare`, `meta-eval` and `report` share."""
 
 import argparse
 from collections.abc import Sequence

@@ -66,6 +66,9 @@ class Decoding:
         return self.num_candidates > 1 or self.num_rounds > 1 or self.grammar_fallback
 
 
+DECODING_MACROS = frozenset(field.name.upper() for field in dataclasses.fields(Decoding))
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Output:
     text: str

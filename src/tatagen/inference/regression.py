@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
+from tatagen.inference.blocks import power_of_two
 from tatagen.model.architecture import Params
 from tatagen.model.network import T5, Computation
 from tatagen.model.pretrained import Model
@@ -46,5 +47,5 @@ def _logits(network: T5, token: int, params: Params, tokens: Array) -> Array:
 
 def _padded_length(length: int) -> int:
     """128, 192, 256, 384 and so on: few shapes, and at most a third padding."""
-    power = max(_SHORTEST, 1 << (length - 1).bit_length())
+    power = max(_SHORTEST, power_of_two(length))
     return power * 3 // 4 if power > _SHORTEST and length <= power * 3 // 4 else power

@@ -30,7 +30,7 @@ METRICS: dict[str, type[Metric]] = {
     "factkb": FactKb,
 }
 DEFAULT_METRICS = ("chrf", "bleu")
-# These need no download. The name `fast` stands for them all.
+# The name `fast` stands for these, which need no download.
 FAST_METRICS = (*DEFAULT_METRICS, "parent", "unsupported_number", "states_value", "repetition", "check")
 
 
@@ -61,7 +61,9 @@ def metric_names(names: Sequence[str]) -> list[str]:
     unknown = [name for name in wanted if name not in METRICS]
     if unknown or not wanted:
         problem = f"There is no metric called {unknown[0]!r}" if unknown else "No metric was named"
-        raise InputError(f"{problem}. Choose from {', '.join(METRICS)}, or fast for all with no download.")
+        raise InputError(
+            f"{problem}. Choose from {', '.join(METRICS)}, or fast for seven that need no download."
+        )
     return list(dict.fromkeys(wanted))
 
 

@@ -34,11 +34,10 @@ class Sample(NamedTuple):
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Estimate:
-    """The mean score, its 95% interval unless there is only one table, and each seed's score."""
+    """The mean score, and its 95% interval unless there is only one table."""
 
     mean: float
     interval: Interval | None
-    seeds: tuple[float, ...]
 
 
 def estimate(metric: Metric, seeds: Sequence[Sample], resampling: Resampling) -> Estimate:
@@ -52,7 +51,7 @@ def estimate(metric: Metric, seeds: Sequence[Sample], resampling: Resampling) ->
     else:
         reach = _Spread.of(draws.mean(axis=1), [scores]).reach
         interval = (max(mean - reach, 0.0), min(mean + reach, 1.0))
-    return Estimate(mean=mean, interval=interval, seeds=scores)
+    return Estimate(mean=mean, interval=interval)
 
 
 def compare_seeds(

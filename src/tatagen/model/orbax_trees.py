@@ -3,7 +3,8 @@
 Left to itself Orbax works on every array at once, and so holds the whole tree two or three times over.
 """
 
-from collections.abc import Sequence
+import contextlib
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,15 @@ class _OneAtATime(ocp.type_handlers.NumpyHandler):
         return arrays
 
 
+@contextlib.contextmanager
+def disk_errors() -> Iterator[None]:
+    """TensorStore reports a full disk as a ValueError. This raises OSError instead."""
+    try:
+        yield
+    except ValueError as error:
+        raise OSError(str(error).partition("[")[0]) from error
+
+
 def write_tree(path: Path, tree: Any, item: str | None = None) -> None:
     """Makes the checkpoint `path`. With `item` the tree goes in that subfolder, as a manager puts it."""
     arrays = jax.tree.map(np.asarray, tree)
@@ -39,11 +49,8 @@ def write_tree(path: Path, tree: Any, item: str | None = None) -> None:
         registry.add(item, ocp.args.PyTreeSave, handler)
         handler = ocp.CompositeCheckpointHandler(handler_registry=registry)
         args = ocp.args.Composite(**{item: args})
-    try:
-        with ocp.Checkpointer(handler) as checkpointer:
-            checkpointer.save(path.absolute(), args)
-    except ValueError as error:  # TensorStore reports a full disk in this way.
-        raise OSError(str(error).partition("[")[0]) from error
+    with disk_errors(), ocp.Checkpointer(handler) as checkpointer:
+        checkpointer.save(path.absolute(), args)
 
 
 def read_tree(path: Path, like: Any) -> Any:

@@ -10,7 +10,7 @@ from flax import serialization, traverse_util
 
 from tatagen.model.architecture import Params
 from tatagen.model.flax_files import read_flax_file
-from tatagen.model.orbax_trees import CHUNK_BYTES
+from tatagen.model.orbax_trees import CHUNK_BYTES, disk_errors
 
 INDEX_FILE = "checkpoint"
 _VERSION = 3
@@ -40,10 +40,8 @@ def write_checkpoint(checkpoint: Path, params: Params) -> None:
             **_zarr(checkpoint.absolute() / name),
             "store_data_equal_to_fill_value": True,
         }
-        try:
+        with disk_errors():
             tensorstore.open(placed, create=True).result().write(np.asarray(value)).result()
-        except ValueError as error:  # TensorStore reports a full disk in this way.
-            raise OSError(str(error).partition("[")[0]) from error
     optimizer = {"target": traverse_util.unflatten_dict(specs), "state": {"step": np.zeros((), np.int32)}}
     index = serialization.msgpack_serialize({"version": _VERSION, "optimizer": optimizer})
     (checkpoint / INDEX_FILE).write_bytes(index)

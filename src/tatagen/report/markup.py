@@ -9,6 +9,7 @@ _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "→": r"$\rightarrow$", "−": "$-$", "–": "--"},
+    "--": "-{}-",  # As in a flag, which TeX would join into a dash.
     # After a line's end, a bracket would begin its height, and a star would be its variant.
     **{"[": "{[}", "]": "{]}", "*": "{*}"},
 }
@@ -79,4 +80,5 @@ def _entry(entry: Entry, escape: Callable[[str], str], detail: str) -> str:
 
 
 def _latex_text(text: str) -> str:
-    return "".join(_LATEX.get(letter, letter) for letter in " ".join(text.split()))
+    letters = re.findall(r"--|.", " ".join(text.split()))
+    return "".join(_LATEX.get(letter, letter) for letter in letters)

@@ -11,8 +11,9 @@ from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.report.parts import Figure, Part
-from tatagen.report.table_view import Position, TableView
+from tatagen.report.table_view import TableView
 from tatagen.tables import LANGUAGES, Example, Fit, Link
+from tatagen.tables.headings import Position
 
 _FILES = Path(__file__).parent
 

@@ -4,9 +4,7 @@ import dataclasses
 from decimal import Decimal
 
 from tatagen.tables import Cell, Table
-from tatagen.tables.headings import label_text, read_headings
-
-Position = tuple[int, int]
+from tatagen.tables.headings import Position, label_text, read_headings
 
 
 @dataclasses.dataclass(kw_only=True, slots=True)

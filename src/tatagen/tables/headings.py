@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from tatagen.tables.cells import cell_amount, mangled_range
-from tatagen.tables.layout import carried_forward
+from tatagen.tables.layout import JOINT, carried_forward
 from tatagen.tables.lexicon import folded_words, label_lexicon
 from tatagen.tables.serials import counted_on
 from tatagen.tables.table import Cell, Table
@@ -238,7 +238,7 @@ def _heading(labels: Iterable[str], section: str = "") -> Heading:
 
 
 def _ends_in_a_total(label: str) -> bool:
-    _, joint, last = label.rpartition(" - ")
+    _, joint, last = label.rpartition(JOINT)
     return bool(joint) and names_a_total(last)
 
 

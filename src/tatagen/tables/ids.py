@@ -17,6 +17,8 @@ LANGUAGES: dict[str, str] = {
     "sw": "Swahili",
     "yo": "Yoruba",
 }
+# Russian is the zero-shot test.
+TRAINING_LANGUAGES = tuple(code for code in LANGUAGES if code != "ru")
 # ISO 639's code for "undetermined".
 UNKNOWN_LANGUAGE = "und"
 

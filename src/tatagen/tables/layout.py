@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tatagen.tables.table import Cell, Table
 
+JOINT = " - "
+"""Between the levels of a label."""
 _Grid = Sequence[Sequence[Cell]]
 
 
@@ -61,7 +63,7 @@ def _unlabelled(grid: _Grid) -> Iterator[Item]:
 
 
 def _headers(levels: Iterable[Sequence[Cell]]) -> list[str]:
-    return [" - ".join(names) for names in zip(*map(carried_forward, levels), strict=True)]
+    return [JOINT.join(names) for names in zip(*map(carried_forward, levels), strict=True)]
 
 
 def carried_forward(cells: Iterable[Cell]) -> Iterator[str]:

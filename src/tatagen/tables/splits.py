@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, is_remote
+from tatagen.files import PathLike, is_remote, local_path
 from tatagen.tables.examples import parse_examples
 from tatagen.tables.table import Example
 from tatagen.tables.text_files import read_bytes
@@ -23,7 +23,7 @@ DATA_FILE_NAMES: tuple[str, ...] = tuple(
 
 def read_folder(folder: PathLike) -> dict[str, list[Example]]:
     """The splits that a local data folder holds, by name: `train`, `validation` and `test`."""
-    path = Path(folder)
+    path = local_path(folder)
     if is_remote(folder):
         raise InputError(f"{folder}: this data folder must be local. Copy it here first.")
     if not path.exists():

@@ -5,10 +5,9 @@ import logging
 import os
 import re
 import sys
-from pathlib import Path
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, is_remote
+from tatagen.files import PathLike, is_remote, local_path
 from tatagen.tables.limits import MAX_FILE_BYTES
 
 _log = logging.getLogger(__name__)
@@ -49,8 +48,8 @@ def read_bytes(path: PathLike) -> bytes:
         if os.fspath(path) == "-":
             data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
         else:
-            _check_size(Path(path).stat().st_size, source_name(path))
-            with Path(path).open("rb") as file:
+            _check_size(local_path(path).stat().st_size, source_name(path))
+            with local_path(path).open("rb") as file:
                 data = file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the path.") from None

@@ -16,7 +16,7 @@ import orbax.checkpoint as ocp
 from tatagen.errors import InputError
 from tatagen.files import new_folder, remove_drafts, write_atomically
 from tatagen.model.architecture import Params
-from tatagen.model.orbax_trees import read_tree, write_tree
+from tatagen.model.orbax_trees import disk_errors, read_tree, write_tree
 from tatagen.training.trainer import TrainState
 
 _NAME = re.compile(r"checkpoint_(\d+)")
@@ -123,11 +123,8 @@ def _checkpointer() -> ocp.Checkpointer:
 
 
 def _write(path: Path, tree: Any) -> None:
-    try:
-        with _checkpointer() as checkpointer:
-            checkpointer.save(path, tree)
-    except ValueError as error:  # TensorStore reports a full disk in this way.
-        raise OSError(str(error).partition("[")[0]) from error
+    with disk_errors(), _checkpointer() as checkpointer:
+        checkpointer.save(path, tree)
 
 
 def _read(path: Path, like: Any) -> Any:

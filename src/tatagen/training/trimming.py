@@ -1,6 +1,6 @@
 """Trains only the vocabulary rows that the training examples use.
 
-mT5-Small is 85% embeddings and output layer, and a task uses few of their rows. The other rows wait on the host,
+mT5-Small is 85% embeddings and output layer, and a task uses few of their rows. The rest wait on the host,
 so the model still reads and writes every token, and is stored and measured whole.
 
 In the softmax, a fresh sample of the waiting rows stands for them all. Plain training would lower all their

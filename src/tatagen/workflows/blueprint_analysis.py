@@ -53,11 +53,12 @@ def planned_entries(path: PathLike, languages: Collection[str] | None = None) ->
 
 def planned_outputs(outputs: Iterable[tuple[Example, Prediction]]) -> list[Planned]:
     # A blueprint that stands in for its own text would seem to have been followed perfectly.
+    # The grammar's plan, where it stood in, is no QA blueprint.
     return [
         Planned(
             id=example.id,
             table=example.table,
-            blueprint=prediction.blueprint or "",
+            blueprint="" if prediction.generator == "grammar" else prediction.blueprint or "",
             text=prediction.text if split_output(prediction.text).reached_text else None,
         )
         for example, prediction in outputs

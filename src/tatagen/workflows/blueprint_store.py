@@ -1,25 +1,22 @@
 """A data folder together with the blueprint files that the tasks read for it."""
 
 import logging
-import os
 from collections.abc import Sequence
 
 from tatagen.blueprints import BlueprintFile
 from tatagen.blueprints.files import Kind, parse_blueprints
 from tatagen.blueprints.store import SPLITS, Lookup, missing_blueprints, stored_path
 from tatagen.errors import InputError
-from tatagen.files import PathLike, cache_folder, check_writable, is_remote, write_atomically
+from tatagen.files import PathLike, cache_folder, check_writable, is_remote, required_data_folder
 from tatagen.tables import Example, read_splits
-from tatagen.tables.data_files import any_path, checksums_of, find_data_files
+from tatagen.tables.data_files import any_path, checksums_of, find_data_files, write_anywhere
 
 _log = logging.getLogger(__name__)
 
 
 class BlueprintStore:
     def __init__(self, data: PathLike | None, splits: Sequence[str] = SPLITS) -> None:
-        self.folder = os.fspath(data or os.environ.get("TATAGEN_DATA") or "")
-        if not self.folder:
-            raise InputError("No data folder is set. Give --data, or set TATAGEN_DATA.")
+        self.folder = required_data_folder(data)
         files = {path.name: path.read_bytes() for path in find_data_files(self.folder)}
         self._checksums = checksums_of(files)
         found = read_splits(files, self.folder)
@@ -55,13 +52,13 @@ class BlueprintStore:
         path, content = any_path(self.path(split, kind)), text.encode()
         if path.exists() and (old := path.read_bytes()) != content:
             kept = path.with_name(f"{kind}.{checksums_of({'old': old})['old'][:8]}.jsonl")
-            _write(str(kept), old)
+            write_anywhere(kept, old)
             _log.info("The %s blueprints that were stored for %s are now in %s.", kind, split, kept)
             if kind == "english" and any_path(self.path(split, "translated")).exists():
                 _log.warning(
                     "The translated ones have not changed. `tatagen blueprints translate` renews them."
                 )
-        _write(str(path), content)
+        write_anywhere(path, content)
         return str(path)
 
     def _check_coverage(self, split: str, file: BlueprintFile) -> None:
@@ -75,10 +72,3 @@ class BlueprintStore:
             )
         level = logging.INFO if filled > len(found) / 2 else logging.WARNING
         _log.log(level, "%d of the %d references in the %s split now have pairs.", filled, len(found), split)
-
-
-def _write(path: str, content: bytes) -> None:
-    if is_remote(path):
-        any_path(path).write_bytes(content)  # An object store shows an object only when it is whole.
-    else:
-        write_atomically(path, content)

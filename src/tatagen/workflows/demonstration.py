@@ -5,6 +5,7 @@ from pathlib import Path
 
 import tatagen
 from tatagen.files import PathLike
+from tatagen.training.run_folder import RunFolder
 from tatagen.workflows.gin_macros import config_root
 from tatagen.workflows.prediction import Evaluation, evaluate
 from tatagen.workflows.training import train
@@ -25,7 +26,7 @@ def demo(
     """
     if data is None:
         _log.info("The sample is model-written, about invented places, in English, French and Swahili.")
-    run = Path(folder or ("runs/demo-sample" if data is None else "runs/demo-tata"))
+    run = RunFolder(folder or ("runs/demo-sample" if data is None else "runs/demo-tata")).path
     overrides: dict[str, object] = {"MODEL_DIR": run, "TATAGEN_DATA": data or SAMPLE}
     if model:
         overrides |= {"INITIAL_CHECKPOINT_PATH": model, "ARCHITECTURE": None}

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import tatagen
 from tatagen.errors import InputError, TatagenError
-from tatagen.files import PathLike, check_writable, is_remote, write_atomically
+from tatagen.files import PathLike, check_writable, is_remote, local_path, write_atomically
 from tatagen.progress import progress
 from tatagen.retries import RequestError, as_request_error, with_retries
 from tatagen.tables import MAX_FILE_BYTES
@@ -57,7 +57,7 @@ def download_data(
     if not re.fullmatch(r"https?://[!-~]+", base_url):
         raise InputError(f"{base_url} is not a web address. Give one that starts with https:// or http://.")
 
-    target = Path(folder)
+    target = local_path(folder)
     needed = [name for name, blob_id in BLOB_IDS.items() if not _matches(target / name, blob_id)]
     for name in needed:
         check_writable(target / name)

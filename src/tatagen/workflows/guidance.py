@@ -11,6 +11,7 @@ from tatagen.blueprints import Blueprint, CellBlueprint, format_target
 from tatagen.errors import InputError
 from tatagen.grammar.table.plans import Plan, Planner
 from tatagen.grammar.table.plans.numerals import plan_numerals
+from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.inference.decoding import Decoding, Output
 from tatagen.inference.guides import Guide, Rules, plan_rows
 from tatagen.inference.number_trie import Allowance, build_trie
@@ -91,7 +92,7 @@ class Brief:
 
     @functools.cached_property
     def planner(self) -> Planner:
-        return Planner(self.example.table, self.language)
+        return planner_for(self.example)
 
     @property
     def prefix(self) -> Tokens:

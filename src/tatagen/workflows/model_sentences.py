@@ -7,9 +7,8 @@ from typing import Any
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.grammar.table import Sentence, Trace
-from tatagen.grammar.table.plans import Planner
+from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.tables import Example, Fit, Link, Prediction, link_numbers
-from tatagen.tables.lexicon import known_language
 from tatagen.workflows.gin_macros import config_root
 from tatagen.workflows.guidance import blueprint_kind
 from tatagen.workflows.trained_model import load_settings_of_run, open_model, tokenize_tables
@@ -54,7 +53,7 @@ def traced(examples: Sequence[Example], written: Sequence[Sequence[Prediction]])
         sentences = []
         for prediction in (one for one in predictions if one.text.strip()):
             if prediction.generator == "grammar":
-                planner = Planner(example.table, known_language(example.language, example.table.title))
+                planner = planner_for(example)
                 sentences.append(planner.say(planner.from_text(prediction.blueprint or "")))
             else:
                 links = link_numbers(prediction.text, example.table, example.language)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from tatagen.blueprints import is_cell_blueprint
+from tatagen.blueprints.files import KINDS
 from tatagen.metrics import Resampling
 from tatagen.metrics.bleu import Bleu
 from tatagen.metrics.blueprint_analysis import Planned, comparisons
@@ -62,9 +63,10 @@ def blueprint_parts(groups: Sequence[Group], resampling: Resampling) -> Iterator
 
 def _plans_in_questions(system: System) -> bool:
     if system.cell:
-        return system.cell.kind in ("english", "translated")
+        return system.cell.kind in KINDS
     written = (one for one in system.seeds[0].predictions if one.generator != "grammar")
-    return any(one.blueprint and not is_cell_blueprint(one.blueprint) for one in written)
+    plans = [one.blueprint for one in written if one.blueprint]
+    return sum(map(is_cell_blueprint, plans)) < len(plans) / 2  # Some of a model's plans may be malformed.
 
 
 def _entries(seeds: Sequence[Sequence[Planned]], link: str, resampling: Resampling) -> list[Entry]:

@@ -6,12 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from tatagen.blueprints import is_cell_blueprint
 from tatagen.errors import InputError
-from tatagen.grammar.table.plans import Planner
+from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.metrics.failures import FAILURES, find_failures
 from tatagen.report.page import Section, Text, spans_of
 from tatagen.report.parts import Entry, Listing
 from tatagen.tables import Example, Prediction, link_numbers
-from tatagen.tables.lexicon import known_language
 from tatagen.workflows.report_sources import Group, Seed, System
 
 
@@ -42,7 +41,7 @@ def output_parts(group: Group) -> Iterator[Listing]:
         )
 
 
-def side_by_side(group: Group, count: int) -> list[Section]:
+def side_by_side(group: Group, count: int, *, is_alone: bool) -> list[Section]:
     """Tables evenly spread through the group, each with its first reference and each system's first seed."""
     total = len(group.examples)
     sections = []
@@ -51,7 +50,8 @@ def side_by_side(group: Group, count: int) -> list[Section]:
         texts = [_text(example, text, "Reference") for text in example.references[:1]]
         for system in group.main_systems:
             prediction = system.seeds[0].predictions[index]
-            texts.append(_text(example, prediction.text, _remark(system, prediction, example)))
+            remark = _remark(system, prediction, example)
+            texts.append(_text(example, prediction.text, remark if is_alone else f"{group.title}: {remark}"))
         sections.append(Section(example, texts))
     return sections
 
@@ -72,7 +72,7 @@ def _writers(group: Group, seed: Seed) -> collections.Counter[str]:
 def _writer(prediction: Prediction, example: Example) -> str:
     if prediction.generator == "grammar":
         return "grammar"
-    planner = Planner(example.table, known_language(example.language, example.table.title))
+    planner = planner_for(example)
     try:
         plan = planner.from_text(prediction.blueprint or "")
     except InputError:

@@ -69,6 +69,9 @@ class GroupScores:
         rows = [[*_labels(system), *self._entries(system, None, names)] for system in group.main_systems]
         rows += [[Entry(row.system), ABSENT, *published_entries(row, names)] for row in theirs]
         note = f"{len(group.examples)} tables. Each score is the mean of the seeds, with its 95% interval."
+        for name, metric in self._metrics.items():
+            if metric.language and len(group.languages) > 1:
+                note += f" {metric_title(name)} is of the {LANGUAGES[metric.language]} tables only."
         if theirs:
             note += (
                 f" The published rows are Haussmann's Table {2 if is_english else 3}, from TaTA's test "

@@ -9,8 +9,9 @@ from typing import Any
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.tables import LANGUAGES, Example, Prediction, read_examples, read_predictions
+from tatagen.tables.ids import TRAINING_LANGUAGES
 from tatagen.workflows.scored_tables import join
-from tatagen.workflows.study_folder import TRAINING_LANGUAGES, StudyCell, is_study_folder, read_study
+from tatagen.workflows.study_folder import StudyCell, is_study_folder, read_study
 
 _TEST_SETS = {"test": "test tables", "validation": "dev tables", "ru": "tested on Russian"}
 
@@ -123,6 +124,8 @@ def _add_loose(groups: list[Group], name: str, path: Path, tables: Sequence[Path
         is_all = languages == sorted(TRAINING_LANGUAGES)
         title = "All languages" if is_all else _in_words(languages)
         group = _new_group(groups, title, examples, is_all or languages == ["en"])
+    if any(system.cell and system.name == name for system in group.systems):
+        name = str(path)
     by_id = {prediction.id: prediction for prediction in predictions}
     seed = Seed(predictions=[by_id[row.id] for row in group.examples], run=path if path.is_dir() else None)
     _add_seed(group, name, seed, None)

@@ -17,7 +17,7 @@ from tatagen.report.markup import figure_names, format_latex, format_markdown
 from tatagen.report.page import render_page
 from tatagen.report.parts import Entry, Figure, Listing, Part
 from tatagen.report.plots import Losses, Point, correlation_plot, loss_plot
-from tatagen.tables.annotations import read_annotations
+from tatagen.tables.annotations import Annotation, read_annotations
 from tatagen.workflows.measuring import prepare_metrics
 from tatagen.workflows.meta_evaluation import meta_evaluate
 from tatagen.workflows.report_blueprints import blueprint_parts
@@ -79,14 +79,11 @@ def report(
             raise InputError(f"{group.title}: no metric can score these tables. Add check to --metrics.")
         parts += [*GroupScores(group, loaded, resampling).parts(baseline), *output_parts(group)]
     parts += [*blueprint_parts(groups, resampling), *_loss_curves(groups)]
-    ours: list[Point] = []
-    if judged is not None:
-        found = meta_evaluate(judged, metrics=metrics, paper=paper, models=models, resampling=resampling)
-        ours = [
-            Point(metric_title(name), x.r, x.interval) for name, x in found.overall.items() if x.r is not None
-        ]
+    ours = [] if judged is None else _agreement(judged, loaded, paper, models, resampling)
     parts += [_correlations(ours), _settings(loaded, resampling)]
-    sections = [section for group in groups for section in side_by_side(group, examples)]
+    sections = [
+        section for group in groups for section in side_by_side(group, examples, is_alone=len(groups) == 1)
+    ]
 
     markdown = format_markdown(parts)
     files: dict[str, str | bytes] = {"report.md": markdown, "report.tex": format_latex(parts)}
@@ -138,6 +135,29 @@ def _losses(run: Path) -> Losses:
     if (run / "logs").is_dir():
         return Losses(*(logged_scalars(run / "logs", f"{split}/loss") for split in ("train", "validation")))
     return Losses(logged_scalars(run / "train", "loss"), dev_losses(run))
+
+
+def _agreement(
+    judged: Sequence[Annotation],
+    metrics: Mapping[str, Metric],
+    paper: bool,
+    models: MetricModels | None,
+    resampling: Resampling,
+) -> list[Point]:
+    names = [name for name, metric in metrics.items() if metric.seen_tables is not None]
+    if unknown := [name for name in metrics if name not in names]:
+        _log.warning(
+            "%s may have been trained on these annotations, so its agreement with them is not measured.",
+            ", ".join(unknown),
+        )
+    if not names:
+        return []
+    if unknown and models:
+        models = dataclasses.replace(models, stata=None)
+    found = meta_evaluate(judged, metrics=names, paper=paper, models=models, resampling=resampling)
+    return [
+        Point(metric_title(name), x.r, x.interval) for name, x in found.overall.items() if x.r is not None
+    ]
 
 
 def _correlations(ours: Sequence[Point]) -> Figure:

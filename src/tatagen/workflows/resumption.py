@@ -1,12 +1,11 @@
 """Decides whether an experiment may continue the run that is already in its folder."""
 
-import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
-from tatagen.inference.decoding import Decoding
+from tatagen.inference.decoding import DECODING_MACROS
 from tatagen.workflows.training_data import Examples
 
 # Places, the run's length, and how updates are computed or watched. The data and the vocabulary
@@ -16,7 +15,7 @@ _MAY_CHANGE = {
     *("TATAGEN_DATA", "TATAGEN_CACHE", "TATAGEN_VOCAB", "MIXTURE_OR_TASK_MODULE"),
     *("EPOCHS", "FINETUNE_STEPS", "EVAL_PERIOD", "EVALS_PER_EPOCH", "CHECKPOINT_PERIOD"),
     *("NUM_MICROBATCHES", "REMAT", "SCAN_LAYERS", "SHARDING", "NUM_PARTITIONS", "BFLOAT16_PRODUCTS"),
-    *(field.name.upper() for field in dataclasses.fields(Decoding)),
+    *DECODING_MACROS,
 }
 
 

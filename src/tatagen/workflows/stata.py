@@ -3,13 +3,12 @@
 import dataclasses
 import logging
 import math
-import os
 import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
 from tatagen.errors import InputError, require
-from tatagen.files import PathLike, write_atomically
+from tatagen.files import PathLike, required_data_folder, write_atomically
 from tatagen.metrics.correlation import Correlation, correlate
 from tatagen.metrics.learned import warn_of_seen_tables
 from tatagen.metrics.significance import Resampling
@@ -127,10 +126,8 @@ def _rows(card: Card, split: str, data: PathLike | None) -> list[Annotation]:
         raise InputError(
             "This model does not record how its annotations were divided. Use `tatagen meta-eval`."
         )
-    folder = data or os.environ.get("TATAGEN_DATA")
-    if not folder:
-        raise InputError("No data folder is set. Give --data, or set TATAGEN_DATA.")
-    annotations = read_annotated_folder(os.fspath(folder)).annotations
+    folder = required_data_folder(data)
+    annotations = read_annotated_folder(folder).annotations
     if card.annotations_sha256 not in (None, annotations_checksum(annotations)):
         raise InputError(
             f"{folder} does not hold the annotations that this model was trained on, so its splits differ. "

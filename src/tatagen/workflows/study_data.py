@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tatagen.blueprints.files import Kind
+from tatagen.blueprints.files import KINDS, Kind
 from tatagen.blueprints.store import SPLITS
 from tatagen.errors import InputError
 from tatagen.files import write_atomically
 from tatagen.tables import LANGUAGES, Example, read_folder
 from tatagen.tables.data_files import any_path
 from tatagen.tables.folds import fold_numbers
-from tatagen.tables.ids import base_id
+from tatagen.tables.ids import TRAINING_LANGUAGES, base_id
 from tatagen.workflows.blueprint_store import BlueprintStore
-from tatagen.workflows.study_folder import TRAINING_LANGUAGES, GridPoint
+from tatagen.workflows.study_folder import GridPoint
 
 # Where the dev tables are trained on, one in this many is kept aside, with its translations.
 _DEV_FOLDS = 6
@@ -33,7 +33,8 @@ class StudyData:
         self.source, self._out, self._train_on_dev = source, out, train_on_dev
         self._splits = read_folder(source)
         if train_on_dev:
-            dev = self._splits.get("validation", [])
+            if not (dev := self._splits.get("validation")):
+                raise InputError(f"TRAIN_ON_DEV is set, and {source} has no dev.json. Add it, or unset that.")
             folds = fold_numbers([row.id for row in dev], _DEV_FOLDS)
             self._splits["train"] = [row for row, fold in zip(dev, folds, strict=True) if fold]
             self._splits["validation"] = [row for row, fold in zip(dev, folds, strict=True) if not fold]
@@ -56,6 +57,9 @@ class StudyData:
         blueprints = [self._blueprints(split, point.kind) or b"" for split in SPLITS]
         return digest([*(self._text(split, point.languages) for split in SPLITS), *map(digest, blueprints)])
 
+    def tested_rows(self, point: GridPoint) -> list[Example]:
+        return self._rows(*_tested_on(point))
+
     def tables_path(self, point: GridPoint) -> Path:
         return self._out / "tables" / f"{point.test_set}-{digest(self._text(*_tested_on(point)))}.json"
 
@@ -75,7 +79,7 @@ class StudyData:
         for split, name in (("train", "train"), ("validation", "dev"), ("test", "test")):
             if self._rows(split, point.languages):
                 _written(folder / f"{name}.json", self._text(split, point.languages))
-        if point.kind in ("english", "translated"):
+        if point.kind in KINDS:
             store, kind = BlueprintStore(folder), _qa_kind(point)
             for split in store.splits:
                 store.write(split, self.store.read(self._source_split(split), kind))
@@ -102,7 +106,7 @@ class StudyData:
         return "validation" if self._train_on_dev else split
 
     def _blueprints(self, split: str, kind: str) -> bytes | None:
-        name = kind in ("english", "translated") and self.store.path(self._source_split(split), kind)
+        name = kind in KINDS and self.store.path(self._source_split(split), kind)
         return any_path(name).read_bytes() if name and any_path(name).exists() else None
 
     def _rows(self, split: str, languages: Sequence[str]) -> list[Example]:

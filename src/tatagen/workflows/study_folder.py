@@ -13,12 +13,12 @@ from typing import Any, Literal
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike, write_atomically
-from tatagen.tables import LANGUAGES, read_text
+from tatagen.tables import read_text
+from tatagen.tables.ids import TRAINING_LANGUAGES
 from tatagen.workflows.scoring import Scores
 
 FORMAT, FORMAT_VERSION = "tatagen-study", 1
 LISTS_FOLDER = "studies"
-TRAINING_LANGUAGES = tuple(code for code in LANGUAGES if code != "ru")
 SetupKind = Literal["vanilla", "english", "translated", "cells", "grammar"]
 TestSet = Literal["test", "validation", "ru"]
 
@@ -119,7 +119,7 @@ def read_study(folder: PathLike, name: str | None = None) -> list[StudyCell]:
     """The finished cells of one study in a folder or, by default, of them all, each in its grid's order.
 
     No two have the same `name`. A cell that two studies share is given once. Where they give one set-up's
-    name to different results, it becomes `<set-up> (<study>)`.
+    name to different results or settings, it becomes `<set-up> (<study>)`.
 
     Raises:
         InputError: The folder holds no such study, or a file is damaged or of a newer version.
@@ -133,10 +133,15 @@ def read_study(folder: PathLike, name: str | None = None) -> list[StudyCell]:
     listed = [
         (study, cell) for study, path in files.items() if name in (None, study) for cell in _read(path, root)
     ]
-    results = collections.defaultdict(set)
+    results, settings = collections.defaultdict(set), collections.defaultdict(list)
     for _, cell in listed:
         results[cell.name].add(cell.predictions)
-    disputed = {(study, cell.setup) for study, cell in listed if len(results[cell.name]) > 1}
+        settings[_experiment(cell)].append({**cell.macros, "RANDOM_SEED": None})
+    disputed = {
+        (study, cell.setup)
+        for study, cell in listed
+        if len(results[cell.name]) > 1 or not _agree(settings[_experiment(cell)])
+    }
     cells: dict[str, StudyCell] = {}
     for study, cell in listed:
         setup = f"{cell.setup} ({study})" if (study, cell.setup) in disputed else cell.setup
@@ -168,6 +173,16 @@ def write_study(folder: Path, name: str, cells: Sequence[StudyCell]) -> None:
 def scores_from_json(stored: dict[str, Any]) -> Scores:
     """From what `tatagen score --json` prints, without intervals."""
     return dataclasses.replace(Scores(**stored), languages_left_out=tuple(stored["languages_left_out"]))
+
+
+def _experiment(cell: StudyCell) -> str:
+    """What the seeds of one system share."""
+    return dataclasses.replace(cell, seed=None).name
+
+
+def _agree(settings: Sequence[dict[str, Any]]) -> bool:
+    """A macro that only a later release has is not compared."""
+    return all(one.get(name, value) == value for one in settings for name, value in settings[0].items())
 
 
 def _read(path: Path, folder: Path) -> list[StudyCell]:

@@ -10,10 +10,11 @@ from typing import Any
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike
 from tatagen.metrics.catalogue import metric_names
+from tatagen.tables.ids import TRAINING_LANGUAGES
 from tatagen.workflows.experiment import Experiment, load_experiment
 from tatagen.workflows.gin_macros import config_root
 from tatagen.workflows.settings import load_settings
-from tatagen.workflows.study_folder import TRAINING_LANGUAGES, GridPoint, SetupKind, TestSet
+from tatagen.workflows.study_folder import GridPoint, SetupKind, TestSet
 
 # For each kind, its file in gin/mixtures/, the mixture that it trains on, and the one that has Russian.
 MIXTURES = {

@@ -3,14 +3,15 @@
 import dataclasses
 import json
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tatagen.inference.decoding import Decoding
+from tatagen.files import is_remote
+from tatagen.inference.decoding import DECODING_MACROS
 from tatagen.workflows.study_data import StudyData, digest
 from tatagen.workflows.study_grid import MIXTURES, PLACES, Job
 
-_DECODING = frozenset(field.name.upper() for field in dataclasses.fields(Decoding))
 # A run's settings are its defaults ever after, and cells that differ in these share a run.
 _OF_ONE_CELL = ("CONSTRAIN_", "NUM_CANDIDATES", "NUM_ROUNDS", "SELECTOR", "MIN_SCORE", "GRAMMAR_FALLBACK")
 
@@ -30,7 +31,7 @@ class Steps:
 
     @property
     def decoding(self) -> dict[str, Any]:
-        return {name: value for name, value in self.macros.items() if name in _DECODING}
+        return {name: value for name, value in self.macros.items() if name in DECODING_MACROS}
 
     @property
     def run_macros(self) -> dict[str, Any]:
@@ -41,7 +42,7 @@ class Steps:
         point = self.job.point
         if point.kind == "grammar":
             return "grammar"
-        training = {name: value for name, value in self.macros.items() if name not in _DECODING}
+        training = {name: value for name, value in self.macros.items() if name not in DECODING_MACROS}
         key = digest([training, self.data.training_digest(point)])
         return f"{point.kind}-{point.languages_name}-seed{point.seed}-{key}"
 
@@ -64,15 +65,13 @@ class Steps:
     def predictions(self) -> Path:
         return self.outputs / "predictions.jsonl"
 
-    def t5x_commands(self, hardware: str, root: str) -> list[str]:
+    def t5x_commands(self, hardware: str, root: str, search_flags: Sequence[str]) -> list[str]:
         """Training, then inference. T5X cannot select, so the built-in engine does that from its folder."""
         job, point = self.job, self.job.point
         if job.experiment is None:
             return []
-        folder, outputs = (
-            f"{root}/t5x/{self.run_name}",
-            f"{root}/t5x/outputs/{self.run_name}/{self.outputs.name}",
-        )
+        run, output = f"t5x/{self.run_name}", f"t5x/outputs/{self.run_name}/{self.outputs.name}"
+        folder, outputs = f"{root}/{run}", f"{root}/{output}"
         overrides = {**job.overrides, "TATAGEN_DATA": self.data.training_path(point), "MODEL_DIR": folder}
         tested = {
             "SPLIT": "validation" if point.test_set == "validation" else "test",
@@ -88,16 +87,16 @@ class Steps:
             own = [f"t5x_configs/{run_file}.gin", f"t5x_configs/hardware/{hardware}.gin"] if run_file else []
             flags = [f"--gin_file={name}" for name in (*own, *job.files)]
             flags += [f"--gin.{name}={_literal(x)}" for name, x in macros.items()]
-            return f"{start} {shlex.join(flags)}"
+            return f"{start} {shlex.join([*flags, *search_flags])}"
 
-        training = {name: value for name, value in overrides.items() if name not in _DECODING}
-        start, run_file = (
-            ("tatagen infer", None) if job.experiment.decoding.selects else ("python -m t5x.infer", "infer")
-        )
-        return [
-            command("python -m t5x.train", "finetune", training),
-            command(start, run_file, overrides | tested),
-        ]
+        training = {name: value for name, value in overrides.items() if name not in DECODING_MACROS}
+        commands = [command("python -m t5x.train", "finetune", training)]
+        if not job.experiment.decoding.selects:
+            return [*commands, command("python -m t5x.infer", "infer", overrides | tested)]
+        if is_remote(root):  # The built-in engine reads and writes only local folders.
+            commands.append(shlex.join(["gcloud", "storage", "rsync", "--recursive", folder, run]))
+            tested |= {"MODEL_DIR": run, "INFER_OUTPUT_DIR": output}
+        return [*commands, command("tatagen infer", None, overrides | tested)]
 
 
 def _literal(value: Any) -> str:

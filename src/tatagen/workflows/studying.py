@@ -13,15 +13,23 @@ from typing import Any
 
 import filelock
 
+from tatagen.blueprints.files import KINDS
 from tatagen.errors import InputError, TatagenError, require
-from tatagen.files import PathLike, check_writable, is_remote, remove_drafts, write_atomically
+from tatagen.files import (
+    PathLike,
+    check_writable,
+    is_remote,
+    remove_drafts,
+    required_data_folder,
+    write_atomically,
+)
 from tatagen.metrics import Metric, MetricModels
 from tatagen.preprocess.released import read_any_blueprints
 from tatagen.tables import format_predictions
 from tatagen.workflows.blueprint_making import import_blueprints
 from tatagen.workflows.describing import describe
 from tatagen.workflows.gin_macros import format_macros
-from tatagen.workflows.measuring import prepare_metrics, signature_of
+from tatagen.workflows.measuring import check_languages, prepare_metrics, signature_of
 from tatagen.workflows.scoring import score_with
 from tatagen.workflows.study_data import StudyData, digest
 from tatagen.workflows.study_folder import (
@@ -126,8 +134,9 @@ def plan_study(
     commands += [["blueprints", "import", os.fspath(file), "--data", source.source] for file in blueprints]
     for job in jobs:
         steps = Steps(job, source, folder)
-        trains = job.experiment is not None and not steps.trained.exists() and steps.run not in runs
-        t5x += steps.t5x_commands(hardware, root)[steps.run in runs :]
+        is_trained = steps.trained.exists() and steps.run.exists()
+        trains = job.experiment is not None and not is_trained and steps.run not in runs
+        t5x += steps.t5x_commands(hardware, root, _search_flags(gin_search_paths))[steps.run in runs :]
         runs.add(steps.run)
         state = "finished" if steps.predictions.exists() else "train and decode" if trains else "decode"
         try:
@@ -136,7 +145,7 @@ def plan_study(
             state = f"cannot run: {error}"
         lines.append(f"# {job.point.name}: {' '.join(state.split())}")
         if job.point.kind not in imported:
-            needed = _preparation(settings, source, job.point.kind)
+            needed = _preparation(settings, source, job.point.kind, gin_search_paths)
             commands += [one for one in needed if one[1] != "build" or "english" not in imported]
     script = [*(shlex.join(["tatagen", *command]) for command in commands), *t5x]
     if any(source.training_path(job.point) != Path(source.source) for job in jobs):
@@ -153,22 +162,33 @@ def _open(
     search_paths: Sequence[PathLike],
 ) -> tuple[Study, list[Job], StudyData, Path]:
     settings, jobs = load_study(gin_files, overrides, search_paths)
-    if not (data := data or os.environ.get("TATAGEN_DATA")):
-        raise InputError("No data folder is set. Give --data, or set TATAGEN_DATA.")
+    data = required_data_folder(data)
     check_writable(f"{out}/{LISTS_FOLDER}/{settings.study_name}.json")
     folder = Path(out).expanduser().absolute()
-    source = os.fspath(data) if is_remote(data) else str(Path(data).expanduser())
+    source = data if is_remote(data) else str(Path(data).expanduser())
     return settings, jobs, StudyData(source, folder, train_on_dev=settings.train_on_dev), folder
 
 
-def _preparation(settings: Study, source: StudyData, kind: str) -> list[list[str]]:
+def _search_flags(paths: Sequence[PathLike]) -> list[str]:
+    """One flag, since T5X keeps only the last."""
+    return [f"--gin_search_paths={','.join(os.fspath(path) for path in paths)}"] if paths else []
+
+
+def _preparation(
+    settings: Study, source: StudyData, kind: str, search_paths: Sequence[PathLike]
+) -> list[list[str]]:
     """The commands that make the QA blueprints which are missing, if the study names a profile for that."""
-    if kind not in ("english", "translated") or not settings.blueprint_profile:
+    if kind not in KINDS or not settings.blueprint_profile:
         return []
     lacking = source.lacks_blueprints(kind)
     stages = [("build", split) for split in source.lacks_blueprints("english") if split in lacking]
     stages += [("translate", split) for split in lacking if kind == "translated"]
-    flags = ["--data", source.source, f"--gin_file={settings.blueprint_profile}"]
+    flags = [
+        "--data",
+        source.source,
+        f"--gin_file={settings.blueprint_profile}",
+        *_search_flags(search_paths),
+    ]
     return [["blueprints", action, "--split", split, *flags] for action, split in stages]
 
 
@@ -183,8 +203,9 @@ class _Runner:
     def finish(self, job: Job, metrics: Mapping[str, Metric]) -> StudyCell:
         point, seconds = job.point, {}
         self.data.check(point)
-        for command in _preparation(self.settings, self.data, point.kind):
-            self._once([*command, *(f"--gin_search_paths={path}" for path in self.search_paths)])
+        check_languages(metrics, self.data.tested_rows(point))
+        for command in _preparation(self.settings, self.data, point.kind, self.search_paths):
+            self._once(command)
         steps, tables = Steps(job, self.data, self.out), self.data.tables_file(point)
         # Predictions outlive their run, which may have been deleted for its size.
         if not steps.predictions.exists():

@@ -12,6 +12,7 @@ import jax
 from etils import epath
 
 from tatagen.errors import InputError, require
+from tatagen.files import parse_versioned
 from tatagen.metrics.stata.card import CARD_FILE
 from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x_folder import RECORD_FILE, Record, read_record
@@ -183,15 +184,11 @@ def _read_origin(folder: epath.Path, experiment: Experiment) -> dict[str, Any]:
             "Name a new folder, and give that one as INITIAL_CHECKPOINT_PATH."
         )
     check_same_settings(folder, record.macros, experiment.macros)
-    try:
-        origin = json.loads(path.read_bytes())
-        if (version := origin["format_version"]) == _ORIGIN_VERSION:
-            return {name: origin[name] for name in ("first_step", "examples_sha256", "data_files_sha256")}
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged ({error!r}). Copy the folder again, whole.") from error
-    raise InputError(
-        f"{path} has format version {version}, and this tatagen reads {_ORIGIN_VERSION}. Upgrade it."
-    )
+
+    def origin(**stored: Any) -> dict[str, Any]:
+        return {name: stored[name] for name in ("first_step", "examples_sha256", "data_files_sha256")}
+
+    return parse_versioned(path.read_bytes(), path, _ORIGIN_VERSION, origin, "Copy the folder again, whole.")
 
 
 def _write_records(run: _Run) -> None:

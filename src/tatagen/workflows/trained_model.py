@@ -19,15 +19,16 @@ def load_settings_of_run(
     gin_files: Sequence[PathLike], overrides: Mapping[str, Any] | None, search_paths: Sequence[PathLike]
 ) -> tuple[Experiment, PathLike]:
     given = load_experiment(gin_files, overrides, search_paths)
+    folder = given.folders.model_dir
     # MODEL_DIR is always a folder, so as a Path it is never taken for a hub name.
-    source = given.weights.checkpoint_path or (given.folders.model_dir and Path(given.folders.model_dir))
+    source = given.weights.checkpoint_path or (Path(folder) if folder and not is_remote(folder) else folder)
     if not source:
         raise InputError("No model is named. Give a run folder, or set MODEL_DIR or CHECKPOINT_PATH.")
     if find_card(source):
         raise InputError(
             f"{source} is a StATA model, which writes no text. Use `tatagen stata score` or `eval`."
         )
-    # The run may have moved since, so the places that it names are used only if they still serve.
+    # The run may have moved, so of its places only the data folder is kept, if that still serves.
     places = ("TATAGEN_VOCAB", "TATAGEN_CACHE", "INFER_OUTPUT_DIR", "EVAL_OUTPUT_DIR")
     stored = {name: value for name, value in stored_macros(source).items() if name not in places}
     data = stored.get("TATAGEN_DATA")

@@ -69,9 +69,16 @@ def train(
     with run.held():
         progress = _train(experiment, run)
         if find_card(run.path) and progress.dev_losses:
-            calibrate_stata(run.path, data=experiment.data.tatagen_data)
+            _calibrate(run, experiment)
     best_step, best_loss = progress.best
     return TrainedRun(folder=run.path, steps=progress.step, best_step=best_step, best_dev_loss=best_loss)
+
+
+def _calibrate(run: RunFolder, experiment: Experiment) -> None:
+    try:
+        calibrate_stata(run.path, data=experiment.data.tatagen_data)
+    except InputError as error:  # A task that was registered with `data_dir` reads another folder.
+        _log.warning("Not calibrated: %s Run `tatagen stata calibrate %s --data FOLDER`.", error, run.path)
 
 
 def _train(experiment: Experiment, run: RunFolder) -> Progress:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from tatagen.blueprints import Blueprint, is_cell_blueprint, split_output
 from tatagen.errors import InputError
-from tatagen.grammar.table.plans import Plan, Planner
+from tatagen.grammar.table.plans import Plan
+from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.inference.decoding import MAX_CANDIDATES, Decoding, Output
 from tatagen.inference.generate import generate_as_finished
 from tatagen.inference.guides import Constraints
@@ -15,7 +16,6 @@ from tatagen.inference.inputs import Tokenized
 from tatagen.model.pretrained import Model
 from tatagen.progress import progress
 from tatagen.tables import Example, Prediction
-from tatagen.tables.lexicon import known_language
 from tatagen.workflows.experiment import Experiment
 from tatagen.workflows.guidance import Brief, Guidance, blueprint_kind
 from tatagen.workflows.selection import Selector, best_of
@@ -48,7 +48,7 @@ def given_plan(
         )
     try:
         if kind == "cells":
-            planner = Planner(example.table, known_language(example.language, example.table.title))
+            planner = planner_for(example)
             return planner.from_cells(cells or []) if blueprint is None else planner.from_text(blueprint)
         text = split_output(blueprint or "").blueprint or blueprint or ""
         if is_cell_blueprint(text) or not Blueprint.parse(text).pairs:

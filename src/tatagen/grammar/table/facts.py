@@ -27,7 +27,7 @@ class Relation(enum.StrEnum):
     SHARE = "share"  # a part, and the total that the parts add up to
 
 
-RANKINGS = frozenset({Relation.HIGHEST, Relation.LOWEST, Relation.EXTREMES, Relation.RANGE})
+RANKINGS = (Relation.HIGHEST, Relation.LOWEST, Relation.EXTREMES, Relation.RANGE)
 
 
 @dataclasses.dataclass(frozen=True, eq=False, slots=True)

@@ -12,13 +12,14 @@ from tatagen.grammar.table.captions import rewritten, split_division
 from tatagen.grammar.table.facts import RANKINGS, Fact
 from tatagen.grammar.table.label_marks import BAND, is_serial, on_one_line, tidy
 from tatagen.grammar.table.label_words import is_within, words_of
-from tatagen.grammar.table.outline import JOINT, path
+from tatagen.grammar.table.outline import QUINTILES, path
 from tatagen.grammar.table.periods import Period, read_period
 from tatagen.grammar.table.populations import as_a_clause, opener, opens_with_among, split_population
 from tatagen.grammar.table.series import Reading, Series, has_digit, heading_of
 from tatagen.grammar.table.units import split_unit
 from tatagen.grammar.table.wording import Wording
 from tatagen.tables.headings import Position, label_text
+from tatagen.tables.layout import JOINT
 from tatagen.tables.lexicon import WORD
 from tatagen.tables.values import COLUMNS, ROWS, Value, line_of
 
@@ -26,7 +27,6 @@ _WORD = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u064b-\u065f'’.-])*"
 _FEW_WORDS = re.compile(rf"{_WORD}(?: {_WORD}){{0,2}}")
 # How many of an axis's labels it is judged by.
 _SAMPLE = 50
-_QUINTILES = 5
 _DIGITS = re.compile(r"(?<!\d)\d{1,3}(?!\d)")
 _MONTHS, _MOST_MONTHS = 12, 60
 
@@ -235,7 +235,7 @@ class Names:
         found = {quintiles.get(words_of(steps[-1])) for steps in self._samples[label.axis]} - {None}
         section = path(self._reading.headings[label.axis][label.line])[0]
         said = f"{table.title} {table.unit} {section} {self._corner}"
-        return len(found) >= _QUINTILES and bool(self._words.found("wealth", said))
+        return len(found) >= QUINTILES and bool(self._words.found("wealth", said))
 
     def _age_word(self, label: Label) -> str:
         """The title's word for age, if the table is by age and no other labels could be ages."""

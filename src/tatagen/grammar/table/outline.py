@@ -9,10 +9,10 @@ from tatagen.grammar.table.label_marks import on_one_line, tidy
 from tatagen.grammar.table.label_words import LabelWords, words_of
 from tatagen.grammar.table.periods import read_period
 from tatagen.tables.headings import Heading, names_a_total
+from tatagen.tables.layout import JOINT
 
 # What the reader of sheets joins a third column of labels with.
-JOINT = " - "
-_QUINTILES = 5
+QUINTILES = 5
 _Rows = dict[int, Heading]
 
 
@@ -72,7 +72,7 @@ def _unjoined(rows: _Rows, words: LabelWords) -> _Rows:
 
 def _without_glosses(rows: _Rows, words: LabelWords) -> _Rows:
     """Beside five quintiles, "Poorest" and "Richest" mark the ends, and do not head the rows between."""
-    are_quintiles = len(rows) == _QUINTILES and all(
+    are_quintiles = len(rows) == QUINTILES and all(
         len(row.labels) == 2 and words_of(row.labels[1]) in words.quintiles for row in rows.values()
     )
     if not are_quintiles or len({row.labels[0] for row in rows.values()}) != 2:

@@ -4,6 +4,7 @@ import collections
 import dataclasses
 from collections.abc import Sequence
 
+from tatagen.tables.layout import JOINT
 from tatagen.tables.limits import MAX_TABLE_CELLS
 from tatagen.tables.sheets.amounts import read_amounts
 from tatagen.tables.sheets.captions import read_captions
@@ -18,7 +19,6 @@ from tatagen.tables.table import Cell, Table
 from tatagen.tables.values import says_percent
 
 # What linearisation joins levels with, so a model reads the same whether or not they are joined here.
-_JOINT = " - "
 _WORDS_IN_A_NAME = 3
 
 
@@ -75,11 +75,11 @@ def tidy(sheet: Sheet, options: Options) -> Table:
     _warn_of_repeats(sheet, heads, lines)
     if not labels and len(lines) == 1:
         pairs = zip(heads, lines[0].values, strict=True)
-        return Table(title=title, unit=unit, grid=tuple((_JOINT.join(head), value) for head, value in pairs))
+        return Table(title=title, unit=unit, grid=tuple((JOINT.join(head), value) for head, value in pairs))
     lines = _all_named(sheet, lines, is_expected=not labels)
     if not header and len(columns) == 1:
         return Table(
-            title=title, unit=unit, grid=tuple((_JOINT.join(line.path), *line.values) for line in lines)
+            title=title, unit=unit, grid=tuple((JOINT.join(line.path), *line.values) for line in lines)
         )
     return Table(title=title, unit=unit, grid=_grid(heads, lines))
 
@@ -111,7 +111,7 @@ def _without_empty_columns(
     is_filled = [any(line.values[index] != "" for line in lines) for index in range(len(heads))]
     if all(is_filled):
         return heads, lines
-    empty = [_JOINT.join(head) for head, keep in zip(heads, is_filled, strict=True) if not keep]
+    empty = [JOINT.join(head) for head, keep in zip(heads, is_filled, strict=True) if not keep]
     sheet.warn(f"left out the columns that have no values: {quoted(*empty)}.")
     kept = [index for index, keep in enumerate(is_filled) if keep]
     narrowed = [dataclasses.replace(line, values=[line.values[index] for index in kept]) for line in lines]
@@ -122,7 +122,7 @@ def _warn_of_repeats(sheet: Sheet, heads: Sequence[Path], lines: Sequence[Line])
     has_sections = not all(line.has_values for line in lines)
     for kind, paths in (("column", heads), ("row", [] if has_sections else [line.path for line in lines])):
         if repeated := [
-            _JOINT.join(path) for path, count in collections.Counter(paths).items() if path and count > 1
+            JOINT.join(path) for path, count in collections.Counter(paths).items() if path and count > 1
         ]:
             sheet.warn(
                 f"more than one {kind} is called {quoted(*repeated)}, so a sentence cannot tell them apart."
@@ -153,7 +153,7 @@ def _grid(heads: Sequence[Path], lines: Sequence[Line]) -> tuple[tuple[Cell, ...
 def _levels(paths: Sequence[Path], *, may_split: bool) -> list[list[str]]:
     """Two levels if every path has them, since an empty label repeats the one before it. Otherwise one."""
     if not may_split or any(len(path) < 2 for path in paths):
-        return [[_JOINT.join(path) for path in paths]]
-    outer = [_JOINT.join(path[:-1]) for path in paths]
+        return [[JOINT.join(path) for path in paths]]
+    outer = [JOINT.join(path[:-1]) for path in paths]
     merged = ["" if name == previous else name for name, previous in zip(outer, ["", *outer], strict=False)]
     return [merged, [path[-1] for path in paths]]

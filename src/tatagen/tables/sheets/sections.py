@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Sequence
 
+from tatagen.tables.layout import JOINT
 from tatagen.tables.sheets.labels import Path
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
 from tatagen.tables.table import Cell
@@ -41,7 +42,7 @@ def without_empty_rows(sheet: Sheet, lines: Sequence[Line]) -> list[Line]:
         texts = quoted(*(lines[index].row.text for index in alone))
         sheet.tell(f"took {texts} as the headings of sections.", lines[alone[0]].row)
     if empty := [line for index, line in enumerate(lines) if not line.has_values and index not in headings]:
-        texts = quoted(*(" - ".join(line.path) for line in empty))
+        texts = quoted(*(JOINT.join(line.path) for line in empty))
         sheet.warn(f"left out, for having no values: {texts}.", empty[0].row)
     return [line for index, line in enumerate(lines) if line.has_values or index in headings]
 

@@ -25,6 +25,7 @@ from tatagen.grammar.table.salience import Salience
 from tatagen.grammar.table.sentences import Sentence, Trace, sentence_of
 from tatagen.grammar.table.wording import Wording, load_wording
 from tatagen.grammar.treebank import Treebank
+from tatagen.tables import Example
 from tatagen.tables.lexicon import known_language
 from tatagen.tables.table import Table
 from tatagen.tables.table_index import index_of
@@ -153,3 +154,8 @@ class Planner:
     def _aligner(self) -> Aligner:
         language = known_language(self._wording.language, self.table.title)
         return Aligner(self.table, language, self._relations, self._writer)
+
+
+def planner_for(example: Example) -> Planner:
+    """The one that a model's plans are both written and read back with."""
+    return Planner(example.table, known_language(example.language, example.table.title))

@@ -5,12 +5,10 @@ import dataclasses
 import itertools
 from collections.abc import Collection, Sequence
 
-from tatagen.grammar.table.facts import Fact, Relation
+from tatagen.grammar.table.facts import RANKINGS, Fact, Relation
 from tatagen.grammar.table.series import Series, amount_of, bound_of
 from tatagen.tables.headings import Position
 from tatagen.tables.values import Value
-
-RANKINGS = (Relation.HIGHEST, Relation.LOWEST, Relation.EXTREMES, Relation.RANGE)
 
 
 def cell_of(value: Value) -> Position:

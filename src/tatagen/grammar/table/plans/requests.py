@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 
 from tatagen.blueprints.cell_blueprint import Item, Step
 from tatagen.errors import InputError
-from tatagen.grammar.table.facts import Fact, Relation
+from tatagen.grammar.table.facts import RANKINGS, Fact, Relation
 from tatagen.grammar.table.plans.plan import MOST_STEPS, PlanWriter, labels_of
-from tatagen.grammar.table.plans.relations import RANKINGS, Relations, cell_of, direction_of
+from tatagen.grammar.table.plans.relations import Relations, cell_of, direction_of
 from tatagen.grammar.table.series import bound_of
 from tatagen.tables.headings import Position
 from tatagen.tables.numbers import find_numbers
