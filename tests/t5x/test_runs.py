@@ -167,7 +167,9 @@ def overfitted(macros, data):
     macros = {
         **macros,
         **{"MODEL_DIR": data.parent / "overfitted", "INITIAL_CHECKPOINT_PATH": start, "DROPOUT_RATE": 0.1},
-        **{"FINETUNE_STEPS": 8, "LEARNING_RATE": 1.0, "OPTIMIZER": "adafactor", "BATCH_SIZE": 4},
+        **{"FINETUNE_STEPS": 8, "OPTIMIZER": "adafactor", "BATCH_SIZE": 4},
+        # The first steps learn and the last wreck the model, so the best checkpoint lies between.
+        **{"LEARNING_RATE": 4.0, "WARMUP_STEPS": 8},
         **{
             "NUM_MICROBATCHES": 2,
             "REMAT": True,
@@ -209,7 +211,7 @@ def test_a_resumed_run_equals_an_uninterrupted_one_bit_for_bit(overfitted, tmp_p
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"LEARNING_RATE": 0.5}, "LEARNING_RATE was 1.0 and is now 0.5"),
+        ({"LEARNING_RATE": 0.5}, "LEARNING_RATE was 4.0 and is now 0.5"),
         ({"EPOCS": 3}, "Did you mean EPOCHS"),
         ({"TRAIN_STEPS": 1_000_100}, "FINETUNE_STEPS"),
     ],
