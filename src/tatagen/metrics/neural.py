@@ -83,7 +83,7 @@ def load_encoder(
         torch, transformers = map(importlib.import_module, ("torch", "transformers"))
     except ImportError as error:
         raise InputError(
-            f"{metric} needs {error.name}, which is not installed. Run `pip install torch transformers`."
+            f"{metric} needs {error.name}, which is not installed. Run `pip install 'tatagen[neural]'`."
         ) from None
     name = os.fspath(Path(source).expanduser())
 

@@ -1,7 +1,7 @@
 """A report's parts as Markdown and as LaTeX. Every name from a user's file stays text."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from tatagen.report.parts import Entry, Figure, Listing, Part
 
@@ -52,7 +52,7 @@ def format_latex(parts: Sequence[Part]) -> str:
 
 def _markdown_table(table: Listing) -> str:
     rule = ["---" if column < table.labels else "--:" for column in range(len(table.header))]
-    rows = [[_entry(entry, markdown_text, " ({})") for entry in row] for row in table.rows]
+    rows = [list(map(_markdown_entry, row)) for row in table.rows]
     return "\n".join(
         f"| {' | '.join(row)} |" for row in [list(map(markdown_text, table.header)), rule, *rows]
     )
@@ -63,9 +63,7 @@ def _latex_table(table: Listing) -> str:
         return " & ".join(cells) + r" \\"
 
     columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    rows = [
-        line([_entry(entry, _latex_text, r" {{\scriptsize ({})}}") for entry in row]) for row in table.rows
-    ]
+    rows = [line(list(map(_latex_entry, row))) for row in table.rows]
     return "\n".join([
         r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.85\textheight}",
         *(f"\\begin{{tabular}}{{{columns}}}", r"\toprule"),
@@ -75,8 +73,16 @@ def _latex_table(table: Listing) -> str:
     ])  # fmt: skip
 
 
-def _entry(entry: Entry, escape: Callable[[str], str], detail: str) -> str:
-    return escape(entry.text) + (detail.format(escape(entry.detail)) if entry.detail else "")
+def _markdown_entry(entry: Entry) -> str:
+    return markdown_text(entry.text) + (f" ({markdown_text(entry.detail)})" if entry.detail else "")
+
+
+def _latex_entry(entry: Entry) -> str:
+    """The detail goes below, since a wide table is shrunk to fit."""
+    if not entry.detail:
+        return _latex_text(entry.text)
+    details = (f"\\[-0.5ex] {{\\scriptsize {_latex_text(part)}}}" for part in entry.detail.split("; "))
+    return f"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{_latex_text(entry.text)}{''.join(details)}\\end{{tabular}}"
 
 
 def _latex_text(text: str) -> str:
