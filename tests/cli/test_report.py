@@ -3,6 +3,7 @@
 import dataclasses
 import random
 import shutil
+import subprocess
 
 import pytest
 
@@ -136,3 +137,15 @@ def test_a_home_folder_is_found_and_a_flag_keeps_its_hyphens_in_latex(write, tmp
     shutil.copy(TABLES, tmp_path / "tables.json")
     workflows.report([write("a", lambda row: "One.")], tables="~/tables.json", out=tmp_path, metrics=["chrf"])
     assert "-{}-annotations" in (tmp_path / "report.tex").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not on the PATH")
+def test_the_latex_compiles_whatever_a_system_is_called(write, tmp_path):
+    sources = [f"{name}={write('a', lambda row: row.table.title)}" for name in ("[a]_50%", "*b & {c}#^~")]
+    workflows.report(sources, tables=TABLES, out=tmp_path, metrics=["chrf"], resampling=FEW)
+    preamble = r"\documentclass{article}\usepackage{adjustbox,booktabs,graphicx}"
+    (tmp_path / "paper.tex").write_text(preamble + r"\begin{document}\input{report}\end{document}")
+    subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"], cwd=tmp_path, check=True
+    )
+    assert (tmp_path / "paper.pdf").exists()

@@ -81,8 +81,8 @@ def _latex_entry(entry: Entry) -> str:
     """The detail goes below, since a wide table is shrunk to fit."""
     if not entry.detail:
         return _latex_text(entry.text)
-    details = (f"\\[-0.5ex] {{\\scriptsize {_latex_text(part)}}}" for part in entry.detail.split("; "))
-    return f"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{_latex_text(entry.text)}{''.join(details)}\\end{{tabular}}"
+    details = (rf"\\[-0.5ex] {{\scriptsize {_latex_text(part)}}}" for part in entry.detail.split("; "))
+    return "".join([r"\begin{tabular}[t]{@{}r@{}}", _latex_text(entry.text), *details, r"\end{tabular}"])
 
 
 def _latex_text(text: str) -> str:
