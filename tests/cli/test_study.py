@@ -102,17 +102,19 @@ def test_its_report_has_the_sweep_the_losses_and_the_tests(cli, moved, tmp_path)
 def test_other_settings_under_one_name_are_not_taken_for_another_seed(moved):
     plain = read_study(moved)[0]
     for name, seed, change in (("same", 1, {}), ("other", 2, {"LEARNING_RATE": 0.5})):
-        macros = {**plain.macros, "RANDOM_SEED": seed, **change}
+        macros = {**plain.macros, "RANDOM_SEED": seed, "DECODE_SEED": seed, **change}
         write_study(moved, name, [dataclasses.replace(plain, seed=seed, macros=macros)])
         setups = {cell.setup for cell in read_study(moved) if cell.run and not cell.variant}
         assert setups == ({f"vanilla ({x})" for x in ("study", "same", "other")} if change else {"vanilla"})
 
 
-def test_a_file_is_not_taken_for_a_seed_of_a_studys_system(moved, tmp_path):
+def test_a_file_is_a_seed_of_a_studys_system_only_if_it_is_given_that_name(moved, tmp_path):
     cell = read_study(moved)[-1]
     file = shutil.copy(cell.predictions, tmp_path / "grammar.jsonl")
     text = workflows.report([moved, file], tables=cell.tables, out=tmp_path, metrics=["chrf"])
     assert "| grammar | 1 |" in text and "grammar.jsonl | 1 |" in text
+    text = workflows.report([moved, f"grammar={file}"], tables=cell.tables, out=tmp_path, metrics=["chrf"])
+    assert "| grammar | 2 |" in text
 
 
 def test_a_dry_run_says_that_a_deleted_run_would_be_trained_again(grid, moved):

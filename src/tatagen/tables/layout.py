@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tatagen.tables.table import Cell, Table
 
 JOINT = " - "
-"""Between the levels of a label."""
+"""Between the levels of a label. Readers use it too, so a model reads the same whichever joined them."""
 _Grid = Sequence[Sequence[Cell]]
 
 

@@ -83,7 +83,7 @@ def gather(sources: Sequence[PathLike], tables: Sequence[PathLike], study: str |
         for cell in read_study(path, study):
             _add_cell(groups, cell, prefix)
     for name, path in (one for one in named if one not in studies):
-        _add_loose(groups, name, path, tables)
+        _add_loose(groups, name, path, tables, is_named=(name, path) in given)
     if not groups:
         raise InputError("No cell of this study has finished. Run `tatagen study` again.")
     return groups
@@ -111,7 +111,9 @@ def _add_cell(groups: list[Group], cell: StudyCell, prefix: str) -> None:
     _add_seed(group, name, Seed(predictions=predictions, run=cell.run), cell)
 
 
-def _add_loose(groups: list[Group], name: str, path: Path, tables: Sequence[PathLike]) -> None:
+def _add_loose(
+    groups: list[Group], name: str, path: Path, tables: Sequence[PathLike], *, is_named: bool
+) -> None:
     if path.is_dir():
         examples, predictions = _decoded(path, tables)
     elif not tables:
@@ -124,7 +126,7 @@ def _add_loose(groups: list[Group], name: str, path: Path, tables: Sequence[Path
         is_all = languages == sorted(TRAINING_LANGUAGES)
         title = "All languages" if is_all else _in_words(languages)
         group = _new_group(groups, title, examples, is_all or languages == ["en"])
-    if any(system.cell and system.name == name for system in group.systems):
+    if not is_named and any(system.cell and system.name == name for system in group.systems):
         name = str(path)
     by_id = {prediction.id: prediction for prediction in predictions}
     seed = Seed(predictions=[by_id[row.id] for row in group.examples], run=path if path.is_dir() else None)

@@ -133,14 +133,15 @@ def read_study(folder: PathLike, name: str | None = None) -> list[StudyCell]:
     listed = [
         (study, cell) for study, path in files.items() if name in (None, study) for cell in _read(path, root)
     ]
-    results, settings = collections.defaultdict(set), collections.defaultdict(list)
-    for _, cell in listed:
+    results = collections.defaultdict(set)
+    settings: dict[str, dict[str, dict[str, Any]]] = collections.defaultdict(dict)
+    for study, cell in listed:
         results[cell.name].add(cell.predictions)
-        settings[_experiment(cell)].append({**cell.macros, "RANDOM_SEED": None})
+        settings[_experiment(cell)].setdefault(study, cell.macros)
     disputed = {
         (study, cell.setup)
         for study, cell in listed
-        if len(results[cell.name]) > 1 or not _agree(settings[_experiment(cell)])
+        if len(results[cell.name]) > 1 or not _agree(*settings[_experiment(cell)].values())
     }
     cells: dict[str, StudyCell] = {}
     for study, cell in listed:
@@ -180,9 +181,10 @@ def _experiment(cell: StudyCell) -> str:
     return dataclasses.replace(cell, seed=None).name
 
 
-def _agree(settings: Sequence[dict[str, Any]]) -> bool:
-    """A macro that only a later release has is not compared."""
-    return all(one.get(name, value) == value for one in settings for name, value in settings[0].items())
+def _agree(first: dict[str, Any], *others: dict[str, Any]) -> bool:
+    """Seeds are not compared, nor is a macro that only a later release has."""
+    compared = {name: value for name, value in first.items() if not name.endswith("_SEED")}
+    return all(other.get(name, value) == value for other in others for name, value in compared.items())
 
 
 def _read(path: Path, folder: Path) -> list[StudyCell]:

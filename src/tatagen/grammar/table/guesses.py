@@ -16,7 +16,7 @@ from tatagen.tables.table import Table
 from tatagen.tables.values import Value
 
 _BRACKETED = re.compile(r"\(([^()]*)\)")
-OUT_OF = re.compile(r"(?<![\d.,=])(?<!= )10{0,2}[,. ]?000\b|[‰°$€£]")
+_OUT_OF = re.compile(r"(?<![\d.,=])(?<!= )10{0,2}[,. ]?000\b|[‰°$€£]")
 # "12-23 months" and "7 days" say who and when, and are not what is measured.
 _AGE_OR_RECALL = re.compile(r"\b\d\d? [^\W\d]+|\b[^\W\d]+ \d\d?-\d\d?\b(?! [^\W\d])")
 # One word such as "coverage" is enough, and otherwise it takes two such as "use" and "contraceptive".
@@ -94,7 +94,7 @@ def _names_an_amount(text: str, words: LabelWords) -> bool:
     if not amounts.isdisjoint(measured) or not (words.of("per") & words.of("quantities")).isdisjoint(names):
         return True
     is_unit = any(words.is_only("units", inside) for inside in _BRACKETED.findall(text))
-    return is_unit or OUT_OF.search(text) is not None
+    return is_unit or _OUT_OF.search(text) is not None
 
 
 def _is_a_tally(header: str, words: LabelWords) -> bool:

@@ -11,7 +11,6 @@ from tatagen.grammar.table.periods import read_period
 from tatagen.tables.headings import Heading, names_a_total
 from tatagen.tables.layout import JOINT
 
-# What the reader of sheets joins a third column of labels with.
 QUINTILES = 5
 _Rows = dict[int, Heading]
 

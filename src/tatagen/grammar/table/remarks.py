@@ -1,9 +1,9 @@
 """What a sentence says of numbers that have no unit: a hedged guess, or that there is none."""
 
 import functools
+import re
 
 from tatagen.grammar.table.captions import split_division
-from tatagen.grammar.table.guesses import OUT_OF
 from tatagen.grammar.table.nouns import BRACKETS_AND_YEARS
 from tatagen.grammar.table.outline import path
 from tatagen.grammar.table.series import Reading, amount_of
@@ -11,6 +11,8 @@ from tatagen.grammar.table.units import Unit
 from tatagen.grammar.table.wording import Wording
 from tatagen.tables.headings import Position
 from tatagen.tables.values import COLUMNS
+
+_OUT_OF = re.compile(r"(?<![\d.,])10{0,2}[,. ]?000\b|[‰°$€£]")
 
 
 class Remarks:
@@ -73,4 +75,4 @@ class Remarks:
         inside = " ".join(BRACKETS_AND_YEARS.findall(text))
         is_bracketed = any(self._words.found(name, inside) for name in ("units", "per"))
         is_named = any(self._words.found(name, text) for name in ("quantities", "scales"))
-        return is_bracketed or is_named or OUT_OF.search(text) is not None
+        return is_bracketed or is_named or _OUT_OF.search(text) is not None

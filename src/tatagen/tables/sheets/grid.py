@@ -18,7 +18,6 @@ from tatagen.tables.sheets.signs import lift_signs, signed_label, signed_unit
 from tatagen.tables.table import Cell, Table
 from tatagen.tables.values import says_percent
 
-# What linearisation joins levels with, so a model reads the same whether or not they are joined here.
 _WORDS_IN_A_NAME = 3
 
 
