@@ -1,7 +1,7 @@
 """How a T5X run starts and stops."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import flax
@@ -41,6 +41,23 @@ class Initializer(utils.TrainStateInitializer):
         axes = self.train_state_axes
         placed = self._partitioner.partition(start, (axes.params, None), axes, donate_argnums=0)
         return placed(flax.core.freeze(weights.params), weights.step)
+
+
+def make_trainer(*, trainer_cls: Callable[..., Any], **options: Any) -> Any:
+    """T5X's trainer, whose timer waits for the state before the first step and not beside it.
+
+    T5X waits in a thread, and the step may donate the state first. It forgives that error by its
+    wording, which JAX 0.12 no longer has, so a run would fail at random.
+    """
+    made = trainer_cls(**options)
+    start = made.train_metrics_manager.start_duration_timer
+
+    def start_when_ready(block_on: Any = ()) -> None:
+        jax.block_until_ready(block_on)
+        start()
+
+    made.train_metrics_manager.start_duration_timer = start_when_ready
+    return made
 
 
 class StopIfNotFinite(trainer.BaseAction):
