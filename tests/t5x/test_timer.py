@@ -3,21 +3,21 @@
 import threading
 import types
 
-import jax.numpy as jnp
+import jax
+import numpy as np
 import pytest
 
 pytestmark = pytest.mark.t5x
 
 
-def test_the_timer_outlives_a_state_that_is_gone_before_its_thread_wakes():
+def test_only_the_training_thread_waits_for_the_state(monkeypatch):
     from t5x import trainer
 
     from tatagen.t5x.training import make_trainer
 
-    manager, wake, state = trainer.MetricsManager("train"), threading.Event(), jnp.ones(3)
+    manager, state, waits = trainer.MetricsManager("train"), [np.ones(3)], []
+    monkeypatch.setattr(jax, "block_until_ready", lambda tree: waits.append((threading.get_ident(), tree)))
     make_trainer(trainer_cls=types.SimpleNamespace, train_metrics_manager=manager)
-    manager._duration_timer._pool(wake.wait)()
     manager.start_duration_timer(block_on=state)
-    state.delete()
-    wake.set()
-    assert manager._duration_timer.stop().result() >= 0
+    manager.write_metrics_summary({}, 1, 1).result()
+    assert [thread for thread, tree in waits if tree is state] == [threading.get_ident()]

@@ -47,7 +47,7 @@ def make_trainer(*, trainer_cls: Callable[..., Any], **options: Any) -> Any:
     """T5X's trainer, whose timer waits for the state before the first step and not beside it.
 
     T5X waits in a thread, and the step may donate the state first. It forgives that error by its
-    wording, which JAX 0.12 no longer has, so a run would fail at random.
+    wording. JAX 0.12 words it otherwise now and then, so a run would fail at random.
     """
     made = trainer_cls(**options)
     start = made.train_metrics_manager.start_duration_timer
