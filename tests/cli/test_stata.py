@@ -72,7 +72,7 @@ def test_it_scores_each_line_and_says_when_it_has_seen_the_table(cli, run, tmp_p
     status, out, err = cli("stata", "score", path, "--tables", SAMPLE / file, "--model", run)
     lines = list(map(json.loads, out.splitlines()))
     assert (status, len(lines), "not held out" in err) == (0, 36, is_seen)
-    # A model this small gets a table or two wrong, and rounding decides which.
+    # A model this small gets a few tables wrong, and rounding decides which.
     good, bad = ([line["probability"] for line in lines[first::2]] for first in (0, 1))
     assert sum(high > 0.5 > low for high, low in zip(good, bad, strict=True)) >= 14
     assert all(line["score"] == pytest.approx(1 / (1 + math.exp(-line["logit"]))) for line in lines)

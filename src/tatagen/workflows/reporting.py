@@ -152,7 +152,7 @@ def _agreement(
         )
     if not names:
         return []
-    if unknown and models:
+    if unknown and models:  # A model that no metric uses would be refused.
         models = dataclasses.replace(models, stata=None)
     found = meta_evaluate(judged, metrics=names, paper=paper, models=models, resampling=resampling)
     return [
