@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from tatagen.errors import InputError
 from tatagen.inference.decoding import Decoding
 from tatagen.preprocess.answer_cache import Answers, cached_answers
 
@@ -14,7 +15,8 @@ if TYPE_CHECKING:
     from tatagen.model.pretrained import Model
 
 _log = logging.getLogger(__name__)
-_MAX_PROMPT_TOKENS = 512
+# T5 reads any length, but attention takes memory as its square.
+_MAX_PROMPT_TOKENS = 2048
 
 
 class Ask(Protocol):
@@ -48,9 +50,8 @@ class Prompter:
         count: int = 1,
         opening: str = "",
     ) -> dict[str, list[str]]:
-        asker = {"model": _identity(model), "decoding": dataclasses.asdict(decoding), "count": count}
-        if opening:
-            asker["opening"] = opening
+        settings = dataclasses.asdict(decoding)
+        asker = {"model": _identity(model), "decoding": settings, "count": count, "opening": opening}
         ask = functools.partial(self._generate, model, decoding, count, opening)
         return cached_answers(prompts, ask, label=label, folder=self._cache, asker=asker)
 
@@ -58,18 +59,26 @@ class Prompter:
         self, name: str, decoding: Decoding, count: int, opening: str, prompts: Sequence[str]
     ) -> Answers:
         from tatagen.inference.generate import generate_as_finished
-        from tatagen.model.vocabulary import EOS_ID
 
         model = self._load(name)
-        encoded = [model.vocabulary.encode(prompt) for prompt in prompts]
-        if cut := sum(len(ids) >= _MAX_PROMPT_TOKENS for ids in encoded):
-            _log.warning("%d prompts were cut to %d tokens.", cut, _MAX_PROMPT_TOKENS)
-        inputs = [(*ids[: _MAX_PROMPT_TOKENS - 1], EOS_ID) for ids in encoded]
-        prefixes = [model.vocabulary.encode(opening)] * len(inputs)
+        inputs = [(*model.vocabulary.encode(prompt), model.vocabulary.special.end) for prompt in prompts]
+        for prompt, ids in zip(prompts, inputs, strict=True):
+            if len(ids) > _MAX_PROMPT_TOKENS:
+                raise InputError(
+                    f"The prompt for {name} that begins {prompt[:80]!r} has {len(ids):,} tokens, and the "
+                    f"limit is {_MAX_PROMPT_TOKENS:,}. Divide that reference, or shorten the prompt."
+                )
+        prefixes, unfinished = [model.vocabulary.encode(opening)] * len(inputs), 0
         for index, outputs in generate_as_finished(
             model, inputs, decoding, num_outputs=count, prefixes=prefixes
         ):
+            unfinished += sum(output.stop == "length" for output in outputs)
             yield prompts[index], [output.text for output in outputs]
+        if unfinished:
+            _log.warning(
+                "%d of %d outputs of %s stopped at the limit of %d tokens.",
+                *(unfinished, count * len(inputs), name, decoding.max_new_tokens),
+            )
 
 
 def _identity(model: str) -> object:

@@ -5,6 +5,7 @@ import huggingface_hub
 import pytest
 
 from tatagen.errors import InputError
+from tatagen.model.special_ids import SpecialIds
 from tatagen.model.vocabulary import load_vocabulary
 
 from support import PIECES, write_vocabulary
@@ -34,10 +35,25 @@ def test_added_tokens_are_written_and_saved_but_sentinels_are_not(tmp_path, voca
     )
 
 
-def test_other_special_ids_are_refused(tmp_path):
-    path = write_vocabulary(tmp_path / "other.model", pad_id=2, unk_id=0)
-    with pytest.raises(InputError, match=r"ids \(2, 1, 0\)"):
-        load_vocabulary(path)
+def test_a_vocabulary_with_nothing_to_pad_with_is_refused(tmp_path):
+    with pytest.raises(InputError, match="lacks a padding token"):
+        load_vocabulary(write_vocabulary(tmp_path / "other.model", pad_id=-1, unk_id=0))
+
+
+@pytest.mark.parametrize("setting", [{"eos_token_id": 2}, {"decoder_start_token_id": PIECES}])
+def test_a_configuration_that_contradicts_the_pieces_is_refused(setting, tmp_path, vocabulary_file):
+    shutil.copy(vocabulary_file, tmp_path)
+    (tmp_path / "config.json").write_text(json.dumps(setting))
+    with pytest.raises(InputError, match=next(iter(setting))):
+        load_vocabulary(tmp_path)
+
+
+def test_the_generation_config_names_the_start_token_before_the_config(tmp_path, vocabulary_file):
+    shutil.copy(vocabulary_file, tmp_path)
+    (tmp_path / "config.json").write_text(json.dumps({"decoder_start_token_id": 0, "eos_token_id": [1]}))
+    assert load_vocabulary(tmp_path).special == SpecialIds(pad=0, end=1, unknown=2, start=0)
+    (tmp_path / "generation_config.json").write_text(json.dumps({"decoder_start_token_id": 5}))
+    assert load_vocabulary(tmp_path).special.start == 5
 
 
 @pytest.mark.parametrize(

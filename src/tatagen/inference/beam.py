@@ -8,12 +8,13 @@ from jaxtyping import Array
 
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.search import Adjust, Hypotheses, Move, SearchState, append
-from tatagen.model.vocabulary import EOS_ID
+from tatagen.model.special_ids import SpecialIds
 
 
 @dataclasses.dataclass(frozen=True)
 class BeamSearch:
     decoding: Decoding
+    special: SpecialIds
 
     @property
     def width(self) -> int:
@@ -23,8 +24,8 @@ class BeamSearch:
         shape = (batch, self.width, self.decoding.max_new_tokens)
         absent = jnp.full(shape[:2], -jnp.inf)
         # One beam starts alive, or all would choose the same first token.
-        growing = Hypotheses(jnp.zeros(shape, jnp.int32), absent.at[:, 0].set(0))
-        return SearchState(growing, Hypotheses(jnp.zeros(shape, jnp.int32), absent))
+        growing = Hypotheses(jnp.full(shape, self.special.pad, jnp.int32), absent.at[:, 0].set(0))
+        return SearchState(growing, Hypotheses(jnp.full(shape, self.special.pad, jnp.int32), absent))
 
     def move(self, state: SearchState, logits: Array, positions: Array, seeds: Array, adjust: Adjust) -> Move:
         batch, width, size = logits.shape
@@ -35,7 +36,7 @@ class BeamSearch:
         written = append(jnp.take_along_axis(state.growing.tokens, parents[..., None], 1), tokens, positions)
 
         lengths = positions[:, None] + 1
-        ends = (tokens == EOS_ID) | (lengths == self.decoding.max_new_tokens)
+        ends = (tokens == self.special.end) | (lengths == self.decoding.max_new_tokens)
         normaliser = lengths.astype(jnp.float32) ** self.decoding.length_penalty
         finished = jnp.where(ends, scores / normaliser, -jnp.inf)
         results, _ = _best(

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array
+from jaxtyping import Array, Bool, Int
 
 from tatagen.errors import InputError
 from tatagen.inference.beam import BeamSearch
@@ -15,14 +15,16 @@ from tatagen.inference.blocks import Member, pack_blocks
 from tatagen.inference.decoding import Decoding, Output
 from tatagen.inference.guides import Constraints, Guide, Rules, blank_guide, padded
 from tatagen.inference.occupancy import Occupancy
+from tatagen.inference.penalties import NOT_FORCED
 from tatagen.inference.sampling import Sampling
 from tatagen.inference.search import Search
 from tatagen.inference.sizing import Sizing
 from tatagen.inference.slots import Encoded, Entry, Size, SlotMachine, pages_for
-from tatagen.model.architecture import Params
+from tatagen.model.architecture import Architecture, Params
 from tatagen.model.network import T5, Computation
 from tatagen.model.pretrained import Model
-from tatagen.model.vocabulary import EOS_ID, Vocabulary
+from tatagen.model.special_ids import T5_IDS, SpecialIds
+from tatagen.model.vocabulary import Vocabulary
 from tatagen.progress import progress
 
 
@@ -68,18 +70,49 @@ def generate_as_finished(
     dtype: str = "float32",
 ) -> Iterator[tuple[int, list[Output]]]:
     """Yields each input's index and outputs. They depend on that input alone, never on the others."""
+    vocabulary = model.vocabulary
+    if constraints:
+        vocabulary.require_t5_ids("Constrained decoding")
+    for index, rows in generate_tokens(
+        model.architecture,
+        model.params,
+        inputs,
+        decoding,
+        special=vocabulary.special,
+        banned=vocabulary.banned_mask(model.architecture.vocab_size),
+        num_outputs=num_outputs,
+        prefixes=prefixes,
+        constraints=constraints,
+        dtype=dtype,
+    ):
+        yield index, [as_output(row, vocabulary) for row in rows]
+
+
+def generate_tokens(
+    architecture: Architecture,
+    params: Params,
+    inputs: Sequence[Sequence[int]],
+    decoding: Decoding,
+    *,
+    special: SpecialIds,
+    banned: Bool[np.ndarray, " vocab"],
+    num_outputs: int = 1,
+    prefixes: Sequence[Sequence[int]] = (),
+    constraints: Constraints | None = None,
+    dtype: str = "float32",
+) -> Iterator[tuple[int, Int[np.ndarray, "outputs length"]]]:
+    """Yields each input's index and its outputs' tokens, padded after the end, without a vocabulary."""
     # The seed travels with each input, so that every seed shares the compiled code.
     seed, decoding = decoding.decode_seed, dataclasses.replace(decoding, decode_seed=0)
-    search = _search(decoding, num_outputs)
+    search = _search(decoding, special, num_outputs)
     if not inputs:
         return
     on_cpu = jax.default_backend() == "cpu"
     # A scan compiles quickly, but copies the weights on every call.
     machine = SlotMachine(
-        T5(model.architecture, Computation(dtype=dtype, scan_layers=not on_cpu)), search, decoding
+        T5(architecture, Computation(dtype=dtype, scan_layers=not on_cpu)), search, decoding
     )
-    params = jax.device_put(model.params)
-    banned = jnp.asarray(model.vocabulary.banned_mask(model.architecture.vocab_size))
+    params, banned = jax.device_put((params, banned))
     rules, guides = (jax.device_put(constraints.rules), constraints.guides) if constraints else (None, ())
     blank = blank_guide(guides) if guides else None
 
@@ -93,12 +126,11 @@ def generate_as_finished(
             ids, prefix = inputs[index], prefixes[index] if prefixes else ()
             if (place := occupancy.take(index, pages_for(len(ids)))) is None:
                 break
-            pages = _padded(occupancy.seats[place].pages, occupancy.size.pages)
+            pages = _padded(occupancy.seats[place].pages, occupancy.size.pages, 0)
             seeds = np.array([seed, zlib.crc32(np.asarray([*ids, *prefix], "<i4").tobytes())], np.uint32)
             guide = padded(guides[index], blank) if blank else None
-            entry = Entry(
-                place, start, len(ids), pages, seeds, _padded(prefix, decoding.max_new_tokens), guide
-            )
+            forced = _padded(prefix, decoding.max_new_tokens, NOT_FORCED)
+            entry = Entry(place, start, len(ids), pages, seeds, forced, guide)
             slots, arrival = machine.admit(slots, encoded, entry), next(arrivals, None)
 
         enough = sizing.enough_active(occupancy.size, len(occupancy.seats), are_waiting=bool(arrival))
@@ -107,8 +139,7 @@ def generate_as_finished(
             np.array, (slots.active, slots.positions, slots.search.results.tokens)
         )
         for place in [place for place in occupancy.seats if not active[place]]:
-            outputs = [as_output(row, model.vocabulary) for row in written[place, :num_outputs]]
-            yield occupancy.seats.pop(place).number, outputs
+            yield occupancy.seats.pop(place).number, written[place, :num_outputs]
         if not arrival and not occupancy.seats:
             return
 
@@ -134,9 +165,9 @@ def decode_batch(
 ) -> Array:
     """One output for each padded row, as a pure function, for a caller that compiles and partitions it.
 
-    Each of the arrays in `guides` has a row for each input.
+    Each of the arrays in `guides` has a row for each input. The model has T5's special ids.
     """
-    machine = SlotMachine(network, _search(decoding, 1), decoding)
+    machine = SlotMachine(network, _search(decoding, T5_IDS, 1), decoding)
     # Padding adds nothing to this hash, so a sample depends on its own input alone.
     digests = (inputs.astype(np.uint32) * (np.arange(inputs.shape[1], dtype=np.uint32) * 2654435762 + 1)).sum(
         axis=1
@@ -152,14 +183,16 @@ def decode_batch(
     return machine.advance(params, slots, banned, 0, rules).search.results.tokens[:, 0]
 
 
-def _search(decoding: Decoding, num_outputs: int) -> Search:
+def _search(decoding: Decoding, special: SpecialIds, num_outputs: int) -> Search:
     most = {"greedy": decoding.num_candidates, "beam": decoding.num_beams, "sample": num_outputs}
     if not 1 <= num_outputs <= most[decoding.decode_method]:
         raise InputError(
             f"{decoding.decode_method} decoding cannot give {num_outputs} outputs for an input. "
             "Sample, or use at least that many beams."
         )
-    return BeamSearch(decoding) if decoding.decode_method == "beam" else Sampling(decoding, num_outputs)
+    if decoding.decode_method == "beam":
+        return BeamSearch(decoding, special)
+    return Sampling(decoding, special, num_outputs)
 
 
 def _arrivals(
@@ -171,10 +204,11 @@ def _arrivals(
         yield from ((encoded, member) for member in block.members)
 
 
-def _padded(numbers: Sequence[int], length: int) -> np.ndarray:
-    return np.array([*numbers[:length], *[0] * (length - len(numbers))], np.int32)
+def _padded(numbers: Sequence[int], length: int, filler: int) -> np.ndarray:
+    return np.array([*numbers[:length], *[filler] * (length - len(numbers))], np.int32)
 
 
 def as_output(written: Sequence[int] | np.ndarray, vocabulary: Vocabulary) -> Output:
-    tokens = tuple(np.trim_zeros(np.asarray(written), "b").tolist())
-    return Output(text=vocabulary.decode(tokens), tokens=tokens, stop="eos" if EOS_ID in tokens else "length")
+    pad, end = vocabulary.special.pad, vocabulary.special.end
+    tokens = tuple(token for token in np.asarray(written).tolist() if token != pad)
+    return Output(text=vocabulary.decode(tokens), tokens=tokens, stop="eos" if end in tokens else "length")

@@ -6,7 +6,7 @@ import itertools
 import logging
 from collections.abc import Iterable
 
-from tatagen.model.vocabulary import EOS_ID, UNKNOWN_ID, Vocabulary
+from tatagen.model.vocabulary import Vocabulary
 from tatagen.tables import Example, linearize_parts
 
 _log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ def tokenize(
     """The table in at most `length` tokens, which always include the tag and the end token."""
     parts = linearize_parts(example.table)
     tokens = vocabulary.encode(" ".join(parts))
-    ending = (*vocabulary.encode(DESCRIBE_TAG if tagged else ""), EOS_ID)
+    ending = (*vocabulary.encode(DESCRIBE_TAG if tagged else ""), vocabulary.special.end)
     room = length - len(ending)
     if between_cells and len(tokens) > room:
         ends = itertools.accumulate(len(vocabulary.encode(part)) for part in parts)
@@ -46,7 +46,7 @@ def report_losses(label: str, rows: Iterable[Tokenized], vocabulary: Vocabulary)
         by_language[row.example.language].append(row)
     for language, group in sorted(by_language.items()):
         tokens = [token for row in group for token in (*row.inputs, *row.targets)]
-        unknown = tokens.count(UNKNOWN_ID) / len(tokens)
+        unknown = tokens.count(vocabulary.special.unknown) / len(tokens)
         cut = sum(row.was_cut for row in group)
         _log.info(
             "%s, %s: %d examples, %d cut to length, %.1f%% unknown tokens",

@@ -4,6 +4,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
 Scores = Float[Array, "*batch vocab"]
+NOT_FORCED = -1
 
 
 def penalise_repetition(scores: Scores, written: Int[Array, "*batch length"], penalty: float) -> Scores:
@@ -20,6 +21,6 @@ def ban(scores: Scores, banned: Bool[Array, "*#batch vocab"]) -> Scores:
 
 
 def force(scores: Scores, tokens: Int[Array, "*#batch"]) -> Scores:
-    """Leaves only this token, at no cost, except where it is 0."""
+    """Leaves only this token, at no cost, except where it is `NOT_FORCED`."""
     only = jnp.where(jnp.arange(scores.shape[-1]) == tokens[..., None], 0.0, -jnp.inf)
-    return jnp.where(tokens[..., None] > 0, only, scores)
+    return jnp.where(tokens[..., None] != NOT_FORCED, only, scores)

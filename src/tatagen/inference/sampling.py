@@ -8,7 +8,7 @@ from jaxtyping import Array
 
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.search import Adjust, Hypotheses, Move, SearchState, append
-from tatagen.model.vocabulary import EOS_ID, PAD_ID
+from tatagen.model.special_ids import SpecialIds
 
 
 @dataclasses.dataclass(frozen=True)
@@ -16,11 +16,13 @@ class Sampling:
     """Where greedy decoding has several hypotheses, the first is greedy and the others are samples."""
 
     decoding: Decoding
+    special: SpecialIds
     width: int
 
     def start(self, batch: int) -> SearchState:
         shape = (batch, self.width, self.decoding.max_new_tokens)
-        return SearchState(*(Hypotheses(jnp.zeros(shape, jnp.int32), jnp.zeros(shape[:2])) for _ in range(2)))
+        empty = Hypotheses(jnp.full(shape, self.special.pad, jnp.int32), jnp.zeros(shape[:2]))
+        return SearchState(empty, empty)
 
     def move(self, state: SearchState, logits: Array, positions: Array, seeds: Array, adjust: Adjust) -> Move:
         written = state.growing.tokens
@@ -32,9 +34,10 @@ class Sampling:
             tokens = jax.vmap(self._sample)(scores, seeds, positions)
             if is_greedy:
                 tokens = tokens.at[:, 0].set(jnp.argmax(scores[:, 0], axis=-1))
-        ended = (written == EOS_ID).any(axis=-1)
-        grown = state.growing._replace(tokens=append(written, jnp.where(ended, PAD_ID, tokens), positions))
-        return Move(SearchState(grown, grown), None, (ended | (tokens == EOS_ID)).all(axis=-1))
+        pad, end = self.special.pad, self.special.end
+        ended = (written == end).any(axis=-1)
+        grown = state.growing._replace(tokens=append(written, jnp.where(ended, pad, tokens), positions))
+        return Move(SearchState(grown, grown), None, (ended | (tokens == end)).all(axis=-1))
 
     def _sample(self, scores: Array, seed: Array, position: Array) -> Array:
         key = jax.random.fold_in(jax.random.wrap_key_data(seed, impl="threefry2x32"), position)

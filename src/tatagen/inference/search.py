@@ -7,6 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, UInt32
 
 from tatagen.inference.penalties import Scores
+from tatagen.model.special_ids import SpecialIds
 
 Written = Int[Array, "batch n length"]
 Adjust = Callable[[Scores, Written], Scores]
@@ -14,7 +15,7 @@ Adjust = Callable[[Scores, Written], Scores]
 
 
 class Hypotheses(NamedTuple):
-    """n sequences for each input, padded with 0."""
+    """n sequences for each input, filled out with the padding token."""
 
     tokens: Written
     scores: Float[Array, "batch n"]
@@ -35,6 +36,9 @@ class Move(NamedTuple):
 class Search(Protocol):
     @property
     def width(self) -> int: ...
+
+    @property
+    def special(self) -> SpecialIds: ...
 
     def start(self, batch: int) -> SearchState: ...
 

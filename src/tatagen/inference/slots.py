@@ -12,7 +12,7 @@ from jaxtyping import Array, Bool, Int, UInt32
 from tatagen.inference import constraints
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.guides import Guide, Rules
-from tatagen.inference.penalties import ban, force, penalise_repetition
+from tatagen.inference.penalties import NOT_FORCED, ban, force, penalise_repetition
 from tatagen.inference.search import Search, SearchState
 from tatagen.model.architecture import Params
 from tatagen.model.memory import Cache, KeysAndValues, Memory
@@ -88,7 +88,7 @@ class SlotMachine:
             self.search.start(size.slots),
             jnp.zeros(size.slots, jnp.int32),
             jnp.zeros((size.slots, 2), jnp.uint32),
-            jnp.zeros((size.slots, self.decoding.max_new_tokens), jnp.int32),
+            jnp.full((size.slots, self.decoding.max_new_tokens), NOT_FORCED, jnp.int32),
             jnp.zeros(size.slots, bool),
             jax.tree.map(lambda part: jnp.zeros((size.slots, *part.shape), part.dtype), blank),
             self.start_track(blank, size.slots),
@@ -169,10 +169,13 @@ class SlotMachine:
 
     def _step(self, params: Params, banned: Array, rules: Rules, slots: Slots) -> Slots:
         guides, track, limit = slots.guides, slots.track, self.decoding.max_new_tokens
+        special = self.search.special
 
         def adjust(scores: Array, written: Array) -> Array:
             if rules.marker is not None:
                 written = constraints.text_of(written, rules.marker)
+            if special.start != special.pad:  # Transformers counts the start token as written.
+                written = jnp.pad(written, ((0, 0), (0, 0), (1, 0)), constant_values=special.start)
             scores = ban(penalise_repetition(scores, written, self.decoding.repetition_penalty), banned)
             if guides and track:
                 size = scores.shape[-1]
@@ -184,9 +187,9 @@ class SlotMachine:
                 scores, jnp.take_along_axis(slots.prefixes, slots.positions[:, None], 1, mode="clip")
             )
 
-        # A new slot has written nothing, so it reads 0, which is T5's start token.
         last = jnp.maximum(slots.positions - 1, 0)[:, None, None]
         tokens = jnp.take_along_axis(slots.search.growing.tokens, last, axis=-1)[..., 0]
+        tokens = jnp.where(slots.positions[:, None] == 0, special.start, tokens)
         stepped: Any = self.network.apply(
             {"params": params}, tokens, slots.positions, slots.cache, slots.memory, method=T5.step
         )

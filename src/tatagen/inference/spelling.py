@@ -65,6 +65,7 @@ class Spelling:
     """
 
     def __init__(self, vocabulary: Vocabulary, rows: int) -> None:
+        vocabulary.require_t5_ids("Constrained decoding")
         pieces = sentencepiece.SentencePieceProcessor(model_proto=vocabulary.proto)
         spelt = [spell(_text_of(piece)) for piece in pieces.id_to_piece(list(range(vocabulary.num_pieces)))]
         spelt += ["#"] * (rows - len(spelt))

@@ -14,9 +14,11 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike, new_folder
 from tatagen.model.architecture import Architecture
 from tatagen.model.hub import ModelFiles
-from tatagen.model.pretrained import Model
-from tatagen.model.tensor_files import read_tensors
-from tatagen.model.vocabulary import EOS_ID, PAD_ID, load_vocabulary
+from tatagen.model.pretrained import Model, check_fit
+from tatagen.model.special_ids import SpecialIds
+from tatagen.model.tensor_files import choose_weights, read_tensors
+from tatagen.model.tokenizer_files import tokenizer_files
+from tatagen.model.vocabulary import load_vocabulary
 
 _CONFIG_NAMES = {
     "vocab_size": "vocab_size",
@@ -55,6 +57,13 @@ _NEVER_READ = "decoder.block.0.layer.1.EncDecAttention.relative_attention_bias.w
 _SHARD_BYTES = 2**29
 
 
+def check_importable(source: PathLike) -> None:
+    """Refuses what `import_model` would, as far as that can be told without fetching or loading weights."""
+    files = ModelFiles(source)
+    check_fit(load_vocabulary(source), _read_config(files.first_of(["config.json"])), files.name)
+    choose_weights(files)
+
+
 def import_model(source: PathLike) -> Model:
     """Loads a T5 1.0, T5 1.1 or mT5 model by hub name or from a folder. Every tensor is accounted for."""
     files = ModelFiles(source)
@@ -90,23 +99,15 @@ def import_model(source: PathLike) -> Model:
 
 def export_model(model: Model, folder: PathLike, *, shard_bytes: int = _SHARD_BYTES) -> None:
     """Writes a new folder that Transformers' `AutoModelForSeq2SeqLM` and `AutoTokenizer` load."""
-    vocabulary = model.vocabulary
-    tokenizer = {
-        "tokenizer_class": "T5Tokenizer",
-        "extra_ids": 0 if vocabulary.sentinel_pieces else _sentinel_rows(model),
-        "pad_token": "<pad>",
-        "eos_token": "</s>",
-        "unk_token": "<unk>",
-    }
+    vocabulary, architecture = model.vocabulary, model.architecture
+    described = tokenizer_files(vocabulary, architecture.vocab_size)
     with new_folder(folder) as draft:
-        _write_json(draft / "config.json", _their_config(model.architecture))
-        _write_json(draft / "tokenizer_config.json", tokenizer)
-        vocabulary.save(draft)
+        _write_json(draft / "config.json", _their_config(architecture, vocabulary.special))
+        for name, content in described.items():
+            _write_json(draft / name, content)
+        for name, data in vocabulary.piece_files().items():
+            (draft / name).write_bytes(data)
         _write_tensors(traverse_util.flatten_dict(model.params, sep="/"), draft, shard_bytes)
-
-
-def _sentinel_rows(model: Model) -> int:
-    return min(100, model.architecture.vocab_size - model.vocabulary.num_pieces)
 
 
 def _their_name(path: str) -> str:
@@ -154,7 +155,7 @@ def _settle_tying(declared: Architecture, tensors: dict[str, np.ndarray]) -> Arc
     return dataclasses.replace(declared, logits_via_embedding=False, scale_decoder_output=scaled)
 
 
-def _their_config(architecture: Architecture) -> dict[str, Any]:
+def _their_config(architecture: Architecture, special: SpecialIds) -> dict[str, Any]:
     return {
         "architectures": ["T5ForConditionalGeneration"],
         "model_type": "t5",
@@ -162,9 +163,9 @@ def _their_config(architecture: Architecture) -> dict[str, Any]:
         **{theirs: getattr(architecture, ours) for ours, theirs in _CONFIG_NAMES.items()},
         "tie_word_embeddings": architecture.logits_via_embedding,
         "scale_decoder_outputs": architecture.scale_decoder_output,
-        "pad_token_id": PAD_ID,
-        "eos_token_id": EOS_ID,
-        "decoder_start_token_id": PAD_ID,
+        "pad_token_id": special.pad,
+        "eos_token_id": special.end,
+        "decoder_start_token_id": special.start,
     }
 
 
@@ -195,4 +196,4 @@ def _write_tensors(params: dict[str, Any], folder: Path, shard_bytes: int) -> No
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:
-    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+    path.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")

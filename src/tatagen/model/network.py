@@ -223,9 +223,12 @@ class T5(nn.Module):
         return self._logits(hidden, tokens, extra_kernel)
 
     def remember(self, tokens: Ids, segment_ids: Ids | None = None) -> Memory:
-        """Encodes inputs for `step`. Rows that pack several must first be cut into pages."""
-        present = tokens > 0
-        segment_ids = present.astype(jnp.int32) if segment_ids is None else segment_ids
+        """Encodes inputs for `step`. Rows that pack several must first be cut into pages.
+
+        Without segment ids a row holds one input, padded with 0.
+        """
+        segment_ids = (tokens > 0).astype(jnp.int32) if segment_ids is None else segment_ids
+        present = segment_ids > 0
         encoded = self.encoder(self.token_embedder(tokens), segment_ids, NO_DROPOUT)
         attentions = (layer.encoder_decoder_attention for layer in self.decoder.layers)
         return Memory(tuple(attention.keys_and_values(encoded) for attention in attentions), present)

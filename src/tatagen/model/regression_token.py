@@ -10,6 +10,7 @@ from tatagen.model.vocabulary import Vocabulary
 
 def regression_token(vocabulary: Vocabulary, architecture: Architecture) -> int:
     """`<extra_id_1>`: the row that was added for it, if the model has one, and otherwise the sentinel's."""
+    vocabulary.require_t5_ids("StATA")
     added = vocabulary.added_sentinels.get("<extra_id_1>", architecture.vocab_size)
     token = added if added < architecture.vocab_size else vocabulary.sentinel(1)
     if token >= architecture.vocab_size:

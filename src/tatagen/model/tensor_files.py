@@ -1,6 +1,11 @@
 """Reads a Hugging Face model's tensors from safetensors, Flax or PyTorch files, whole or sharded."""
 
+import contextlib
+import functools
+import importlib
 import json
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -32,12 +37,8 @@ def _flax(path: Path) -> Tensors:
 
 
 def _pytorch(path: Path) -> Tensors:
-    try:
-        import torch
-    except ImportError as error:
-        raise InputError(
-            f"{path} is a PyTorch file, and PyTorch is not installed. Install tatagen with its `torch` extra."
-        ) from error
+    import torch
+
     # `weights_only` refuses any pickle that would run code.
     for name, value in _drained(torch.load(path, map_location="cpu", weights_only=True)):
         yield name, value.float().numpy()
@@ -49,24 +50,61 @@ def _drained(tensors: dict[Any, Any]) -> Iterator[tuple[Any, Any]]:
         yield name, tensors.pop(name)
 
 
+_SAFETENSORS, _PYTORCH, _INDEX = "model.safetensors", "pytorch_model.bin", ".index.json"
 _READERS: dict[str, Callable[[Path], Tensors]] = {
-    "model.safetensors": _safetensors,
+    _SAFETENSORS: _safetensors,
     "flax_model.msgpack": _flax,
-    "pytorch_model.bin": _pytorch,
+    _PYTORCH: _pytorch,
 }
-_INDEX = ".index.json"
+
+
+def choose_weights(files: ModelFiles) -> str | Path:
+    """The name of the file or index to read, or the path of a cached conversion. Nothing is downloaded.
+
+    Weights that need PyTorch where it is not installed are refused.
+    """
+    names = [name + suffix for name in _READERS for suffix in ("", _INDEX)]
+    chosen = files.choose(names)
+    if not chosen.startswith(_PYTORCH):
+        return chosen
+    # When Transformers loads such a model, it also caches safetensors from a robot's pull request.
+    if original := files.on_disk(_PYTORCH):
+        for converted in files.in_pull_requests(_SAFETENSORS):
+            if _is_conversion(converted, original):
+                return converted
+    with contextlib.suppress(ImportError):
+        importlib.import_module("torch")
+        return chosen
+    with contextlib.suppress(InputError):  # The hub may have another format than the one that is cached.
+        return files.choose([name for name in names if not name.startswith(_PYTORCH)])
+    raise InputError(
+        f"{files.name} has its weights only in {_PYTORCH}, and PyTorch is not installed. Install tatagen "
+        "with its `torch` extra (pip install '.[torch]' in its source folder), or name another model."
+    )
+
+
+@functools.cache
+def _is_conversion(converted: Path, original: Path) -> bool:
+    """Whether both hold the same values. A PyTorch file is a zip, which lists the CRC of each tensor."""
+    try:
+        with zipfile.ZipFile(original) as archive:
+            stored = {one.CRC for one in archive.infolist() if one.filename.split("/")[-2:-1] == ["data"]}
+        return stored == {zlib.crc32(value.tobytes()) for _, value in _safetensors(converted)}
+    except (zipfile.BadZipFile, safetensors.SafetensorError):
+        return False
 
 
 def read_tensors(files: ModelFiles) -> Tensors:
     """Yields float32 tensors one by one, with PyTorch's names and layout whatever the format."""
-    path = entry = files.first_of([name + suffix for name in _READERS for suffix in ("", _INDEX)])
+    chosen = choose_weights(files)
+    path = entry = chosen if isinstance(chosen, Path) else files.first_of([chosen])
     read = _READERS[entry.name.removesuffix(_INDEX)]
     try:
-        shards = [entry.name]
+        shards = [entry]
         if entry.name.endswith(_INDEX):
-            shards = sorted(set(json.loads(entry.read_bytes())["weight_map"].values()))
-        for shard in shards:
-            path = files.first_of([shard])
+            names = sorted(set(json.loads(entry.read_bytes())["weight_map"].values()))
+            shards = [files.first_of([name]) for name in names]
+        for path in shards:
             for name, value in read(path):
                 yield name, value.astype(np.float32, copy=False)
     except (InputError, MemoryError):

@@ -1,4 +1,4 @@
-"""SentencePiece vocabularies with T5's special tokens. Importing this needs neither JAX nor TensorFlow."""
+"""SentencePiece vocabularies and their special tokens. Importing this needs neither JAX nor TensorFlow."""
 
 import functools
 import hashlib
@@ -6,41 +6,52 @@ import itertools
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import sentencepiece
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike, write_atomically
 from tatagen.model.hub import ModelFiles
+from tatagen.model.special_ids import T5_IDS, special_ids
 
-PAD_ID, EOS_ID, UNKNOWN_ID = 0, 1, 2
+if TYPE_CHECKING:
+    import sentencepiece
+
+EOS_ID, UNKNOWN_ID = T5_IDS.end, T5_IDS.unknown
+"""Only for code behind `Vocabulary.require_t5_ids`. Other code reads `Vocabulary.special`."""
 DEFAULT_VOCABULARY = "google/mt5-small"
 MODEL_FILE = "spiece.model"
 
 ADDED_TOKENS_FILE = "added_tokens.json"
 _SENTINEL = re.compile(r"▁?<extra_id_\d+>")
-_NUM_SENTINELS = 100
+NUM_SENTINELS = 100
 
 
 class Vocabulary:
-    """A SentencePiece model, and any tokens that a fine-tuned model added after it, such as `<sep>`."""
+    """A SentencePiece model, and any tokens that a fine-tuned model added after it, such as `<sep>`.
 
-    def __init__(self, path: Path, name: str, added_tokens: Mapping[str, int] | None = None) -> None:
+    `config` is the model's Hugging Face configuration, which may name special ids that the pieces do not.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        name: str,
+        added_tokens: Mapping[str, int] | None = None,
+        config: Mapping[str, Any] | None = None,
+    ) -> None:
+        import sentencepiece  # Here, because the engine runs without it: see `tatagen doctor --run`.
+
         self.path, self.name, self.proto = path.absolute(), name, path.read_bytes()
         self._pieces = sentencepiece.SentencePieceProcessor()
         try:
             self._pieces.LoadFromSerializedProto(self.proto)
         except RuntimeError as error:
             raise InputError(f"{name} is not a SentencePiece model. Give a {MODEL_FILE} file.") from error
-        special = (self._pieces.pad_id(), self._pieces.eos_id(), self._pieces.unk_id())
-        if special != (PAD_ID, EOS_ID, UNKNOWN_ID):
-            raise InputError(
-                f"{name} has its padding, end and unknown tokens at ids {special}, and T5 needs (0, 1, 2). "
-                "Use a T5 or mT5 vocabulary."
-            )
+        self.special = special_ids(self._pieces, config or {}, name)
         self.num_pieces: int = self._pieces.vocab_size()
         self.added_tokens = {
             token: index
@@ -75,24 +86,24 @@ class Vocabulary:
     @functools.cached_property
     def sentinel_pieces(self) -> tuple[int, ...]:
         """The sentinels that are pieces of the model, as mT5's are. T5's follow its last piece."""
-        names = (f"{start}<extra_id_{n}>" for n in range(_NUM_SENTINELS) for start in ("", "▁"))
-        return tuple(index for index in map(self._pieces.piece_to_id, names) if index != UNKNOWN_ID)
+        names = (f"{start}<extra_id_{n}>" for n in range(NUM_SENTINELS) for start in ("", "▁"))
+        return tuple(index for index in map(self._pieces.piece_to_id, names) if index != self.special.unknown)
 
     def sentinel(self, number: int) -> int:
         """The id of `<extra_id_N>`: a piece in mT5, and counted down from after the pieces in T5."""
         pieces = (self._pieces.piece_to_id(f"{start}<extra_id_{number}>") for start in ("▁", ""))
-        after_pieces = self.num_pieces + _NUM_SENTINELS - 1 - number
-        return next((index for index in pieces if index != UNKNOWN_ID), after_pieces)
+        after_pieces = self.num_pieces + NUM_SENTINELS - 1 - number
+        return next((index for index in pieces if index != self.special.unknown), after_pieces)
 
     def banned_ids(self, rows: int) -> list[int]:
         """What a model with this many rows must not write: padding, sentinels, and rows with no token."""
         spare = set(range(self.num_pieces, rows)) - set(self.added_tokens.values())
-        return sorted({PAD_ID, *self.sentinel_pieces, *spare})
+        return sorted({self.special.pad, *self.sentinel_pieces, *spare})
 
     def banned_mask(self, rows: int) -> np.ndarray:
         return np.isin(np.arange(rows), self.banned_ids(rows))
 
-    def begins(self, other: sentencepiece.SentencePieceProcessor) -> bool:
+    def begins(self, other: "sentencepiece.SentencePieceProcessor") -> bool:
         """Whether another model has these pieces at these ids, whatever it has after them."""
         ids = list(range(self.num_pieces))
         return other.vocab_size() >= len(ids) and other.id_to_piece(ids) == self._pieces.id_to_piece(ids)
@@ -104,16 +115,30 @@ class Vocabulary:
     def decode(self, ids: Iterable[int]) -> str:
         """The text up to the end token. Unknown tokens are left out, as Transformers leaves them."""
         added = {index: token for token, index in self.added_tokens.items()}
-        written = itertools.takewhile(lambda index: index != EOS_ID, map(int, ids))
-        kept = (index for index in written if UNKNOWN_ID < index < self.num_pieces or index in added)
+        written = itertools.takewhile(lambda index: index != self.special.end, map(int, ids))
+        known = (index for index in written if 0 <= index < self.num_pieces or index in added)
+        kept = (index for index in known if index not in (self.special.pad, self.special.unknown))
         parts: list[str] = []
         for is_added, run in itertools.groupby(kept, key=added.__contains__):
             members = list(run)
             parts += [added[index] for index in members] if is_added else [self._pieces.decode(members)]
         return " ".join(word for part in parts for word in part.split(" ") if word)
 
+    def require_t5_ids(self, work: str) -> None:
+        """Refuses work that is written for T5's special ids, as SeqIO's and T5X's padding with 0 is."""
+        if self.special != T5_IDS:
+            raise InputError(
+                f"{work} needs T5's special ids ({T5_IDS}), and {self.name} has others ({self.special}). "
+                "Use a T5 or mT5 model. This one can translate, build blueprints and decode given tables."
+            )
+
     def files(self) -> dict[str, bytes]:
-        """What a model's folder must hold, by name."""
+        """What a run's folder or T5X's must hold, by name. Neither has a place for other special ids."""
+        self.require_t5_ids("A run folder or a T5X checkpoint")
+        return self.piece_files()
+
+    def piece_files(self) -> dict[str, bytes]:
+        """The pieces and the added tokens, by the name of their file."""
         added = self.added_tokens | self.added_sentinels
         return {MODEL_FILE: self.proto} | ({ADDED_TOKENS_FILE: json.dumps(added).encode()} if added else {})
 
@@ -130,22 +155,30 @@ def load_vocabulary(source: PathLike) -> Vocabulary:
     if name.endswith(".model"):
         raise InputError(f"{name}: no such file. Give a local SentencePiece model, a folder or a hub name.")
     path = ModelFiles(source).first_of([MODEL_FILE])
-    return Vocabulary(path, name, _added_tokens(path.parent))
+    return Vocabulary(path, name, _added_tokens(path.parent), _config(path.parent))
+
+
+def _config(folder: Path) -> dict[str, Any]:
+    """Transformers generates with the second file's settings where it has them."""
+    config: dict[str, Any] = {}
+    for name in ("config.json", "generation_config.json"):
+        config |= _read(folder / name, lambda found: {k: v for k, v in found.items() if v is not None})
+    return config
 
 
 def _added_tokens(folder: Path) -> dict[str, int]:
     """Transformers has kept these in two places over the years."""
-    added: dict[str, int] = {}
-    for path in (folder / ADDED_TOKENS_FILE, folder / "tokenizer_config.json"):
-        if not path.is_file():
-            continue
-        try:
-            content = json.loads(path.read_bytes())
-            if path.name == ADDED_TOKENS_FILE:
-                added |= {token: int(index) for token, index in content.items()}
-            else:
-                entries = content.get("added_tokens_decoder", {})
-                added |= {entry["content"]: int(index) for index, entry in entries.items()}
-        except (ValueError, AttributeError, KeyError, TypeError) as error:
-            raise InputError(f"{path} is damaged ({error}). Download or export the model again.") from error
-    return added
+
+    def of_config(config: Any) -> dict[str, int]:
+        return {one["content"]: int(index) for index, one in config.get("added_tokens_decoder", {}).items()}
+
+    added = _read(folder / ADDED_TOKENS_FILE, lambda found: {k: int(v) for k, v in found.items()})
+    return added | _read(folder / "tokenizer_config.json", of_config)
+
+
+def _read(path: Path, take: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+    """Part of a JSON file, or nothing if there is no such file."""
+    try:
+        return take(json.loads(path.read_bytes())) if path.is_file() else {}
+    except (ValueError, AttributeError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged ({error}). Download or export the model again.") from error

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from tatagen.blueprints import BlueprintFile, Entry, read_blueprints
 from tatagen.blueprints.store import Lookup
 from tatagen.errors import InputError, require
-from tatagen.files import PathLike, check_writable, local_cache_folder, write_atomically
+from tatagen.files import PathLike, local_cache_folder, write_atomically
+from tatagen.inputs_guard import sparing_inputs
 from tatagen.metrics import corpus_scores
 from tatagen.preprocess import translation
 from tatagen.preprocess.google_translate import google_translator
@@ -58,36 +59,38 @@ def build_blueprints(
         out: Write here, and not where the tasks look. Needed for anything but a whole build from the data.
         gin_search_paths: Where to look for gin files, after the working folder and before the package.
     """
-    profile = _profile(gin_files, overrides, gin_search_paths)
-    require(stages and set(stages) <= set(STAGES), "--stages", ",".join(stages), f"from {','.join(STAGES)}")
-    require(limit is None or limit > 0, "--limit", limit, "above 0")
-    if out:
-        check_writable(out)
-    elif start_from or limit or set(stages) != set(STAGES):
-        raise InputError("Part of a build is not stored for training. Name a file for it with --out.")
-    ask = Prompter(_load_model, local_cache_folder())
-    if start_from and out:
-        earlier = read_blueprints(start_from)
-        english = [entry for entry in earlier.entries if entry.language == "en"]
-        file = BlueprintFile(kind="english", entries=_spread(english, limit), history=earlier.history)
-        write_atomically(out, _run_stages(file, stages, profile, ask).to_text())
-        return [str(out)]
+    with sparing_inputs(out or None):
+        profile = _profile(gin_files, overrides, gin_search_paths)
+        known = stages and set(stages) <= set(STAGES)
+        require(known, "--stages", ",".join(stages), f"from {','.join(STAGES)}")
+        require(limit is None or limit > 0, "--limit", limit, "above 0")
+        if not out and (start_from or limit or set(stages) != set(STAGES)):
+            raise InputError("Part of a build is not stored for training. Name a file for it with --out.")
+        models = {
+            "propositions": profile.propositions.proposition_model,
+            "questions": profile.questions.question_model,
+        }
+        ask = _prompter([model for stage, model in models.items() if stage in stages])
+        if start_from and out:
+            earlier = read_blueprints(start_from)
+            english = [entry for entry in earlier.entries if entry.language == "en"]
+            file = BlueprintFile(kind="english", entries=_spread(english, limit), history=earlier.history)
+            write_atomically(out, _run_stages(file, stages, profile, ask).to_text())
+            return [str(out)]
 
-    store, written = BlueprintStore(data), []
-    for name in store.chosen(split)[: 1 if out else None]:
-        if not out:
-            store.check_writable(name, "english")
-        _log.info("Building blueprints for the %s split.", name)
-        references = _english_references(store.splits[name])
-        file = _run_stages(
-            BlueprintFile(kind="english", entries=_spread(references, limit)), stages, profile, ask
-        )
-        if "select" in stages and not limit:
-            file = _reported(attach_to_parallel(file, store.splits[name]))
-        if out:
-            write_atomically(out, file.to_text())
-        written.append(str(out) if out else store.write(name, file))
-    return written
+        store, written = BlueprintStore(data), []
+        for name in store.chosen(split)[: 1 if out else None]:
+            if not out:
+                store.check_writable(name, "english")
+            _log.info("Building blueprints for the %s split.", name)
+            references = _spread(_english_references(store.splits[name]), limit)
+            file = _run_stages(BlueprintFile(kind="english", entries=references), stages, profile, ask)
+            if "select" in stages and not limit:
+                file = _reported(attach_to_parallel(file, store.splits[name]))
+            if out:
+                write_atomically(out, file.to_text())
+            written.append(str(out) if out else store.write(name, file))
+        return written
 
 
 def translate_blueprints(
@@ -131,6 +134,7 @@ def import_blueprints(path: PathLike, *, data: PathLike | None = None) -> list[s
     written = []
     for name in (name for name in matches if matches[name] == best):
         _log.info("%d of its %d references are in the %s split.", best, len(file.entries), name)
+        store.check_released(name, file)
         whole = _reported(attach_to_parallel(file, store.splits[name])) if file.kind == "english" else file
         written.append(store.write(name, whole))
     return written
@@ -175,16 +179,24 @@ def _profile(
     return load_settings(Profile, "gin/blueprints/paper.gin", gin_files, overrides, search_paths)
 
 
-def _load_model(name: str) -> "Model":
-    from tatagen.workflows.models import load_model  # JAX is imported only if a model is needed.
+def _prompter(needed: Sequence[str]) -> Prompter:
+    """No model is loaded until all are known to be there. A run that the cache answers needs none."""
 
-    return load_model(name)
+    def load(name: str) -> "Model":
+        # JAX is imported only if a model is needed.
+        from tatagen.workflows.models import load_model
+        from tatagen.workflows.needed_models import check_models
+
+        check_models(needed)
+        return load_model(name)
+
+    return Prompter(load, local_cache_folder())
 
 
 def _translator(settings: Translation) -> translation.Translate:
     if settings.translator == "google":
         return google_translator(settings.google_endpoint, local_cache_folder())
-    return translation.local_translator(settings, Prompter(_load_model, local_cache_folder()))
+    return translation.local_translator(settings, _prompter([settings.translation_model]))
 
 
 def _english_references(examples: Sequence[Example]) -> list[Entry]:
