@@ -7,14 +7,26 @@ BIN := $(abspath $(VENV))/bin
 INSTALL := "$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable
 
 PEERS := build/peers
+# The launcher's tests drive this gcloud, and are skipped where there is no micromamba to install it.
+GCLOUD_VERSION := 588.0.0
+GCLOUD ?= $(HOME)/.cache/tatagen-tests/gcloud-$(GCLOUD_VERSION)
+ifneq ($(shell command -v micromamba)$(wildcard $(GCLOUD)/.installed),)
+TEST_TOOLS := $(GCLOUD)/.installed
+export TATAGEN_TEST_GCLOUD := $(GCLOUD)/bin/gcloud
+endif
 
 .PHONY: demo test lint install bench
 
 demo: install
 	"$(BIN)/tatagen" demo $(if $(DATA),--data "$(DATA)") $(if $(OUT),--out "$(OUT)")
 
-test: lint
+test: lint $(TEST_TOOLS)
 	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)
+
+$(GCLOUD)/.installed:
+	@echo "Installing gcloud $(GCLOUD_VERSION) into $(GCLOUD), for the launcher's tests." >&2
+	micromamba create --yes --quiet --prefix "$(GCLOUD)" --channel conda-forge google-cloud-sdk=$(GCLOUD_VERSION)
+	@touch "$@"
 
 bench: install $(PEERS)/.installed
 	@test -n "$(DATA)" || { echo "Name a folder of TaTA's files: make bench DATA=<folder>." >&2; exit 2; }

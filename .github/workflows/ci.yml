@@ -21,4 +21,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
+      # For the gcloud that the launcher's tests drive.
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

@@ -1,8 +1,13 @@
-"""Runs T5X on every worker of a TPU VM, and resumes the run after pre-emption."""
+"""Trains on a TPU VM or pod, and resumes the run after pre-emption."""
 
 import argparse
+import contextlib
+import signal
+from collections.abc import Iterator
 
+from tatagen import workflows
 from tatagen.cli.gin_flags import add_gin_flags
+from tatagen.errors import StoppedError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,11 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--internal-ip", action="store_true", help="reach the workers by internal address")
     parser.add_argument("--dry-run", action="store_true", help="print the commands, and run none")
     add_gin_flags(parser)
+    parser.add_argument("--data", metavar="FOLDER", help="the data folder, here or in a bucket")
 
-    workers = parser.add_argument_group("the workers, which need tatagen and T5X")
+    workers = parser.add_argument_group("the workers, which by default are given this tatagen")
     workers.add_argument("--setup", metavar="SCRIPT", help="a Bash script that each runs first")
     workers.add_argument("--image", help="a container image to run in")
-    workers.add_argument("--python", default="python3", metavar="PATH", help="their Python (%(default)s)")
+    workers.add_argument("--python", metavar="PATH", help="a Python of their own, which has tatagen")
     workers.add_argument(
         "--env", action="append", default=[], type=_variable, metavar="NAME=VALUE", help="a variable to set"
     )
@@ -25,17 +31,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     making = parser.add_argument_group("making the TPU, if it is missing or was pre-empted")
-    making.add_argument("--accelerator-type", metavar="TYPE", help="such as v4-32 or v5litepod-16")
-    making.add_argument("--runtime-version", metavar="VERSION", help="such as tpu-ubuntu2204-base")
+    making.add_argument("--accelerator-type", metavar="TYPE", help="such as v5litepod-8 or v4-32")
+    making.add_argument("--runtime-version", metavar="VERSION", help="by default, the type's own")
     making.add_argument("--spot", action="store_true", help="ask for a Spot VM")
+    making.add_argument("--reserved", action="store_true", help="use the project's reservation")
+    making.add_argument("--queued", action="store_true", help="ask for it as a queued resource")
+    making.add_argument(
+        "--queue-hours",
+        type=float,
+        default=24,
+        metavar="N",
+        help="to wait in the queue (%(default)s)",
+    )
     making.add_argument(
         "--create-flag",
         action="append",
         default=[],
         metavar="FLAG",
-        help="for gcloud's create, as in --create-flag=--reserved",
+        help="for gcloud's create, as in --create-flag=--network=mine",
     )
-    making.add_argument("--keep", action="store_true", help="do not delete it when the job ends")
+    making.add_argument("--keep", action="store_true", help="do not delete it, however the launch ends")
 
     watching = parser.add_argument_group("watching")
     watching.add_argument(
@@ -54,36 +69,57 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from tatagen.workflows.launching import launch, plan_launch
-    from tatagen.workflows.tpu_job import TpuJob
-    from tatagen.workflows.tpu_vm import TpuVm
-
-    job = TpuJob(
+    job = workflows.TpuJob(
         gin_files=args.gin_file,
         gin_bindings=args.gin_bindings,
         gin_search_paths=args.gin_search_paths,
+        data=args.data,
         setup=args.setup,
         image=args.image,
         python=args.python,
         environment=dict(args.env),
         copies=args.copy,
     )
-    tpu = TpuVm(
+    tpu = workflows.TpuVm(
         name=args.name,
         zone=args.zone,
         project=args.project,
         accelerator_type=args.accelerator_type,
         runtime_version=args.runtime_version,
         spot=args.spot,
+        reserved=args.reserved,
+        queued=args.queued,
+        queue_hours=args.queue_hours,
         create_flags=args.create_flag,
         internal_ip=args.internal_ip,
     )
     if args.dry_run:
-        print(plan_launch(job, tpu), end="")
+        print(workflows.plan_launch(job, tpu), end="")
         return
     times = {"poll_seconds": args.poll_seconds, "wait_minutes": args.wait_minutes}
-    launch(job, tpu, keep=args.keep, max_restarts=args.max_restarts, **times)
+    with _signals_as_errors():
+        workflows.launch(job, tpu, keep=args.keep, max_restarts=args.max_restarts, **times)
     print(job.model_dir)
+
+
+@contextlib.contextmanager
+def _signals_as_errors() -> Iterator[None]:
+    """Lets the launcher delete an idle TPU when it is terminated or its terminal closes, as after Ctrl-C."""
+
+    def stop(number: int, _: object) -> None:
+        if number == signal.SIGHUP:
+            signal.signal(number, signal.SIG_IGN)  # A closing terminal and its shell may each send one.
+        raise StoppedError(f"Stopped by {signal.Signals(number).name}.", number)
+
+    # One that is ignored, as under nohup, stays so.
+    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) is signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _variable(text: str) -> tuple[str, str]:

@@ -7,6 +7,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tatagen.cloud.tpu_vm import TpuVm as TpuVm
     from tatagen.workflows.blueprint_alignment import AlignmentCoverage as AlignmentCoverage
     from tatagen.workflows.blueprint_alignment import align_blueprints as align_blueprints
     from tatagen.workflows.blueprint_analysis import analyse_blueprints as analyse_blueprints
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from tatagen.workflows.describing import Description as Description
     from tatagen.workflows.describing import describe as describe
     from tatagen.workflows.describing import descriptions_page as descriptions_page
+    from tatagen.workflows.device_trial import DeviceTrial as DeviceTrial
+    from tatagen.workflows.device_trial import try_devices as try_devices
     from tatagen.workflows.download import download_data as download_data
     from tatagen.workflows.inspection import DataSummary as DataSummary
     from tatagen.workflows.inspection import inspect_data as inspect_data
@@ -47,7 +50,6 @@ if TYPE_CHECKING:
     from tatagen.workflows.studying import study as study
     from tatagen.workflows.tpu_fit import fit_on_tpu as fit_on_tpu
     from tatagen.workflows.tpu_job import TpuJob as TpuJob
-    from tatagen.workflows.tpu_vm import TpuVm as TpuVm
     from tatagen.workflows.training import TrainedRun as TrainedRun
     from tatagen.workflows.training import train as train
     from tatagen.workflows.wind import convert_wind as convert_wind
@@ -65,6 +67,8 @@ _MODULES = {
     "score_translator": "blueprint_making",
     "cache_compilations": "compilation_cache",
     "demo": "demonstration",
+    "DeviceTrial": "device_trial",
+    "try_devices": "device_trial",
     "download_data": "download",
     "DataSummary": "inspection",
     "inspect_data": "inspection",
@@ -90,7 +94,7 @@ _MODULES = {
     "launch": "launching",
     "plan_launch": "launching",
     "TpuJob": "tpu_job",
-    "TpuVm": "tpu_vm",
+    "TpuVm": "launching",
     "compare": "comparison",
     "meta_evaluate": "meta_evaluation",
     "describe": "describing",

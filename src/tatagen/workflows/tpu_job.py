@@ -1,47 +1,53 @@
-"""What a TPU's workers are given: one folder, with the user's files and the commands that start T5X."""
+"""A training run for a TPU: which engine runs it, and what its workers are given."""
 
 import dataclasses
 import hashlib
 import os
 import re
-import shlex
 import shutil
 import stat
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from tatagen.cloud.control import DATA_FOLDER, GIN_FOLDER
+from tatagen.cloud.installer import write_installer
+from tatagen.cloud.job_folder import SETUP_FILE, JobFolder
 from tatagen.errors import InputError, require
-from tatagen.files import PathLike, is_remote
-from tatagen.tables import read_text
+from tatagen.files import PathLike, is_remote, local_path
+from tatagen.tables import read_folder, read_text
+from tatagen.workflows.gin_bundle import GinBundle
 from tatagen.workflows.gin_macros import config_root, parse_override
-from tatagen.workflows.tpu_worker import COMMANDS_FILE, CONTROL_FILE, CONTROL_SCRIPT, DIGEST_FILE, GIN_FOLDER
 
-_SETUP_FILE = "tatagen-setup.sh"
-_INCLUDE = re.compile(r"""^include\s+['"](.+?)['"]""", re.MULTILINE)
+_RUN_FILE, _HARDWARE_FILE = "t5x_configs/finetune.gin", "t5x_configs/hardware/tpu.gin"
 _GIN_ONLY = ("@", "[", "(", "{")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TpuJob:
-    """A T5X training run, and what its workers need for it."""
+    """A training run, and what its workers need for it.
 
-    gin_files: Sequence[PathLike]
+    With none of `setup`, `image` and `python`, the workers are given this tatagen and a Python for it.
+    """
+
+    gin_files: Sequence[PathLike] = ()
+    """T5X trains if any of them is T5X's, or on a pod. Otherwise the built-in engine does."""
     gin_bindings: Sequence[str]
     """Each `NAME=value`. One must set `MODEL_DIR` to a `gs://` folder."""
     gin_search_paths: Sequence[PathLike] = ()
+    data: PathLike | None = None
+    """The data folder: in a bucket, or on this machine, from where it is copied."""
     setup: PathLike | None = None
     """A Bash script that each worker runs first, in the job's folder."""
     image: str | None = None
-    """A container image in which `doctor` and T5X run."""
-    python: str = "python3"
-    """The workers' Python. A relative path starts at the job's folder."""
+    """A container image in which `doctor` and the training run."""
+    python: str | None = None
+    """The workers' own Python. A relative path starts at the job's folder."""
     environment: Mapping[str, str] = dataclasses.field(default_factory=dict)
     copies: Sequence[PathLike] = ()
     """Files and folders to put in the job's folder."""
 
     def __post_init__(self) -> None:
-        if not self.gin_files:
-            raise InputError("No gin file is named. Begin with --gin_file=t5x_configs/finetune.gin.")
         require(
             re.fullmatch(r"gs://[^/]+/.+", self.model_dir),
             *("MODEL_DIR", self.model_dir),
@@ -55,109 +61,125 @@ class TpuJob:
 
     @property
     def model_dir(self) -> str:
-        return str(dict(map(parse_override, self.gin_bindings)).get("MODEL_DIR", "")).rstrip("/")
+        return str(self._overrides.get("MODEL_DIR", "")).rstrip("/")
 
     @property
     def name(self) -> str:
-        """Of the workers' folder, the container and the TPU's label. One `MODEL_DIR` has one name."""
+        """The name of the workers' folder, the container and the TPU's label. One `MODEL_DIR` has one."""
         return f"tatagen-{hashlib.sha256(self.model_dir.encode()).hexdigest()[:16]}"
 
     @property
-    def phases(self) -> tuple[str, ...]:
-        """All workers finish one before any begins the next, because a pod's chips only start together."""
-        return ("setup", "doctor", "train") if self.setup or self.image else ("doctor", "train")
+    def _overrides(self) -> dict[str, Any]:
+        return dict(map(parse_override, self.gin_bindings))
 
-    def stage(self, parent: Path) -> Path:
-        """Makes the workers' folder, with a digest of all that is in it."""
-        folder = parent / self.name
-        (folder / GIN_FOLDER).mkdir(parents=True)
+    @property
+    def _has_own_workers(self) -> bool:
+        return bool(self.setup or self.image or self.python)
+
+    def stage(self, parent: Path, *, on_pod: bool = False, on_blank_workers: bool = False) -> JobFolder:
+        """Makes the workers' folder, and refuses what can be seen from here to fail there.
+
+        Args:
+            parent: Where to make it.
+            on_pod: Whether the TPU has several hosts.
+            on_blank_workers: Whether the TPU is yet to be made, and will have nothing but its runtime.
+        """
+        path = parent / self.name
+        (path / GIN_FOLDER).mkdir(parents=True)
+        self._stage_copies(path)
+        bundle = GinBundle(path / GIN_FOLDER, self.gin_search_paths)
+        files = [bundle.add(index, file) for index, file in enumerate(self.gin_files)]
+        has_run_file = bundle.has_t5x_files or bool(bundle.absent and self._has_own_workers)
+        # Reading a file runs its imports, which only the workers may have.
+        macros = None if has_run_file or bundle.imports - {"__gin__"} else self._checked_macros(on_pod)
+        if not has_run_file:
+            files = [*[_RUN_FILE] * on_pod, _HARDWARE_FILE, *files]
+
+        data, bindings, environment = self.data, list(self.gin_bindings), dict(self.environment)
+        if not (data or self._has_own_workers or macros is None or macros["TATAGEN_DATA"]):
+            data = None if "TATAGEN_DATA" in environment else os.environ.get("TATAGEN_DATA")
+        if data:
+            environment["TATAGEN_DATA"] = _stage_data(data, path)
+            bindings.append(f"TATAGEN_DATA={environment['TATAGEN_DATA']!r}")
+        folder = JobFolder(
+            path=path,
+            uses_t5x=has_run_file or on_pod,
+            arguments=[
+                *(f"--gin_file={name}" for name in files),
+                *(f"--gin_bindings={_as_gin(binding)}" for binding in bindings),
+            ],
+            environment=environment,
+            has_setup=bool(self.setup),
+            image=self.image,
+            python=self.python,
+        )
+        if on_blank_workers and not self._has_own_workers:
+            self._check_complete(folder, macros)
+        if folder.has_installer:
+            write_installer(path, config_root(), ["tpu", *["t5x"] * folder.uses_t5x])
+        folder.write_scripts()
+        return folder
+
+    def _stage_copies(self, folder: Path) -> None:
         for path in self.copies:
-            source = Path(path).expanduser().resolve()
+            source = local_path(path).resolve()
             if not source.exists():
                 raise InputError(f"--copy {path}: no such file or folder. Check the path.")
             if (folder / source.name).exists():
                 raise InputError(f"--copy {path}: another copy is also called {source.name}. Rename one.")
-            (shutil.copytree if source.is_dir() else shutil.copy)(source, folder / source.name)
-        for copied in folder.rglob("*"):  # scp cannot replace a read-only file when the job resumes.
-            copied.chmod(copied.stat().st_mode | stat.S_IWUSR)
+            _copy(source, folder / source.name)
         if self.setup:
-            (folder / _SETUP_FILE).write_text(read_text(self.setup), encoding="utf-8")
-        gin_files = [self._stage_gin_file(index, file, folder) for index, file in enumerate(self.gin_files)]
-        (folder / COMMANDS_FILE).write_text("\n".join([*self._commands(gin_files), ""]), encoding="utf-8")
-        (folder / CONTROL_FILE).write_text(CONTROL_SCRIPT, encoding="utf-8")
-        (folder / DIGEST_FILE).write_text(_digest(folder), encoding="utf-8")
-        return folder
+            (folder / SETUP_FILE).write_text(read_text(self.setup), encoding="utf-8")
 
-    def _commands(self, gin_files: Sequence[str]) -> Iterator[str]:
-        """A Bash script that takes a phase. Every value of the user's is quoted here, and only here."""
-        python = shlex.quote(self.python)
-        train = [
-            # Despite its name this starts JAX's distributed service on TPUs too, to read Orbax checkpoints.
-            "--multiprocess_gpu",
-            *(f"--gin_file={name}" for name in gin_files),
-            *(f"--gin_bindings={_as_gin(binding)}" for binding in self.gin_bindings),
-        ]
-        yield "set -e"
-        yield 'export PYTHONUNBUFFERED=1 PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"'
-        yield from (f"export {name}={shlex.quote(value)}" for name, value in self.environment.items())
-        yield 'case "$1" in'
-        yield "setup)"
-        if self.setup:
-            yield f"  bash -e {_SETUP_FILE}"
-        if self.image:
-            image = shlex.quote(self.image)
-            yield f"  sudo docker image inspect {image} >/dev/null 2>&1 || sudo docker pull {image}"
-        yield "  ;;"
-        if self.image:
-            yield "doctor | train)"
-            yield f"  sudo docker run --rm --privileged --net=host --name={self.name} \\"
-            yield '    --volume="$PWD:/job" --workdir=/job --entrypoint=bash \\'
-            yield f'    {image} {COMMANDS_FILE} "$1-here"'
-            yield "  ;;"
-            yield f"stop) sudo docker kill {self.name} ;;"
-        suffix = "-here" if self.image else ""
-        yield f"doctor{suffix}) {python} -m tatagen doctor --require=t5x --require=tpu ;;"
-        yield f"train{suffix})"
-        yield f'  configs="$({python} -m tatagen doctor --config-path)"'
-        yield f'  {python} -m t5x.train --gin_search_paths="{GIN_FOLDER},.,$configs" \\'
-        yield " \\\n".join(f"    {shlex.quote(argument)}" for argument in train)
-        yield "  ;;"
-        yield "esac"
+    def _checked_macros(self, on_pod: bool) -> dict[str, Any]:
+        from tatagen.workflows.experiment import load_experiment  # This imports JAX.
 
-    def _stage_gin_file(self, index: int, file: PathLike, folder: Path) -> str:
-        """Copies a local file with what it includes, and gives the name by which the workers find it."""
-        name, local = os.fspath(file), self._find_local(file)
-        if local is None:
-            # Workers have their own packaged files, and T5X's.
-            if not (is_remote(name) or name.startswith("t5x/") or (config_root() / name).is_file()):
-                raise InputError(f"There is no gin file {name}. Check the path, or --gin_search_paths.")
-            return name
-        name = name if _stays_inside(name) else f"{index}/{local.name}"
-        self._copy_gin_file(local, name, folder / GIN_FOLDER)
-        return name
+        overrides = {name: value for name, value in self._overrides.items() if not (on_pod and "." in name)}
+        files = [config_root() / _HARDWARE_FILE, *self.gin_files]
+        return load_experiment(files, overrides, self.gin_search_paths).macros
 
-    def _copy_gin_file(self, source: Path, name: str, folder: Path) -> None:
-        if (folder / name).exists():
+    def _check_complete(self, folder: JobFolder, macros: dict[str, Any] | None) -> None:
+        """Refuses a job that needs something which neither its folder nor a bucket holds."""
+        if folder.uses_t5x and not (self.copies or "PYTHONPATH" in self.environment):
+            raise InputError(
+                "A pod, or a job with T5X's files, needs T5X, which a new TPU does not have. Provide it with "
+                "--setup, --image or --copy (see docs/launching.md), or use one host and no file of T5X's."
+            )
+        if macros is None:
             return
-        text = read_text(source)
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-        for included in _INCLUDE.findall(text):
-            if local := self._find_local(included):
-                if not _stays_inside(included):
-                    raise InputError(
-                        f"{source} includes {included}, which the workers would not find. Name it by a path "
-                        "inside the working folder or one of --gin_search_paths."
-                    )
-                self._copy_gin_file(local, included, folder)
-
-    def _find_local(self, file: PathLike) -> Path | None:
-        places = (Path(root, Path(file).expanduser()) for root in (".", *self.gin_search_paths))
-        return next((path for path in places if path.is_file()), None)
+        named = folder.environment.get("TATAGEN_DATA")
+        data = named if self.data else macros["TATAGEN_DATA"] or named
+        if not (data or macros["MIXTURE_OR_TASK_MODULE"]):
+            raise InputError("No data folder is set. Give --data, with a folder here or in a bucket.")
+        if data and not _is_reachable(data, folder.path):
+            raise InputError(f"TATAGEN_DATA is {data}, which the workers will not have. Give it as --data.")
+        for macro in ("INITIAL_CHECKPOINT_PATH", "TATAGEN_VOCAB"):
+            value = macros[macro] or folder.environment.get(macro)
+            if value and local_path(value).exists() and not _is_reachable(value, folder.path):
+                raise InputError(
+                    f"{macro} is {value}, which the workers will not have. Add --copy {value}, and set "
+                    f"{macro} to {local_path(value).resolve().name}."
+                )
 
 
-def _stays_inside(name: str) -> bool:
-    return not name.startswith(("/", "~")) and ".." not in Path(name).parts
+def _stage_data(data: PathLike, folder: Path) -> str:
+    """Returns the name by which the workers find the data."""
+    if is_remote(data):
+        return os.fspath(data)
+    read_folder(data)
+    _copy(local_path(data), folder / DATA_FOLDER)
+    return DATA_FOLDER
+
+
+def _copy(source: Path, target: Path) -> None:
+    (shutil.copytree if source.is_dir() else shutil.copy)(source, target)
+    for copied in (target, *target.rglob("*")):  # scp cannot replace a read-only file when the job resumes.
+        copied.chmod(copied.stat().st_mode | stat.S_IWUSR)
+
+
+def _is_reachable(name: str, folder: Path) -> bool:
+    path = (folder / name).resolve()
+    return is_remote(name) or (path.is_relative_to(folder.resolve()) and path.exists())
 
 
 def _as_gin(binding: str) -> str:
@@ -165,13 +187,3 @@ def _as_gin(binding: str) -> str:
     name, value = parse_override(binding)
     written = binding.partition("=")[2].strip()
     return f"{name}={value!r}" if value == written and not written.startswith(_GIN_ONLY) else binding
-
-
-def _digest(folder: Path) -> str:
-    digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.parts:
-            with path.open("rb") as file:
-                content = hashlib.file_digest(file, "sha256").digest()
-            digest.update(os.fsencode(path.relative_to(folder)) + content)
-    return digest.hexdigest()[:16]
