@@ -18,8 +18,12 @@ set -euo pipefail
 model_dir=${1:?Give the model folder, on a disk that all nodes share, and then the flags for T5X.}
 shift
 python=${PYTHON:-python}
+# mT5's weights come from the Hugging Face cache or hub, since clusters often cannot reach gs://t5-data.
+export TATAGEN_MT5_FROM=${TATAGEN_MT5_FROM:-hub}
+# Some versions of srun do not take this from the job, and would give each task one CPU.
+cpus=--cpus-per-task=${SLURM_CPUS_PER_TASK:-1}
 
-srun --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 --label \
+srun "$cpus" --ntasks="$SLURM_JOB_NUM_NODES" --ntasks-per-node=1 --label \
   "$python" -m tatagen doctor --require=t5x --require=gpu
 
 configs=$("$python" -m tatagen doctor --config-path)
@@ -29,7 +33,7 @@ first_node=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | sed -n 1p)
 port=$((20000 + SLURM_JOB_ID % 10000))
 
 # SLURM_PROCID is known only inside a task, hence the inner shell.
-srun --kill-on-bad-exit=1 --label bash -c 'exec "$@" --process_index="$SLURM_PROCID"' task \
+srun "$cpus" --kill-on-bad-exit=1 --label bash -c 'exec "$@" --process_index="$SLURM_PROCID"' task \
   "$python" -m t5x.train \
   --multiprocess_gpu \
   --coordinator_address="$first_node:$port" \
