@@ -8,22 +8,12 @@ from typing import Any
 import numpy as np
 import tensorflow_datasets as tfds
 
-from tatagen.tables import Example, Table, linearize_parts, read_splits, shares_value
+from tatagen.tables import Example, linearize_parts, read_splits, shares_value
 from tatagen.tasks.targets import Targets
 
 
 def tfds_split(split: str, language: str) -> str:
     return f"{split}_{language}"
-
-
-def example_of(record: Mapping[str, Any]) -> Example:
-    """The row that a task's example came from. Its fields are NumPy's, so its text is bytes."""
-    title, unit = record["title"].decode(), record["unit_of_measure"].decode()
-    return Example(
-        id=record["id"].decode(),
-        table=Table(title=title, unit=unit, grid=json.loads(record["table_data"])),
-        references=tuple(reference.decode() for reference in record["references"]),
-    )
 
 
 class _LocalInfo(tfds.core.DatasetInfo):

@@ -8,9 +8,12 @@ import io
 import json
 import logging
 import os
-from collections.abc import Iterator
+import secrets
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
-import filelock
 import tensorflow as tf
 import tensorflow_datasets as tfds
 from etils import epath
@@ -19,8 +22,10 @@ from tatagen.blueprints.cell_files import format_cell_blueprints
 from tatagen.blueprints.files import CELLS
 from tatagen.blueprints.store import SPLITS, stored_path
 from tatagen.errors import InputError, TatagenError
-from tatagen.files import is_remote
+from tatagen.files import is_remote, local_cache_folder
 from tatagen.grammar.table.plans.corpus import align_examples, rules_checksum, stored_name
+from tatagen.storage.bucket import files_in
+from tatagen.storage.checksums import CHECKSUMS_FILE, verify, write_checksums
 from tatagen.tables import UNKNOWN_LANGUAGE, Example, read_splits
 from tatagen.tables.data_files import any_path, checksums_of, find_data_files, write_anywhere
 from tatagen.tasks.builder import TatagenTata
@@ -100,25 +105,22 @@ def _prepare(
     checksums = checksums_of(
         files | {f"{kind} blueprints, {split}": data for split, (_, data) in plans.items()}
     )
-    home = any_path(cache) / "tfds" / hashlib.sha256(json.dumps([kind, checksums]).encode()).hexdigest()[:24]
-    targets = Targets(kind, plans)
-    make_builder = functools.partial(TatagenTata, files=files, folder=root, targets=targets, data_dir=home)
-    with _without_tfds_warnings():
-        builder = make_builder()
-        is_prepared = builder.is_prepared()
-    if not is_prepared:
+    # Preparing takes seconds, so with a cache in a bucket each host keeps a copy of its own.
+    shelf = local_cache_folder() if is_remote(cache) else Path(any_path(cache))
+    key = json.dumps([kind, checksums, str(TatagenTata.VERSION)])
+    home = shelf / "tfds" / hashlib.sha256(key.encode()).hexdigest()[:24]
+    make_builder = functools.partial(TatagenTata, files=files, folder=root, targets=Targets(kind, plans))
+    if not (copy := _sound_copy(home)):
         _log.info("Preparing %s in %s", root, home)
         try:
-            home.mkdir(parents=True, exist_ok=True)
-            with contextlib.nullcontext() if is_remote(home) else filelock.FileLock(home / ".lock"):
-                _build(builder)
-        except (OSError, tf.errors.OpError) as error:
-            # A remote cache has no lock: the host that loses the race reads the other's work.
-            if not make_builder().is_prepared():
-                raise InputError(
-                    f"Could not prepare the data in {home}: {error}. Set TATAGEN_CACHE to a writable folder."
-                ) from error
-        builder = make_builder()
+            copy = _add_copy(home, make_builder)
+        except (OSError, TatagenError, tf.errors.OpError) as error:
+            if isinstance(error, InputError):
+                raise
+            raise InputError(
+                f"Could not prepare the data in {home}: {error}. Set TATAGEN_CACHE to a writable folder."
+            ) from error
+    builder = make_builder(data_dir=copy)
     for name, counts in builder.info.metadata.items():
         if kind is None and name.endswith(f"_{UNKNOWN_LANGUAGE}"):
             _log.warning(
@@ -129,6 +131,37 @@ def _prepare(
                 name.partition("_")[0],
             )
     return PreparedData(builder, checksums, frozenset(SPLITS if kind else ()).difference(plans))
+
+
+def _sound_copy(home: Path) -> Path | None:
+    """A copy counts once it has its checksums, which are written last, and while it agrees with them."""
+    for checksums in sorted(home.glob(f"*/{CHECKSUMS_FILE}")):
+        with contextlib.suppress(InputError):
+            verify(checksums.parent)
+            return checksums.parent
+    return None
+
+
+def _add_copy(home: Path, make_builder: Callable[..., TatagenTata]) -> Path:
+    """Any number of hosts may do this at once, with no lock, since each fills a folder of its own.
+
+    TFDS builds under another name and renames the folder, and takes any folder that has the final name for
+    whole. In a mounted bucket the files of a renamed folder arrive one by one.
+    """
+    home.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as draft:
+        with _without_tfds_warnings():
+            builder = make_builder(data_dir=draft)
+        _build(builder)
+        if quicker := _sound_copy(home):
+            return quicker
+        copy = home / secrets.token_hex(8)
+        # Only the files are copied, as a bucket has no modes to set and a temporary folder's is private.
+        for name in files_in(draft):
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(Path(draft, name), copy / name)
+    write_checksums(copy)
+    return copy
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from tatagen import workflows
 from tatagen.tables import read_examples
-from tatagen.training.checkpoints import Progress
+from tatagen.training.progress_file import Progress
 from tatagen.training.recipe import Recipe
 from tatagen.training.run_folder import RunFolder
 from tatagen.training.trainer import Trainer
@@ -78,7 +78,7 @@ def test_training_lowers_the_loss_and_reports_the_best_step(trained):
 
 def test_a_run_records_what_made_it(trained):
     record = json.loads((trained.folder / "run.json").read_text())
-    assert record["format_version"] == 1
+    assert record["format_version"] == 2
     assert {"jax", "seqio", "tatagen"} <= record["library_versions"].keys()
     assert record["data_files_sha256"].keys() == {"train.json", "dev.json", "test.json"}
     config = (trained.folder / "config.gin").read_text()
@@ -186,7 +186,7 @@ def test_running_out_of_memory_is_explained(cli, monkeypatch):
     ("argument", "message"),
     [
         ("--gin.MODEL_DIR=None", "MODEL_DIR is not set"),
-        ("--gin.MODEL_DIR=gs://bucket/run", "needs a local run folder"),
+        ("--gin.MODEL_DIR=s3://bucket/run", "not a supported place"),
         (f"--gin.MODEL_DIR={SAMPLE}", "holds something that is not a run"),
         ("--data=/no/such/data", "/no/such/data does not exist"),
         ("--gin.INITIAL_CHECKPOINT_PATH=/no/such/model", "/no/such/model is not a folder"),
@@ -229,8 +229,8 @@ def test_two_processes_cannot_train_in_one_folder(config, run, cli):
 def test_a_run_from_a_later_release_or_with_another_vocabulary_is_refused(run, cli):
     write_vocabulary(run / "spiece.model", pieces=PIECES - 20)
     assert "not the one that the run was trained with" in cli("infer", run)[2]
-    (run / "run.json").write_text('{"format_version": 2}')
-    assert "format version 2" in cli("infer", run)[2]
+    (run / "run.json").write_text('{"format_version": 3}')
+    assert "format version 3" in cli("infer", run)[2]
 
 
 def test_doctor_says_what_to_do_about_missing_data(cli):
@@ -245,11 +245,3 @@ def test_the_engine_imports_no_tensorflow():
     modules = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.split()
     assert "jax" in modules
     assert not {"tensorflow", "seqio", "torch"} & set(modules)
-
-
-def test_a_bucket_is_not_taken_for_a_local_folder(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    status, _, err = cli("demo", "--out", "gs://bucket/run")
-    assert (status, "needs a local run folder" in err, list(tmp_path.iterdir())) == (2, True, [])
-    status, _, err = cli("infer", "--gin.MODEL_DIR=gs://bucket/run", "--tables", SAMPLE / "test.json")
-    assert (status, "is a remote path" in err) == (2, True)

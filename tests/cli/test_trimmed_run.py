@@ -53,6 +53,9 @@ def test_only_the_training_tokens_are_trained_and_the_run_resumes_as_a_whole_mod
     (later / "trained_rows.json").write_text('{"format_version": 2, "spans": []}')
     with pytest.raises(InputError, match="format version 2"):
         train(macros, later, 4)
+    (later / "trained_rows.json").write_text(json.dumps({"format_version": 1, "rows": [*rows[:-1], 4095]}))
+    with pytest.raises(InputError, match=r"trained_rows\.json is damaged"):
+        train(macros, later, 4)
 
 
 def test_a_run_from_before_trimming_resumes_untrimmed(macros, tmp_path, caplog):

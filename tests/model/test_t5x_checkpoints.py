@@ -128,6 +128,7 @@ def test_every_tensor_is_accounted_for(change, message, tmp_path, vocabulary_fil
 @FORMATS
 @pytest.mark.parametrize("damage", ["lost data", "cut data", "cut index"])
 def test_a_partial_copy_is_refused_and_never_read_as_zeros(copy, legacy, damage):
+    (copy / "checkpoint_0" / "tatagen_checksums.json").unlink()  # As others' checkpoints have none.
     files = [path for path in (copy / "checkpoint_0").rglob("*") if path.is_file()]
     index = copy / "checkpoint_0" / ("checkpoint" if legacy else "state/_METADATA")
     path = index if damage == "cut index" else max(files, key=lambda path: path.stat().st_size)

@@ -71,6 +71,42 @@ def test_without_a_loss_the_latest_stands_in_with_a_warning(folder, caplog):
     assert "latest stands in" in caplog.text
 
 
+def write_history(checkpoint, run_id="ours", dev_losses=()):
+    history = {"format_version": 1, "run_id": run_id, "earlier": [], "dev_losses": dict(dev_losses)}
+    (checkpoint / "tatagen_history.json").write_text(json.dumps(history))
+
+
+def test_a_run_of_ours_that_was_copied_without_its_logs_is_refused(folder):
+    (folder / "tatagen.json").write_text(Record(TINY, {"MIXTURE_OR_TASK_NAME": "tata_vanilla"}).to_json())
+    with pytest.raises(InputError, match=r"lost its dev losses.*checkpoint_9, checkpoint_10, checkpoint_11"):
+        best_step(folder)
+    (folder / "train").mkdir()  # A run that had no dev set.
+    assert best_step(folder) == 11
+    write_history(folder / "checkpoint_11", dev_losses={9: 1.0})
+    with pytest.raises(InputError, match="lost its dev losses"):
+        best_step(folder)
+    log_losses(folder, {11: 2.0})
+    assert best_step(folder) == 9
+
+
+def test_checkpoints_of_two_runs_are_refused(folder):
+    write_history(folder / "checkpoint_10")
+    with pytest.raises(InputError, match="saved by different runs"):
+        best_step(folder)
+    write_history(folder / "checkpoint_11", "theirs")
+    with pytest.raises(InputError, match="saved by different runs"):
+        best_step(folder)
+
+
+def test_a_checkpoint_that_is_still_partly_in_its_draft_is_not_whole(folder):
+    for name in ("checkpoint_12/checkpoint", "checkpoint_12.tmp-7/target.a/0.0"):
+        (folder / name).parent.mkdir(parents=True)
+        (folder / name).touch()
+    assert best_step(folder) == 11
+    (folder / "checkpoint_12.tmp-7/target.a").rename(folder / "checkpoint_12/target.a")
+    assert best_step(folder) == 12
+
+
 def test_unfinished_saves_are_ignored_and_refused_by_name(folder):
     add_checkpoint(folder, "checkpoint_12", commit_time=None)
     add_checkpoint(folder, "checkpoint_13.orbax-checkpoint-tmp")

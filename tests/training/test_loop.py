@@ -7,11 +7,14 @@ import numpy as np
 import pytest
 
 from tatagen.errors import InputError, StoppedError, TatagenError
+from tatagen.model.event_files import logged_scalars
 from tatagen.training import loop
-from tatagen.training.checkpoints import Checkpoints, Progress
+from tatagen.training.checkpoints import Checkpoints
 from tatagen.training.loop import Milestones, run_steps
 from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.training.progress_file import Progress
 from tatagen.training.recipe import Recipe
+from tatagen.training.tensorboard_log import scalar_log
 from tatagen.training.trainer import Trainer
 
 from support import ONE_LAYER, largest_difference, noisy_params
@@ -83,6 +86,21 @@ def test_a_failure_while_measuring_loses_no_step_and_the_measure_is_made_on_resu
     assert [step for step, _ in done.dev_losses] == [2, 3]
 
 
+def test_a_dev_loss_that_is_not_finite_spares_the_checkpoint_that_was_resumed(trainer, state, checkpoints):
+    checkpoints.save(state, Progress(step=2))
+    options = {"milestones": Milestones(last=2), "checkpoints": checkpoints, "log_scalars": print}
+    with pytest.raises(TatagenError, match="checkpoint of step 2 is kept"):
+        run_steps(trainer, state, Progress(step=2), batches=iter([]), dev_batches=[POISONED], **options)
+
+
+def test_steps_that_a_killed_run_logged_after_its_checkpoint_are_forgotten(tmp_path):
+    for first, last in ((1, 5), (3, 3)):
+        with scalar_log(tmp_path, first) as log:
+            for step in range(first, last + 1):
+                log(step, {"loss": first})
+    assert logged_scalars(tmp_path, "loss") == {1: 1, 2: 1, 3: 3}
+
+
 def test_a_long_stretch_without_a_milestone_is_saved_by_the_clock(trainer, state, checkpoints, monkeypatch):
     monkeypatch.setattr(loop, "_SECONDS_BETWEEN_SAVES", 0)
     with pytest.raises(TatagenError, match="checkpoint of step 1 is kept"):
@@ -105,6 +123,7 @@ def test_partial_folders_are_ignored_and_cleared(state, checkpoints, tmp_path):
     checkpoints.save(state, Progress(step=1))
     shutil.copytree(checkpoints.path(1), tmp_path / ".checkpoint_2.0a0a0a0a.partial")
     shutil.copytree(checkpoints.path(1) / "params", checkpoints.path(3) / "params")
+    (checkpoints.path(3) / "UNFINISHED").touch()
     assert checkpoints.latest().step == 1
     checkpoints.save(state, Progress(step=3))
     assert sorted(os.listdir(tmp_path)) == ["checkpoint_1", "checkpoint_3"]
@@ -124,9 +143,10 @@ def test_a_save_that_runs_out_of_room_is_reported_and_loses_nothing(trainer, che
     assert largest_difference(checkpoints.restore(1, trainer.abstract_state), state) == 0
 
 
-def test_a_damaged_checkpoint_is_named(trainer, state, checkpoints):
+def test_a_damaged_checkpoint_without_checksums_is_named(trainer, state, checkpoints):
     checkpoints.save(state, Progress(step=1))
     largest = max((checkpoints.path(1) / "params").rglob("*"), key=lambda path: path.stat().st_size)
     largest.write_bytes(largest.read_bytes()[:100])
+    (checkpoints.path(1) / "params" / "tatagen_checksums.json").unlink()
     with pytest.raises(InputError, match="checkpoint_1/params cannot be read"):
         checkpoints.restore(1, trainer.abstract_state)

@@ -16,6 +16,7 @@ from tatagen.files import PathLike, new_folder
 from tatagen.model import orbax_trees, t5x_legacy
 from tatagen.model.architecture import Architecture
 from tatagen.model.pretrained import Model, check_fit, check_not_too_small
+from tatagen.model.stored_vocabulary import VOCABULARY_FILES, vocabulary_in
 from tatagen.model.t5x_folder import (
     ORBAX_ITEM,
     RECORD_FILE,
@@ -25,6 +26,9 @@ from tatagen.model.t5x_folder import (
     read_record,
 )
 from tatagen.model.vocabulary import MODEL_FILE, Vocabulary, load_vocabulary
+from tatagen.storage.bucket import Place, place
+from tatagen.storage.checksums import verify, write_checksums
+from tatagen.storage.folders import verified_folder
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +37,7 @@ _REMEDY = "Give a checkpoint of T5X's `t5` network, such as mT5's or T5 1.1's."
 
 
 def import_t5x(source: PathLike, vocabulary: PathLike | None = None) -> Model:
-    """Loads the weights of a local checkpoint, or of the best one in a `MODEL_DIR`.
+    """Loads the weights of a checkpoint, or of the best one in a `MODEL_DIR`.
 
     Every tensor under `target` is accounted for. The optimiser's state is not read.
 
@@ -41,25 +45,28 @@ def import_t5x(source: PathLike, vocabulary: PathLike | None = None) -> Model:
         source: A `checkpoint_N` folder, or the folder that holds it.
         vocabulary: For a checkpoint that has no `spiece.model` beside it.
     """
-    checkpoint, name = Path(best_checkpoint(source)), os.fspath(source)
+    checkpoint, name = place(best_checkpoint(source)), os.fspath(source)
     _log.info("Using the weights in %s.", checkpoint)
-    is_orbax = (checkpoint / ORBAX_ITEM).is_dir()
-    with _reading(checkpoint):
-        stored = _describe_orbax(checkpoint) if is_orbax else t5x_legacy.open_arrays(checkpoint)
-        shapes = {path: tuple(leaf.shape) for path, leaf in stored.items()}
-    architecture = _architecture(checkpoint, shapes)
-    own = _vocabulary(checkpoint, vocabulary, architecture)
+    with verified_folder(checkpoint, t5x_legacy.is_read_with_weights) as local:
+        is_orbax = (local / ORBAX_ITEM).is_dir()
+        with _reading(checkpoint):
+            stored = _describe_orbax(local) if is_orbax else t5x_legacy.open_arrays(local)
+            shapes = {path: tuple(leaf.shape) for path, leaf in stored.items()}
+        architecture = _architecture(checkpoint, shapes)
+        own = _vocabulary(checkpoint, vocabulary, architecture)
 
-    with _reading(checkpoint):
-        if is_orbax:
-            stored = _read_orbax(checkpoint, shapes)
-        # Each is dropped as it is widened, so that a bfloat16 model is not held beside its float32 copy.
-        params = {path: _as_float32(path, stored.pop(path)) for path in architecture.parameter_shapes()}
+        with _reading(checkpoint):
+            if is_orbax:
+                stored = _read_orbax(local, shapes)
+            # Each is dropped as it is widened, so that a bfloat16 model is not held beside its float32 copy.
+            params = {path: _as_float32(path, stored.pop(path)) for path in architecture.parameter_shapes()}
     tree = traverse_util.unflatten_dict(params, sep="/")
     return Model(name=name, architecture=architecture, vocabulary=own, params=tree)
 
 
-def export_t5x(model: Model, folder: PathLike, *, legacy: bool = False) -> None:
+def export_t5x(
+    model: Model, folder: PathLike, *, legacy: bool = False, macros: Mapping[str, Any] | None = None
+) -> None:
     """Writes a new `MODEL_DIR` with the vocabulary and `checkpoint_0`, which has no optimiser state."""
     with new_folder(folder) as draft:
         checkpoint = draft / "checkpoint_0"
@@ -68,12 +75,14 @@ def export_t5x(model: Model, folder: PathLike, *, legacy: bool = False) -> None:
         else:
             state = {"target": model.params, "state": {"step": np.zeros((), np.int32)}}
             orbax_trees.write_tree(checkpoint, state, ORBAX_ITEM)
-        (draft / RECORD_FILE).write_text(Record(model.architecture).to_json(), encoding="utf-8")
+        write_checksums(checkpoint)
+        (draft / RECORD_FILE).write_text(Record(model.architecture, macros or {}).to_json(), encoding="utf-8")
         model.vocabulary.save(draft)
+        write_checksums(draft, VOCABULARY_FILES)
 
 
 @contextlib.contextmanager
-def _reading(checkpoint: Path) -> Iterator[None]:
+def _reading(checkpoint: Place) -> Iterator[None]:
     try:
         yield
     except MemoryError:
@@ -104,7 +113,7 @@ def _as_float32(path: str, stored: Any) -> np.ndarray:
     return value.astype(np.float32, copy=False)
 
 
-def _architecture(checkpoint: Path, shapes: _Shapes) -> Architecture:
+def _architecture(checkpoint: Place, shapes: _Shapes) -> Architecture:
     record = read_record(checkpoint)
     try:
         architecture = record.architecture if record else _implied_by(shapes)
@@ -158,16 +167,18 @@ def _implied_by(shapes: _Shapes) -> Architecture:
     )
 
 
-def _vocabulary(checkpoint: Path, named: PathLike | None, architecture: Architecture) -> Vocabulary:
+def _vocabulary(checkpoint: Place, named: PathLike | None, architecture: Architecture) -> Vocabulary:
     beside = find_beside(checkpoint, MODEL_FILE)
-    source = Path(beside.parent) if beside else named
+    source = beside.parent if beside else named
     if not source:
         raise InputError(
             f"{checkpoint} has no {MODEL_FILE} beside it, and a T5X checkpoint holds no vocabulary. Put the "
             "model's there, or name it with TATAGEN_VOCAB or convert's --vocabulary (for mT5, "
             "google/mt5-small)."
         )
-    vocabulary = load_vocabulary(source)
+    if beside:
+        verify(source, lambda name: name in VOCABULARY_FILES)
+    vocabulary = vocabulary_in(source) if beside else load_vocabulary(source)
     check_fit(vocabulary, architecture, os.fspath(checkpoint))
     if not beside:
         check_not_too_small(vocabulary, architecture, os.fspath(checkpoint))

@@ -4,6 +4,7 @@ Paths may be remote, and nothing here needs T5X.
 """
 
 import dataclasses
+import glob
 import json
 import logging
 import math
@@ -15,9 +16,13 @@ from typing import Any
 from etils import epath
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, is_remote, parse_versioned
+from tatagen.files import PathLike, parse_versioned
 from tatagen.model.architecture import Architecture
 from tatagen.model.event_files import logged_scalars
+from tatagen.model.t5x_history import History, latest_history
+from tatagen.storage.bucket import files_in
+from tatagen.storage.checksums import has_checksums
+from tatagen.tables.data_files import any_path
 
 _log = logging.getLogger(__name__)
 
@@ -46,13 +51,14 @@ def is_t5x_path(path: PathLike) -> bool:
     # A Hugging Face folder, a built-in checkpoint and a run's folder of them can have the same names.
     if not folder.is_dir() or (folder / "config.json").exists():
         return False
-    if any((place / "progress.json").exists() for place in (folder, *_numbered(folder).values())):
+    places = (folder, *_numbered(folder).values())
+    if any((place / name).exists() for place in places for name in ("progress.json", "params")):
         return False
     return _is_checkpoint(folder) or bool(_numbered(folder)) or (folder / RECORD_FILE).exists()
 
 
 def best_checkpoint(model_dir: PathLike, task: str | None = None) -> str:
-    """The checkpoint with the lowest dev loss, or the latest, with a warning, if none has one.
+    """The checkpoint with the lowest dev loss, or the latest of a run that measured none.
 
     T5X keeps no metric with a checkpoint. Like T5X, this reads `training_eval/<task>/loss` from the
     TensorBoard logs.
@@ -71,27 +77,58 @@ def best_checkpoint(model_dir: PathLike, task: str | None = None) -> str:
                 "Copy it again, or name another."
             )
         return os.fspath(folder)
-    whole = {step: path for step, path in _numbered(folder).items() if _is_whole(path)}
+    whole = whole_checkpoints(folder)
     if not whole:
         raise InputError(
             f"{model_dir} has no whole T5X checkpoint. Train until one is saved, or copy the folder again."
         )
-    losses = dev_losses(folder, task)
+    history, logged = latest_history(whole), dev_losses(folder, task)
+    if len(whole) > 1 and not logged and task is None and _was_measured(folder, history):
+        raise InputError(
+            f"{model_dir} has lost its dev losses, so its best checkpoint is unknown. Copy {_DEV_LOGS}/ too, "
+            f"or name one of {', '.join(path.name for _, path in sorted(whole.items()))}."
+        )
+    losses = (history.dev_losses if history and task is None else {}) | logged
     measured = [(losses[step], step) for step in whole if math.isfinite(losses.get(step, math.nan))]
     if not measured and len(whole) > 1:
         _log.warning("No checkpoint in %s has a dev loss, so the latest stands in for the best.", model_dir)
     return os.fspath(whole[min(measured)[1] if measured else max(whole)])
 
 
+def _was_measured(folder: epath.Path, history: History | None) -> bool:
+    """Whether a run of ours had a dev set. Without a history, one that has lost all its logs may have."""
+    if history:
+        return bool(history.dev_losses)
+    record = read_record(folder)
+    return bool(record and record.macros) and not (folder / "train").exists()
+
+
+def whole_checkpoints(model_dir: PathLike) -> dict[int, epath.Path]:
+    """By step."""
+    folder = _path(model_dir)
+    numbered = _numbered(folder) if folder.is_dir() else {}
+    return {step: path for step, path in numbered.items() if _is_whole(path)}
+
+
+def is_half_moved(checkpoint: epath.Path) -> bool:
+    """In a bucket T5X ends a save by moving the files one by one, and the rest are still in its draft."""
+    drafts = list(checkpoint.parent.glob(f"{glob.escape(checkpoint.name)}.tmp-*"))
+    if not drafts or has_checksums(checkpoint):
+        return False
+    waiting = {name for draft in drafts for name in files_in(draft) if not name.endswith("__lock")}
+    return bool(waiting - files_in(checkpoint))
+
+
 def find_beside(path: PathLike, name: str) -> epath.Path | None:
     """A file in this folder or, for a checkpoint, in the `MODEL_DIR` that holds it."""
     folder = _path(path)
-    places = [folder, folder.parent] if _is_checkpoint(folder) else [folder]
+    is_inside = not (folder / "config.json").exists() and _is_checkpoint(folder)
+    places = [folder, folder.parent] if is_inside else [folder]
     return next((place / name for place in places if (place / name).exists()), None)
 
 
 def read_record(path: PathLike) -> Record | None:
-    """The record of a `MODEL_DIR` or of one of its checkpoints. T5X's own folders have none."""
+    """The record of a `MODEL_DIR`, one of its checkpoints, or an export. T5X's own folders have none."""
     file = find_beside(path, RECORD_FILE)
     if file is None:
         return None
@@ -104,7 +141,7 @@ def read_record(path: PathLike) -> Record | None:
 
 def _path(path: PathLike) -> epath.Path:
     # Absolute, so that `.` has a name and a parent.
-    return epath.Path(path if is_remote(path) else os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
+    return any_path(path)
 
 
 def _numbered(folder: epath.Path) -> dict[int, epath.Path]:
@@ -120,7 +157,7 @@ def _is_checkpoint(folder: epath.Path) -> bool:
 def _is_whole(checkpoint: epath.Path) -> bool:
     if not (checkpoint / ORBAX_ITEM / "_METADATA").exists():
         index = checkpoint / "checkpoint"
-        return index.exists() and not index.is_dir()
+        return index.is_file() and not is_half_moved(checkpoint)
     # In a bucket Orbax saves under the final name, and records the time only when it has finished.
     notes = checkpoint / "_CHECKPOINT_METADATA"
     try:

@@ -16,6 +16,11 @@ INDEX_FILE = "checkpoint"
 _VERSION = 3
 
 
+def is_read_with_weights(name: str) -> bool:
+    """Whether a checkpoint's file is other than the optimiser's state, whose folders are named `state.*`."""
+    return not name.startswith("state.")
+
+
 def open_arrays(checkpoint: Path) -> dict[str, Any]:
     """Each weight by its path: an array, or a store with a `shape` that is read when made an array."""
     stored = read_flax_file(checkpoint / INDEX_FILE)

@@ -6,13 +6,67 @@ checkpoint is read with that clean-up off.
 """
 
 import dataclasses
+import re
+import secrets
+from collections.abc import Sequence
 from typing import Any
 
 import jax
 from etils import epath
 from t5x import checkpoints, utils
 
-from tatagen.model.t5x_folder import ORBAX_ITEM
+from tatagen.errors import InputError
+from tatagen.model.t5x_folder import ORBAX_ITEM, dev_losses, is_half_moved, whole_checkpoints
+from tatagen.model.t5x_history import HISTORY_FILE, History, latest_history
+from tatagen.model.t5x_legacy import is_read_with_weights
+from tatagen.storage.checksums import verify, write_checksums
+from tatagen.tables.data_files import any_path, write_anywhere
+
+
+def make_checkpointer(*, checkpointer_cls: type, **options: Any) -> Any:
+    """One of T5X's checkpointers, made to save checksums and to remove only what its own run saved."""
+
+    class Checkpointer(_Careful, checkpointer_cls):
+        pass
+
+    return Checkpointer(**options)
+
+
+class _Careful:
+    """Of the methods that T5X's `save` calls, all but the first run on the first host alone."""
+
+    checkpoints_dir: str
+
+    def _write_state_to_tensorstore(self, draft: str, *others: Any) -> Any:
+        if jax.process_index() == 0:
+            self._saving = any_path(draft).with_suffix("")
+            self._history = _next_history(self.checkpoints_dir)
+            write_anywhere(any_path(draft) / HISTORY_FILE, self._history.to_json().encode())
+        return super()._write_state_to_tensorstore(draft, *others)  # type: ignore[misc]
+
+    def _remove_old_checkpoints(self) -> None:
+        write_checksums(self._saving)
+        super()._remove_old_checkpoints()  # type: ignore[misc]
+
+    def all_steps(self) -> Sequence[int]:
+        """Those that T5X may choose from. It would rank last one whose dev loss the logs have lost."""
+        steps: Sequence[int] = super().all_steps()  # type: ignore[misc]
+        if not hasattr(self, "_history"):
+            return steps
+        unranked = self._history.dev_losses.keys() - dev_losses(self.checkpoints_dir).keys()
+        own = set(self._history.earlier) - unranked
+        return [step for step in steps if step in own or f"checkpoint_{step}" == self._saving.name]
+
+
+def _next_history(model_dir: str) -> History:
+    whole, losses = whole_checkpoints(model_dir), dev_losses(model_dir)
+    # Checkpoints from before there were histories are known by their dev losses.
+    last = latest_history(whole) or History(secrets.token_hex(8), tuple(losses), {})
+    # One that was being removed when a run was killed is no longer whole, and is still the run's to remove.
+    there = checkpoints.all_steps(model_dir)
+    earlier = tuple(step for step in there if step in last.earlier or step == max(whole, default=None))
+    known = last.dev_losses | losses
+    return History(last.run_id, earlier, {step: known[step] for step in earlier if step in known})
 
 
 class OrbaxReader(checkpoints.OrbaxCheckpointManagerInterface):
@@ -22,10 +76,11 @@ class OrbaxReader(checkpoints.OrbaxCheckpointManagerInterface):
 
 
 def is_orbax(checkpoint: str) -> bool:
-    return bool((epath.Path(checkpoint) / ORBAX_ITEM / "_METADATA").exists())
+    return bool((any_path(checkpoint) / ORBAX_ITEM / "_METADATA").exists())
 
 
 def restore_config(checkpoint: str) -> Any:
+    verify(checkpoint, is_read_with_weights)
     return utils.RestoreCheckpointConfig(
         checkpoint, "specific", dtype="float32", strict=False, checkpoint_manager_cls=OrbaxReader
     )
@@ -41,15 +96,26 @@ def restore(checkpoint: str, initializer: Any, partitioner: Any) -> Any:
 
 
 def remove_unfinished(model_dir: epath.Path) -> None:
-    """In a bucket a save ends by moving files one by one, so one whose draft remains is not whole."""
+    """Clears the drafts of killed saves, and a checkpoint that was only partly moved out of its draft."""
     if jax.process_index() == 0:
-        for draft in list(model_dir.glob("checkpoint_*.tmp-*")):
-            for folder in (model_dir / draft.name.partition(".")[0], draft):
-                if folder.exists():
-                    folder.rmtree()
+        for draft in list(any_path(model_dir).glob("checkpoint_*.tmp-*")):
+            if re.fullmatch(r"checkpoint_\d+\.tmp-\d+", draft.name):
+                if (final := draft.with_suffix("")).exists() and is_half_moved(final):
+                    final.rmtree()
+                draft.rmtree()
     utils.sync_global_devices("remove_unfinished")
 
 
 def latest_step(model_dir: epath.Path) -> int | None:
-    """The step that T5X will resume from."""
-    return max(checkpoints.all_steps(str(model_dir)), default=None)
+    """The step that T5X will resume from, once that checkpoint has been checked."""
+    step = max(checkpoints.all_steps(str(model_dir)), default=None)
+    if step is not None:
+        whole = whole_checkpoints(model_dir)
+        if step not in whole:
+            raise InputError(
+                f"{model_dir}/checkpoint_{step} is not a whole T5X checkpoint. "
+                "Copy it again, or move it out of the folder."
+            )
+        latest_history(whole)
+        verify(whole[step])
+    return step

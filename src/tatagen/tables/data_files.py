@@ -1,18 +1,22 @@
 """A data folder's files as bytes, whether the folder is local or remote."""
 
 import hashlib
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from etils import epath
 
 from tatagen.errors import InputError
-from tatagen.files import is_remote, local_cache_folder, write_atomically
+from tatagen.files import PathLike, is_remote, local_cache_folder, write_atomically
+from tatagen.storage.bucket import BucketPath
 from tatagen.tables.limits import MAX_FILE_BYTES
 from tatagen.tables.splits import DATA_FILE_NAMES, read_folder
 
 
-def any_path(name: str) -> epath.Path:
+def any_path(name: PathLike) -> epath.Path:
+    if os.fspath(name).startswith("gs://"):
+        return BucketPath(name)
     return epath.Path(name) if is_remote(name) else epath.Path(name).expanduser().resolve()
 
 

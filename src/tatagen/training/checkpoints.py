@@ -2,11 +2,9 @@
 
 import contextlib
 import dataclasses
-import json
+import logging
 import re
-import secrets
-import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,107 +12,178 @@ import jax
 import orbax.checkpoint as ocp
 
 from tatagen.errors import InputError
-from tatagen.files import new_folder, remove_drafts, write_atomically
 from tatagen.model.architecture import Params
 from tatagen.model.orbax_trees import disk_errors, read_tree, write_tree
+from tatagen.storage.bucket import BucketPath, Place, files_in
+from tatagen.storage.checksums import write_checksums
+from tatagen.storage.folders import UNFINISHED, adding_folder, clear_drafts, remove_folder, verified_folder
+from tatagen.training.progress_file import PROGRESS_FILE, Note, Progress, read_note, write_note
 from tatagen.training.trainer import TrainState
 
-_NAME = re.compile(r"checkpoint_(\d+)")
-_PROGRESS_FILE = "progress.json"
+_log = logging.getLogger(__name__)
 
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Progress:
-    """How far a run has come. The data position and the dropout masks follow from the step."""
-
-    step: int = 0
-    dev_losses: tuple[tuple[int, float], ...] = ()
-
-    @property
-    def is_measured(self) -> bool:
-        return any(step == self.step for step, _ in self.dev_losses)
-
-    @property
-    def best(self) -> tuple[int, float | None]:
-        """The step with the lowest dev loss, and that loss. The latest step if none was measured."""
-        return min(self.dev_losses, key=lambda pair: pair[1]) if self.dev_losses else (self.step, None)
+_NAME = re.compile(r"checkpoint_(0|[1-9]\d*)")
+_OWN_FILE = re.compile(r"(params|optimizer)/.+|progress\.json|\.progress\.json\.\w+\.partial")
 
 
 class Checkpoints:
-    """A checkpoint gets its name only when it is whole, so a killed save is never read."""
+    """A killed save is never read, and only what the run knows that it saved is ever removed.
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder.absolute()
+    Args:
+        folder: On a disk or in a bucket.
+        run_id: Gives what marks the run's own checkpoints.
+        may_write: Raises if another process has taken the run over.
+    """
 
-    def path(self, step: int) -> Path:
+    def __init__(
+        self,
+        folder: Place,
+        run_id: Callable[[], str | None] = lambda: None,
+        may_write: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._folder, self._run_id, self._may_write = folder.absolute(), run_id, may_write
+
+    def path(self, step: int) -> Place:
         return self._folder / f"checkpoint_{step}"
 
     def latest(self) -> Progress | None:
-        steps = self._steps()
-        if not steps:
-            return None
-        path = self.path(steps[-1]) / _PROGRESS_FILE
-        try:
-            stored = json.loads(path.read_bytes())
-            return Progress(step=stored["step"], dev_losses=tuple(map(tuple, stored["dev_losses"])))
-        except (ValueError, KeyError, TypeError) as error:
-            raise InputError(
-                f"{path} is damaged ({error}). Put a copy back, or name a checkpoint_N folder as the model."
-            ) from error
+        """Refuses a last checkpoint that is not understood, since going on from another would be a guess."""
+        note = self._latest()
+        return note.progress if note else None
+
+    def best(self, progress: Progress) -> Place:
+        path = self.path(progress.best[0])
+        if (path / PROGRESS_FILE).exists():
+            self._note(progress.best[0])
+        return path
+
+    def strangers(self) -> list[Place]:
+        """What the folder holds besides checkpoints and the remains of killed saves."""
+        names = {name.partition("/")[0] for name in files_in(self._folder)}
+        return [self._folder / name for name in sorted(names) if name[0] != "." and not _NAME.fullmatch(name)]
 
     def save(self, state: TrainState, progress: Progress) -> None:
         """Adds a checkpoint. The older ones stay until `settle`."""
-        remove_drafts(self._folder)
-        # Only an incomplete copy can hold this name, since a run resumes after its last whole checkpoint.
-        shutil.rmtree(self.path(progress.step), ignore_errors=True)
-        with new_folder(self.path(progress.step)) as draft:
+        self._clear_unfinished()
+        last, there = self._latest(), self._whole()
+        earlier = [step for step in (*last.earlier, last.progress.step) if step in there] if last else []
+        with adding_folder(self.path(progress.step), self._may_write) as draft:
             for name, tree in state._asdict().items():
                 _write(draft / name, tree)
-            _write_progress(draft, progress)
+                write_checksums(draft / name)
+            write_note(draft, Note(progress, self._run_id(), tuple(earlier)))
 
     def save_weights(self, params: Params) -> None:
         """Adds a checkpoint at step 0 with no optimiser state, for weights that were trained elsewhere."""
-        with new_folder(self.path(0)) as draft:
+        with adding_folder(self.path(0)) as draft:
             write_tree(draft / "params", params)
-            _write_progress(draft, Progress())
+            write_checksums(draft / "params")
+            write_note(draft, Note(Progress(), self._run_id()))
 
     def settle(self, progress: Progress) -> None:
-        """Records the latest checkpoint's dev loss, and only then removes what is neither best nor latest."""
-        _write_progress(self.path(progress.step), progress)
-        remove_drafts(self._folder)
-        for step in (step for step in self._steps() if step != progress.step):
-            self._remove(self.path(step) / "optimizer" if step == progress.best[0] else self.path(step))
+        """Records the latest checkpoint's dev loss, and only then removes what is neither best nor latest.
+
+        A checkpoint that has been removed is forgotten, so a copy that is put back stays.
+        """
+        self._clear_unfinished()
+        stored = self._note(progress.step)
+        note = dataclasses.replace(stored, progress=progress)
+        if note != stored:
+            write_note(self.path(progress.step), note)
+        whole, best = self._whole(), progress.best[0]
+        for step in (
+            step for step in note.earlier if step in whole and self._is_untouched(step, whole[step])
+        ):
+            self._may_write()
+            if step != best:
+                remove_folder(self.path(step), self._folder)
+            elif any(name.startswith("optimizer/") for name in whole[step]):
+                remove_folder(self.path(step) / "optimizer", self._folder)
+        if (left := tuple(step for step in note.earlier if step == best)) != note.earlier:
+            write_note(self.path(progress.step), dataclasses.replace(note, earlier=left))
 
     def discard(self, step: int) -> None:
-        self._remove(self.path(step))
+        self._may_write()
+        remove_folder(self.path(step), self._folder)
 
     def restore(self, step: int, like: TrainState) -> TrainState:
         """Places the state as `like` is placed, whatever devices saved it."""
-        if not (self.path(step) / "optimizer").exists():
+        optimizer = files_in(self.path(step) / "optimizer")
+        if not optimizer or UNFINISHED in optimizer:
             raise InputError(
                 f"{self.path(step)} has weights but no optimiser state, so the run cannot resume. "
                 "Start a new run with that folder as INITIAL_CHECKPOINT_PATH."
             )
         return TrainState(*(_read(self.path(step) / name, tree) for name, tree in like._asdict().items()))
 
-    def _remove(self, path: Path) -> None:
-        """Renames first, so that a kill cannot leave half a checkpoint under a real name."""
-        if path.exists():
-            shutil.rmtree(path.rename(self._folder / f".{secrets.token_hex(4)}.partial"))
+    def _latest(self) -> Note | None:
+        steps = sorted(self._whole())
+        if not steps:
+            return None
+        last = self._note(steps[-1])
+        # Copies of one run share its id, and older runs have none. Their dev losses tell them apart.
+        for step in steps[:-1]:
+            try:
+                losses = self._note(step).progress.dev_losses
+            except InputError:
+                continue
+            if losses != last.progress.dev_losses[: len(losses)]:
+                raise InputError(
+                    f"{self.path(steps[-1])} does not continue {self.path(step)}: their dev losses differ. "
+                    "Move the one that is not this run's out of the folder."
+                )
+        return last
 
-    def _steps(self) -> list[int]:
-        whole = (path.parent.name for path in self._folder.glob(f"checkpoint_*/{_PROGRESS_FILE}"))
-        return sorted(int(match[1]) for name in whole if (match := _NAME.fullmatch(name)))
+    def _note(self, step: int) -> Note:
+        path = self.path(step)
+        note = read_note(path)
+        if note.run_id != self._run_id():
+            raise InputError(f"{path} was saved by another run. Move it out of {self._folder}.")
+        if note.progress.step != step:
+            raise InputError(
+                f"{path} holds step {note.progress.step}. Give it its name back, or move it away."
+            )
+        return note
+
+    def _is_untouched(self, step: int, files: set[str]) -> bool:
+        path = self.path(step)
+        try:
+            self._note(step)
+            is_linked = not isinstance(path, BucketPath) and any(
+                map(Path.is_symlink, (path, *path.iterdir()))
+            )
+            if not is_linked and all(map(_OWN_FILE.fullmatch, files)):
+                return True
+        except InputError:
+            pass
+        _log.warning("%s has changed since the run saved it, so it is left as it is.", path)
+        return False
+
+    def _clear_unfinished(self) -> None:
+        self._may_write()
+        clear_drafts(self._folder, r"checkpoint_\d+")
+        for step, files in self._listing().items():
+            if UNFINISHED in files:
+                remove_folder(self.path(step), self._folder)
+
+    def _whole(self) -> dict[int, set[str]]:
+        return {step: files for step, files in self._listing().items() if UNFINISHED not in files}
+
+    def _listing(self) -> dict[int, set[str]]:
+        """The files of each checkpoint that has any."""
+        found: dict[int, set[str]] = {}
+        for folder, _, name in (path.partition("/") for path in files_in(self._folder)):
+            if match := _NAME.fullmatch(folder):
+                found.setdefault(int(match[1]), set()).add(name)
+        return found
 
 
-def read_params(checkpoint: Path, like: Params) -> Params:
+def read_params(checkpoint: Place, like: Params) -> Params:
     """A checkpoint's weights as NumPy arrays."""
-    with _reading(checkpoint / "params"):
-        return read_tree(checkpoint / "params", like)
-
-
-def _write_progress(checkpoint: Path, progress: Progress) -> None:
-    write_atomically(checkpoint / _PROGRESS_FILE, json.dumps(dataclasses.asdict(progress)))
+    if (checkpoint / UNFINISHED).exists():
+        raise InputError(f"{checkpoint} is not whole: it was being saved or removed. Name the run's folder.")
+    with _reading(checkpoint / "params") as local:
+        return read_tree(local, like)
 
 
 def _checkpointer() -> ocp.Checkpointer:
@@ -127,20 +196,21 @@ def _write(path: Path, tree: Any) -> None:
         checkpointer.save(path, tree)
 
 
-def _read(path: Path, like: Any) -> Any:
+def _read(path: Place, like: Any) -> Any:
     def how(leaf: jax.ShapeDtypeStruct) -> ocp.RestoreArgs:
         return ocp.ArrayRestoreArgs(sharding=leaf.sharding, global_shape=leaf.shape)
 
-    with _reading(path), _checkpointer() as checkpointer:
-        return checkpointer.restore(path, ocp.args.PyTreeRestore(like, restore_args=jax.tree.map(how, like)))
+    with _reading(path) as local, _checkpointer() as checkpointer:
+        return checkpointer.restore(local, ocp.args.PyTreeRestore(like, restore_args=jax.tree.map(how, like)))
 
 
 @contextlib.contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (MemoryError, jax.errors.JaxRuntimeError):
-        raise
-    except Exception as error:  # Orbax wraps what went wrong in a plain Exception.
-        cause = str(error).partition("\n")[0][:200]
-        raise InputError(f"{path} cannot be read ({cause}). Copy the run folder again, whole.") from error
+def _reading(path: Place) -> Iterator[Path]:
+    with verified_folder(path) as local:
+        try:
+            yield local
+        except (MemoryError, jax.errors.JaxRuntimeError):
+            raise
+        except Exception as error:  # Orbax wraps what went wrong in a plain Exception.
+            cause = str(error).partition("\n")[0][:200]
+            raise InputError(f"{path} cannot be read ({cause}). Copy the run folder again, whole.") from error

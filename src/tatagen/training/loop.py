@@ -14,8 +14,9 @@ from typing import NoReturn
 
 from tatagen.errors import StoppedError, TatagenError
 from tatagen.progress import progress as show_progress
-from tatagen.training.checkpoints import Checkpoints, Progress
+from tatagen.training.checkpoints import Checkpoints
 from tatagen.training.packing import Batch
+from tatagen.training.progress_file import Progress
 from tatagen.training.trainer import Trainer, TrainState
 
 _log = logging.getLogger(__name__)
@@ -42,8 +43,10 @@ def run_steps(
     milestones: Milestones,
     checkpoints: Checkpoints,
     log_scalars: Callable[[int, Mapping[str, float]], None],
+    flush_log: Callable[[], None] = lambda: None,
 ) -> Progress:
     """Trains on from `progress.step`. A signal to stop saves the run, then raises `StoppedError`."""
+    resumed_at = progress.step
 
     def is_due(step: int) -> bool:
         return step in milestones.evaluate or step >= milestones.last
@@ -54,10 +57,12 @@ def run_steps(
             return progress
         step, loss = progress.step, trainer.mean_loss(trainer.stored(state).params, dev_batches)
         if not math.isfinite(loss):
-            checkpoints.discard(step)
+            if step != resumed_at:  # That one may be all that the run has.
+                checkpoints.discard(step)
             _diverged("dev loss", step, checkpoints)
         progress = dataclasses.replace(progress, dev_losses=(*progress.dev_losses, (step, loss)))
         log_scalars(step, {"validation/loss": loss})
+        flush_log()
         checkpoints.settle(progress)
         _log.info("Dev loss %.4f at step %d%s", loss, step, " (best)" * (progress.best[0] == step))
         return progress
@@ -81,6 +86,7 @@ def run_steps(
 
             stopping, overdue = bool(received), time.monotonic() - last_save > _SECONDS_BETWEEN_SAVES
             if stopping or overdue or is_due(step) or step in milestones.save:
+                flush_log()
                 checkpoints.save(trainer.stored(state), progress)
                 last_save = time.monotonic()
                 if not (is_due(step) and dev_batches):

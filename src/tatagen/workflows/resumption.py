@@ -21,10 +21,13 @@ _MAY_CHANGE = {
 
 def check_same_settings(folder: PathLike, stored: Mapping[str, Any], macros: Mapping[str, Any]) -> None:
     """A macro that is newer than the run is not compared."""
+    # Only StATA's tasks read its macros.
+    is_stata = "stata_" in macros["MIXTURE_OR_TASK_NAME"]
+    free = _MAY_CHANGE | {name for name in macros if name.startswith("STATA_") and not is_stata}
     differing = [
         f"\n  {name} was {stored[name]!r} and is now {value!r}"
         for name, value in sorted(macros.items())
-        if name not in _MAY_CHANGE and stored.get(name, value) != value
+        if name not in free and stored.get(name, value) != value
     ]
     if differing:
         raise InputError(

@@ -1,26 +1,28 @@
 """Finds the file that makes a folder of weights a StATA scorer."""
 
 import dataclasses
-from pathlib import Path
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, is_remote
+from tatagen.files import PathLike
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
-from tatagen.model.t5x_folder import find_beside
+from tatagen.model.t5x_folder import read_record
+from tatagen.storage.bucket import Place, place
 
 RELEASED_STATA = "adenhaus/mt5-large-stata"
 
 
-def find_card(source: PathLike) -> Path | None:
-    """In a local folder or, for a checkpoint, in the run that it belongs to."""
+def find_card(source: PathLike) -> Place | None:
+    """In a folder or, for a checkpoint, in the run that it belongs to."""
     return next((folder / CARD_FILE for folder in _folders(source) if (folder / CARD_FILE).is_file()), None)
 
 
 def read_card(source: PathLike) -> Card | None:
-    """None for weights from elsewhere. A run of ours that has no card was trained to write text."""
+    """None for weights from elsewhere. Without a card, a run of ours or its export writes text."""
     if path := find_card(source):
         return parse_card(path.read_bytes(), str(path))
-    if any((folder / "config.gin").is_file() for folder in _folders(source)):
+    folders = _folders(source)
+    record = read_record(source) if folders else None
+    if (record and record.macros) or any((folder / "config.gin").is_file() for folder in folders):
         raise InputError(
             f"{source} has no {CARD_FILE}, so it is not a StATA model. See `tatagen stata train`."
         )
@@ -31,7 +33,7 @@ def inherit_tables(card: Card, initial: PathLike | None) -> Card:
     """Adds the tables that the initial weights have seen, if they are a scorer's."""
     if initial is None:
         return card
-    path = find_beside(initial, CARD_FILE) if is_remote(initial) else find_card(initial)
+    path = find_card(initial)
     if not path:
         return dataclasses.replace(card, seen_tables=None) if initial == RELEASED_STATA else card
     before = parse_card(path.read_bytes(), str(path)).seen_tables
@@ -39,9 +41,9 @@ def inherit_tables(card: Card, initial: PathLike | None) -> Card:
     return dataclasses.replace(card, seen_tables=seen)
 
 
-def _folders(source: PathLike) -> list[Path]:
-    path = Path(source).expanduser().resolve()
-    if is_remote(source) or not path.is_dir():
+def _folders(source: PathLike) -> list[Place]:
+    path = place(source).resolve()
+    if not path.is_dir():
         return []
     if not path.name.startswith("checkpoint_"):
         return [path]

@@ -4,22 +4,25 @@ import dataclasses
 import itertools
 import logging
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, write_atomically
+from tatagen.files import PathLike
 from tatagen.metrics.stata.card import CARD_FILE
 from tatagen.model.regression_token import regression_token, with_logit_reset
-from tatagen.training.checkpoints import Progress
+from tatagen.storage.bucket import Place
+from tatagen.tables.data_files import write_anywhere
 from tatagen.training.loop import Milestones, run_steps
 from tatagen.training.loss import Regression
+from tatagen.training.progress_file import Progress
 from tatagen.training.recipe import Recipe
 from tatagen.training.run_folder import RunFolder, RunRecord
 from tatagen.training.schedule import Schedule, evaluation_batches
+from tatagen.training.streaming import StreamedSchedule
 from tatagen.training.tensorboard_log import scalar_log
 from tatagen.training.trainer import Trainer
 from tatagen.training.trimming import TrimmedTrainer, rows_in_use
+from tatagen.workflows.engines import note_for_builtin_training
 from tatagen.workflows.experiment import Experiment, load_experiment
 from tatagen.workflows.gin_macros import format_macros
 from tatagen.workflows.installation import library_versions
@@ -28,7 +31,7 @@ from tatagen.workflows.resumption import check_same_data, check_same_settings
 from tatagen.workflows.splits import with_data_folder
 from tatagen.workflows.stata import calibrate_stata
 from tatagen.workflows.stata_folder import find_card, inherit_tables
-from tatagen.workflows.training_data import read_training_examples
+from tatagen.workflows.training_data import make_schedule, read_training_examples
 
 _log = logging.getLogger(__name__)
 
@@ -37,7 +40,7 @@ _log = logging.getLogger(__name__)
 class TrainedRun:
     """A finished run. Without a dev split the best step is the last, and its loss is None."""
 
-    folder: Path
+    folder: Place
     steps: int
     best_step: int
     best_dev_loss: float | None
@@ -49,7 +52,7 @@ def train(
     *,
     gin_search_paths: Sequence[PathLike] = (),
 ) -> TrainedRun:
-    """Trains into the folder `MODEL_DIR`, or resumes the run that is there.
+    """Trains into the folder `MODEL_DIR`, which may be in a bucket, or resumes the run that is there.
 
     Args:
         gin_files: Files of macros, such as `gin/models/flan_t5_small.gin`. Later ones win.
@@ -82,6 +85,7 @@ def _calibrate(run: RunFolder, experiment: Experiment) -> None:
 
 
 def _train(experiment: Experiment, run: RunFolder) -> Progress:
+    note_for_builtin_training(experiment)
     recipe, max_inputs = experiment.recipe, experiment.data.task_feature_lengths["inputs"]
     saved = run.checkpoints.latest()
     if saved:
@@ -93,14 +97,12 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
         architecture, vocabulary = model.architecture, model.vocabulary
         _log.info("Starting from %s: %s parameters.", model.name, f"{architecture.num_parameters:,}")
 
-    examples = read_training_examples(experiment, vocabulary)
+    examples = read_training_examples(experiment, vocabulary, run.record().examples_sha256 if saved else None)
     objective = Regression(regression_token(vocabulary, architecture)) if examples.card else None
     if model and objective and recipe.reset_logit:
         model = dataclasses.replace(model, params=with_logit_reset(model.params, objective.token))
-    schedule = Schedule(
-        examples.training, recipe, max_inputs, experiment.data.task_feature_lengths["targets"]
-    )
-    _log.info("%d examples, %.3g epochs, %d steps.", schedule.num_examples, schedule.epochs, schedule.steps)
+    schedule = make_schedule(experiment, examples)
+    _log.info("%s.", schedule.summary)
     progress = saved or Progress()
     if saved:
         check_same_data(run.path, run.record().examples_sha256, run.record().data_files_sha256, examples)
@@ -108,6 +110,7 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
             _log.info(
                 "%s is already at step %d. Raise EPOCHS or FINETUNE_STEPS to go on.", run.path, saved.step
             )
+            run.claim(saved)
             run.checkpoints.settle(saved)  # In case the run was killed while it was tidying up.
             return saved
         _log.info("Resuming after step %d.", saved.step)
@@ -122,21 +125,24 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
     )
     # Without MODEL_DIR, so that the config of a moved or copied run never leads back to the original.
     portable = {name: value for name, value in experiment.macros.items() if name != "MODEL_DIR"}
-    run.write(record, vocabulary, format_macros(portable))
-    if examples.card:
-        card = inherit_tables(
-            examples.card, run.path if saved else experiment.weights.initial_checkpoint_path
-        )
-        write_atomically(run.path / CARD_FILE, card.to_text())
+    run.claim(saved)
+    if saved:
+        run.write(dataclasses.replace(record, run_id=run.record().run_id), format_macros(portable))
     else:
-        (run.path / CARD_FILE).unlink(missing_ok=True)  # Left by a StATA run that never saved a step.
-
-    if not saved:
         groups = (group for source in examples.training for group in source.groups)
         # Before fine-tuning, mT5 begins every output with a sentinel, which a sample would seldom hold.
         also = [vocabulary.sentinel(0), *([objective.token] if objective else [])]
-        used = rows_in_use(groups, architecture.vocab_size, also) if recipe.trim_vocabulary else None
-        run.write_trained_rows(used)
+        # A stream's groups are only its first examples.
+        trims = recipe.trim_vocabulary and not examples.streams
+        used = rows_in_use(groups, architecture.vocab_size, also) if trims else None
+        run.begin(record, vocabulary, format_macros(portable), used)
+    if examples.card:
+        # A card that has been lost is made again, with the tables that the initial weights had seen.
+        initial = run.path if saved and find_card(run.path) else experiment.weights.initial_checkpoint_path
+        write_anywhere(run.path / CARD_FILE, inherit_tables(examples.card, initial).to_text().encode())
+    else:
+        (run.path / CARD_FILE).unlink(missing_ok=True)  # Left by a StATA run that never saved a step.
+
     if (rows := run.trained_rows()) is None:
         trainer = Trainer(architecture, recipe, schedule.steps, objective=objective)
     else:
@@ -158,10 +164,11 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
             milestones=_milestones(recipe, schedule),
             checkpoints=run.checkpoints,
             log_scalars=log_scalars,
+            flush_log=log_scalars.flush,
         )
 
 
-def _milestones(recipe: Recipe, schedule: Schedule) -> Milestones:
+def _milestones(recipe: Recipe, schedule: Schedule | StreamedSchedule) -> Milestones:
     def every(period: int | None) -> range:
         return range(period, schedule.steps, period) if period else range(0)
 
