@@ -7,8 +7,15 @@ and `tata_cell_taught` mixes them in. `stata_qe`, `stata_ref` and `stata_qe_ref`
 See docs/seqio.md.
 """
 
+import sys
+
+from tatagen.tasks.devices import keep_off_accelerators
 from tatagen.tasks.registry import register
 
 __all__ = ["register"]
+
+# `t5x.train` does this itself, but `t5x.eval` and `t5x.infer` do not. Other programs may want their GPUs.
+if "t5x" in sys.modules:
+    keep_off_accelerators()
 
 register("tata")

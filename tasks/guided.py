@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from tatagen.inference.guides import Guide, as_features, blank_guide, padded
 from tatagen.tables import Example, Table
-from tatagen.tasks.builder import example_of
+from tatagen.tasks.records import example_of
 
 
 def table_of_record(record: Mapping[str, Any]) -> Example:

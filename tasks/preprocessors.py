@@ -6,18 +6,24 @@ import seqio
 import tensorflow as tf
 
 from tatagen.inference.inputs import DESCRIBE_TAG, SAY_NOTHING_TAG
+from tatagen.tasks import stock_t5x
 from tatagen.tasks.settings import Settings
 from tatagen.tasks.source import Record
+
+_BLUEPRINT_ROOM = 384  # As MAX_NEW_TOKENS in gin/mixtures/.
 
 
 def tokenize_and_cut(
     dataset: tf.data.Dataset,
-    sequence_length: Mapping[str, int] | None,
-    output_features: Mapping[str, seqio.Feature],
     *,
+    output_features: Mapping[str, seqio.Feature],
+    sequence_length: Mapping[str, int] | None = None,
     settings: Settings,
 ) -> tf.data.Dataset:
-    """Both features keep their end token. `inputs_cut` and `targets_cut` say whether anything was lost."""
+    """Both features keep their end token. `inputs_cut` and `targets_cut` say whether anything was lost.
+
+    Without lengths nothing is cut. SeqIO's evaluator asks for that only if `sequence_length` has a default.
+    """
     vocabulary = output_features["inputs"].vocabulary
     tagged, between_cells = settings.tagged, settings.cut_between_cells
     lengths = {"inputs": tf.int32.max, "targets": tf.int32.max, **(sequence_length or {})}
@@ -44,8 +50,29 @@ def tokenize_and_cut(
             "targets": tf.concat([targets[: lengths["targets"] - 1], end], axis=0),
             "inputs_pretokenized": tf.strings.join([text, tag], " ") if tagged else text,
             "targets_pretokenized": example["targets"],
+            "id_pretokenized": example["id"],  # `t5x.infer` writes the fields that are so named.
             "inputs_cut": tf.size(inputs) > room,
             "targets_cut": tf.size(targets) >= lengths["targets"],
         }
 
     return dataset.map(tf.autograph.experimental.do_not_convert(convert))
+
+
+def leave_room_for_blueprints(
+    dataset: tf.data.Dataset, sequence_length: Mapping[str, int] | None = None
+) -> tf.data.Dataset:
+    """Pads the targets where T5X, given no lengths, would decode only as far as the longest of them.
+
+    A test target is a plain reference, so an output of that length might end within its blueprint.
+    """
+    if sequence_length or not stock_t5x.is_in_use():
+        return dataset
+
+    def pad(example: Record) -> Record:
+        targets = example["targets"]
+        return {
+            **example,
+            "targets": tf.pad(targets, [[0, tf.maximum(0, _BLUEPRINT_ROOM - tf.size(targets))]]),
+        }
+
+    return dataset.map(tf.autograph.experimental.do_not_convert(pad))

@@ -12,7 +12,7 @@ from tatagen.files import PathLike
 from tatagen.metrics import MetricModels
 from tatagen.tables import LANGUAGES
 from tatagen.tables.ids import TRAINING_LANGUAGES
-from tatagen.tasks import metric_fns, preprocessors
+from tatagen.tasks import metric_fns, preprocessors, stock_t5x
 from tatagen.tasks.settings import Settings
 from tatagen.tasks.source import TataSource
 from tatagen.tasks.stata import register_stata
@@ -33,6 +33,23 @@ class TataTask(seqio.Task):
     def splits(self) -> Sequence[str]:
         """Empty for a language that the folder lacks. SeqIO's own task would raise, and fail its mixture."""
         return tuple(self.source.splits)
+
+    def get_dataset(self, *arguments: Any, **options: Any) -> tf.data.Dataset:
+        stock_t5x.warn_of_unread_macros()
+        return super().get_dataset(*arguments, **options)
+
+
+class TataMixture(seqio.Mixture):
+    def __init__(self, name: str, tasks: Sequence[Any], **_: Any) -> None:
+        self._is_registered = False  # SeqIO lists the tasks as it registers them, when no file may be read.
+        super().__init__(name, tasks, _training_examples, _sample_all)
+        self._is_registered = True
+
+    @property
+    def tasks(self) -> list[seqio.Task]:
+        """`t5x.infer` decodes each of these, and fails on one that lacks the split, as a teacher does."""
+        tasks, split = super().tasks, self._is_registered and stock_t5x.split_to_infer()
+        return [task for task in tasks if split and split in task.splits] or tasks
 
 
 def register(
@@ -76,11 +93,13 @@ def register(
     )
     feature = seqio.Feature(vocabulary if is_ready else LateVocabulary(settings))
     scores = metric_fns.metric_fn(metrics, metric_models)
+    tokenize = functools.partial(preprocessors.tokenize_and_cut, settings=settings)
     for name, kind in _SET_UPS.items():
         sources = [TataSource(language, kind, settings) for language in LANGUAGES]
-        _add_mixture(f"{prefix}_{name}", sources, feature, settings, scores)
+        steps = [tokenize, preprocessors.leave_room_for_blueprints] if kind else [tokenize]
+        _add_mixture(f"{prefix}_{name}", sources, feature, steps, scores)
     teachers = [TeacherSource(language, settings) for language in TRAINING_LANGUAGES]
-    _add_mixture(f"{prefix}_cell_teacher", teachers, feature, settings, scores)
+    _add_mixture(f"{prefix}_cell_teacher", teachers, feature, [tokenize], scores)
     _add_taught(prefix, "", TRAINING_LANGUAGES, settings)
     for language in TRAINING_LANGUAGES:
         _add_taught(prefix, f"_{language}", [language], settings)
@@ -91,7 +110,7 @@ def _add_mixture(
     mixture: str,
     sources: Sequence[TataSource],
     feature: seqio.Feature,
-    settings: Settings,
+    steps: Sequence[Callable[..., tf.data.Dataset]],
     scores: Callable[..., Any],
 ) -> None:
     for source in sources:
@@ -100,15 +119,14 @@ def _add_mixture(
             task_cls=TataTask,
             source=source,
             output_features={"inputs": feature, "targets": feature},
-            preprocessors=[functools.partial(preprocessors.tokenize_and_cut, settings=settings)],
+            preprocessors=steps,
             postprocess_fn=metric_fns.references_or_text,
             metric_fns=[scores],
         )
     seqio.MixtureRegistry.add(
         mixture,
         [f"{mixture}_{language}" for language in TRAINING_LANGUAGES],
-        default_rate=_training_examples,
-        sample_fn=_sample_all,
+        mixture_cls=TataMixture,
     )
 
 
@@ -120,8 +138,7 @@ def _add_taught(prefix: str, suffix: str, languages: Sequence[str], settings: Se
     seqio.MixtureRegistry.add(
         f"{prefix}_cell_taught{suffix}",
         [*references, *((name, rate) for name in teachers)],
-        default_rate=_training_examples,
-        sample_fn=_sample_all,
+        mixture_cls=TataMixture,
     )
 
 

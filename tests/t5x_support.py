@@ -1,5 +1,6 @@
 """Runs T5X's own scripts, each in a process forked from one that has already imported T5X."""
 
+import concurrent.futures
 import multiprocessing
 import os
 import runpy
@@ -7,9 +8,32 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tatagen import workflows
+from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair
+from tatagen.tables import read_folder
+
+from stata_support import write_annotated_sample
+
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(["t5x", "seqio", "fiddle", "tatagen.workflows.training"])
 RUN_FILES = {"train": "finetune", "eval": "eval", "infer": "infer"}
+
+
+def write_data_with_blueprints(folder):
+    """The annotated sample, with one made-up blueprint stored for every reference."""
+    write_annotated_sample(folder)
+    plan = Blueprint((Pair(answer="12", question="How many?"),))
+    for split in ("train", "validation"):
+        rows = read_folder(folder)[split]
+        entries = [
+            Entry(id=r.id, table=r.table, reference=x, blueprint=plan) for r in rows for x in r.references
+        ]
+        for kind in ("english", "translated"):
+            (path := folder.parent / "plans.jsonl").write_text(
+                BlueprintFile(kind=kind, entries=tuple(entries)).to_text()
+            )
+            workflows.import_blueprints(path, data=folder)
+    return folder
 
 
 def in_new_process(function, *arguments, devices=1, succeeds=True, environment=None):
@@ -28,12 +52,50 @@ def in_new_process(function, *arguments, devices=1, succeeds=True, environment=N
 def t5x(script, files, macros, *, run_file=None, **options):
     """`python -m t5x.<script>`."""
     files = [f"t5x_configs/{run_file or RUN_FILES[script]}.gin", "t5x_configs/hardware/cpu.gin", *files]
+    return run_script(script, files, macros, **options)
+
+
+def on_hosts(count, script, files, macros, *, environment=None, **options):
+    """`t5x` in this many processes, which are one job. Returns what each printed."""
+    # JAX reads these as Slurm's, and derives a port on this machine from the job's number.
+    job = {"SLURM_JOB_ID": str(os.getpid()), "SLURM_STEP_NODELIST": "localhost", "SLURM_NTASKS": str(count)}
+    job |= {"TATAGEN_DISTRIBUTED": str(int(count > 1)), **(environment or {})}
+    hosts = [{**job, "SLURM_PROCID": str(n), "SLURM_LOCALID": str(n)} for n in range(count)]
+    with concurrent.futures.ThreadPoolExecutor(count) as pool:
+        return list(pool.map(lambda host: t5x(script, files, macros, environment=host, **options), hosts))
+
+
+def run_script(script, files, macros, *, gpu=False, **options):
+    """With no files but these. A macro's name may also be that of a binding."""
     flags = [f"--gin_file={file}" for file in files]
     flags += [f"--gin.{name}={str(x) if isinstance(x, Path) else x!r}" for name, x in macros.items()]
-    return in_new_process(_script, f"t5x.{script}", flags, **options)
+    return in_new_process(_script, f"t5x.{script}", flags, gpu, **options)
 
 
-def _script(module, flags):
+def _show_tensorflow_a_gpu():
+    """TensorFlow lists a made-up GPU. When it starts, which is when it takes their memory, it says so."""
+    import tensorflow as tf
+    from tensorflow.python.eager import context
+
+    state, gpu = context.context(), tf.config.PhysicalDevice("/physical_device:GPU:0", "GPU")
+    tf.config.list_physical_devices()
+    state._physical_devices.append(gpu)
+    state._physical_device_to_index[gpu] = len(state._physical_devices) - 1
+    state._visible_device_list.append(gpu)
+    state._memory_growth_map[gpu] = None
+    start = state.ensure_initialized
+
+    def say_and_start():
+        if not state._initialized:
+            print(f"TensorFlow starts with {len(tf.config.get_visible_devices('GPU'))} of 1 GPUs", flush=True)
+        start()
+
+    state.ensure_initialized = say_and_start
+
+
+def _script(module, flags, gpu):
+    if gpu:
+        _show_tensorflow_a_gpu()
     sys.argv[1:] = flags
     runpy.run_module(module, run_name="__main__", alter_sys=True)
 

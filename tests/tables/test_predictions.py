@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -66,3 +68,31 @@ def test_other_tools_spellings_and_extra_fields_are_accepted(read):
 def test_a_bad_line_is_refused_by_its_number(read, line, message):
     with pytest.raises(InputError, match=rf"p\.jsonl, line 2: {message}"):
         read('{"id": "z", "text": ""}\n' + line)
+
+
+def t5x_line(name, output):
+    example = {
+        "inputs_pretokenized": "Wells | (Kito, 12)",
+        "targets_pretokenized": "x",
+        "id_pretokenized": name,
+    }
+    return json.dumps({"inputs": example, "prediction": output}) + "\n"
+
+
+def test_the_files_of_t5x_infer_are_read_singly_or_as_a_folder_without_their_blueprints(tmp_path):
+    english, french = (tmp_path / f"tata_vanilla_{x}-predict.jsonl-00000-of-00001" for x in ("en", "fr"))
+    english.write_text(t5x_line("A-en-1", "Blueprint: 12. How many? | Verbalisation: Kito has 12."))
+    french.write_text(t5x_line("A-fr-1", ""))
+    for other in (f"{french.name}.COMPLETED", "config.gin", "task-score.jsonl-00000-of-00001"):
+        (tmp_path / other).write_text("not JSON")
+    first = Prediction(id="A-en-1", text="Kito has 12.", blueprint="12. How many? |", generator="model")
+    assert read_predictions(english) == [first]
+    assert read_predictions(tmp_path) == [first, Prediction(id="A-fr-1", text="", generator="model")]
+
+
+def test_t5x_output_without_ids_and_a_folder_without_output_are_refused(tmp_path):
+    (path := tmp_path / "out.jsonl").write_text(t5x_line(None, "Text."))
+    with pytest.raises(InputError, match=r"line 1: inputs has no id.*id_pretokenized"):
+        read_predictions(path)
+    with pytest.raises(InputError, match="is a folder"):
+        read_predictions(tmp_path)

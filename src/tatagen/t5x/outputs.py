@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -14,9 +13,9 @@ from tatagen.inference.generate import as_output
 from tatagen.model.vocabulary import Vocabulary
 from tatagen.tables import Example, Prediction, format_predictions
 from tatagen.tables.data_files import write_anywhere
+from tatagen.tables.predictions import T5X_TASK_FILE
 from tatagen.tasks.guided import table_of_record
 
-_TASK_FILE = re.compile(r".+-(predict|score)\.jsonl-\d+-of-\d+")
 _MERGED_FILES = {"predict": "predictions.jsonl", "score": "scores.jsonl"}
 
 
@@ -29,13 +28,15 @@ def write_chunk(
     *,
     vocabulary: Vocabulary,
     predict: Callable[[Example, Output], Prediction],
+    not_held_out: str | None,
 ) -> None:
     """Another project's task may have no ids, and its rows are then named by their file and place."""
     file, lines = epath.Path(path), []
     for index, (record, found) in enumerate(zip(task_ds.as_numpy_iterator(), inferences[0], strict=True)):
         name = record["id"].decode() if "id" in record else f"{file.name}-{index}"
         if mode == "score":
-            lines.append(json.dumps({"id": name, "score": found}, ensure_ascii=False) + "\n")
+            note = {"not_held_out": not_held_out} if not_held_out else {}
+            lines.append(json.dumps({"id": name, "score": found, **note}, ensure_ascii=False) + "\n")
         else:
             example = dataclasses.replace(table_of_record(record), id=name)
             lines.append(format_predictions([predict(example, as_output(found, vocabulary))]))
@@ -47,7 +48,9 @@ def merge(output_dir: str, output_fname: str, tmp_dir: str, step: int | None) ->
     infer.merge_chunks_to_file(output_dir, output_fname, tmp_dir, step)
     folder = epath.Path(output_dir)
     for mode, name in _MERGED_FILES.items():
-        files = (path for path in folder.iterdir() if (m := _TASK_FILE.fullmatch(path.name)) and m[1] == mode)
+        files = (
+            path for path in folder.iterdir() if (m := T5X_TASK_FILE.fullmatch(path.name)) and m[1] == mode
+        )
         lines = [line for path in sorted(files) for line in path.read_bytes().splitlines(keepends=True)]
         if mode == "predict":
             # The training split repeats a table for each of its references.

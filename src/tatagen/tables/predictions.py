@@ -2,11 +2,14 @@
 
 import dataclasses
 import json
+import re
 import reprlib
 from collections.abc import Iterable
 from typing import TypeGuard
 
-from tatagen.files import PathLike
+from tatagen.errors import InputError
+from tatagen.files import PathLike, is_remote, local_path
+from tatagen.tables.outputs import split_output
 from tatagen.tables.records import Record, is_missing, read_records
 
 # A line with no `version` field is version 1, so this version is written without one.
@@ -14,6 +17,8 @@ FORMAT_VERSION = 1
 _GENERATORS = ("model", "grammar")
 # JSON allows these unescaped, but `str.splitlines` and some editors end a line at them.
 _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+T5X_TASK_FILE = re.compile(r".+-(?P<mode>predict|predict_with_aux|score)\.jsonl-\d+-of-\d+")
+"""The name of a file that `t5x.infer` writes for one shard of one task."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -40,21 +45,49 @@ class Prediction:
 def read_predictions(path: PathLike) -> list[Prediction]:
     """The predictions in a file, in order. Ids may repeat, and unknown fields are ignored.
 
+    The file may also be one that T5X's own `infer.gin` wrote for tatagen's tasks, or their whole folder.
+
     Raises:
         InputError: The file cannot be read, is malformed, or is of a newer version.
     """
-    return [_prediction(record) for record in read_records(path)]
+    return [_prediction(record) for record in _records(path)]
 
 
 def read_plans(path: PathLike) -> list[Prediction]:
     """As `read_predictions`, for a file that asks for texts, so need not have them."""
-    records = read_records(path)
+    records = _records(path)
     return [_prediction(dataclasses.replace(one, fields={**one.fields, "text": ""})) for one in records]
 
 
 def format_predictions(predictions: Iterable[Prediction]) -> str:
     """Predictions as JSON Lines, without the fields that are None."""
     return "".join(_line(prediction) for prediction in predictions)
+
+
+def _records(path: PathLike) -> list[Record]:
+    files: list[PathLike] = [path]
+    if path != "-" and not is_remote(path) and (folder := local_path(path)).is_dir():
+        named = ((file, T5X_TASK_FILE.fullmatch(file.name)) for file in sorted(folder.iterdir()))
+        files = [file for file, match in named if match and match["mode"] != "score"]
+        if not files:
+            raise InputError(f"{path} is a folder, and `t5x.infer` wrote no predictions in it. Name a file.")
+    return [_from_t5x(record) for file in files for record in read_records(file)]
+
+
+def _from_t5x(record: Record) -> Record:
+    """T5X writes the model's whole output, and those fields of its example that end in `_pretokenized`."""
+    example = record.fields.get("inputs")
+    if "text" in record.fields or "prediction" not in record.fields or not isinstance(example, dict):
+        return record
+    name = example.get("id_pretokenized", example.get("id"))
+    if name is None:
+        raise record.error(
+            "inputs",
+            "has no id. Give the task an `id_pretokenized` field, as tatagen's have, and infer again.",
+        )
+    blueprint, text, _ = split_output(record.text("prediction"))
+    fields = {"id": name, "text": text, "blueprint": blueprint, "generator": "model"}
+    return dataclasses.replace(record, fields=fields)
 
 
 def _line(prediction: Prediction) -> str:

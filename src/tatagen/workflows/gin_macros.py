@@ -138,7 +138,7 @@ def _read(path: Path, roots: Sequence[Path], includers: tuple[Path, ...]) -> Ite
 
 def import_module(name: str, origin: str) -> None:
     """Imports a module that registers a user's tasks."""
-    from tatagen.tasks.reading import keep_off_accelerators
+    from tatagen.tasks.devices import keep_off_accelerators
 
     keep_off_accelerators()  # Before the module can run an operation, after which it is too late.
     try:

@@ -1,0 +1,67 @@
+"""What the tasks need to know when T5X's own run and model files use them. It is all read from gin."""
+
+import functools
+import logging
+import re
+from typing import Any
+
+import gin
+
+_warn_once = functools.cache(logging.getLogger(__name__).warning)
+_SET = re.compile(r"^([A-Za-z_]\w*) = ", re.MULTILINE)
+_USED = re.compile(r"%([A-Za-z_]\w*)")
+
+TASK_MACROS = frozenset(
+    {
+        *("TATAGEN_DATA", "TATAGEN_CACHE", "TATAGEN_VOCAB"),
+        *("MISSING_REFERENCES", "REQUIRE_SHARED_VALUE", "CUT_BETWEEN_CELLS"),
+        *("TEACHER_EXAMPLES", "TEACHER_RATE", "TEACHER_SEED", "STATA_SPLIT", "STATA_LANGUAGES"),
+        *(
+            "EVAL_METRICS",
+            "CHECK_MODEL",
+            "STATA_SCORER",
+            "BERTSCORE_MODEL",
+            "BERTSCORE_LAYER",
+            "FACTKB_MODEL",
+        ),
+    }
+)
+"""The macros that the tasks look up themselves, so that no gin file need refer to them."""
+
+
+def is_in_use() -> bool:
+    """T5X's run files take their model from the macro MODEL, which tatagen's do not have."""
+    return _bound("%MODEL") is not None
+
+
+def split_to_infer() -> str | None:
+    """The split that T5X's own infer.gin is about to decode."""
+    return _bound("DatasetConfig.split") if is_in_use() and _bound("infer.mode") else None
+
+
+def macros_in(config: str) -> dict[str, bool]:
+    """Each macro that a text from `gin.config_str` sets, and whether anything in it refers to that macro."""
+    used = set(_USED.findall(config))
+    return {name: name in used for name in _SET.findall(config)}
+
+
+def warn_of_unread_macros() -> None:
+    """Gin says nothing of a macro that is set and never read, as most of tatagen's then are."""
+    if not is_in_use():
+        return
+    macros = macros_in(gin.config_str())
+    if unread := sorted(name for name, is_used in macros.items() if not is_used and name not in TASK_MACROS):
+        _warn_once(
+            f"These do not apply under T5X's own run files, which never read them: {', '.join(unread)}. "
+            "For tatagen's settings, use the run files in t5x_configs/."
+        )
+
+
+def _bound(name: str) -> Any:
+    try:
+        value = gin.query_parameter(name)
+    except (KeyError, ValueError):
+        return None
+    # A split may be given as a macro. A model is never built here.
+    is_macro = isinstance(value, gin.config.ConfigurableReference) and not name.startswith("%")
+    return value.scoped_configurable_fn() if is_macro else value
