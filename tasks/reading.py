@@ -1,34 +1,50 @@
-"""Reads a split of any SeqIO task or mixture into plain Python values, for the built-in engine."""
+"""Reads a split of any SeqIO task or mixture into plain Python values, for either engine."""
 
 import difflib
 import hashlib
 import logging
+import math
 from collections.abc import Mapping
 from typing import Any
 
 import seqio
-import tensorflow as tf
 
 from tatagen.errors import InputError
 from tatagen.inference.inputs import Tokenized
-from tatagen.model.vocabulary import EOS_ID, Vocabulary
-from tatagen.tables import Example, Table
+from tatagen.inputs_guard import spare
+from tatagen.model.vocabulary import Vocabulary
 from tatagen.task_data import TaskData
 from tatagen.tasks import settings
-from tatagen.tasks.builder import example_of
+from tatagen.tasks.corpus import Corpus, Cutter, task_dataset
+from tatagen.tasks.devices import keep_off_accelerators
+from tatagen.tasks.records import example_of
 from tatagen.tasks.source import TataSource
 from tatagen.tasks.stata import AnnotationSource
 
 _log = logging.getLogger(__name__)
 
+# What other projects' tasks may hold in all, at 8 bytes a token. A run's order depends on these two.
+HELD_TOKENS = 2**23
+_TOKENS_FOR_THE_REST_OF_A_ROW = 128
+
 
 def read_split(
-    name: str, split: str, lengths: Mapping[str, int], vocabulary: Vocabulary, macros: Mapping[str, Any]
+    name: str,
+    split: str,
+    lengths: Mapping[str, int],
+    vocabulary: Vocabulary,
+    macros: Mapping[str, Any],
+    whole: bool = True,
 ) -> list[TaskData]:
-    """The tasks that have this split, each in file order. `macros` take the place of gin's."""
+    """The tasks that have this split, each in file order. `macros` take the place of gin's.
+
+    Unless `whole`, a task that is too large to hold is a `Corpus`, with only its first rows.
+    """
+    vocabulary.require_t5_ids("Reading a SeqIO task")
     keep_off_accelerators()
     provider = _find(name)
-    with settings.using({**macros, "TATAGEN_VOCAB": str(vocabulary.path)}):
+    macros = {**macros, "TATAGEN_VOCAB": str(vocabulary.path)}
+    with settings.using(macros):
         tasks = seqio.get_subtasks(provider)
         present = [task for task in tasks if split in task.splits]
         # The teacher writes training examples alone.
@@ -38,18 +54,30 @@ def read_split(
             _log.warning("Left out of %s, because they have no %s examples: %s.", name, split, absent)
         for task in present:
             _check_vocabulary(task, vocabulary)
-        return [
-            TaskData(
+            if isinstance(task.source, seqio.FileDataSource):
+                for file in task.source.list_shards(split):
+                    spare(file)
+        # Our own sources have already read their files whole.
+        others = [task for task in present if not isinstance(task.source, TataSource | AnnotationSource)]
+        found: list[TaskData] = []
+        for task in present:
+            room = HELD_TOKENS / len(others) if task in others and not whole else math.inf
+            rows, is_all = _rows(task, split, lengths, room)
+            data = TaskData(
                 name=task.name,
                 rate=1.0 if task is provider else provider.get_rate(task),
-                rows=_rows(task, split, lengths),
+                rows=rows,
                 checksums=_checksums(task.source),
                 card=task.source.card(lengths["inputs"])
                 if isinstance(task.source, AnnotationSource)
                 else None,
             )
-            for task in present
-        ]
+            found.append(
+                data
+                if is_all
+                else Corpus(**vars(data), task=task, split=split, lengths=lengths, macros=macros)
+            )
+        return found
 
 
 def registered() -> dict[tuple[bool, str], Any]:
@@ -81,18 +109,9 @@ def examples_checksum(name: str, split: str, lengths: Mapping[str, int]) -> str:
     """Of what a model would be given."""
     digest = hashlib.sha256()
     for task in seqio.get_subtasks(_find(name)):
-        for record in _dataset(task, split, lengths).as_numpy_iterator():
+        for record in task_dataset(task, split, lengths).as_numpy_iterator():
             digest.update(record.get("id", b"") + record["inputs"].tobytes())
     return digest.hexdigest()
-
-
-def keep_off_accelerators() -> None:
-    """TensorFlow would otherwise take all of a GPU's memory, only to read data."""
-    try:
-        for kind in ("GPU", "TPU"):
-            tf.config.set_visible_devices([], kind)
-    except RuntimeError:
-        _log.warning("TensorFlow has already claimed an accelerator, so JAX may find little memory there.")
 
 
 def _checksums(source: seqio.DataSource) -> dict[str, str]:
@@ -125,40 +144,21 @@ def _check_vocabulary(task: seqio.Task, vocabulary: Vocabulary) -> None:
             )
 
 
-def _dataset(task: seqio.Task, split: str, lengths: Mapping[str, int]) -> tf.data.Dataset:
-    """Seeded, so that a random preprocessor gives a resumed run the same examples."""
-    options = {"shuffle": False, "try_in_mem_cache": False, "trim_output_features": False}
-    try:
-        return task.get_dataset(dict(lengths), split, seed=0, **options)
-    except ValueError as error:
-        # SeqIO refuses a seed when the task's source function does not take one.
-        if "'seed'" not in str(error):
-            raise
-        return task.get_dataset(dict(lengths), split, **options)
-
-
-def _rows(task: seqio.Task, split: str, lengths: Mapping[str, int]) -> list[Tokenized]:
-    """Another project's task may leave cutting to SeqIO, which would drop the end token and say nothing."""
-    rows = []
-    for index, record in enumerate(_dataset(task, split, lengths).as_numpy_iterator()):
-        tokens, was_cut = {}, False
-        for name, length in lengths.items():
-            ids = record[name].tolist()
-            tokens[name] = (*ids[: length - 1], EOS_ID) if len(ids) > length else tuple(ids)
-            was_cut |= len(ids) > length or bool(record.get(f"{name}_cut"))
-        example = _example(record, f"{task.name}-{index}")
+def _rows(
+    task: seqio.Task, split: str, lengths: Mapping[str, int], room: float
+) -> tuple[list[Tokenized], bool]:
+    """The first rows, until they fill the room for tokens, and whether those are all."""
+    rows: list[Tokenized] = []
+    cut = Cutter(lengths)
+    for index, record in enumerate(task_dataset(task, split, lengths).as_numpy_iterator()):
+        if room <= 0:
+            return rows, False
+        inputs, targets = cut(record)
         if isinstance(task.source, AnnotationSource):
-            example = Example(id=record["id"].decode(), table=example.table)
-            tokens["targets"] = (int(record["label"]),)
+            targets = (int(record["label"]),)
+        example = example_of(record, f"{task.name}-{index}")
         rows.append(
-            Tokenized(example=example, inputs=tokens["inputs"], targets=tokens["targets"], was_cut=was_cut)
+            Tokenized(example=example, inputs=inputs, targets=targets, was_cut=cut.loses_tokens(record))
         )
-    return rows
-
-
-def _example(record: Mapping[str, Any], fallback_id: str) -> Example:
-    """Another project's task has no table, and its one target is its reference."""
-    if "table_data" not in record:
-        target = record.get("targets_pretokenized", b"").decode()
-        return Example(id=fallback_id, table=Table(grid=()), references=(target,) if target else ())
-    return example_of(record)
+        room -= len(inputs) + len(targets) + _TOKENS_FOR_THE_REST_OF_A_ROW
+    return rows, True

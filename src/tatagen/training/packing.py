@@ -82,15 +82,17 @@ def bucketed_shape(rows: Sequence[Row]) -> RowShape:
 
 
 def pack(groups: Iterable[Group], shape: RowShape) -> list[Row]:
+    return list(each_row(groups, shape))
+
+
+def each_row(groups: Iterable[Group], shape: RowShape) -> Iterator[Row]:
     """Fills one row at a time from a window of the next groups, so time is linear in their number."""
     stream = (part for group in groups for part in _split(group, shape.targets))
     waiting: list[Group] = []
-    rows: list[Row] = []
     while waiting := waiting + list(itertools.islice(stream, _CANDIDATES - len(waiting))):
         chosen = _fill(np.array([group.size for group in waiting]), np.array(shape))
-        rows.append([waiting[index] for index in chosen])
+        yield [waiting[index] for index in chosen]
         waiting = [group for index, group in enumerate(waiting) if index not in chosen]
-    return rows
 
 
 def make_batch(rows: Sequence[Row], shape: RowShape, num_rows: int) -> Batch:

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from tatagen.training.packing import (
     Batch,
     Group,
     Row,
+    Tokens,
     bucketed_shape,
     holding_shape,
     make_batch,
@@ -23,12 +25,27 @@ from tatagen.training.recipe import Recipe
 _MAX_EPOCHS = 10_000
 
 
+@runtime_checkable
+class Stream(Protocol):
+    """A task that is too large to hold. It is in parts, each of which gives the same examples every time."""
+
+    @property
+    def name(self) -> str: ...
+
+    def num_parts(self) -> int: ...
+
+    def read(self, part: int, skip: int, seed: int) -> Iterator[tuple[Tokens, Tokens]]: ...
+
+    def count(self) -> int: ...
+
+
 @dataclasses.dataclass(frozen=True)
 class Source:
-    """One task's examples, and its mixing rate."""
+    """One task's examples, and its mixing rate. With a `stream`, `groups` holds only the first of them."""
 
     groups: Sequence[Group]
     rate: float
+    stream: Stream | None = None
 
     @property
     def num_examples(self) -> int:
@@ -54,6 +71,7 @@ class Schedule:
         self.num_examples = sum(source.num_examples for source in self._sources)
         self.epoch_ends: list[int] = []
         self.steps, self.epochs = self._measure()
+        self.summary = f"{self.num_examples} examples, {self.epochs:.3g} epochs, {self.steps} steps"
 
     def batches(self, steps_done: int = 0, *, one_shape: bool = False) -> Iterator[Batch]:
         """The batches that remain after this many steps. Unpacked ones vary in shape, unless told not to."""
@@ -96,15 +114,22 @@ class Schedule:
         return [rows[start : start + size] for start in range(0, len(rows), size)]
 
     def _draw(self, index: int, epoch: int) -> Iterator[Group]:
-        """This epoch's stretch of a task's endless stream, which repeats nothing until all is used."""
         source = self._sources[index]
         passes = source.rate / sum(s.rate for s in self._sources) * self.num_examples / source.num_examples
-        size = len(source.groups)
-        count = max(1, round(passes * size))
-        first, last = epoch * count, (epoch + 1) * count
-        for lap in range(first // size, math.ceil(last / size)):
-            order = np.random.default_rng([self._recipe.random_seed, lap, index, 1]).permutation(size)
-            yield from (source.groups[i] for i in order[max(0, first - lap * size) : last - lap * size])
+        count = max(1, round(passes * len(source.groups)))
+        return stretch(source.groups, epoch * count, (epoch + 1) * count, self._recipe.random_seed, index)
+
+
+def stretch(groups: Sequence[Group], first: int, last: int, seed: int, index: int) -> Iterator[Group]:
+    """A part of the endless sequence of the task with this index, which repeats nothing until all is used."""
+    size = len(groups)
+    for lap in range(first // size, math.ceil(last / size)):
+        order = lap_order(size, seed, lap, index)
+        yield from (groups[i] for i in order[max(0, first - lap * size) : last - lap * size])
+
+
+def lap_order(size: int, seed: int, lap: int, index: int) -> np.ndarray:
+    return np.random.default_rng([seed, lap, index, 1]).permutation(size)
 
 
 def evaluation_batches(groups: Sequence[Group], max_inputs: int, num_rows: int) -> list[Batch]:

@@ -40,13 +40,14 @@ def _check_folder(folder: str) -> list[TaskData]:
 
 
 def read_tasks(
-    experiment: Experiment, split: str, vocabulary: Vocabulary, *, required: bool = True
+    experiment: Experiment, split: str, vocabulary: Vocabulary, *, required: bool = True, whole: bool = True
 ) -> list[TaskData]:
+    """Unless `whole`, a task that is too large to hold is a `Stream`, with only its first rows."""
     data = experiment.data
     if data.mixture_or_task_module:
         import_module(data.mixture_or_task_module, "MIXTURE_OR_TASK_MODULE")
     name = data.mixture_or_task_name
-    read = functools.partial(_read_with_seqio, experiment, split, vocabulary)
+    read = functools.partial(_read_with_seqio, experiment, split, vocabulary, whole)
     if not data.mixture_or_task_module and _has_only_own_tasks():
         tasks = cached_split(functools.partial(split_key, experiment, split, vocabulary), read)
     else:
@@ -62,7 +63,9 @@ def read_tasks(
     return tasks
 
 
-def _read_with_seqio(experiment: Experiment, split: str, vocabulary: Vocabulary) -> list[TaskData]:
+def _read_with_seqio(
+    experiment: Experiment, split: str, vocabulary: Vocabulary, whole: bool
+) -> list[TaskData]:
     is_first = "seqio" not in sys.modules
     from tatagen.tasks.reading import read_split, registered
 
@@ -70,7 +73,7 @@ def _read_with_seqio(experiment: Experiment, split: str, vocabulary: Vocabulary)
         _own_tasks.update(registered())
     data = experiment.data
     lengths = data.task_feature_lengths
-    return read_split(data.mixture_or_task_name, split, lengths, vocabulary, experiment.macros)
+    return read_split(data.mixture_or_task_name, split, lengths, vocabulary, experiment.macros, whole)
 
 
 def _has_only_own_tasks() -> bool:
