@@ -20,7 +20,7 @@ from tatagen.workflows.experiment import load_experiment
 from tatagen.workflows.gin_macros import config_root
 from tatagen.workflows.t5x_start import find_start
 
-from support import SAMPLE, install_wheel
+from support import SAMPLE, TINY, install_wheel
 from t5x_support import call, in_new_process
 
 pytestmark = pytest.mark.t5x
@@ -140,11 +140,20 @@ def test_the_hosts_parts_make_up_the_batch_and_each_knows_all_its_tokens():
     assert [part["update_tokens"].tolist() for part in parts] == [[6, 6], [6, 6]]
 
 
-@pytest.mark.parametrize(
-    ("size", "bounds", "block"),
-    [(2, (2, 4, 1, 1), (2, 1, 1, 1)), (4, (4, 4, 4, 1), (2, 2, 1, 1)), (8, (4, 8, 1, 1), (4, 2, 1, 1))],
-)
-def test_chips_that_share_a_layer_are_neighbours(size, bounds, block):
-    from tatagen.t5x.partitioner import compact_block
+def test_mt5_from_the_hub_is_converted_once_and_then_not_loaded(tiny_folder, tmp_path, monkeypatch):
+    """The tiny model stands in for mT5, in a Hugging Face cache."""
+    from huggingface_hub import constants
 
-    assert compact_block(size, bounds) == block
+    shutil.copytree(tiny_folder, (home := tmp_path / "models--google--mt5-small") / "snapshots" / ("a" * 40))
+    (home / "refs").mkdir()
+    (home / "refs" / "main").write_text("a" * 40)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setenv("TATAGEN_MT5_FROM", "hub")
+    first = find_start("google/mt5-small", load_experiment().weights)
+    (home / "snapshots" / ("a" * 40) / "model.safetensors").unlink()
+    assert find_start("google/mt5-small", load_experiment().weights) == first
+    assert first.architecture == TINY
+    monkeypatch.setenv("TATAGEN_MT5_FROM", "elsewhere")
+    with pytest.raises(InputError, match="bucket or hub"):
+        find_start("google/mt5-small", load_experiment().weights)

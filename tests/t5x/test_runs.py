@@ -1,10 +1,10 @@
 """Train, resume, eval and infer through T5X's own scripts, at a tiny size."""
 
-import concurrent.futures
 import dataclasses
 import json
-import os
+import re
 import shutil
+import sys
 
 import numpy as np
 import pytest
@@ -12,7 +12,6 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tensorboard.util.tensor_util import make_ndarray
 
 from tatagen import workflows
-from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair
 from tatagen.grammar.table.plans import Planner
 from tatagen.model import orbax_trees
 from tatagen.model.huggingface import export_model
@@ -20,9 +19,10 @@ from tatagen.tables import Prediction, format_predictions, read_folder, read_pre
 from tatagen.training.run_folder import RunFolder
 from tatagen.workflows.models import load_model
 
-from stata_support import WITH_SENTINELS, write_annotated_sample
+from corpus_support import write_corpus
+from stata_support import WITH_SENTINELS
 from support import largest_difference, noisy_params
-from t5x_support import t5x
+from t5x_support import call, in_new_process, on_hosts, t5x, write_data_with_blueprints
 
 pytestmark = pytest.mark.t5x
 MESHES = pytest.mark.parametrize("devices", [1, 4], ids=["one device", "2x2"])
@@ -30,19 +30,7 @@ MESHES = pytest.mark.parametrize("devices", [1, 4], ids=["one device", "2x2"])
 
 @pytest.fixture(scope="module")
 def data(tmp_path_factory):
-    folder = write_annotated_sample(tmp_path_factory.mktemp("t5x") / "data")
-    plan = Blueprint((Pair(answer="12", question="How many?"),))
-    for split in ("train", "validation"):
-        rows = read_folder(folder)[split]
-        entries = [
-            Entry(id=r.id, table=r.table, reference=x, blueprint=plan) for r in rows for x in r.references
-        ]
-        for kind in ("english", "translated"):
-            (path := folder.parent / "plans.jsonl").write_text(
-                BlueprintFile(kind=kind, entries=tuple(entries)).to_text()
-            )
-            workflows.import_blueprints(path, data=folder)
-    return folder
+    return write_data_with_blueprints(tmp_path_factory.mktemp("t5x") / "data")
 
 
 @pytest.fixture(scope="module")
@@ -200,6 +188,7 @@ def test_a_resumed_run_equals_an_uninterrupted_one_bit_for_bit(overfitted, tmp_p
     # What a bucket holds if the next save is cut off while its files are being moved.
     (tmp_path / "checkpoint_1000006.tmp-1").mkdir()
     (tmp_path / "checkpoint_1000006").mkdir()
+    (tmp_path / "checkpoint_1000006.tmp-1" / "target.token_embedder.embedding").touch()
     shutil.copy(tmp_path / "checkpoint_1000004" / "checkpoint", tmp_path / "checkpoint_1000006")
     t5x("train", [], {**overfitted, "MODEL_DIR": tmp_path})
     ends = (
@@ -262,17 +251,56 @@ def test_two_hosts_train_and_infer_as_one_does(macros, tmp_path):
         "INFER_OUTPUT_DIR": tmp_path / "out",
     }
     files = ["gin/mixtures/vanilla_en.gin"]
-    # JAX reads these as Slurm's, and derives a port on this machine from the job's number.
-    slurm = {"SLURM_JOB_ID": str(os.getpid()), "SLURM_STEP_NODELIST": "localhost", "SLURM_NTASKS": "2"}
-    hosts = [{**slurm, "SLURM_PROCID": n, "SLURM_LOCALID": n, "TATAGEN_DISTRIBUTED": "1"} for n in "01"]
-    with concurrent.futures.ThreadPoolExecutor() as pool:
-        for script in ("train", "infer"):
-            runs = [pool.submit(t5x, script, files, macros, environment=host) for host in hosts]
-            assert all(f"Process ID: {n}" in run.result() for n, run in enumerate(runs))
+    for script in ("train", "infer"):
+        assert all(f"Process ID: {n}" in x for n, x in enumerate(on_hosts(2, script, files, macros)))
     alone = workflows.train(files, {**macros, "MODEL_DIR": tmp_path / "builtin"})
     assert dev_losses(tmp_path / "run")[alone.best_step] == pytest.approx(alone.best_dev_loss, abs=1e-3)
     ours = workflows.infer(overrides={"MODEL_DIR": tmp_path / "run"})
     assert read_predictions(tmp_path / "out" / "predictions.jsonl") == ours
+
+
+@pytest.mark.parametrize("hosts", [1, 2])
+def test_a_streamed_run_that_is_killed_resumes_bit_for_bit(macros, tmp_path, monkeypatch, hosts):
+    monkeypatch.syspath_prepend(tmp_path)
+    macros = {**macros, **write_corpus(tmp_path, f"streamed_on_{hosts}"), "NUM_PARTITIONS": 1}
+    macros |= {"TASK_FEATURE_LENGTHS": {"inputs": 32, "targets": 32}, "FINETUNE_STEPS": 30, "EVAL_PERIOD": 10}
+    whole, killed = (
+        {**macros, "MODEL_DIR": tmp_path / name, "DROPOUT_RATE": 0.1} for name in ("whole", "killed")
+    )
+    on_hosts(hosts, "train", [], whole)
+    on_hosts(hosts, "train", [], killed, environment={"KILL_AFTER_STEP": "22"}, succeeds=False)
+    assert all("over steps 20-30" in printed for printed in on_hosts(hosts, "train", [], killed))
+    ends = (load_model(run["MODEL_DIR"] / "checkpoint_30").params for run in (whole, killed))
+    assert largest_difference(*ends) == 0
+
+
+def test_a_streamed_mixture_trains_as_in_the_built_in_engine(macros, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("tatagen.tasks.reading.HELD_TOKENS", 0)  # The corpus's module sets these three.
+    for name in ("_WINDOW_EXAMPLES", "_WINDOW_EXAMPLES_A_ROW"):
+        monkeypatch.setattr(f"tatagen.training.streaming.{name}", 0)
+    macros = {**macros, **write_corpus(tmp_path, "streamed_twice"), "MODEL_DIR": tmp_path / "run"}
+    train_in_two_parts([], macros, 4, tmp_path)
+
+
+def test_what_t5x_ignores_is_said_and_running_out_of_memory_has_a_remedy(macros, tmp_path):
+    changes = {"TRIM_VOCABULARY": True, "EVAL_METRICS": ["chrf"], "FINETUNE_STEPS": 1, "MODEL_DIR": tmp_path}
+    printed = t5x("train", ["gin/mixtures/vanilla_en.gin"], {**macros, **changes})
+    before_training = printed.partition("Starting main loop")[0]
+    named = re.findall(r"\] (\w+) = .* does not apply", before_training)
+    assert sorted(named) == ["EVAL_METRICS", "NUM_PARTITIONS", "TRIM_VOCABULARY"]
+    assert "higher NUM_MICROBATCHES" in in_new_process(call, __file__, "end_for_want_of_memory")
+
+
+def end_for_want_of_memory():
+    import jax
+
+    import tatagen.workflows.t5x_job  # noqa: F401
+
+    try:
+        jax.numpy.zeros(2**50, bool).block_until_ready()
+    except jax.errors.JaxRuntimeError:
+        sys.excepthook(*sys.exc_info())
 
 
 def test_a_loss_that_is_not_finite_stops_the_run_before_it_saves(macros, tmp_path):

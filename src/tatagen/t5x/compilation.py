@@ -35,7 +35,7 @@ def lower_train_step(
         dropout_rate=recipe.dropout_rate,
         optimizer_def=Optimizer(make_optimizer(recipe, _STEPS)),
     )
-    partitioner = Partitioner(recipe.num_partitions, recipe.sharding, devices)
+    partitioner = Partitioner(architecture, recipe, devices)
     initializer = utils.TrainStateInitializer(
         model.optimizer_def, model.get_initial_variables, {}, partitioner
     )

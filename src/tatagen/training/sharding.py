@@ -12,10 +12,22 @@ import optax
 from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from tatagen.model.architecture import Architecture, Params
-from tatagen.model.network import logical_axes
+from tatagen.model.network import abstract_params, logical_axes
 
 _log = logging.getLogger(__name__)
 _AXIS = "data"
+
+
+def splits_width(architecture: Architecture, devices: int) -> bool:
+    """Whether full sharding is possible over this many devices. Both engines do without it otherwise."""
+    if architecture.emb_dim % devices:
+        _log.warning(
+            "SHARDING = 'full' does not apply: a width of %d cannot be split over %d devices. Use %d.",
+            architecture.emb_dim,
+            devices,
+            max(n for n in range(1, devices) if architecture.emb_dim % n == 0),
+        )
+    return architecture.emb_dim % devices == 0
 
 
 class Placement:
@@ -23,13 +35,7 @@ class Placement:
 
     def __init__(self, architecture: Architecture, devices: Sequence[jax.Device], *, fully: bool) -> None:
         self.mesh = Mesh(np.array(devices), (_AXIS,))
-        if fully and architecture.emb_dim % len(devices):
-            _log.warning(
-                "A width of %d cannot be split over %d devices, so each holds all the parameters.",
-                architecture.emb_dim,
-                len(devices),
-            )
-            fully = False
+        fully = fully and splits_width(architecture, len(devices))
         self._rules = (("batch", _AXIS), ("embed", _AXIS if fully else None))
         self._architecture, self._fully = architecture, fully
         self.replicated = NamedSharding(self.mesh, PartitionSpec())
@@ -58,3 +64,10 @@ class Placement:
         """Gives the network's logical axis names their meaning while a step is traced."""
         with jax.set_mesh(self.mesh), nn.logical_axis_rules(self._rules):
             yield
+
+
+def state_bytes(architecture: Architecture, optimizer: optax.GradientTransformation | None) -> int:
+    """Of the parameters and any optimiser's state, before they are split."""
+    params = abstract_params(architecture)
+    state = jax.eval_shape(optimizer.init, params) if optimizer else ()
+    return sum(leaf.size * leaf.dtype.itemsize for leaf in jax.tree.leaves((params, state)))

@@ -77,6 +77,18 @@ class Folders:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class Metrics:
+    """For SeqIO's evaluator, which reads them from gin. They are no part of a run, and are not stored."""
+
+    eval_metrics: list | str | None
+    check_model: str | None
+    stata_scorer: str | None
+    bertscore_model: str | None
+    bertscore_layer: int | None
+    factkb_model: str | None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Experiment:
     """Each field of each part is the gin macro of the same name in capitals."""
 
@@ -86,10 +98,11 @@ class Experiment:
     recipe: Recipe
     decoding: Decoding
     stata: Selection
+    metrics: Metrics
 
     @property
     def macros(self) -> dict[str, Any]:
-        parts = dataclasses.asdict(self).values()
+        parts = (part for name, part in dataclasses.asdict(self).items() if name != "metrics")
         return {name.upper(): value for part in parts for name, value in part.items()}
 
 

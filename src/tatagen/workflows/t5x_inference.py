@@ -10,27 +10,32 @@ from typing import Any
 import jax
 
 from tatagen.errors import InputError
-from tatagen.metrics.learned import warn_of_seen_tables
+from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
 from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x_folder import find_beside, read_record
 from tatagen.t5x.checkpoints import is_orbax, restore_config
 from tatagen.t5x.model import T5XModel
 from tatagen.t5x.outputs import write_chunk
+from tatagen.t5x.partitioner import Partitioner
 from tatagen.tables.data_files import any_path, write_anywhere
 from tatagen.tasks.reading import examples_checksum, is_stata_task, tasks_with_split
 from tatagen.tasks.stata import texts_task
 from tatagen.training.loss import CrossEntropy, Regression
 from tatagen.workflows import t5x_job
+from tatagen.workflows.engines import note_for_t5x_decoding
 from tatagen.workflows.experiment import load_experiment
 from tatagen.workflows.gin_macros import import_module
 from tatagen.workflows.guidance import Brief, Guidance, blueprint_kind
 from tatagen.workflows.joining import join_to_tables
+from tatagen.workflows.models import stored_macros
 from tatagen.workflows.stata_folder import RELEASED_STATA, find_card
 from tatagen.workflows.t5x_start import Start, find_start
 
 _log = logging.getLogger(__name__)
 _SETTINGS_FILE = "tatagen_settings.json"
+# What `predictions_task` found must stand beside its scores.
+_not_held_out: list[str | None] = [None]
 
 
 def checkpoint() -> str:
@@ -71,8 +76,12 @@ def model() -> T5XModel:
     )
 
 
+def partitioner() -> Partitioner:
+    return t5x_job.partitioner(_weights()[0].architecture, t5x_job.experiment().recipe, trains=False)
+
+
 def rows() -> int:
-    shards = t5x_job.partitioner().data_mesh_size
+    shards = partitioner().data_mesh_size
     return -(-t5x_job.experiment().decoding.decode_batch_size // shards) * shards
 
 
@@ -92,7 +101,7 @@ def predictions_task(predictions: str, tables: str | Sequence[str]) -> str:
     (start, card), length = _weights(), t5x_job.experiment().data.task_feature_lengths["inputs"]
     card = card or Card()
     texts, examples = join_to_tables(predictions, [tables] if isinstance(tables, str) else tables)
-    warn_of_seen_tables("StATA", card, examples)
+    _not_held_out[:] = [check_held_out("StATA", card.exposure, examples)]
     return texts_task(texts, examples, card.variant, start.vocabulary, min(length, card.max_inputs))
 
 
@@ -157,7 +166,10 @@ def _agrees(stored: bytes, settings: bytes) -> bool:
             old[part] = dataclasses.asdict(getattr(defaults, part)) | old[part]
     except (ValueError, KeyError, TypeError):
         return False
-    return bool(old == json.loads(settings))
+    new = json.loads(settings)
+    if not _weights()[1]:
+        old["stata"] = new["stata"]  # A model that writes text reads none of these.
+    return bool(old == new)
 
 
 def write(*arguments: Any) -> None:
@@ -166,6 +178,7 @@ def write(*arguments: Any) -> None:
         *arguments,
         vocabulary=guidance.vocabulary,
         predict=lambda example, output: Brief(guidance, example).prediction(output),
+        not_held_out=_not_held_out[0],
     )
 
 
@@ -192,7 +205,9 @@ def _find(source: str, architecture: str) -> tuple[Start, Card | None]:
     start = find_start(source, experiment.weights)
     _log.info("Using the weights in %s.", start.checkpoint)
     record = read_record(str(start.checkpoint))
-    trained = record.macros.get("MISSING_REFERENCES") if record else None
+    macros = record.macros if record else stored_macros(source)
+    note_for_t5x_decoding(experiment, macros)
+    trained = macros.get("MISSING_REFERENCES")
     if trained not in (None, experiment.data.missing_references):
         raise InputError(f"{source} was trained with MISSING_REFERENCES = {trained!r}. Set that here too.")
     if path := find_beside(str(start.checkpoint), CARD_FILE) or find_card(source):

@@ -1,16 +1,20 @@
 """The checkpoint, architecture and vocabulary that a model's name means under T5X."""
 
 import dataclasses
+import functools
 import logging
+import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import filelock
 from etils import epath
 
-from tatagen.errors import InputError
+from tatagen.errors import InputError, require
 from tatagen.files import is_remote, local_cache_folder
 from tatagen.model.architecture import Architecture
+from tatagen.model.hub import ModelFiles
 from tatagen.model.pretrained import Model, check_fit, check_not_too_small
 from tatagen.model.t5x_checkpoints import export_t5x
 from tatagen.model.t5x_folder import best_checkpoint, find_beside, is_t5x_path, read_record
@@ -40,6 +44,7 @@ class Start:
     vocabulary: Vocabulary
 
     def __post_init__(self) -> None:
+        self.vocabulary.require_t5_ids("T5X")
         check_fit(self.vocabulary, self.architecture, self.checkpoint or "the ARCHITECTURE")
 
     @property
@@ -60,7 +65,16 @@ def find_start(source: str | None, weights: Weights) -> Start:
         return Start(
             checkpoint=None, architecture=architecture, vocabulary=_load(named or DEFAULT_VOCABULARY)
         )
+    load = functools.partial(
+        initial_model, dataclasses.replace(weights, initial_checkpoint_path=source), seed=0
+    )
     if match := _MT5.fullmatch(source):
+        origin = os.environ.get("TATAGEN_MT5_FROM") or "bucket"
+        require(origin in ("bucket", "hub"), "TATAGEN_MT5_FROM", origin, "bucket or hub")
+        if origin == "hub":
+            # Named after the hub's commit, so that only the process that converts it loads the weights.
+            commit = ModelFiles(source).first_of(["config.json"]).parent.name
+            return t5x_start(_converted(f"mt5-{match[1]}-{commit}", load), weights)
         architecture = published_architecture(source)
         weights.check_architecture(architecture, source)
         vocabulary = _load(named or f"{PUBLISHED}/vocabs/mc4.250000.100extra/sentencepiece.model")
@@ -71,9 +85,11 @@ def find_start(source: str | None, weights: Weights) -> Start:
             architecture=architecture,
             vocabulary=vocabulary,
         )
-    if not (is_remote(source) or is_t5x_path(source)):
-        return _converted(initial_model(dataclasses.replace(weights, initial_checkpoint_path=source), seed=0))
-    return t5x_start(best_checkpoint(source), weights)
+    if is_t5x_path(source):
+        return t5x_start(best_checkpoint(source), weights)
+    model = load()
+    checkpoint = _converted(f"{model.checksum()[:24]}-{model.vocabulary.checksum[:8]}", lambda: model)
+    return Start(checkpoint=checkpoint, architecture=model.architecture, vocabulary=model.vocabulary)
 
 
 def t5x_start(checkpoint: str, weights: Weights) -> Start:
@@ -94,17 +110,16 @@ def t5x_start(checkpoint: str, weights: Weights) -> Start:
     return Start(checkpoint=checkpoint, architecture=architecture, vocabulary=vocabulary)
 
 
-def _converted(model: Model) -> Start:
-    """Every host makes its own copy, under the same name."""
-    folder = local_cache_folder() / "t5x" / f"{model.checksum()[:24]}-{model.vocabulary.checksum[:8]}"
+def _converted(name: str, load: Callable[[], Model]) -> str:
+    """The checkpoint. Every host makes its own copy, under the same name."""
+    folder = local_cache_folder() / "t5x" / name
     folder.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
+            model = load()
             _log.info("Converting %s for T5X, into %s.", model.name, folder)
             export_t5x(model, folder, legacy=True)
-    return Start(
-        checkpoint=best_checkpoint(folder), architecture=model.architecture, vocabulary=model.vocabulary
-    )
+    return best_checkpoint(folder)
 
 
 def published_architecture(name: str) -> Architecture:

@@ -20,18 +20,21 @@ from tatagen.t5x.batches import DevBatches, TrainingBatches, empty_part, host_pa
 from tatagen.t5x.checkpoints import latest_step, remove_unfinished
 from tatagen.t5x.model import T5XModel
 from tatagen.t5x.optimizer import Optimizer
+from tatagen.t5x.partitioner import Partitioner
 from tatagen.t5x.training import Initializer
 from tatagen.tables.data_files import any_path, write_anywhere
 from tatagen.training.loss import CrossEntropy, Objective, Regression
 from tatagen.training.optimizers import learning_rates, make_optimizer
 from tatagen.training.schedule import Schedule, evaluation_batches
+from tatagen.training.streaming import StreamedSchedule
 from tatagen.workflows import t5x_job
+from tatagen.workflows.engines import note_for_t5x_training, t5x_period
 from tatagen.workflows.experiment import Experiment
 from tatagen.workflows.installation import library_versions
 from tatagen.workflows.resumption import check_same_data, check_same_settings
 from tatagen.workflows.stata_folder import inherit_tables
 from tatagen.workflows.t5x_start import Start, find_start, t5x_start
-from tatagen.workflows.training_data import Examples, read_training_examples
+from tatagen.workflows.training_data import Examples, make_schedule, read_training_examples
 
 _log = logging.getLogger(__name__)
 _ORIGIN_FILE, _ORIGIN_VERSION = "tatagen_origin.json", 1
@@ -45,7 +48,7 @@ class _Run:
     first_step: int
     steps_done: int
     examples: Examples
-    schedule: Schedule
+    schedule: Schedule | StreamedSchedule
 
     @property
     def objective(self) -> Objective:
@@ -80,15 +83,15 @@ def total_steps() -> int:
 
 
 def period() -> int:
-    """Steps between checkpoints. Each has a dev loss, so that any of them can be the best."""
-    run = _run()
-    recipe = run.experiment.recipe
-    between_evals = recipe.eval_period or max(1, run.schedule.epoch_ends[0] // recipe.evals_per_epoch)
-    return min(between_evals, recipe.checkpoint_period or between_evals)
+    return t5x_period(_run().experiment, _run().schedule.epoch_ends)
+
+
+def partitioner() -> Partitioner:
+    return t5x_job.partitioner(_run().start.architecture, _run().experiment.recipe, trains=True)
 
 
 def rows() -> int:
-    return t5x_job.experiment().recipe.rows_for(t5x_job.partitioner().data_mesh_size)
+    return t5x_job.experiment().recipe.rows_for(partitioner().data_mesh_size)
 
 
 def dev_metric() -> str:
@@ -112,7 +115,6 @@ def initializer(**options: Any) -> Initializer:
 def training_batches(config: Any, shard: int, shards: int, feature_converter: Any) -> TrainingBatches:
     run = _run()
     _write_records(run)
-    _log.info("A mesh of %d x %d devices, for data and model.", *t5x_job.partitioner().mesh.devices.shape)
     if config.batch_size != (wanted := run.experiment.recipe.batch_size):
         _log.warning("A BATCH_SIZE of %d leaves some devices idle. Set it to %d.", wanted, config.batch_size)
     batches = run.schedule.batches(run.steps_done, one_shape=True)
@@ -149,7 +151,9 @@ def _prepare(config: str) -> _Run:
     else:
         origin = _read_origin(folder, experiment)
         start = t5x_start(str(folder / f"checkpoint_{saved}"), weights)
-    examples = read_training_examples(experiment, start.vocabulary)
+    t5x_job.partitioner(start.architecture, recipe, trains=True)  # Its refusals come before the slow reading.
+    began_with = None if saved is None else origin["examples_sha256"]
+    examples = read_training_examples(experiment, start.vocabulary, began_with)
     if examples.card:
         one = recipe.num_microbatches == 1
         require(
@@ -158,13 +162,10 @@ def _prepare(config: str) -> _Run:
     if saved is not None:
         check_same_data(folder, origin["examples_sha256"], origin["data_files_sha256"], examples)
 
-    lengths = experiment.data.task_feature_lengths
-    schedule = Schedule(examples.training, recipe, lengths["inputs"], lengths["targets"])
+    schedule = make_schedule(experiment, examples)
     first_step = start.step if saved is None else origin["first_step"]
-    _log.info(
-        "%d examples, %.3g epochs, %d steps, which T5X counts from %d.",
-        *(schedule.num_examples, schedule.epochs, schedule.steps, first_step),
-    )
+    _log.info("%s, which T5X counts from %d.", schedule.summary, first_step)
+    note_for_t5x_training(experiment, schedule.epoch_ends)
     return _Run(
         experiment=experiment,
         folder=folder,

@@ -12,10 +12,10 @@ import jax
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike
 from tatagen.model.architecture import Architecture
-from tatagen.model.network import abstract_params
 from tatagen.training.loss import CrossEntropy, Objective, Regression
 from tatagen.training.optimizers import make_optimizer
 from tatagen.training.packing import holding_shape
+from tatagen.training.sharding import state_bytes
 from tatagen.training.trainer import Trainer
 from tatagen.workflows.experiment import Experiment, load_experiment
 from tatagen.workflows.tpu_slices import Slice, slices_named
@@ -90,7 +90,8 @@ def fit_on_tpu(
     if engine == "t5x" and importlib.util.find_spec("t5x") is None:
         raise InputError("T5X is not installed. `tatagen doctor` says what is missing.")
 
-    state_gib = _state_gib(experiment, architecture)
+    # This rules out the smallest slices without a compilation.
+    state_gib = state_bytes(architecture, make_optimizer(experiment.recipe, _STEPS)) / _GIB
     roomy = [one for one in slices if state_gib / one.chips < one.memory_gib]
     for one in roomy or slices[-1:]:
         _log.info("Compiling for %s.", one)
@@ -100,13 +101,6 @@ def fit_on_tpu(
         if one != slices[-1]:
             _log.info("%s", fit)
     return fit
-
-
-def _state_gib(experiment: Experiment, architecture: Architecture) -> float:
-    """Parameters and optimiser state, which rule out the smallest slices without a compilation."""
-    params = abstract_params(architecture)
-    state = jax.eval_shape(make_optimizer(experiment.recipe, _STEPS).init, params)
-    return sum(leaf.size * leaf.dtype.itemsize for leaf in jax.tree.leaves((params, state))) / _GIB
 
 
 def _compile(tpu: Slice, engine: Engine, experiment: Experiment, architecture: Architecture) -> Fit:
