@@ -63,6 +63,15 @@ def private_cache(tmp_path_factory):
     cache_compilations()
 
 
+@pytest.fixture(scope="session", autouse=True)
+def loopback_bucket():
+    """Every gs:// path that a test names goes to a stand-in, and none to Google."""
+    from bucket_support import serve_bucket
+
+    with serve_bucket():
+        yield
+
+
 @pytest.fixture(autouse=True)
 def capturable_log():
     """Undoes what the command line does to the logger, so that `caplog` sees every record."""

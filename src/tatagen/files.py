@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
-import platformdirs
-
 from tatagen.errors import InputError, TatagenError
 
 PathLike = str | os.PathLike[str]
@@ -39,17 +37,19 @@ def local_path(path: PathLike) -> Path:
 
 def cache_folder() -> str:
     """`TATAGEN_CACHE`, or else the user's cache folder. A string, since it may be remote."""
-    return os.environ.get("TATAGEN_CACHE") or platformdirs.user_cache_dir("tatagen")
+    return os.environ.get("TATAGEN_CACHE") or _user_cache()
 
 
 def local_cache_folder() -> Path:
     """The cache folder, unless it is remote: for files that are appended to."""
     folder = cache_folder()
-    return Path(platformdirs.user_cache_dir("tatagen") if is_remote(folder) else folder).expanduser()
+    return Path(_user_cache() if is_remote(folder) else folder).expanduser()
 
 
 def check_writable(path: PathLike) -> None:
     """Refuses an output file that cannot be written, so that long work does not end in that error."""
+    if not os.fspath(path):
+        raise InputError("An output path is empty. Give the name of a file to write.")
     try:
         target = Path(path).expanduser()
     except RuntimeError:
@@ -127,6 +127,12 @@ def _staged(target: Path) -> Iterator[Path]:
         ) from error
     finally:
         _remove(draft)
+
+
+def _user_cache() -> str:
+    import platformdirs  # `doctor --run` needs no cache, and may run where this is not installed.
+
+    return platformdirs.user_cache_dir("tatagen")
 
 
 def _is_stream(path: Path) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 from tatagen.cli.table_flags import TABLE_FORMATS, add_table_flags, table_options
 from tatagen.errors import InputError
-from tatagen.files import check_writable, write_atomically
+from tatagen.files import write_atomically
 from tatagen.grammar.table import languages
+from tatagen.inputs_guard import sparing_inputs
 from tatagen.tables import format_predictions
 from tatagen.tables.text_files import source_name
 from tatagen.workflows.describing import Description, describe, descriptions_page
@@ -59,21 +60,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out:
-        check_writable(args.out)
-    descriptions = describe(
-        args.file,
-        language=args.lang,
-        sentences=args.sentences,
-        model=args.model,
-        choices=args.choices,
-        cells=args.cells,
-        blueprint=args.blueprint,
-        candidates=args.candidates,
-        stata=args.stata,
-        fallback=args.fallback,
-        **table_options(args),
-    )
+    with sparing_inputs(args.out):
+        descriptions = describe(
+            args.file,
+            language=args.lang,
+            sentences=args.sentences,
+            model=args.model,
+            choices=args.choices,
+            cells=args.cells,
+            blueprint=args.blueprint,
+            candidates=args.candidates,
+            stata=args.stata,
+            fallback=args.fallback,
+            **table_options(args),
+        )
     if args.format == "text" and len(descriptions) == 1 and descriptions[0].reason:
         raise InputError(f"There is nothing to say about {source_name(args.file)}: {descriptions[0].reason}")
     _warn(descriptions, args.sentences)

@@ -4,7 +4,8 @@ import argparse
 
 from tatagen import workflows
 from tatagen.cli.experiment_flags import add_experiment_flags, add_model_flags, experiment_arguments
-from tatagen.files import check_writable, write_atomically
+from tatagen.files import write_atomically
+from tatagen.inputs_guard import sparing_inputs
 from tatagen.tables import format_predictions
 
 
@@ -25,11 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out:
-        check_writable(args.out)
-    lines = format_predictions(
-        workflows.infer(**experiment_arguments(args), tables=args.tables, plans=args.plans)
-    )
+    with sparing_inputs(args.out):
+        predictions = workflows.infer(**experiment_arguments(args), tables=args.tables, plans=args.plans)
+    lines = format_predictions(predictions)
     if args.out:
         write_atomically(args.out, lines)
     else:

@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import io
 import logging
 import os
 import signal
@@ -11,6 +10,8 @@ from collections.abc import Sequence
 
 import tatagen
 from tatagen.cli.gin_flags import GinParser
+from tatagen.cli.interrupts import lasting_interrupts
+from tatagen.cli.streams import LogLines, standard_streams, tell
 from tatagen.errors import TatagenError
 from tatagen.workflows.compilation_cache import cache_compilations
 
@@ -18,7 +19,7 @@ from tatagen.workflows.compilation_cache import cache_compilations
 COMMANDS = {
     "describe": "say what a table holds, with every number traced to its cell",
     "demo": "fine-tune, decode and score a small model, end to end",
-    "doctor": "check the devices, versions, data and extras",
+    "doctor": "check the versions, extras and data, or try the devices with --run",
     "data": "download or inspect TaTA",
     "linearize": "print each table as a model reads it",
     "blueprints": "build, translate, import, align or analyse blueprints",
@@ -39,41 +40,47 @@ COMMANDS = {
     "wind": "train, run or evaluate a generator of wind forecasts",
 }
 
-_OUT_OF_MEMORY = (
-    "Out of memory. For training, set REMAT=True, raise NUM_MICROBATCHES or set OPTIMIZER='adafactor'. "
-    "For decoding, lower DECODE_BATCH_SIZE."
-)
+_LESS_TO_TRAIN = "Set REMAT=True, raise NUM_MICROBATCHES or set OPTIMIZER='adafactor'."
+_LESS_TO_DECODE = "Lower DECODE_BATCH_SIZE, or use a smaller model."
+_LESS_MEMORY = {
+    **dict.fromkeys(("train", "stata train"), _LESS_TO_TRAIN),
+    **dict.fromkeys(("infer", "eval"), _LESS_TO_DECODE),
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command and returns its exit status."""
     arguments = list(sys.argv[1:] if argv is None else argv)
-    _set_up_output()
-    # `tpu fit` compiles for devices that are not attached, and JAX cannot load a program without its device.
-    if arguments[:1] != ["tpu"]:
-        cache_compilations()
     try:
-        args = _parser(arguments[0] if arguments else None).parse_args(arguments)
-        status = args.run(args)
-        sys.stdout.flush()
+        with lasting_interrupts(), standard_streams():
+            return _run(arguments)
     except TatagenError as error:
-        print(f"tatagen: {error}", file=sys.stderr)
+        tell(f"tatagen: {error}")
         return error.exit_status
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    except BrokenPipeError:
-        # The reader (`head`, say) has left. Python would fail again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # The reader (`head`, say) has left.
         return 128 + signal.SIGPIPE
     except OSError as error:
-        print(f"tatagen: {error}", file=sys.stderr)
+        tell(f"tatagen: {error}")
         return 1
     except (MemoryError, RuntimeError) as error:
         if isinstance(error, RuntimeError) and "RESOURCE_EXHAUSTED" not in str(error):
             raise
-        print(f"tatagen: {_OUT_OF_MEMORY}\n{str(error)[:300]}", file=sys.stderr)
+        remedy = _LESS_MEMORY.get(arguments[0]) or _LESS_MEMORY.get(" ".join(arguments[:2]))
+        remedy = remedy or "Use smaller files or models, or a machine with more."
+        tell(f"tatagen: Out of memory. {remedy}\n{str(error)[:300]}".strip())
         return 1
-    return status or 0
+
+
+def _run(arguments: list[str]) -> int:
+    _set_up_logging()
+    # `tpu fit` compiles for devices that are not attached, and JAX cannot load a program without its device.
+    # `doctor` should meet the compiler, and not a cache.
+    if {"tpu", "doctor"}.isdisjoint(arguments[:1]):
+        cache_compilations()
+    args = _parser(arguments[0] if arguments else None).parse_args(arguments)
+    return args.run(args) or 0
 
 
 def _parser(wanted: str | None) -> argparse.ArgumentParser:
@@ -90,22 +97,12 @@ def _parser(wanted: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-class _StandardError(logging.Handler):
-    """Looks `sys.stderr` up for each line, because a live progress bar replaces it."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr, flush=True)
-
-
-def _set_up_output() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+def _set_up_logging() -> None:
     # TensorFlow only reads data here, so its start-up notes about CUDA and oneDNN would mislead.
     # This also stops XLA from taking a tuning flag in a cached program for a feature that the CPU lacks.
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # That note comes before the level is read.
     logger = logging.getLogger("tatagen")
-    logger.handlers = [_StandardError()]
+    logger.handlers = [LogLines()]
     logger.setLevel(logging.INFO)
     logger.propagate = False

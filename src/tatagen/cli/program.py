@@ -7,7 +7,7 @@ import sys
 from tatagen.cli.main import main
 from tatagen.workflows.subcommand import end_with_parent
 
-_RUN_A_MODEL = {"train", "infer", "eval", "demo", "stata", "blueprints"}
+_RUN_A_MODEL = {"train", "infer", "eval", "demo", "stata", "blueprints", "doctor"}
 _HUGE_PAGES = "glibc.malloc.hugetlb"
 
 

@@ -8,6 +8,7 @@ import sys
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote, local_path
+from tatagen.inputs_guard import spare
 from tatagen.tables.limits import MAX_FILE_BYTES
 
 _log = logging.getLogger(__name__)
@@ -28,6 +29,13 @@ _NOT_TEXT = {
 }
 # Accented letters come singly in Western European text, but fill whole words in Arabic or Cyrillic.
 _NON_LATIN_WORD = re.compile(rb"[\xc0-\xff]{4}")
+# Control sequences such as colours, strings such as a window's title, and any other escape.
+_ESCAPE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\x1b")
+
+
+def without_escapes(text: str) -> str:
+    """Text that was captured from a terminal, or meant for one, as it would be shown."""
+    return _ESCAPE.sub("", text)
 
 
 def read_text(path: PathLike) -> str:
@@ -46,7 +54,7 @@ def read_bytes(path: PathLike) -> bytes:
         raise InputError(f"{path}: this input must be a local file. Copy it here first.")
     try:
         if os.fspath(path) == "-":
-            data = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+            data = _standard_input()
         else:
             _check_size(local_path(path).stat().st_size, source_name(path))
             with local_path(path).open("rb") as file:
@@ -62,6 +70,13 @@ def read_bytes(path: PathLike) -> bytes:
     # A pipe has no size until it has been read.
     _check_size(len(data), source_name(path))
     return data
+
+
+def _standard_input() -> bytes:
+    if sys.stdin is None:
+        raise InputError("Standard input (-) is closed. Pipe the text in, or name a file.")
+    spare(0)
+    return sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
 
 
 def decode_text(data: bytes, source: str) -> str:

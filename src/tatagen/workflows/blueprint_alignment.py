@@ -8,8 +8,9 @@ from tatagen.blueprints import CellEntry
 from tatagen.blueprints.cell_files import format_cell_blueprints
 from tatagen.blueprints.store import SPLITS
 from tatagen.errors import InputError
-from tatagen.files import PathLike, check_writable, write_atomically
+from tatagen.files import PathLike, write_atomically
 from tatagen.grammar.table.plans.corpus import align_examples, rules_checksum, stored_name
+from tatagen.inputs_guard import sparing_inputs
 from tatagen.workflows.blueprint_store import BlueprintStore
 
 
@@ -35,11 +36,10 @@ def align_blueprints(
         split: `train`, `validation` or, with `out`, `test`; by default the first two.
         out: Write one file here, and not one for each split where the tasks look.
     """
-    if out:
-        check_writable(out)
-    elif split == "test":
+    if not out and split == "test":
         raise InputError("The tasks need no blueprints for the test split. Name a file for them with --out.")
-    store = BlueprintStore(data, (*SPLITS, "test") if split == "test" else SPLITS)
+    with sparing_inputs(out):
+        store = BlueprintStore(data, (*SPLITS, "test") if split == "test" else SPLITS)
     names = store.chosen(split)
     for name in () if out else names:
         store.check_writable(name, stored_name())

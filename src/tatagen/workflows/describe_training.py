@@ -5,9 +5,10 @@ import os
 from collections.abc import Sequence
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, check_writable
+from tatagen.files import PathLike
 from tatagen.grammar.table import Choices, languages
 from tatagen.grammar.table.training import Coverage, train_choices
+from tatagen.inputs_guard import sparing_inputs
 from tatagen.tables import UNKNOWN_LANGUAGE, Example, read_examples
 
 TATA_CREDIT = (
@@ -37,13 +38,13 @@ def train_describe(
     Raises:
         InputError: A file cannot be used, or no reference states a fact of its table.
     """
-    check_writable(out)
-    rows = [
-        dataclasses.replace(row, language="en") if row.language == UNKNOWN_LANGUAGE else row
-        for entry in ([tables] if isinstance(tables, str | os.PathLike) else tables)
-        for row in ([entry] if isinstance(entry, Example) else read_examples(entry))
-        if row.references
-    ]
+    with sparing_inputs(out):
+        rows = [
+            dataclasses.replace(row, language="en") if row.language == UNKNOWN_LANGUAGE else row
+            for entry in ([tables] if isinstance(tables, str | os.PathLike) else tables)
+            for row in ([entry] if isinstance(entry, Example) else read_examples(entry))
+            if row.references
+        ]
     if unknown := sorted({row.language for row in rows} - set(languages())):
         raise InputError(f"There are no wordings for {', '.join(unknown)}. Leave those tables out.")
     choices, coverage = train_choices(rows, credit)
