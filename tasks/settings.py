@@ -88,7 +88,7 @@ class Settings:
     @property
     def stata_selection(self) -> Selection:
         return Selection(
-            stata_split=self._get("STATA_SPLIT", "tables"), stata_languages=self._get("STATA_LANGUAGES", None)
+            stata_split=self._get("STATA_SPLIT", "dev"), stata_languages=self._get("STATA_LANGUAGES", None)
         )
 
     def _get(self, name: str, default: Any) -> Any:

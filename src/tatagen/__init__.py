@@ -3,4 +3,4 @@
 The Python API is `tatagen.workflows`; `import tatagen.tasks` registers the SeqIO tasks.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

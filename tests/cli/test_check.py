@@ -110,7 +110,7 @@ def test_an_id_that_names_two_tables_is_refused_only_if_it_is_asked_about():
         check([Prediction(id="B", text="3" * 20_001)], tables)
 
 
-def test_weights_from_one_split_warn_of_its_tables_only(cli, folder):
+def test_weights_from_one_split_can_score_its_tables_too(cli, folder):
     status, out, _ = cli(
         "train-check", folder / "a.csv", "--out", folder / "w.json", "--split=dev", "--folds=2"
     )
@@ -123,7 +123,8 @@ def test_weights_from_one_split_warn_of_its_tables_only(cli, folder):
     model = ("--model", folder / "w.json")
     _, own, err = cli(*command(folder, ("T-en-0", TRUE)), *model)
     assert err == "" and own != cli(*command(folder, ("T-en-0", TRUE)))[1]
-    assert "1 of these 2 tables" in cli(*command(folder, ("T-en-0", TRUE), ("D-en-0", TRUE)), *model)[2]
+    status, out, err = cli(*command(folder, ("T-en-0", TRUE), ("D-en-0", TRUE)), *model)
+    assert (status, len(out.splitlines()), err) == (0, 2, "")
 
 
 @pytest.mark.parametrize(

@@ -10,10 +10,12 @@ import seqio
 
 import tatagen.tasks
 from tatagen import workflows
+from tatagen.metrics.stata.card import Card
 from tatagen.metrics.stata.inputs import make_input
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tables import read_examples
 from tatagen.tables.annotations import read_annotations
+from tatagen.tables.ids import table_key
 from tatagen.training.run_folder import RunFolder
 
 from stata_support import RUBBISH, WITH_SENTINELS, write_annotated_sample
@@ -33,7 +35,6 @@ def run(data, vocabulary_file, tmp_path_factory):
         "TATAGEN_VOCAB": vocabulary_file,
         "TATAGEN_DATA": data,
         "TASK_FEATURE_LENGTHS": {"inputs": 96, "targets": 8},
-        "STATA_SPLIT": "dev",
         "PACKING": True,
         "BATCH_SIZE": 4,
         "EPOCHS": 10,
@@ -67,11 +68,15 @@ def test_it_learns_the_labels_and_keeps_the_lowest_dev_rmse(cli, run, data):
 
 
 @pytest.mark.parametrize(("file", "is_seen"), [("train.json", True), ("test.json", False)])
-def test_it_scores_each_line_and_says_when_it_has_seen_the_table(cli, run, tmp_path, file, is_seen):
+def test_it_scores_each_line_and_scores_a_table_that_it_saw_only_if_asked(cli, run, tmp_path, file, is_seen):
     path = predictions(tmp_path, read_examples(SAMPLE / file)[:18])
-    status, out, err = cli("stata", "score", path, "--tables", SAMPLE / file, "--model", run)
+    command = ["stata", "score", path, "--tables", SAMPLE / file, "--model", run]
+    status, out, err = cli(*command)
+    if is_seen:
+        assert (status, out, "would not be held out" in err) == (2, "", True)
+        status, out, _ = cli(*command, "--allow-seen")
     lines = list(map(json.loads, out.splitlines()))
-    assert (status, len(lines), "not held out" in err) == (0, 36, is_seen)
+    assert (status, ["not_held_out" in line for line in lines]) == (0, [is_seen] * 36)
     # A model this small gets a few tables wrong, and rounding decides which.
     good, bad = ([line["probability"] for line in lines[first::2]] for first in (0, 1))
     assert sum(high > 0.5 > low for high, low in zip(good, bad, strict=True)) >= 14
@@ -114,6 +119,42 @@ def test_a_report_leaves_a_scorer_of_unknown_training_out_of_the_correlations(cl
     status, _, err = cli("report", tmp_path / "one.jsonl", *flags)
     assert (status, "stata may have been trained on these annotations" in err) == (0, True)
     assert any("Measured here" in path.read_text() for path in (tmp_path / "report").glob("*.svg"))
+
+
+def test_the_default_split_trains_on_no_test_table(run):
+    seen = workflows.load_stata(run).seen_tables
+    assert seen and seen.isdisjoint(table_key(row.id) for row in read_examples(SAMPLE / "test.json"))
+
+
+def test_a_scorer_like_the_published_one_is_marked_wherever_its_score_is_shown(cli, run, tmp_path):
+    workflows.convert(run, tmp_path / "scorer", "huggingface")
+    (tmp_path / "scorer" / "stata.json").write_text(Card().to_text())
+    rows = ({"id": row.id, "text": row.references[0]} for row in read_examples(SAMPLE / "test.json"))
+    (file := tmp_path / "one.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    tables = ["--tables", SAMPLE / "test.json"]
+    flags = [*tables, "--metrics=stata", "--stata-model", tmp_path / "scorer", "--resamples=100"]
+    (grid := tmp_path / "grid.gin").write_text(
+        f"SETUPS = {{'grammar': {{}}}}\nLANGUAGES = ['en']\nMETRICS = ['stata']\n"
+        f"STATA_MODEL = '{tmp_path / 'scorer'}'\n"
+    )
+    for command in (
+        ["score", file, *flags],
+        ["score", file, *flags, "--json"],
+        ["compare", file, file, *flags],
+        ["compare", file, file, *flags, "--json"],
+        ["report", file, *flags, "--out", tmp_path / "report"],
+        ["stata", "score", file, *tables, "--model", tmp_path / "scorer"],
+        ["study", grid, "--data", SAMPLE, "--out", tmp_path / "study"],
+    ):
+        status, out, _ = cli(*command)
+        assert (status, "Not held out" in out) == (0, True), command
+    assert all("Not held out" in (tmp_path / "report" / f"report.{x}").read_text() for x in ("tex", "html"))
+
+
+def test_a_text_longer_than_an_input_is_still_judged_against_its_table(run):
+    scorer, text = workflows.load_stata(run), RUBBISH * 20
+    first, second = scorer.score([text, text], read_examples(SAMPLE / "test.json")[:2])
+    assert first.logit != second.logit
 
 
 def test_training_on_a_registered_folder_finishes_and_says_how_to_calibrate(run, data, tmp_path, caplog):

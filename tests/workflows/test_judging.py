@@ -10,7 +10,7 @@ import sacrebleu
 
 from tatagen.errors import InputError
 from tatagen.metrics import MetricModels, Resampling
-from tatagen.metrics.attribution import Checker, cross_validate
+from tatagen.metrics.attribution import Checker
 from tatagen.tables import Example, Prediction, Table
 from tatagen.tables.annotations import ANNOTATIONS_FILE, Annotation, read_annotations
 from tatagen.workflows import score
@@ -66,31 +66,27 @@ def test_tables_without_references_are_scored_if_no_metric_needs_one():
     assert (beside.overall["unsupported_number"], beside.counts) == (0, {"en": 1})
 
 
-def test_check_is_the_mean_verdict_and_warns_only_of_tables_that_it_has_seen(caplog):
+def test_check_is_the_mean_verdict():
     checker, texts = Checker.load(), ["Kito has 12 wells.", "Kito has 99 99 99"]
     predictions = [Prediction(id=row.id, text=text) for row, text in zip(EXAMPLES, texts, strict=False)]
     expected = statistics.fmean(checker.check(text, EXAMPLES[0]).score for text in texts)
     assert score(predictions, EXAMPLES[:2], metrics=["check"]).overall["check"] == pytest.approx(expected)
-    assert "trained" not in caplog.text
-    document, index = min(checker.seen_tables).rsplit("-", 1)
-    seen = [Example(id=f"{document}-ru-{index}", table=TABLE)]
-    score(saying("x", seen), seen, metrics=["check"])
-    assert "check was trained on judgements of 1 of these 1 tables" in caplog.text
 
 
-def test_statas_two_metrics_run_the_model_once(caplog):
+def test_statas_two_metrics_run_the_model_once_and_not_on_tables_that_it_saw():
     scorer = LengthScorer(seen_tables=frozenset({"A-0"}))
     options = {"metrics": "stata,stata_probability", "models": MetricModels(stata=scorer), "paper": True}
     scores = score(saying("x" * 20), EXAMPLES, **options)
     assert scores.overall == pytest.approx({"stata": 0.52, "stata_probability": 0.2})
-    assert [len(call) for call in scorer.calls] == [16]
-    assert "2 of these 16 tables" in caplog.text
+    assert [len(call) for call in scorer.calls] == [14]
+    assert scores.notes["stata"] == "Of only 14 of the 16 tables: it was trained on the other 2."
+    with pytest.raises(InputError, match="would not be held out"):
+        score(saying("x", EXAMPLES[:1]), EXAMPLES[:1], **options)
 
 
-def test_a_model_that_does_not_record_its_tables_is_warned_of_and_not_meta_evaluated(caplog):
+def test_a_model_that_does_not_record_its_tables_is_marked_and_not_meta_evaluated():
     options = {"metrics": ["stata"], "models": MetricModels(stata=LengthScorer(seen_tables=None))}
-    score(saying("x"), EXAMPLES, **options)
-    assert "does not record the tables" in caplog.text
+    assert score(saying("x"), EXAMPLES, **options).notes["stata"].startswith("Not held out")
     with pytest.raises(InputError, match="--assume-unseen"):
         meta_evaluate(judged(), **options)
     assert meta_evaluate(judged(), **options, assume_unseen=True, resampling=FEW).overall["stata"].texts == 32
@@ -191,22 +187,13 @@ def test_a_trained_metric_never_meets_its_tables_in_any_language():
         meta_evaluate(judged(EXAMPLES[:5]), metrics="stata", models=options["models"])
 
 
-def test_the_shipped_check_is_refitted_on_tables_that_it_has_seen_and_used_as_it_is_on_others():
-    def r(scores, rows):
-        return pytest.approx(statistics.correlation(scores, [row.label for row in rows]))
-
-    checker, fresh = Checker.load(), judged()
-    found = meta_evaluate(fresh, metrics="check", resampling=FEW).overall["check"]
-    assert found.r == r([checker.check(row.text, row.example).score for row in fresh], fresh)
-
+def test_the_shipped_check_is_measured_on_every_text_whether_or_not_it_has_seen_the_table():
+    checker = Checker.load()
     ids = ["-en-".join(key.rsplit("-", 1)) for key in sorted(checker.seen_tables)[:10]]
-    seen = judged([Example(id=name, table=TABLE) for name in ids])
-    result = meta_evaluate(seen, metrics="check", resampling=FEW)
-    assert result.overall["check"].r == r(cross_validate(seen), seen)
-    assert "out of fold" in result.notes["check"]
-
-    too_few = meta_evaluate(seen[:4], metrics="check,states_value", resampling=FEW)
-    assert too_few.overall["check"].texts == 0
+    for rows in (judged(), judged([Example(id=name, table=TABLE) for name in ids])):
+        found = meta_evaluate(rows, metrics="check", resampling=FEW).overall["check"]
+        scores = [checker.check(row.text, row.example).score for row in rows]
+        assert found.r == pytest.approx(statistics.correlation(scores, [row.label for row in rows]))
 
 
 def test_on_the_real_annotations_a_reference_is_not_its_own_match(real_data):

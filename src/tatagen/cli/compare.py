@@ -5,7 +5,7 @@ import json
 
 from tatagen.cli.columns import format_columns
 from tatagen.cli.metric_flags import add_metric_flags, add_tables_flag, metric_arguments, resampling_argument
-from tatagen.cli.score_table import JSON_HELP, format_interval, format_signature
+from tatagen.cli.score_table import JSON_HELP, format_interval, format_notes, format_signature, marked
 from tatagen.metrics import METRICS
 from tatagen.metrics.significance import Difference
 from tatagen.workflows.comparison import Comparison, compare
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
 def _format(result: Comparison, args: argparse.Namespace) -> str:
     groups = [*result.by_language.items(), ("overall", result.overall)]
     rows = [
-        (metric, language, *_cells(metric, found[metric]))
+        (marked(metric, result.notes), language, *_cells(metric, found[metric]))
         for metric in result.overall
         for language, found in groups
         if metric in found
@@ -41,7 +41,8 @@ def _format(result: Comparison, args: argparse.Namespace) -> str:
         f"A is {args.a} and B is {args.b}, on {sum(result.counts.values())} tables.\n"
         f"A system is named as better where p < {_LEVEL}, with no correction for the number of rows."
     )
-    return "\n\n".join([format_columns([_HEADER, *rows], labels=2), key, format_signature(result.signature)])
+    table, notes = format_columns([_HEADER, *rows], labels=2), format_notes(result.notes)
+    return "\n\n".join(filter(None, [table, key, notes, format_signature(result.signature)]))
 
 
 def _cells(metric: str, found: Difference) -> tuple[str, ...]:

@@ -39,6 +39,11 @@ def add_metric_flags(
     metrics.add_argument(
         "--stata-model", metavar="RUN_OR_HUB_NAME", help="the StATA model (default: the paper's checkpoint)"
     )
+    metrics.add_argument(
+        "--stata-allow-seen",
+        action="store_true",
+        help="also let StATA score the tables that it was trained on, and mark the score",
+    )
     for name, model in (("bertscore", bertscore.DEFAULT_MODEL), ("factkb", factkb.DEFAULT_MODEL)):
         metrics.add_argument(f"--{name}-model", metavar="FOLDER_OR_HUB_NAME", help=f"(default: {model})")
     metrics.add_argument(
@@ -56,6 +61,7 @@ def metric_arguments(args: argparse.Namespace) -> dict[str, Any]:
     models = MetricModels(
         check=args.check_model,
         stata=args.stata_model,
+        stata_allow_seen=args.stata_allow_seen or None,
         bertscore=args.bertscore_model,
         bertscore_layer=args.bertscore_layer,
         factkb=args.factkb_model,

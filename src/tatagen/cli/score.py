@@ -9,7 +9,9 @@ from tatagen.workflows import score
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "predictions", metavar="PREDICTIONS", help="JSON Lines with id and text, or - for standard input"
+        "predictions",
+        metavar="PREDICTIONS",
+        help="JSON Lines with id and text, a file or folder from t5x.infer, or - for standard input",
     )
     add_tables_flag(parser)
     add_score_flags(parser)

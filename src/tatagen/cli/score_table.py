@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from tatagen.cli.columns import format_columns
@@ -42,10 +43,22 @@ def format_scores(scores: Scores) -> str:
         (name, count, *(f"{values[metric]:.4f}" if metric in values else ABSENT for metric in scores.overall))
         for name, count, values in groups
     ]
-    tables = [format_columns([("language", "tables", *scores.overall), *rows])]
+    names = [marked(metric, scores.notes) for metric in scores.overall]
+    tables = [format_columns([("language", "tables", *names), *rows])]
     if scores.intervals:
-        tables.append(_format_intervals(scores.intervals))
-    return "\n\n".join([*tables, format_signature(scores.signature)])
+        tables.append(_format_intervals(scores.intervals, names))
+    return "\n\n".join(
+        filter(None, [*tables, format_notes(scores.notes), format_signature(scores.signature)])
+    )
+
+
+def marked(metric: str, notes: Mapping[str, str]) -> str:
+    """A metric's name, with a star if it has a note."""
+    return metric + "*" * (metric in notes)
+
+
+def format_notes(notes: Mapping[str, str]) -> str:
+    return "\n".join(f"* {metric}: {note}" for metric, note in notes.items())
 
 
 def format_signature(signature: str) -> str:
@@ -56,9 +69,9 @@ def format_interval(interval: Interval | None, form: str = ".4f") -> str:
     return f"{interval[0]:{form}} to {interval[1]:{form}}" if interval else ABSENT
 
 
-def _format_intervals(intervals: Intervals) -> str:
+def _format_intervals(intervals: Intervals, names: list[str]) -> str:
     rows = [
         (name, *(format_interval(found.get(metric)) for metric in intervals.overall))
         for name, found in [*intervals.by_language.items(), ("overall", intervals.overall)]
     ]
-    return format_columns([("95% interval", *intervals.overall), *rows])
+    return format_columns([("95% interval", *names), *rows])

@@ -30,6 +30,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     score.add_argument(
         "--model", metavar="MODEL", help="a run, a folder or a hub name (default: the paper's)"
     )
+    score.add_argument(
+        "--allow-seen",
+        action="store_true",
+        help="also score the tables that it was trained on, and mark them",
+    )
     for command in (evaluate, calibrate):
         command.add_argument("model", metavar="MODEL", help="a run of either engine")
         command.add_argument("--data", metavar="FOLDER", help="the data folder (default: TATAGEN_DATA)")
@@ -47,8 +52,12 @@ def _train(args: argparse.Namespace) -> None:
 
 
 def _score(args: argparse.Namespace) -> None:
-    for name, found in workflows.score_with_stata(args.predictions, args.tables, model=args.model):
-        print(json.dumps({"id": name, **dataclasses.asdict(found)}, ensure_ascii=False))
+    options = {"model": args.model, "allow_seen": args.allow_seen}
+    for name, found in workflows.score_with_stata(args.predictions, args.tables, **options):
+        fields = {"id": name, **dataclasses.asdict(found)}
+        if not found.not_held_out:
+            del fields["not_held_out"]
+        print(json.dumps(fields, ensure_ascii=False))
 
 
 def _calibrate(args: argparse.Namespace) -> None:

@@ -6,7 +6,9 @@ import shlex
 
 from tatagen.cli.columns import format_columns
 from tatagen.cli.gin_flags import add_gin_flags, gin_arguments
+from tatagen.cli.score_table import format_notes
 from tatagen.errors import TatagenError
+from tatagen.workflows.scoring import Scores
 from tatagen.workflows.studying import plan_study, study
 
 _log = logging.getLogger(__name__)
@@ -39,8 +41,10 @@ def run(args: argparse.Namespace) -> None:
     result = study(**arguments)
     if result.cells:
         names = list(result.cells[0].scores.overall)
-        rows = [(cell.name, *(f"{cell.scores.overall[name]:.3f}" for name in names)) for cell in result.cells]
+        rows = [(cell.name, *(_shown(cell.scores, name) for name in names)) for cell in result.cells]
         print(format_columns([("cell", *names), *rows]))
+        for note in dict.fromkeys(format_notes(one.scores.notes) for one in result.cells if one.scores.notes):
+            print(note)
         _log.info("`tatagen report %s` gives intervals, tests and plots.", shlex.quote(args.out))
     if result.failures:
         listed = "".join(f"\n  {name}: {reason}" for name, reason in result.failures.items())
@@ -48,3 +52,7 @@ def run(args: argparse.Namespace) -> None:
         raise TatagenError(
             f"{len(result.failures)} of {total} cells failed. Run again to retry them.{listed}"
         )
+
+
+def _shown(scores: Scores, metric: str) -> str:
+    return f"{scores.overall[metric]:.3f}" + "*" * (metric in scores.notes)

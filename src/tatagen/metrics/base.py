@@ -3,6 +3,7 @@
 import abc
 from collections.abc import Sequence
 
+from tatagen.metrics.held_out import Exposure
 from tatagen.tables import Example
 
 # One text's counts. Any selection of them gives a corpus score, so a bootstrap need not read the texts again.
@@ -18,7 +19,7 @@ class Metric(abc.ABC):
         language: The only language that the metric reads, if there is just one.
         lower_is_better: Whether the score measures a fault.
         depends_on_corpus: Whether a text's counts change with the texts that are measured beside it.
-        seen_tables: The keys of the tables that it was trained on, or None if they are not known.
+        exposure: The tables that it was trained on, which it does not cover unless that is asked for.
     """
 
     needs_references = False
@@ -26,7 +27,7 @@ class Metric(abc.ABC):
     language: str | None = None
     lower_is_better = False
     depends_on_corpus = False
-    seen_tables: frozenset[str] | None = frozenset()
+    exposure = Exposure()
 
     @property
     @abc.abstractmethod
@@ -43,8 +44,11 @@ class Metric(abc.ABC):
 
     def covers(self, example: Example) -> bool:
         """Whether a description of this table can be scored."""
-        return self.language in (None, example.language) and bool(
-            example.references or not self.needs_references
+        return (
+            self.language in (None, example.language)
+            and bool(example.references or not self.needs_references)
+            and (example.has_table or not self.needs_table)
+            and not self.exposure.withholds(example)
         )
 
 

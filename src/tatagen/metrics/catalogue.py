@@ -41,6 +41,7 @@ class MetricModels:
     Attributes:
         check: A file written by `tatagen train-check`.
         stata: A loaded scorer. The workflows also take a run folder or a hub name, and load it.
+        stata_allow_seen: Whether a StATA model that is named may score the tables that it was trained on.
         bertscore: A Transformers encoder, as a folder or a hub name.
         bertscore_layer: The layer whose output is compared, from 1.
         factkb: A Transformers classifier, as a folder or a hub name.
@@ -48,6 +49,7 @@ class MetricModels:
 
     check: PathLike | None = None
     stata: StataScorer | PathLike | None = None
+    stata_allow_seen: bool | None = None
     bertscore: PathLike | None = None
     bertscore_layer: int | None = None
     factkb: PathLike | None = None

@@ -1,16 +1,13 @@
 """The scorers that were trained on human judgements, `check` and StATA, as corpus metrics."""
 
-import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.metrics.base import MeanMetric
+from tatagen.metrics.held_out import Exposure
 from tatagen.tables import Example
-from tatagen.tables.ids import table_key
-
-_log = logging.getLogger(__name__)
 
 
 class Check(MeanMetric):
@@ -20,7 +17,7 @@ class Check(MeanMetric):
         from tatagen.metrics.attribution import Checker
 
         self._checker = Checker.load(model)
-        self.seen_tables = self._checker.seen_tables
+        self.exposure = self._checker.exposure
 
     @property
     def signature(self) -> str:
@@ -52,6 +49,11 @@ class StataScorer(Protocol):
     def score(self, texts: Sequence[str], examples: Sequence[Example]) -> Sequence[StataResult]: ...
 
 
+def exposure_of(scorer: StataScorer) -> Exposure:
+    """A scorer of a user's own need say only which tables it has seen."""
+    return getattr(scorer, "exposure", Exposure(scorer.seen_tables))
+
+
 class SharedStata:
     """Keeps a scorer's latest results, so that its two metrics run the model once between them."""
 
@@ -72,7 +74,7 @@ class StataMean(MeanMetric):
 
     def __init__(self, stata: SharedStata) -> None:
         self._stata = stata
-        self.needs_references, self.seen_tables = stata.scorer.needs_references, stata.scorer.seen_tables
+        self.needs_references, self.exposure = stata.scorer.needs_references, exposure_of(stata.scorer)
 
     @property
     def signature(self) -> str:
@@ -99,24 +101,3 @@ class StataProbability(StataMean):
 
     def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
         return [result.probability or 0.0 for result in self._stata.results(texts, examples)]
-
-
-class Trained(Protocol):
-    @property
-    def seen_tables(self) -> Collection[str] | None: ...
-
-
-def warn_of_seen_tables(name: str, metric: Trained, examples: Sequence[Example]) -> None:
-    """Says so if a metric is about to score tables that it was, or may have been, trained on."""
-    if metric.seen_tables is None:
-        _log.warning(
-            "The model behind %s does not record the tables that it was trained on. "
-            "The released one saw TaTA's dev and test tables, so its scores there are not held out.",
-            name,
-        )
-    elif seen := sum(table_key(example.id) in metric.seen_tables for example in examples):
-        _log.warning(
-            "%s was trained on judgements of %d of these %d tables or their translations, "
-            "so its scores there are not held out.",
-            *(name, seen, len(examples)),
-        )

@@ -1,14 +1,15 @@
 """Checks texts against their tables, and fits the model that does so."""
 
 import dataclasses
-import logging
 import statistics
 from collections.abc import Sequence
 from typing import Any
 
 from tatagen.errors import InputError, require, require_seed
-from tatagen.files import PathLike, check_writable
+from tatagen.files import PathLike
+from tatagen.inputs_guard import sparing_inputs
 from tatagen.metrics.attribution import Checker, Verdict, cross_validate, fit_checker
+from tatagen.metrics.held_out import check_held_out
 from tatagen.report.page import Section, Text, render_page, spans_of
 from tatagen.tables import Example, Prediction
 from tatagen.tables.annotations import Annotation, read_annotations
@@ -16,8 +17,6 @@ from tatagen.tables.ids import table_key
 from tatagen.tables.lexicon import known_language
 from tatagen.tables.text_files import source_name
 from tatagen.workflows.joining import Tables, join_to_tables
-
-_log = logging.getLogger(__name__)
 
 TATA_CREDIT = (
     "Fitted to judgements by the human annotators of TaTA (Gehrmann et al., 2022, "
@@ -78,13 +77,7 @@ def check(
     """
     checker = model if isinstance(model, Checker) else Checker.load(model)
     texts, examples = join_to_tables(predictions, tables, table_options)
-    ids = {example.id for example in examples}
-    if seen := sum(table_key(name) in checker.seen_tables for name in ids):
-        _log.warning(
-            "These weights were trained on judgements of %d of these %d tables or their translations, so "
-            "the scores there are not held out. `tatagen train-check --split` can fit weights to others.",
-            *(seen, len(ids)),
-        )
+    check_held_out("check", checker.exposure, examples)
     # Table by table, so that each is read once.
     order = sorted(range(len(texts)), key=lambda index: examples[index].id)
     verdicts = {index: checker.check(texts[index], examples[index]) for index in order}
@@ -137,8 +130,8 @@ def train_check(
     """
     require(folds == 0 or folds > 1, "folds", folds, "at least 2, or 0 for no cross-validation")
     require_seed("seed", seed)
-    check_writable(out)
-    rows, source = read_annotations(annotations, tables), source_name(annotations)
+    with sparing_inputs(out):
+        rows, source = read_annotations(annotations, tables), source_name(annotations)
     chosen = [row for row in rows if split is None or row.split == split.strip().lower()]
     if not chosen:
         splits = ", ".join(sorted({row.split for row in rows} - {""})) or "none"

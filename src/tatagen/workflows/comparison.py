@@ -11,6 +11,7 @@ from tatagen.workflows.measuring import (
     Measured,
     measure_all,
     needs_references,
+    notes_on,
     prepare_metrics,
     signature_of,
 )
@@ -28,6 +29,7 @@ class Comparison:
     without_references: int
     languages_left_out: tuple[str, ...]
     resampling: Resampling
+    notes: dict[str, str]
 
     def to_json(self) -> dict[str, Any]:
         """The object that `tatagen compare --json` prints."""
@@ -66,4 +68,5 @@ def compare(
         without_references=joined.without_references,
         languages_left_out=joined.languages_left_out,
         resampling=resampling,
+        notes=notes_on(loaded, joined.examples),
     )

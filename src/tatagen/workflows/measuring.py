@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from tatagen.errors import InputError
 from tatagen.metrics import Metric, MetricModels, Statistics, load_metrics
 from tatagen.metrics.catalogue import metric_names
-from tatagen.metrics.learned import warn_of_seen_tables
+from tatagen.metrics.needs import check_needs
 from tatagen.tables import LANGUAGES, Example
 from tatagen.workflows.scored_tables import Joined
 
@@ -31,14 +31,15 @@ def prepare_metrics(
     families = {name.partition("_")[0] for name in wanted}
     for setting, value in vars(models).items():
         family, _, detail = setting.partition("_")
+        flag = f"--{family}-{detail.replace('_', '-') or 'model'}"
         if value is not None and family not in families:
-            raise InputError(
-                f"--{family}-{detail or 'model'} is given, but unused. Add {family} to --metrics."
-            )
+            raise InputError(f"{flag} is given, but unused. Add {family} to --metrics.")
     if "stata" in families and isinstance(models.stata, str | os.PathLike | None):
         from tatagen.workflows.stata import load_stata
 
-        models = dataclasses.replace(models, stata=load_stata(models.stata))
+        models = dataclasses.replace(
+            models, stata=load_stata(models.stata, allow_seen=bool(models.stata_allow_seen))
+        )
     return load_metrics(wanted, paper=paper, models=models)
 
 
@@ -51,19 +52,14 @@ def signature_of(metrics: Mapping[str, Metric]) -> str:
     return " ".join(metric.signature for metric in metrics.values())
 
 
-def check_languages(metrics: Mapping[str, Metric], examples: Sequence[Example]) -> None:
-    """Refuses a metric that can read none of these tables."""
-    for name, metric in metrics.items():
-        if metric.language and not any(example.language == metric.language for example in examples):
-            raise InputError(
-                f"{name} reads only {LANGUAGES[metric.language]}, and none of these tables has an id such as "
-                f"SR15-{metric.language}-4. Take it out of --metrics, or put the language in the ids."
-            )
+def notes_on(metrics: Mapping[str, Metric], examples: Sequence[Example]) -> dict[str, str]:
+    """For each learned metric whose score is not of all these tables, held out: what must stand beside it."""
+    return {name: note for name, metric in metrics.items() if (note := metric.exposure.note(examples))}
 
 
 def measure_all(metrics: Mapping[str, Metric], joined: Joined) -> dict[str | None, dict[str, Measured]]:
     """The counts by language and then by metric. The language None holds all the tables together."""
-    check_languages(metrics, joined.examples)
+    check_needs(metrics, joined.examples)
     languages = [None, *sorted({example.language for example in joined.examples})]
     found: dict[str | None, dict[str, Measured]] = {language: {} for language in languages}
     for name, metric in metrics.items():
@@ -73,7 +69,6 @@ def measure_all(metrics: Mapping[str, Metric], joined: Joined) -> dict[str | Non
                 "%s reads only %s, so its overall score is of %d of the %d tables.",
                 *(name, LANGUAGES[metric.language], len(rows), len(joined.examples)),
             )
-        warn_of_seen_tables(name, metric, [joined.examples[index] for index in rows])
         counts = _counts(metric, joined, rows)
         for language in languages:
             if group := [index for index in rows if language in (None, joined.examples[index].language)]:

@@ -14,13 +14,13 @@ from tatagen.files import PathLike
 from tatagen.metrics import FAST_METRICS, Metric, MetricModels, Resampling
 from tatagen.metrics.catalogue import metric_names
 from tatagen.metrics.correlation import Correlation, correlate
+from tatagen.metrics.held_out import PUBLISHED_STATA_NOTE
+from tatagen.metrics.needs import check_languages
 from tatagen.metrics.words import words
 from tatagen.tables.annotations import REFERENCE_SYSTEM, Annotation, read_annotations
-from tatagen.tables.ids import table_key
-from tatagen.workflows.measuring import check_languages, prepare_metrics, signature_of
+from tatagen.workflows.measuring import prepare_metrics, signature_of
 
 _log = logging.getLogger(__name__)
-_FOLDS = 5
 # One of TaTA's annotated references differs from its table's copy by a letter.
 _SAME_REFERENCE = 0.9
 
@@ -66,8 +66,7 @@ def meta_evaluate(
 ) -> MetaEvaluation:
     """Scores each judged text alone, and correlates the scores with the labels.
 
-    No text is scored against itself, and no trained metric on a table that it saw in any language. The
-    shipped `check` has seen TaTA's annotated tables, so on those it is fitted again in five folds.
+    No text is scored against itself, and no trained metric on a table that it saw in any language.
 
     Args:
         annotations: A file like TaTA's `all_human_annotations.csv`, or its rows.
@@ -90,11 +89,9 @@ def meta_evaluate(
     check_languages(loaded, [rows[index].example for index in chosen])
     resampling = resampling or Resampling()
 
-    is_shipped = "check" in loaded and not (models and models.check)
-    refitted = {"check": _out_of_fold(loaded["check"], rows)} if is_shipped else {}
     allowed, notes = {}, {}
     for name, metric in loaded.items():
-        allowed[name], notes[name] = _allowed(metric, rows, chosen, refitted=bool(refitted.get(name)))
+        allowed[name], notes[name] = _allowed(metric, rows, chosen)
     if same_texts:
         shared = sorted(set(chosen).intersection(*allowed.values()))
         _log.info("Every metric may score %d of the %d texts. Only those are used.", len(shared), len(chosen))
@@ -104,12 +101,7 @@ def meta_evaluate(
         reasons = " ".join(f"{name}: {note}" for name, note in notes.items())
         raise InputError(f"No text is left to score. {reasons} Use other annotations, metrics or models.")
 
-    scores = {
-        name: {index: folded[index] for index in allowed[name]}
-        if (folded := refitted.get(name))
-        else _text_scores(metric, rows, allowed[name])
-        for name, metric in loaded.items()
-    }
+    scores = {name: _text_scores(metric, rows, allowed[name]) for name, metric in loaded.items()}
 
     def by(group_of: Callable[[Annotation], str]) -> dict[str, dict[str, Correlation]]:
         groups = collections.defaultdict(list)
@@ -140,7 +132,7 @@ def _load(
     if "stata" in metric_names(names) and models.stata is None and not assume_unseen:
         raise refusal
     loaded = prepare_metrics(names, paper=paper, models=models)
-    if any(metric.seen_tables is None for metric in loaded.values()) and not assume_unseen:
+    if any(metric.exposure.tables is None for metric in loaded.values()) and not assume_unseen:
         raise refusal
     return loaded
 
@@ -173,35 +165,13 @@ def _in_languages(rows: Sequence[Annotation], languages: Sequence[str]) -> list[
     return [index for index, row in enumerate(rows) if row.example.language in wanted]
 
 
-def _is_seen(metric: Metric, row: Annotation) -> bool:
-    return table_key(row.example.id) in (metric.seen_tables or ())
-
-
-def _out_of_fold(check: Metric, rows: Sequence[Annotation]) -> list[float] | None:
-    """None where the shipped weights can be judged as they are, or there is too little to fit others."""
-    from tatagen.metrics.attribution import cross_validate
-
-    if 2 * sum(_is_seen(check, row) for row in rows) <= len(rows):
-        return None
-    _log.info("Fitting check in %d folds, since the shipped weights have seen these tables.", _FOLDS)
-    try:
-        return cross_validate(rows, folds=_FOLDS)
-    except InputError as error:
-        _log.warning("check could not be fitted: %s", error)
-        return None
-
-
-def _allowed(
-    metric: Metric, rows: Sequence[Annotation], chosen: Sequence[int], *, refitted: bool
-) -> tuple[list[int], str]:
+def _allowed(metric: Metric, rows: Sequence[Annotation], chosen: Sequence[int]) -> tuple[list[int], str]:
     """The rows that a metric may score, and a note on any others."""
-    if refitted:
-        return list(chosen), f"Fitted again in {_FOLDS} folds by table, and scored out of fold."
 
     def objection(row: Annotation) -> str | None:
         if metric.language not in (None, row.example.language):
             return "in languages that it cannot read"
-        if _is_seen(metric, row):
+        if metric.exposure.has_seen(row.example):
             return "on tables that it was trained on"
         return None if metric.covers(row.example) else "that have no reference but themselves"
 
@@ -209,7 +179,10 @@ def _allowed(
     kept = [index for index, reason in objections.items() if not reason]
     counts = collections.Counter(filter(None, objections.values()))
     left_out = ", and ".join(f"{count} {reason}" for reason, count in counts.items())
-    return kept, left_out and f"{len(kept)} of {len(chosen)} texts remain. Left out {left_out}."
+    notes = [f"{len(kept)} of {len(chosen)} texts remain. Left out {left_out}."] if left_out else []
+    if metric.exposure.tables is None:
+        notes.append(f"{PUBLISHED_STATA_NOTE} These annotations were assumed to be of other tables.")
+    return kept, " ".join(notes)
 
 
 def _text_scores(metric: Metric, rows: Sequence[Annotation], indices: Sequence[int]) -> dict[int, float]:

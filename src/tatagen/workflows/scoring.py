@@ -11,6 +11,7 @@ from tatagen.workflows.measuring import (
     Measured,
     measure_all,
     needs_references,
+    notes_on,
     prepare_metrics,
     signature_of,
 )
@@ -38,6 +39,7 @@ class Scores:
         without_references: How many tables in the predicted languages were left out for having none.
         languages_left_out: The languages that have tables but no predictions.
         intervals: The scores' intervals, if they were asked for.
+        notes: For a learned metric, that its score is not held out, or leaves out the tables that it saw.
     """
 
     overall: dict[str, float]
@@ -47,10 +49,11 @@ class Scores:
     without_references: int = 0
     languages_left_out: tuple[str, ...] = ()
     intervals: Intervals | None = None
+    notes: dict[str, str] = dataclasses.field(default_factory=dict)
 
     def to_json(self) -> dict[str, Any]:
         """The object that `tatagen score --json` prints."""
-        fields = {name: value for name, value in dataclasses.asdict(self).items() if value is not None}
+        fields = {name: value for name, value in dataclasses.asdict(self).items() if value not in (None, {})}
         return fields | {"languages_left_out": list(self.languages_left_out)}
 
 
@@ -100,6 +103,7 @@ def score_with(
         without_references=joined.without_references,
         languages_left_out=joined.languages_left_out,
         intervals=_intervals(metrics, measured, intervals) if intervals else None,
+        notes=notes_on(metrics, joined.examples),
     )
 
 

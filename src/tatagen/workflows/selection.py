@@ -11,7 +11,8 @@ from tatagen.inference.decoding import Decoding, Output
 from tatagen.metrics.attribution import Checker, Verdict
 from tatagen.metrics.attribution.checker import DEV_WEIGHTS
 from tatagen.metrics.failures import find_failures
-from tatagen.metrics.learned import StataScorer, warn_of_seen_tables
+from tatagen.metrics.held_out import check_held_out
+from tatagen.metrics.learned import StataScorer, exposure_of
 from tatagen.tables import Example, Fit, Prediction, link_numbers
 from tatagen.workflows.guidance import Brief
 
@@ -37,8 +38,9 @@ class Selector:
 
             self._stata = load_stata(decoding.selector_path)
 
-    def warn_of_seen_tables(self, examples: Sequence[Example]) -> None:
-        warn_of_seen_tables("the selector", self._stata or self._checker, examples)
+    def check_held_out(self, examples: Sequence[Example]) -> None:
+        exposure = exposure_of(self._stata) if self._stata else self._checker.exposure
+        check_held_out("The selector", exposure, examples)
 
     def best(self, briefs: Sequence[Brief], outputs: Sequence[Sequence[Output]]) -> list[Candidate]:
         """For each brief, its best-scored output that passes, or else of all. Among equals, the first."""

@@ -5,21 +5,21 @@ import logging
 import math
 import statistics
 from collections.abc import Sequence
-from pathlib import Path
 
 from tatagen.errors import InputError, require
-from tatagen.files import PathLike, required_data_folder, write_atomically
+from tatagen.files import PathLike, required_data_folder
 from tatagen.metrics.correlation import Correlation, correlate
-from tatagen.metrics.learned import warn_of_seen_tables
+from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.significance import Resampling
 from tatagen.metrics.stata.calibration import fit_calibration
 from tatagen.metrics.stata.card import CARD_FILE, Card
 from tatagen.metrics.stata.scorer import Stata, StataScore
 from tatagen.metrics.stata.splits import SPLITS, annotations_checksum, divide
+from tatagen.storage.bucket import Place
 from tatagen.tables import Prediction
 from tatagen.tables.annotated_folder import read_annotated_folder
 from tatagen.tables.annotations import Annotation
-from tatagen.tables.ids import table_key
+from tatagen.tables.data_files import write_anywhere
 from tatagen.workflows.joining import Tables, join_to_tables
 from tatagen.workflows.models import load_model
 from tatagen.workflows.stata_folder import RELEASED_STATA, find_card, read_card
@@ -50,27 +50,34 @@ class StataEvaluation:
     signature: str
 
 
-def load_stata(name: PathLike | None = None) -> Stata:
-    """A scorer from a run, one of its checkpoints, a model folder or a hub name: by default, the paper's."""
+def load_stata(name: PathLike | None = None, *, allow_seen: bool = False) -> Stata:
+    """A scorer from a run, one of its checkpoints, a model folder or a hub name: by default, the paper's.
+
+    With `allow_seen`, commands and metrics let it score the tables that it was trained on, and mark them.
+    """
     source = name or RELEASED_STATA
     card = read_card(source)
     if card is None and source != RELEASED_STATA:
         _log.warning("%s has no %s, so it is taken for a StATA model like the paper's.", source, CARD_FILE)
-    return Stata(load_model(source), card or Card())
+    return Stata(load_model(source), card or Card(), allow_seen=allow_seen)
 
 
 def score_with_stata(
-    predictions: PathLike | Sequence[Prediction], tables: Tables, *, model: PathLike | None = None
+    predictions: PathLike | Sequence[Prediction],
+    tables: Tables,
+    *,
+    model: PathLike | None = None,
+    allow_seen: bool = False,
 ) -> list[tuple[str, StataScore]]:
-    """Each prediction's id and result, in order. Ids may repeat. `model` is as for `load_stata`."""
+    """Each prediction's id and result, in order. Ids may repeat. The options are as for `load_stata`."""
     texts, examples = join_to_tables(predictions, tables)
-    scorer = load_stata(model)
+    scorer = load_stata(model, allow_seen=allow_seen)
     _log.info("%s", scorer.signature)
-    warn_of_seen_tables("StATA", scorer, examples)
+    check_held_out("StATA", scorer.exposure, examples)
     return list(zip((example.id for example in examples), scorer.score(texts, examples), strict=True))
 
 
-def calibrate_stata(model: PathLike, *, data: PathLike | None = None) -> Path:
+def calibrate_stata(model: PathLike, *, data: PathLike | None = None) -> Place:
     """Fits a scorer's probability on its validation rows, and returns the file that now holds it.
 
     `train` ends with this. A model trained under T5X needs it once. `data` is `TATAGEN_DATA` by default.
@@ -84,7 +91,7 @@ def calibrate_stata(model: PathLike, *, data: PathLike | None = None) -> Path:
     scorer = Stata(load_model(model), dataclasses.replace(card, calibration=None))
     logits = [result.logit for result in _judge(scorer, rows)]
     calibration = fit_calibration(logits, [row.label for row in rows], scorer.weights_sha256)
-    write_atomically(path, dataclasses.replace(card, calibration=calibration).to_text())
+    write_anywhere(path, dataclasses.replace(card, calibration=calibration).to_text().encode())
     _log.info("Calibrated on %d validation rows.", len(rows))
     return path
 
@@ -116,7 +123,7 @@ def evaluate_stata(model: PathLike, *, data: PathLike | None = None, split: str 
         rmse=math.sqrt(squared_error([result.logit for _, result in judged])),
         brier=squared_error(probabilities) if probabilities else None,
         brier_of_base_rate=statistics.pvariance([float(row.label) for row in rows]),
-        on_seen_tables=sum(table_key(row.example.id) in (scorer.seen_tables or ()) for row in rows),
+        on_seen_tables=sum(scorer.exposure.has_seen(row.example) for row in rows),
         signature=scorer.signature,
     )
 

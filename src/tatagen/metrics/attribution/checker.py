@@ -14,7 +14,9 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike, write_atomically
 from tatagen.metrics.attribution.claims import Claim
 from tatagen.metrics.attribution.features import FEATURES, measure
+from tatagen.metrics.held_out import Exposure
 from tatagen.tables import Example, Link, Record, read_records
+from tatagen.tables.ids import table_key
 from tatagen.tables.text_files import source_name
 
 _FORMAT = "tatagen-check"
@@ -53,18 +55,28 @@ class Verdict:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class Fold:
+    """Weights that were fitted without these tables, and so may score them."""
+
+    tables: frozenset[str]
+    weights: Mapping[str, float]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class Checker:
     """Judges texts against their tables.
 
     Attributes:
         weights: The weight of each of `FEATURES`.
         seen_tables: The `table_key` of every table in the annotations that it was fitted to.
+        folds: The weights that score those tables, in the place of `weights`.
         annotations: How many annotations those were.
         credit: Whose work they are.
     """
 
     weights: Mapping[str, float]
     seen_tables: frozenset[str]
+    folds: tuple[Fold, ...] = ()
     annotations: int = 0
     credit: str = ""
 
@@ -80,14 +92,18 @@ class Checker:
         if (version := record.fields["version"]) != FORMAT_VERSION:
             problem = f"is {reprlib.repr(version)}, but must be the number {FORMAT_VERSION} for this tatagen."
             raise record.error("version", f"{problem} Run `tatagen train-check` again.")
-        tables, count = record.fields["tables"], record.fields.get("annotations", 0)
-        if not isinstance(tables, list) or not all(isinstance(key, str) for key in tables):
-            raise record.error("tables", f"must be a list of names, not {reprlib.repr(tables)}. {_REMEDY}")
+        count, folds = record.fields.get("annotations", 0), record.fields.get("folds", [])
+        if not isinstance(folds, list) or not all(isinstance(fold, dict) for fold in folds):
+            raise record.error("folds", f"must be a list of objects, not {reprlib.repr(folds)}. {_REMEDY}")
         if not isinstance(count, int | float) or count % 1 != 0:
             raise record.error("annotations", f"must be a count, not {reprlib.repr(count)}. {_REMEDY}")
-        credit = record.text("credit")
+        parts = [Record(fields=fold, place=f"{record.place}, folds[{n}]") for n, fold in enumerate(folds)]
         return cls(
-            weights=_weights(record), seen_tables=frozenset(tables), annotations=int(count), credit=credit
+            weights=_weights(record),
+            seen_tables=_tables(record),
+            folds=tuple(Fold(tables=_tables(part), weights=_weights(part)) for part in parts),
+            annotations=int(count),
+            credit=record.text("credit"),
         )
 
     def save(self, path: PathLike) -> None:
@@ -98,29 +114,43 @@ class Checker:
             "annotations": self.annotations,
             "weights": dict(self.weights),
             "tables": sorted(self.seen_tables),
+            "folds": self._stored_folds,
         }
         write_atomically(path, json.dumps(stored, indent=2, ensure_ascii=False) + "\n")
 
     @functools.cached_property
     def signature(self) -> str:
         """Scores are comparable only if their signatures are equal."""
-        digest = hashlib.sha256(json.dumps(dict(self.weights), sort_keys=True).encode()).hexdigest()
-        return f"check|weights:{digest[:8]}|tables:{len(self.seen_tables)}|version:{FORMAT_VERSION}"
+        weights = json.dumps([dict(self.weights), *self._stored_folds], sort_keys=True)
+        fitted = f"weights:{hashlib.sha256(weights.encode()).hexdigest()[:8]}|tables:{len(self.seen_tables)}"
+        return f"check|{fitted}|folds:{len(self.folds)}|version:{FORMAT_VERSION}"
+
+    @property
+    def exposure(self) -> Exposure:
+        """The tables that it has seen and has no fold for."""
+        return Exposure(self.seen_tables.difference(*(fold.tables for fold in self.folds)))
 
     def check(self, text: str, example: Example) -> Verdict:
-        """Judges a text. Of the example it reads the table and the language, never the references."""
+        """Judges a text. Of the example it reads the table, the language and the id, never the references."""
         measured = measure(text, example)
-        effects = {name: self.weights[name] * value for name, value in measured.features.items()}
+        key = table_key(example.id)
+        weights = next((fold.weights for fold in self.folds if key in fold.tables), self.weights)
+        effects = {name: weights[name] * value for name, value in measured.features.items()}
         reasons = dict(
             sorted(((name, effect) for name, effect in effects.items() if effect), key=lambda pair: pair[1])
         )
-        score = self.probability(measured.features)
+        score = probability(weights, measured.features)
         return Verdict(score=score, numbers=measured.numbers, claims=measured.claims, reasons=reasons)
 
-    def probability(self, features: Mapping[str, float]) -> float:
-        log_odds = sum(self.weights[name] * value for name, value in features.items())
-        # The logistic function, in a form that cannot overflow.
-        return (1 + math.tanh(log_odds / 2)) / 2
+    @property
+    def _stored_folds(self) -> list[dict[str, Any]]:
+        return [{"tables": sorted(fold.tables), "weights": dict(fold.weights)} for fold in self.folds]
+
+
+def probability(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
+    log_odds = sum(weights[name] * value for name, value in features.items())
+    # The logistic function, in a form that cannot overflow.
+    return (1 + math.tanh(log_odds / 2)) / 2
 
 
 def _only_record(path: PathLike) -> Record:
@@ -130,8 +160,15 @@ def _only_record(path: PathLike) -> Record:
     return Record(fields=records[0].fields, place=source_name(path))
 
 
+def _tables(record: Record) -> frozenset[str]:
+    tables = record.fields.get("tables")
+    if not isinstance(tables, list) or not all(isinstance(key, str) for key in tables):
+        raise record.error("tables", f"must be a list of names, not {reprlib.repr(tables)}. {_REMEDY}")
+    return frozenset(tables)
+
+
 def _weights(record: Record) -> dict[str, float]:
-    stored = record.fields["weights"]
+    stored = record.fields.get("weights")
     if not isinstance(stored, dict):
         raise record.error("weights", f"must be an object of names and numbers. {_REMEDY}")
     for name in sorted(stored.keys() ^ FEATURES.keys()):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from tatagen.errors import InputError
-from tatagen.metrics.attribution.checker import Checker
+from tatagen.metrics.attribution.checker import Checker, Fold, probability
 from tatagen.metrics.attribution.features import FEATURES, measure
 from tatagen.tables.annotations import Annotation
 from tatagen.tables.folds import fold_numbers
@@ -12,23 +12,40 @@ from tatagen.tables.ids import table_key
 # The strength of the L2 penalty on the summed log loss. The bias is all but free of it.
 _PENALTY, _BIAS_PENALTY = 2.0, 0.01
 _DECIMALS = 3
+_FOLDS = 5
 
 _Row = tuple[Annotation, Mapping[str, float]]
 
 
 def fit_checker(annotations: Sequence[Annotation]) -> Checker:
-    """Logistic regression, with each weight held in the range that `FEATURES` gives it."""
-    return _fit(_measured(annotations))
+    """Logistic regression, with each weight held in the range that `FEATURES` gives it.
+
+    It is fitted again without each fifth of the tables, so that no table is scored by weights that saw it.
+    """
+    rows, tables = _measured(annotations), frozenset(table_key(row.example.id) for row in annotations)
+    folds = _folds(rows, min(_FOLDS, len(tables)), seed=0) if len(tables) > 1 else ()
+    return Checker(weights=_fit(rows), seen_tables=tables, folds=folds, annotations=len(rows))
 
 
-def cross_validate(annotations: Sequence[Annotation], folds: int = 5, seed: int = 0) -> list[float]:
-    """Each annotation's score from a checker that saw its table in no language, in order."""
+def cross_validate(annotations: Sequence[Annotation], folds: int = _FOLDS, seed: int = 0) -> list[float]:
+    """Each annotation's score from weights that saw its table in no language, in order."""
     if folds < 2:
         raise InputError(f"folds is {folds}. It must be at least 2.")
-    numbers = fold_numbers([annotation.example.id for annotation in annotations], folds, seed=seed)
-    rows = list(zip(_measured(annotations), numbers, strict=True))
-    checkers = [_fit([row for row, number in rows if number != fold]) for fold in range(folds)]
-    return [checkers[number].probability(features) for (_, features), number in rows]
+    rows = _measured(annotations)
+    weights = {key: fold.weights for fold in _folds(rows, folds, seed) for key in fold.tables}
+    return [probability(weights[table_key(row.example.id)], features) for row, features in rows]
+
+
+def _folds(rows: Sequence[_Row], count: int, seed: int) -> tuple[Fold, ...]:
+    ids = [annotation.example.id for annotation, _ in rows]
+    dealt = list(zip(rows, map(table_key, ids), fold_numbers(ids, count, seed=seed), strict=True))
+    return tuple(
+        Fold(
+            tables=frozenset(key for _, key, number in dealt if number == fold),
+            weights=_fit([row for row, _, number in dealt if number != fold]),
+        )
+        for fold in range(count)
+    )
 
 
 def _measured(annotations: Sequence[Annotation]) -> list[_Row]:
@@ -38,7 +55,7 @@ def _measured(annotations: Sequence[Annotation]) -> list[_Row]:
     return [(annotation, features[index]) for index, annotation in enumerate(annotations)]
 
 
-def _fit(rows: Sequence[_Row]) -> Checker:
+def _fit(rows: Sequence[_Row]) -> dict[str, float]:
     import numpy as np
     from scipy import optimize, special
 
@@ -58,10 +75,4 @@ def _fit(rows: Sequence[_Row]) -> Checker:
     start = np.clip(0.0, *np.transpose(bounds))
     options = {"ftol": 1e-13, "maxiter": 2000}
     found = optimize.minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-    return Checker(
-        weights={
-            name: round(float(weight), _DECIMALS) + 0.0 for name, weight in zip(FEATURES, found, strict=True)
-        },
-        seen_tables=frozenset(table_key(annotation.example.id) for annotation, _ in rows),
-        annotations=len(rows),
-    )
+    return {name: round(float(weight), _DECIMALS) + 0.0 for name, weight in zip(FEATURES, found, strict=True)}

@@ -5,6 +5,7 @@ import json
 from typing import Any, get_args
 
 from tatagen.files import parse_versioned
+from tatagen.metrics.held_out import Exposure
 from tatagen.metrics.stata.calibration import Calibration
 from tatagen.metrics.stata.inputs import Variant
 from tatagen.metrics.stata.splits import Selection
@@ -28,6 +29,12 @@ class Card:
     def __post_init__(self) -> None:
         if self.variant not in get_args(Variant) or type(self.max_inputs) is not int or self.max_inputs < 1:
             raise ValueError("variant or max_inputs is not valid")
+
+    @property
+    def exposure(self) -> Exposure:
+        """The paper's random split trains on every table, so whoever names it asks for seen ones."""
+        tables = None if self.seen_tables is None else frozenset(self.seen_tables)
+        return Exposure(tables, is_allowed=bool(self.selection and self.selection.stata_split == "random"))
 
     def to_text(self) -> str:
         return json.dumps({"format_version": _FORMAT_VERSION, **dataclasses.asdict(self)}, indent=2) + "\n"

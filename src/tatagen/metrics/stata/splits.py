@@ -52,7 +52,9 @@ def annotations_checksum(annotations: Sequence[Annotation]) -> str:
 
 def _split_names(rows: Sequence[Annotation], division: Division) -> list[str]:
     ids = [row.example.id for row in rows]
-    if division == "tables":
+    sets = {row.split for row in rows}
+    # Annotations that name neither set have no test set to hold out.
+    if division == "tables" or (division == "dev" and sets.isdisjoint(("dev", "test"))):
         return [_TENTHS[fold] for fold in fold_numbers(ids, len(_TENTHS))]
     if division == "random":
         order = sorted(range(len(rows)), key=lambda index: hashlib.sha256(b"%d" % index).digest())
@@ -60,11 +62,13 @@ def _split_names(rows: Sequence[Annotation], division: Division) -> list[str]:
         return [names[index] for index in range(len(rows))]
 
     # A table that is in TaTA's test set in any language is held out in all.
-    held_out = {table_key(row.example.id) for row in rows if row.split != "dev"}
+    learnt = {"dev"} if "dev" in sets else sets - {"test"}
+    held_out = {table_key(row.example.id) for row in rows if row.split not in learnt}
     dev = [name for name in ids if table_key(name) not in held_out]
     if not dev:
         raise InputError(
-            "STATA_SPLIT is 'dev', but no annotation has `dev` in its `set` column. Use 'tables'."
+            "STATA_SPLIT is 'dev', which holds out the test set, and no other table is annotated. "
+            "Annotate others, or use 'tables'."
         )
     folds = dict(zip(dev, fold_numbers(dev, len(_DEV_FIFTHS)), strict=True))
     return [_DEV_FIFTHS[folds[name]] if name in folds else "test" for name in ids]
