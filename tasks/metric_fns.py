@@ -1,15 +1,18 @@
 """The tasks' SeqIO postprocessor and metric functions."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tatagen.blueprints import split_output
 from tatagen.metrics import FAST_METRICS, Metric, MetricModels, corpus_scores, load_metrics
 from tatagen.metrics.catalogue import metric_names
-from tatagen.metrics.learned import warn_of_seen_tables
+from tatagen.metrics.needs import check_tables
 from tatagen.tables import Example
-from tatagen.tasks.builder import example_of
+from tatagen.tasks.records import example_of
 from tatagen.tasks.settings import Settings
+
+_log = logging.getLogger(__name__)
 
 METRIC_MACROS = (
     "EVAL_METRICS",
@@ -34,9 +37,7 @@ def references_or_text(output: str, example: Mapping[str, Any], is_target: bool 
     """What the metrics compare: every reference of a target's table, and an output without its blueprint."""
     if not is_target:
         return split_output(output).text
-    if "table_data" in example:
-        return References(example_of(example))
-    return [reference.decode() for reference in example["references"]]
+    return References(example_of(example))
 
 
 def lexical_scores(targets: Sequence[Sequence[str]], predictions: Sequence[str]) -> dict[str, float]:
@@ -51,7 +52,8 @@ def metric_fn(
     """A SeqIO metric function that gives these metrics as `tatagen score` does, after `references_or_text`.
 
     An argument left as None is read from gin when the function is called, and models are loaded then too.
-    A metric that cannot read the task's language, or finds no references, is left out of the result.
+    A metric that cannot read the task's language, or finds no references, is left out of the result. A
+    learned one adds `<name>_tables` if it left out tables that it saw, or `<name>_not_held_out` if not.
     """
     settings = _MetricSettings({"EVAL_METRICS": metrics})
 
@@ -60,12 +62,18 @@ def metric_fn(
         rows = [(text, target.example) for text, target in zip(predictions, targets, strict=True)]
         if any(metric.needs_references for metric in loaded.values()):
             rows = [(text, example) for text, example in rows if example.references] or rows
-        found = {}
+        tables, found = [example for _, example in rows], {}
+        check_tables(loaded, tables)
         for name, metric in loaded.items():
+            if note := metric.exposure.note(tables):
+                _log.warning("%s: %s", name, note)
             if covered := [(text, example) for text, example in rows if metric.covers(example)]:
                 texts, examples = zip(*covered, strict=True)
-                warn_of_seen_tables(name, metric, examples)
                 found[name] = metric.score(metric.measure(texts, examples))
+                if metric.exposure.note(examples):
+                    found[f"{name}_not_held_out"] = 1.0
+                elif note:
+                    found[f"{name}_tables"] = len(examples)
         return found
 
     return scores

@@ -28,6 +28,7 @@ class Example:
         id: Unique within its file.
         language: A key of `LANGUAGES`, or `und`. Taken from the id when not given.
         table: The table to describe.
+        has_table: False for an example of a SeqIO task that has no table fields, whose `table` is empty.
         references: Sentences that describe the table; there may be none.
         was_translated: Whether the row was translated, rather than transcribed from a report.
         chart_type: The kind of chart that the table was transcribed from.
@@ -36,6 +37,7 @@ class Example:
     id: str
     language: str = ""
     table: Table
+    has_table: bool = True
     references: tuple[str, ...] = ()
     was_translated: bool = False
     chart_type: str = ""

@@ -121,7 +121,7 @@ _TokenCounter = Callable[[Sequence[str], Sequence[str]], TokenSummary]
 
 def _token_counter(source: PathLike) -> _TokenCounter:
     # Imported here, so that inspecting without a vocabulary does not wait for SentencePiece and the hub.
-    from tatagen.model.vocabulary import UNKNOWN_ID, load_vocabulary
+    from tatagen.model.vocabulary import load_vocabulary
 
     vocabulary = load_vocabulary(source)
 
@@ -132,7 +132,8 @@ def _token_counter(source: PathLike) -> _TokenCounter:
             inputs=_lengths(lengths[: len(inputs)]),
             references=_lengths(lengths[len(inputs) :]),
             inputs_over_512=sum(length > _INPUT_TOKENS for length in lengths[: len(inputs)]),
-            unknown_share=sum(ids.count(UNKNOWN_ID) for ids in encoded) / max(sum(map(len, encoded)), 1),
+            unknown_share=sum(ids.count(vocabulary.special.unknown) for ids in encoded)
+            / max(sum(map(len, encoded)), 1),
         )
 
     return count

@@ -5,21 +5,25 @@ import json
 import logging
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, check_writable, write_atomically
+from tatagen.files import PathLike, is_remote
 from tatagen.grammar.table.plans import Plan
 from tatagen.inference.inputs import Tokenized
+from tatagen.inputs_guard import sparing_inputs
 from tatagen.metrics import DEFAULT_METRICS, MetricModels, Resampling
+from tatagen.metrics.needs import check_needs
 from tatagen.model.pretrained import Model
+from tatagen.storage.bucket import Place, place
 from tatagen.tables import Example, Prediction, format_predictions, read_examples
+from tatagen.tables.data_files import write_anywhere
+from tatagen.tables.ids import number_repeats
 from tatagen.tables.predictions import read_plans
 from tatagen.tables.text_files import source_name
 from tatagen.workflows.experiment import Experiment
 from tatagen.workflows.guidance import blueprint_kind
-from tatagen.workflows.measuring import check_languages, needs_references, prepare_metrics
+from tatagen.workflows.measuring import needs_references, prepare_metrics
 from tatagen.workflows.scoring import Scores, score_with
 from tatagen.workflows.splits import read_tasks, with_data_folder
 from tatagen.workflows.trained_model import load_settings_of_run, open_model, tokenize_tables
@@ -61,17 +65,12 @@ def infer(
         gin_search_paths: Where to look for gin files, after the working folder and before the package.
     """
     experiment, source = load_settings_of_run(gin_files, overrides, gin_search_paths)
-    folder = _output_folder(experiment.folders.infer_output_dir)
-    if tables:
-        examples = _read_tables([tables] if isinstance(tables, str | os.PathLike) else tables)
-        model = open_model(experiment, source)
-        rows = tokenize_tables(examples, model, experiment)
-    else:
-        model, rows = _load_split(experiment, source)
-    predictions = Writer(model, experiment).write(_requests(rows, plans, experiment))
-    if folder:
-        write_atomically(folder / _PREDICTIONS_FILE, format_predictions(predictions))
-        _log.info("Wrote %s.", folder / _PREDICTIONS_FILE)
+    outputs = _outputs(experiment.folders.infer_output_dir, _PREDICTIONS_FILE)
+    with sparing_inputs(*_local(outputs)):
+        predictions = _infer(experiment, source, tables, plans)
+    for path in outputs:
+        write_anywhere(path, format_predictions(predictions).encode())
+        _log.info("Wrote %s.", path)
     return predictions
 
 
@@ -90,12 +89,13 @@ def evaluate(
     The predictions and scores are also written under `EVAL_OUTPUT_DIR` if that is set.
     """
     experiment, source = load_settings_of_run(gin_files, overrides, gin_search_paths)
-    folder = _output_folder(experiment.folders.eval_output_dir)
-    # Before decoding, so that long work does not end in a metric that cannot be loaded.
-    loaded = prepare_metrics(metrics, paper=paper, models=models)
-    model, rows = _load_split(experiment, source)
+    outputs = _outputs(experiment.folders.eval_output_dir, _PREDICTIONS_FILE, _SCORES_FILE)
+    with sparing_inputs(*_local(outputs)):
+        # Before decoding, so that long work does not end in a metric that cannot be loaded.
+        loaded = prepare_metrics(metrics, paper=paper, models=models)
+        model, rows = _load_split(experiment, source)
     examples = [row.example for row in rows]
-    check_languages(loaded, examples)
+    check_needs(loaded, examples)
     if needs_references(loaded) and not any(example.references for example in examples):
         raise InputError(
             f"No table in the split {experiment.data.split!r} has a reference. "
@@ -103,18 +103,31 @@ def evaluate(
         )
     predictions = Writer(model, experiment).write([Request(row) for row in rows])
     scores = score_with(loaded, predictions, examples, intervals)
-    if folder:
-        write_atomically(folder / _PREDICTIONS_FILE, format_predictions(predictions))
-        write_atomically(folder / _SCORES_FILE, json.dumps(scores.to_json(), indent=2) + "\n")
-        _log.info("Wrote %s and %s in %s.", _PREDICTIONS_FILE, _SCORES_FILE, folder)
+    contents = (format_predictions(predictions), json.dumps(scores.to_json(), indent=2) + "\n")
+    for path, content in zip(outputs, contents, strict=False):
+        write_anywhere(path, content.encode())
+        _log.info("Wrote %s.", path)
     return Evaluation(examples=examples, predictions=predictions, scores=scores)
 
 
-def _output_folder(name: str | None) -> Path | None:
-    if name is None:
-        return None
-    check_writable(f"{name}/{_PREDICTIONS_FILE}")
-    return Path(name).expanduser()
+def _infer(
+    experiment: Experiment, source: PathLike, tables: Sequence[PathLike | Example], plans: Plans | None
+) -> list[Prediction]:
+    if tables:
+        examples = _read_tables([tables] if isinstance(tables, str | os.PathLike) else tables)
+        model = open_model(experiment, source)
+        rows = tokenize_tables(examples, model, experiment)
+    else:
+        model, rows = _load_split(experiment, source)
+    return Writer(model, experiment).write(_requests(rows, plans, experiment))
+
+
+def _outputs(folder: str | None, *names: str) -> list[Place]:
+    return [] if folder is None else [place(folder) / name for name in names]
+
+
+def _local(paths: Sequence[Place]) -> list[Place]:
+    return [path for path in paths if not is_remote(path)]
 
 
 def _load_split(experiment: Experiment, source: PathLike) -> tuple[Model, list[Tokenized]]:
@@ -125,9 +138,23 @@ def _load_split(experiment: Experiment, source: PathLike) -> tuple[Model, list[T
         experiment.data.mixture_or_task_name,
         experiment.data.tatagen_data or "its source",
     )
-    # The training split repeats a table for each of its references.
     tasks = read_tasks(experiment, experiment.data.split, model.vocabulary)
-    return model, list({row.example.id: row for task in tasks for row in task.rows}.values())
+    return model, _distinct([row for task in tasks for row in task.rows])
+
+
+def _distinct(rows: Sequence[Tokenized]) -> list[Tokenized]:
+    """One row for each input, with all its references. An id that names several inputs gets `#2`, `#3`."""
+    groups: dict[tuple[str, tuple[int, ...]], list[Tokenized]] = {}
+    for row in rows:
+        groups.setdefault((row.example.id, row.inputs), []).append(row)
+    merged = []
+    for name, group in zip(number_repeats([name for name, _ in groups]), groups.values(), strict=True):
+        # A task may repeat an input for each reference, and give either that one or them all each time.
+        lists = dict.fromkeys(row.example.references for row in group)
+        references = tuple(text for texts in lists for text in texts)
+        example = dataclasses.replace(group[0].example, id=name, references=references)
+        merged.append(dataclasses.replace(group[0], example=example))
+    return merged
 
 
 def _read_tables(tables: Sequence[PathLike | Example]) -> list[Example]:

@@ -68,8 +68,14 @@ class Writer:
 
     def write(self, requests: Sequence[Request]) -> list[Prediction]:
         """A prediction for each request, in order."""
+        needs_tables = self._selector or self._guidance.has_guides
+        if needs_tables and not all(request.row.example.has_table for request in requests):
+            raise InputError(
+                "Constraints and selection read each example's table, and this task gives none. "
+                "Give it the fields title, unit_of_measure and table_data, or switch them off."
+            )
         if self._selector:
-            self._selector.warn_of_seen_tables([request.row.example for request in requests])
+            self._selector.check_held_out([request.row.example for request in requests])
         predictions: list[Prediction] = []
         step = _GUIDED_AT_ONCE if self._guidance.has_guides or self._selector else max(len(requests), 1)
         with progress("Decoding", len(requests)) as advance:
@@ -149,6 +155,8 @@ class Writer:
             _log.warning(
                 "%d of %d blueprints never reached their text, and stand in for it.", textless, total
             )
+        if empty := sum(not one.text.strip() for one in predictions):
+            _log.warning("%d of %d outputs are empty.", empty, total)
         if unfinished := sum(one.stop == "length" for one in predictions):
             _log.warning(
                 "%d of %d outputs stopped at MAX_NEW_TOKENS, which is %d.",
