@@ -48,13 +48,58 @@ def test_one_seed_has_the_figures_of_score_and_compare(write, tmp_path):
     assert section(text, "by language").keys() == {"English", "French", "Swahili"}
 
 
-def test_files_of_one_name_are_seeds_and_english_has_the_published_rows(write, tmp_path):
+def test_files_of_one_name_are_seeds(write, tmp_path):
     english = [row for row in ROWS if row.language == "en"]
     right, wrong = write("a", lambda row: row.references[0], english), write("b", lambda row: "", english)
     text = workflows.report([f"x={right}", f"x={wrong}"], tables=TABLES, out=tmp_path, metrics=["chrf"])
     scores = section(text, "scores")
     assert scores["x"][:2] == ["2", "0.500 (0.000 to 1.000)"]
-    assert scores["Published: mT5-Small"] == ["–", "0.33", "0.15", "0.24", "0.513"]
+    assert not any(name.startswith("Published") for name in scores)  # Though its ids have -en-.
+
+
+def test_only_tatas_own_test_tables_have_the_published_rows(real_data, write, tmp_path):
+    def published(file, rows):
+        outputs = write("a", lambda row: "Wells.", rows)
+        text = workflows.report([outputs], tables=[file], out=tmp_path, metrics=["chrf"], resampling=FEW)
+        return section(text, "scores").get("Published: mT5-Small")
+
+    test, dev = (real_data / "tata" / f"{split}.json" for split in ("test", "dev"))
+    english = {file: [row for row in read_examples(file) if row.language == "en"] for file in (test, dev)}
+    assert published(test, english[test]) == ["–", "0.33", "0.15", "0.24", "0.513†"]
+    assert published(test, read_examples(test)) == ["–", "0.32", "0.16", "0.552†"]
+    assert published(dev, english[dev]) is None
+
+
+@pytest.mark.parametrize("name", ["report.tex", "report.md", "report.html", "figure-1.pdf"])
+def test_a_file_that_no_report_wrote_is_never_replaced(cli, write, tmp_path, name):
+    command = ["report", write("a", lambda row: "One."), "--tables", TABLES, "--out", tmp_path / "paper"]
+    command += ["--metrics=chrf", "--resamples=100"]
+    (tmp_path / "paper").mkdir()
+    (mine := tmp_path / "paper" / name).write_text("My own.")
+    status, _, err = cli(*command)
+    assert (status, name in err, list(mine.parent.iterdir()), mine.read_text()) == (
+        2,
+        True,
+        [mine],
+        "My own.",
+    )
+    if name == "report.tex":
+        mine.unlink()
+        assert (cli(*command)[0], cli(*command, "--seed=1")[0]) == (0, 0)
+        mine.write_text(edited := mine.read_text() + "% My edit.")
+        assert (cli(*command)[0], mine.read_text()) == (2, edited)
+
+
+def test_annotations_describe_the_tables_that_are_given(cli, write, tmp_path):
+    lines = [
+        f"{row.id},{text},{label},{label}" for row in ROWS for text, label in (("a a a a a a", 0), ("Ok", 1))
+    ]
+    (labels := tmp_path / "labels.csv").write_text(
+        "\n".join(["id,output,interpretable,attributable", *lines])
+    )
+    flags = ["--tables", TABLES, "--annotations", labels, "--metrics=repetition", "--resamples=100"]
+    assert cli("report", write("a", lambda row: "One."), *flags, "--out", tmp_path / "report")[0] == 0
+    assert "Measured here" in (tmp_path / "report" / "figure-1.svg").read_text()
 
 
 def test_files_that_only_share_a_stem_are_not_seeds(write, tmp_path):

@@ -9,6 +9,7 @@ _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
     **{"<": r"\textless{}", ">": r"\textgreater{}", "→": r"$\rightarrow$", "−": "$-$", "–": "--"},
+    "†": r"\dag{}",
     "--": "-{}-",  # As in a flag, which TeX would join into a dash.
     # After a line's end, a bracket would begin its height, and a star would be its variant.
     **{"[": "{[}", "]": "{]}", "*": "{*}"},

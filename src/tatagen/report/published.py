@@ -1,11 +1,37 @@
 """The figures in Haussmann's paper, as printed. Its models are mT5, and its chrF and BLEU are `--paper`."""
 
+import hashlib
+import json
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from tatagen.tables import Example
+
+# The fingerprints of TaTA's splits: in English, and in the eight training languages together.
+_SPLITS = {
+    **dict.fromkeys(("8e9a5b15aabb4352", "73eed1623acdeba4"), "test"),
+    **dict.fromkeys(("f04d811201dd22ef", "a5222df25a7d750f"), "validation"),
+}
 
 
 class Published(NamedTuple):
     system: str
     scores: dict[str, str]
+
+
+def published_split(examples: Iterable[Example]) -> str | None:
+    """`test` or `validation`, if these are just the tables of one of the paper's experiments."""
+    return _SPLITS.get(fingerprint(examples))
+
+
+def fingerprint(examples: Iterable[Example]) -> str:
+    """Of the tables that have references, and those references, in any order and under any ids."""
+    rows = (
+        json.dumps([one.language, one.table.title, one.table.unit, one.table.grid, sorted(one.references)])
+        for one in examples
+        if one.references
+    )
+    return hashlib.sha256("\n".join(sorted(rows)).encode()).hexdigest()[:16]
 
 
 def _rows(metrics: str, rows: dict[str, str]) -> list[Published]:

@@ -49,15 +49,18 @@ class Annotation:
 
 
 def read_annotations(path: PathLike, tables: Sequence[PathLike] = ()) -> list[Annotation]:
-    """The usable judgements in a file. Their tables come from `tables`, or else the file's own folder."""
+    """The usable judgements in a file. Each table comes from `tables`, or else the file's own folder."""
     text, source = read_text(path), source_name(path)
-    if tables:
-        examples = [example for file in tables for example in read_examples(file)]
-    else:
+    examples = [example for file in tables for example in read_examples(file)]
+    given = {base_id(example.id) for example in examples}
+    rows = parse_delimited(text, source, _COLUMNS, remedy=_REMEDY)
+    if not given or any(base_id(row.identifier("id")) not in given for row in rows):
         try:
-            examples = [example for split in read_folder(Path(path).parent).values() for example in split]
+            beside = read_folder(Path(path).parent).values()
+            examples += [example for split in beside for example in split if base_id(example.id) not in given]
         except InputError as error:
-            raise InputError(f"The tables for {source} were sought beside it, but {error}") from None
+            if not given:
+                raise InputError(f"The tables for {source} were sought beside it, but {error}") from None
     return parse_annotations(text, source, examples)
 
 

@@ -20,9 +20,10 @@ _SETTINGS = "The first-named is the hypothesis, under the published settings of 
 
 
 def blueprint_parts(groups: Sequence[Group], resampling: Resampling) -> Iterator[Listing]:
-    against_gold, links, data = [], [], {}
+    against_gold, links, data, splits = [], [], {}, set()
     for group in groups:
         for system in filter(_plans_in_questions, group.main_systems):
+            splits.add(group.published_split)
             name, cell = Entry(f"{group.title}: {system.name}"), system.cell
             seeds = [
                 planned_outputs(zip(group.examples, one.predictions, strict=True)) for one in system.seeds
@@ -36,12 +37,14 @@ def blueprint_parts(groups: Sequence[Group], resampling: Resampling) -> Iterator
                 seeds = [with_gold(items, cell.gold_blueprints) for items in seeds]
                 against_gold.append([name, *_entries(seeds, "blueprint_to_gold", resampling)])
     if against_gold:
-        theirs = [[Entry(row.system), *published_entries(row, ["chrf", "bleu"])] for row in published.TABLE_5]
+        theirs = (
+            _published(published.TABLE_5, ["chrf", "bleu"]) if "validation" in splits and all(splits) else []
+        )
         yield Listing(
             title="Predicted against gold blueprints",
             header=["System", "chrF", "BLEU"],
             rows=against_gold + theirs,
-            note=f"{_SETTINGS} The published rows are Haussmann's Table 5.",
+            note=_SETTINGS + " The published rows are Haussmann's Table 5, on TaTA." * bool(theirs),
         )
     for (path, languages), title in data.items():
         items = planned_entries(path, languages)
@@ -50,15 +53,20 @@ def blueprint_parts(groups: Sequence[Group], resampling: Resampling) -> Iterator
         )
     if links:
         columns = [f"{link}/{metric}" for link in _LINKS for metric in ("chrf", "bleu")]
+        theirs = _published(published.TABLE_6, columns) if splits and all(splits) else []
         yield Listing(
             title="Inputs, blueprints and texts",
             header=[
                 "Blueprints",
                 *(f"{link}, {metric}" for link in _LINKS.values() for metric in ("chrF", "BLEU")),
             ],
-            rows=links + [[Entry(row.system), *published_entries(row, columns)] for row in published.TABLE_6],
-            note=f"{_SETTINGS} The published rows are Haussmann's Table 6.",
+            rows=links + theirs,
+            note=_SETTINGS + " The published rows are Haussmann's Table 6, on TaTA." * bool(theirs),
         )
+
+
+def _published(rows: Sequence[published.Published], columns: Sequence[str]) -> list[list[Entry]]:
+    return [[Entry(row.system), *published_entries(row, columns)] for row in rows]
 
 
 def _plans_in_questions(system: System) -> bool:

@@ -81,7 +81,8 @@ def _writer(prediction: Prediction, example: Example) -> str:
 
 
 def _text(example: Example, text: str, note: str) -> Text:
-    return Text(text, example.language, spans_of(link_numbers(text, example.table, example.language)), note)
+    links = link_numbers(text, example.table, example.language) if example.has_table else []
+    return Text(text, example.language, spans_of(links), note)
 
 
 def _remark(system: System, prediction: Prediction, example: Example) -> str:

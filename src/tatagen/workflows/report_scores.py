@@ -1,9 +1,11 @@
 """A report's scores: the paper's Tables 2 to 4, the paired tests, and the sweep of Figure 4."""
 
 import collections
+import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 
 from tatagen.metrics import Metric, Resampling
+from tatagen.metrics.held_out import PUBLISHED_STATA_NOTE
 from tatagen.metrics.seeds import Estimate, Sample, compare_seeds, estimate
 from tatagen.metrics.significance import Difference
 from tatagen.report import published
@@ -11,7 +13,7 @@ from tatagen.report.parts import ABSENT, Entry, Listing, Part
 from tatagen.report.plots import Point, sweep_plot
 from tatagen.report.published import Published
 from tatagen.tables import LANGUAGES
-from tatagen.workflows.measuring import measure_all
+from tatagen.workflows.measuring import measure_all, notes_on
 from tatagen.workflows.report_sources import Group, System
 from tatagen.workflows.scored_tables import Joined
 
@@ -20,6 +22,7 @@ METRIC_TITLES = {
     **{"bertscore": "BERTScore", "stata_probability": "StATA probability"},
 }
 _SMALLEST_P = 0.001
+_OF_PUBLISHED_STATA = f"† {PUBLISHED_STATA_NOTE}"
 
 
 def metric_title(name: str) -> str:
@@ -31,7 +34,10 @@ def estimate_entry(found: Estimate) -> Entry:
 
 
 def published_entries(row: Published, columns: Sequence[str]) -> list[Entry]:
-    return [Entry(row.scores[name]) if name in row.scores else ABSENT for name in columns]
+    return [
+        Entry(row.scores[name] + "†" * (name == "stata")) if name in row.scores else ABSENT
+        for name in columns
+    ]
 
 
 class GroupScores:
@@ -40,6 +46,7 @@ class GroupScores:
     def __init__(self, group: Group, metrics: Mapping[str, Metric], resampling: Resampling) -> None:
         self._group, self._resampling = group, resampling
         self._metrics = {name: one for name, one in metrics.items() if any(map(one.covers, group.examples))}
+        self._notes = notes_on(metrics, group.examples)
         owners = [system.name for system in group.systems for _ in system.seeds]
         texts = [[one.text for one in seed.predictions] for system in group.systems for seed in system.seeds]
         joined = Joined(examples=group.examples, texts=texts, without_references=0, languages_left_out=())
@@ -50,6 +57,15 @@ class GroupScores:
                     self._samples[owner, language, name].append(Sample(found.ids, counts))
 
     def parts(self, baseline: str | None) -> Iterator[Part]:
+        """Each has the notes of the learned metrics, since it may be printed without the others."""
+        notes = [f"* {metric_title(name)}: {note}" for name, note in self._notes.items()]
+        for part in self._parts(baseline):
+            yield dataclasses.replace(part, note=" ".join(filter(None, [part.note, *notes])))
+
+    def _title(self, name: str) -> str:
+        return metric_title(name) + "*" * (name in self._notes)
+
+    def _parts(self, baseline: str | None) -> Iterator[Part]:
         group, systems = self._group, self._group.main_systems
         yield self._overall()
         if any(len(system.seeds) > 1 for system in systems):
@@ -64,7 +80,9 @@ class GroupScores:
 
     def _overall(self) -> Listing:
         group, is_english = self._group, self._group.languages == ["en"]
-        theirs = [] if not group.is_published else published.TABLE_2 if is_english else published.TABLE_3
+        theirs = (
+            [] if group.published_split != "test" else published.TABLE_2 if is_english else published.TABLE_3
+        )
         names = self._columns(theirs)
         rows = [[*_labels(system), *self._entries(system, None, names)] for system in group.main_systems]
         rows += [[Entry(row.system), ABSENT, *published_entries(row, names)] for row in theirs]
@@ -75,9 +93,10 @@ class GroupScores:
         if theirs:
             note += (
                 f" The published rows are Haussmann's Table {2 if is_english else 3}, from TaTA's test "
-                "tables, with the settings of --paper."
+                f"tables, with the settings of --paper. {_OF_PUBLISHED_STATA}"
             )
-        return Listing(title=f"{group.title}: scores", header=_header(names), rows=rows, note=note)
+        header = ["System", "Seeds", *map(self._title, names)]
+        return Listing(title=f"{group.title}: scores", header=header, rows=rows, note=note)
 
     def _seeds(self) -> Listing:
         def each(system: System, name: str) -> Entry:
@@ -87,7 +106,7 @@ class GroupScores:
         systems = (system for system in self._group.main_systems if len(system.seeds) > 1)
         return Listing(
             title=f"{self._group.title}: each seed",
-            header=["System", *map(metric_title, self._metrics)],
+            header=["System", *map(self._title, self._metrics)],
             rows=[[Entry(one.name), *(each(one, name) for name in self._metrics)] for one in systems],
         )
 
@@ -98,7 +117,7 @@ class GroupScores:
 
         return Listing(
             title=f"{self._group.title}: paired tests",
-            header=["System", "Against", *map(metric_title, self._metrics)],
+            header=["System", "Against", *map(self._title, self._metrics)],
             rows=[
                 [Entry(b.name), Entry(a.name), *(test(a, b, name) for name in self._metrics)]
                 for a, b in pairs
@@ -110,7 +129,7 @@ class GroupScores:
 
     def _by_language(self) -> Listing:
         group = self._group
-        theirs = published.TABLE_4 if group.is_published else {}
+        theirs = published.TABLE_4 if group.published_split == "test" else {}
         names, rows = self._columns(theirs.get("en", [])), []
         for code in group.languages:
             language = Entry(LANGUAGES.get(code, "Other"))
@@ -122,10 +141,10 @@ class GroupScores:
             ]
         return Listing(
             title=f"{group.title}: by language",
-            header=["Language", "System", *map(metric_title, names)],
+            header=["Language", "System", *map(self._title, names)],
             rows=rows,
             labels=2,
-            note="The published rows are Haussmann's Table 4." if theirs else "",
+            note=f"The published rows are Haussmann's Table 4. {_OF_PUBLISHED_STATA}" if theirs else "",
         )
 
     def _sweeps(self) -> Iterator[Part]:
@@ -146,9 +165,9 @@ class GroupScores:
                 }
                 title = f"{self._group.title}: {base.name}, by {macro}"
                 rows = [[Entry(value), *map(estimate_entry, row)] for value, row in found.items()]
-                yield Listing(title=title, header=[macro, *map(metric_title, names)], rows=rows)
+                yield Listing(title=title, header=[macro, *map(self._title, names)], rows=rows)
                 points = {
-                    metric_title(name): [Point(x, row[n].mean, row[n].interval) for x, row in found.items()]
+                    self._title(name): [Point(x, row[n].mean, row[n].interval) for x, row in found.items()]
                     for n, name in enumerate(names)
                 }
                 note = "In Haussmann's Figure 4 every metric rises up to 1.4, and then falls."
@@ -190,10 +209,6 @@ def _baseline(systems: Sequence[System], system: System, name: str | None) -> Sy
 
 def _labels(system: System) -> list[Entry]:
     return [Entry(system.name), Entry(str(len(system.seeds)))]
-
-
-def _header(names: Sequence[str]) -> list[str]:
-    return ["System", "Seeds", *map(metric_title, names)]
 
 
 def _difference_entry(found: Difference) -> Entry:

@@ -8,6 +8,7 @@ from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
+from tatagen.report.published import published_split
 from tatagen.tables import LANGUAGES, Example, Prediction, read_examples, read_predictions
 from tatagen.tables.ids import TRAINING_LANGUAGES
 from tatagen.workflows.scored_tables import join
@@ -39,12 +40,17 @@ class System:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Group:
-    """Systems that describe the same tables. `is_published` says that the paper has the same experiment."""
+    """Systems that describe the same tables.
+
+    Attributes:
+        published_split: `test` or `validation`, if these are that split of TaTA in the languages of one of
+            the paper's experiments, so that its figures may stand beside these.
+    """
 
     title: str
     examples: list[Example]
     systems: list[System]
-    is_published: bool
+    published_split: str | None
 
     @property
     def languages(self) -> list[str]:
@@ -103,10 +109,9 @@ def _named(source: PathLike) -> tuple[str, Path]:
 def _add_cell(groups: list[Group], cell: StudyCell, prefix: str) -> None:
     examples, predictions = _joined(cell.predictions, read_predictions(cell.predictions), cell.tables)
     trained = "All languages" if cell.languages == TRAINING_LANGUAGES else _in_words(cell.languages)
-    is_published = cell.test_set == "test" and cell.languages in (("en",), TRAINING_LANGUAGES)
     title = f"{trained}, {_TEST_SETS[cell.test_set]}"
     group = next((one for one in groups if one.title.startswith(title) and one.examples == examples), None)
-    group = group or _new_group(groups, title, examples, is_published)
+    group = group or _new_group(groups, title, examples)
     name = prefix + ", ".join(filter(None, (cell.setup, cell.size, cell.variant_name)))
     _add_seed(group, name, Seed(predictions=predictions, run=cell.run), cell)
 
@@ -123,9 +128,8 @@ def _add_loose(
     group = next((one for one in groups if set(one.examples) == set(examples)), None)
     if group is None:
         languages = sorted({example.language for example in examples})
-        is_all = languages == sorted(TRAINING_LANGUAGES)
-        title = "All languages" if is_all else _in_words(languages)
-        group = _new_group(groups, title, examples, is_all or languages == ["en"])
+        title = "All languages" if languages == sorted(TRAINING_LANGUAGES) else _in_words(languages)
+        group = _new_group(groups, title, examples)
     if not is_named and any(system.cell and system.name == name for system in group.systems):
         name = str(path)
     by_id = {prediction.id: prediction for prediction in predictions}
@@ -159,10 +163,12 @@ def _rows(tables: Sequence[PathLike] | Sequence[Example]) -> Iterator[Example]:
         yield from [entry] if isinstance(entry, Example) else read_examples(entry)
 
 
-def _new_group(groups: list[Group], title: str, examples: list[Example], is_published: bool) -> Group:
+def _new_group(groups: list[Group], title: str, examples: list[Example]) -> Group:
     alike = sum(one.title.startswith(title) for one in groups)
     title = f"{title}, set {alike + 1}" if alike else title
-    groups.append(Group(title=title, examples=examples, systems=[], is_published=is_published))
+    groups.append(
+        Group(title=title, examples=examples, systems=[], published_split=published_split(examples))
+    )
     return groups[-1]
 
 

@@ -7,12 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tatagen.errors import InputError, require
-from tatagen.files import PathLike, check_writable, write_atomically
+from tatagen.files import PathLike, check_writable, local_path
 from tatagen.metrics import Metric, MetricModels, Resampling
 from tatagen.metrics.catalogue import metric_names
+from tatagen.metrics.needs import check_tables
 from tatagen.model.event_files import logged_scalars
 from tatagen.model.t5x_folder import dev_losses
 from tatagen.report import published
+from tatagen.report.folder import check_replaceable, write_report
 from tatagen.report.markup import figure_names, format_latex, format_markdown
 from tatagen.report.page import render_page
 from tatagen.report.parts import Entry, Figure, Listing, Part
@@ -49,8 +51,9 @@ def report(
     Args:
         sources: Studies' folders, runs and files of predictions. One may begin with `NAME=`, and those of one
             name are seeds of one system. A run is decoded: on `tables`, or else on its own test split.
-        out: A folder. Its other files are left alone.
-        tables: The files in TaTA's format that the predictions describe. A study has its own.
+        out: A folder. Only what an earlier report wrote there is replaced.
+        tables: The files in TaTA's format that the predictions describe, and the annotations if theirs are
+            not beside them. A study has its own.
         study: Only this one of the studies in a folder.
         baseline: The system or set-up that the others are tested against. By default, vanilla or the first.
         annotations: A file like TaTA's `all_human_annotations.csv`, to correlate the metrics with.
@@ -62,19 +65,23 @@ def report(
     """
     require(examples >= 0, "--examples", examples, "0 or more")
     check_writable(f"{out}/{_PAGE}")
+    check_replaceable(local_path(out), (_PAGE, "report.md", "report.tex"))
     metric_names(REPORT_METRICS if metrics is None else metrics)
-    judged = None if annotations is None else read_annotations(annotations)
+    judged = None if annotations is None else read_annotations(annotations, _listed(tables))
     resampling, groups = resampling or Resampling(), gather(_listed(sources), _listed(tables), study)
     systems = [system for group in groups for system in group.main_systems]
     if baseline is not None and not any(is_called(system, baseline) for system in systems):
         names = "; ".join(dict.fromkeys(system.name for system in systems))
         raise InputError(f"No system is called {baseline!r}. Choose from: {names}.")
+    is_chosen = metrics is not None
     if metrics is None:
         metrics, paper, models = _default_metrics(groups, paper, models or MetricModels())
     loaded = prepare_metrics(metrics, paper=paper, models=models)
 
     parts: list[Part] = []
     for group in groups:
+        if is_chosen:
+            check_tables(loaded, group.examples)
         if not any(metric.covers(row) for metric in loaded.values() for row in group.examples):
             raise InputError(f"{group.title}: no metric can score these tables. Add check to --metrics.")
         parts += [*GroupScores(group, loaded, resampling).parts(baseline), *output_parts(group)]
@@ -90,8 +97,7 @@ def report(
     for part, name in figure_names(parts):
         if isinstance(part, Figure):
             files |= {f"{name}.svg": part.svg, f"{name}.pdf": part.pdf}
-    for name, content in (files | {_PAGE: render_page(sections, parts)}).items():
-        write_atomically(Path(out) / name, content)
+    write_report(local_path(out), files | {_PAGE: render_page(sections, parts)})
     _log.info("Wrote %s, with Markdown and LaTeX beside it.", Path(out) / _PAGE)
     return markdown
 
@@ -144,7 +150,7 @@ def _agreement(
     models: MetricModels | None,
     resampling: Resampling,
 ) -> list[Point]:
-    names = [name for name, metric in metrics.items() if metric.seen_tables is not None]
+    names = [name for name, metric in metrics.items() if metric.exposure.tables is not None]
     if unknown := [name for name in metrics if name not in names]:
         _log.warning(
             "%s may have been trained on these annotations, so its agreement with them is not measured.",
@@ -153,7 +159,7 @@ def _agreement(
     if not names:
         return []
     if unknown and models:  # A model that no metric uses would be refused.
-        models = dataclasses.replace(models, stata=None)
+        models = dataclasses.replace(models, stata=None, stata_allow_seen=None)
     found = meta_evaluate(judged, metrics=names, paper=paper, models=models, resampling=resampling)
     return [
         Point(metric_title(name), x.r, x.interval) for name, x in found.overall.items() if x.r is not None
@@ -162,11 +168,13 @@ def _agreement(
 
 def _correlations(ours: Sequence[Point]) -> Figure:
     groups = {"Measured here": ours, "Published": [Point(*pair) for pair in published.CORRELATIONS.items()]}
-    note = "As in Haussmann's Figure 3. The published figures rest on other samples of the annotations."
+    note = "As in Haussmann's Figure 3. The published figures rest on samples of TaTA's annotations."
     return correlation_plot(
         "Agreement of the metrics with people",
         {name: points for name, points in groups.items() if points},
-        note if ours else "As published by Haussmann. Give --annotations to measure this report's metrics.",
+        note
+        if ours
+        else "Haussmann's figures, on TaTA. Give --annotations to measure this report's metrics.",
     )
 
 

@@ -1,0 +1,63 @@
+"""Writes a report's files into a folder, replacing only what an earlier report wrote there."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from tatagen.errors import InputError
+from tatagen.files import check_writable, parse_versioned, write_atomically
+
+_RECORD_FILE, _FORMAT_VERSION = ".tatagen-report.json", 1
+
+
+def check_replaceable(folder: Path, names: Iterable[str]) -> None:
+    """Refuses a file of one of these names unless it is as a report left it."""
+    written = _written(folder)
+    for path in (folder / name for name in names):
+        check_writable(path)
+        if path.exists() and not _is_among(path, written):
+            raise InputError(
+                f"{path} was not written by a report, or has been edited since, and would be replaced. "
+                "Choose another --out, or move or delete that file."
+            )
+
+
+def write_report(folder: Path, files: Mapping[str, str | bytes]) -> None:
+    """Also removes the figures of an earlier report that this one lacks, unless they were edited."""
+    check_replaceable(folder, files)
+    contents = {name: data.encode() if isinstance(data, str) else data for name, data in files.items()}
+    before, now = _written(folder), {(name, _checksum(data)) for name, data in contents.items()}
+    # With both on record, a report that is killed part way leaves no file that the next would refuse.
+    _record(folder, before | now)
+    for name, data in contents.items():
+        write_atomically(folder / name, data)
+    for path in folder.glob("figure-*"):
+        if path.name not in contents and _is_among(path, before):
+            path.unlink()
+    _record(folder, now)
+
+
+def _checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def _is_among(path: Path, written: set[tuple[str, str]]) -> bool:
+    return path.is_file() and (path.name, _checksum(path.read_bytes())) in written
+
+
+def _written(folder: Path) -> set[tuple[str, str]]:
+    if not (path := folder / _RECORD_FILE).is_file():
+        return set()
+    return parse_versioned(
+        path.read_bytes(),
+        path,
+        _FORMAT_VERSION,
+        lambda files: set(map(tuple, files)),
+        "Choose another --out.",
+    )
+
+
+def _record(folder: Path, files: set[tuple[str, str]]) -> None:
+    stored = {"format_version": _FORMAT_VERSION, "files": sorted(files)}
+    write_atomically(folder / _RECORD_FILE, json.dumps(stored) + "\n")
