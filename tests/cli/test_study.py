@@ -8,15 +8,21 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 from tatagen import workflows
+from tatagen.blueprints import read_cell_blueprints
 from tatagen.errors import InputError
+from tatagen.grammar.table.plans.corpus import stored_name
+from tatagen.workflows.blueprint_store import BlueprintStore
+from tatagen.workflows.study_data import StudyData
 from tatagen.workflows.study_folder import read_study, write_study
 from tatagen.workflows.study_grid import load_study
+from tatagen.workflows.study_steps import Steps
 
-from support import ONE_LAYER, ROOT, SAMPLE
+from support import ONE_LAYER, ROOT, SAMPLE, write_vocabulary
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +76,38 @@ def test_a_rerun_starts_nothing_even_without_its_weights(cli, grid, moved, monke
     status, out, _ = cli("study", grid, "--out", moved, "--data", SAMPLE)
     assert status == 0 and len(out.splitlines()) == 4
     assert cli("study", grid, "--out", moved, "--data", SAMPLE, "--dry-run")[1].count(": finished") == 3
+
+
+def test_a_vocabulary_that_changed_under_its_name_is_not_taken_for_the_finished_run(
+    cli, grid, moved, vocabulary_file
+):
+    content = vocabulary_file.read_bytes()
+    try:
+        write_vocabulary(vocabulary_file, pieces=390)
+        status, _, err = cli("study", grid, "--out", moved, "--data", SAMPLE)
+    finally:
+        vocabulary_file.write_bytes(content)
+    assert status == 1 and "has changed since this cell was finished" in err
+
+
+@pytest.mark.parametrize("languages", ["en", ["en", "fr"]])
+def test_edited_cell_blueprints_make_a_new_run_that_learns_them(grid, tmp_path, monkeypatch, languages):
+    monkeypatch.setenv("TATAGEN_CACHE", str(tmp_path / "cache"))
+    _, (job,) = load_study([grid], {"SETUPS": {"cells": {}}, "LANGUAGES": [languages]}, [])
+
+    def run_and_training_folder():
+        data = StudyData(str(SAMPLE), tmp_path / "study", train_on_dev=False)
+        return Steps(job, data, tmp_path / "study").run, data.training_folder(job.point)
+
+    before, _ = run_and_training_folder()
+    stored = Path(workflows.align_blueprints(data=SAMPLE, split="train")[0].file)
+    assert run_and_training_folder()[0] == before
+    lines = list(map(json.loads, stored.read_text().splitlines()))
+    next(line for line in lines if "text" in line and "-en-" in line["example_id"])["text"] = "Edited."
+    stored.write_text("".join(json.dumps(line) + "\n" for line in lines))
+    after, folder = run_and_training_folder()
+    learnt = read_cell_blueprints(BlueprintStore(folder).path("train", stored_name()))
+    assert after != before and "Edited." in [entry.text for entry in learnt]
 
 
 def test_a_failed_cell_leaves_the_others(cli, grid, moved):
@@ -140,12 +178,12 @@ def test_a_dry_run_writes_nothing_and_its_commands_name_the_same_settings(cli, g
     assert all(any(f'MODEL_DIR="{tmp_path / "a b"}' in flag for flag in command) for command in commands)
 
 
-def test_a_dry_run_into_a_bucket_selects_from_a_local_copy_and_keeps_the_search_paths(grid):
+def test_a_dry_run_into_a_bucket_selects_with_the_built_in_engine_and_keeps_the_search_paths(grid):
     setups = {"SETUPS": {"vanilla": {"macros": {"NUM_CANDIDATES": 2}}}}
     script = workflows.plan_study([grid], setups, out="gs://b/x", data=SAMPLE, gin_search_paths=["a", "b"])
-    train, copy, infer = [shlex.split(line) for line in script.splitlines() if line and line[0] != "#"]
-    assert f'--gin.MODEL_DIR="{copy[-2]}"' in train and copy[-2].startswith("gs://b/x/")
-    assert f'--gin.MODEL_DIR="{copy[-1]}"' in infer and "gs:" not in " ".join(infer)
+    train, infer = [shlex.split(line) for line in script.splitlines() if line and line[0] != "#"]
+    (folder,) = (flag for flag in train if flag.startswith('--gin.MODEL_DIR="gs://b/x/'))
+    assert infer[:2] == ["tatagen", "infer"] and folder in infer
     assert train[-1] == infer[-1] == "--gin_search_paths=a,b"
 
 

@@ -4,7 +4,8 @@ from tatagen.blueprints.blueprint import Blueprint, Pair
 from tatagen.blueprints.cell_blueprint import CellBlueprint, is_cell_blueprint
 from tatagen.blueprints.cell_files import CellEntry, read_cell_blueprints
 from tatagen.blueprints.files import BlueprintFile, Entry, Proposition, read_blueprints
-from tatagen.blueprints.targets import format_target, split_output
+from tatagen.blueprints.targets import format_target
+from tatagen.tables.outputs import split_output
 
 __all__ = [
     "Blueprint",

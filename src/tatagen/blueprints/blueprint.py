@@ -4,8 +4,7 @@ import dataclasses
 import re
 from typing import Self
 
-MARKER = re.compile(r"Verbali[sz]ation(?: ?\([^()|.:]*\))? ?:")
-"""What ends a blueprint, in the spellings that a model may give it."""
+from tatagen.tables.outputs import MARKER
 
 # The escapes use brackets because T5's vocabulary has no backslash.
 _ESCAPED = {"open": "[", "bar": "|", "stop": ".", "colon": ":"}

@@ -1,12 +1,11 @@
 """Files of cell blueprints: version 2 of the blueprint file. See docs/cell_blueprints.md."""
 
 import dataclasses
-import json
 import reprlib
 from typing import Any
 
 from tatagen.blueprints.cell_blueprint import CellBlueprint
-from tatagen.blueprints.files import CELLS, FORMAT, check_header
+from tatagen.blueprints.files import CELLS, FORMAT, check_header, check_whole, format_lines
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.tables import Record, Table, language_of
@@ -51,13 +50,8 @@ class CellEntry:
 
 def format_cell_blueprints(entries: list[CellEntry], rules: str) -> str:
     """`rules` names the code that aligned them."""
-    header = {
-        "format": FORMAT,
-        "version": FORMAT_VERSION,
-        "kind": CELLS,
-        "history": [{"step": "align", "rules": rules}],
-    }
-    return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in (header, *map(_fields, entries)))
+    history = [{"step": "align", "rules": rules}]
+    return format_lines(FORMAT_VERSION, CELLS, history, list(map(_fields, entries)))
 
 
 def read_cell_blueprints(path: PathLike) -> list[CellEntry]:
@@ -70,6 +64,7 @@ def parse_cell_blueprints(data: bytes, source: str) -> list[CellEntry]:
     if header.fields.get("format") == FORMAT and (kind := header.fields.get("kind")) != CELLS:
         raise header.error("kind", f"is {reprlib.repr(kind)}. Give a file that `blueprints align` wrote.")
     check_header(header, FORMAT_VERSION)
+    check_whole(header, rows)
     return list(map(_entry, rows))
 
 

@@ -1,9 +1,10 @@
 """Blueprint files: JSON Lines, with a header that records how they were made. See docs/blueprints.md."""
 
 import dataclasses
+import hashlib
 import json
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal
 
 from tatagen.blueprints.blueprint import Blueprint, Pair
@@ -61,9 +62,17 @@ class BlueprintFile:
         )
 
     def to_text(self) -> str:
-        header = {"format": FORMAT, "version": FORMAT_VERSION, "kind": self.kind, "history": self.history}
-        lines = (header, *map(_fields, self.entries))
-        return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in lines)
+        return format_lines(FORMAT_VERSION, self.kind, self.history, list(map(_fields, self.entries)))
+
+
+def format_lines(
+    version: int, kind: str, history: Sequence[Mapping[str, Any]], lines: Sequence[Mapping[str, Any]]
+) -> str:
+    """A file of any kind of blueprint. Its header says how it ends, so that a cut is noticed."""
+    header = {"format": FORMAT, "version": version, "kind": kind, "history": history}
+    if lines:
+        header["end"] = {"entries": len(lines), "last": _key(lines[-1])}
+    return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in (header, *lines))
 
 
 def read_blueprints(path: PathLike) -> BlueprintFile:
@@ -83,6 +92,24 @@ def check_header(header: Record, readable: int) -> None:
         raise header.error("version", f"is {version}, and this tatagen reads {readable}. Upgrade tatagen.")
 
 
+def check_whole(header: Record, rows: Sequence[Record]) -> None:
+    """Refuses a file that stops short. Other lines than the last may have been removed on purpose."""
+    end = header.fields.get("end") or {}
+    if not isinstance(end, dict) or not isinstance(expected := end.get("entries", 0), int):
+        raise header.error("end", f"is {reprlib.repr(end)}. Remove it.")
+    if len(rows) < expected and not any(_key(row.fields) == end.get("last") for row in rows):
+        raise header.error(
+            "end",
+            f"says that there are {expected} entries, and the file stops after {len(rows)}, so it was cut "
+            "short. Copy or make it again or, if its last lines were removed on purpose, remove that field.",
+        )
+
+
+def _key(fields: Mapping[str, Any]) -> str:
+    named = json.dumps([fields.get("example_id"), fields.get("reference")])
+    return hashlib.sha256(named.encode()).hexdigest()[:12]
+
+
 def from_records(records: Sequence[Record]) -> BlueprintFile:
     header, *rows = records
     if header.fields.get("kind") == CELLS:
@@ -92,6 +119,7 @@ def from_records(records: Sequence[Record]) -> BlueprintFile:
     check_header(header, FORMAT_VERSION)
     if (kind := header.fields.get("kind")) not in KINDS:
         raise header.error("kind", f"is {reprlib.repr(kind)}. Write {' or '.join(KINDS)}.")
+    check_whole(header, rows)
     history = tuple(dict(step.fields) for step in _objects(header, "history") or ())
     return BlueprintFile(kind=kind, entries=tuple(map(_entry, rows)), history=history)
 

@@ -45,21 +45,49 @@ class BlueprintStore:
 
     def write(self, split: str, file: BlueprintFile) -> str:
         self._check_coverage(split, file)
+        if file.kind == "english":
+            self._drop_translations(split, file)
         return self.replace(split, file.kind, file.to_text())
 
     def replace(self, split: str, kind: str, text: str) -> str:
         """A different file that is already there is kept beside the new one, under a name of its own."""
         path, content = any_path(self.path(split, kind)), text.encode()
         if path.exists() and (old := path.read_bytes()) != content:
-            kept = path.with_name(f"{kind}.{checksums_of({'old': old})['old'][:8]}.jsonl")
-            write_anywhere(kept, old)
-            _log.info("The %s blueprints that were stored for %s are now in %s.", kind, split, kept)
-            if kind == "english" and any_path(self.path(split, "translated")).exists():
-                _log.warning(
-                    "The translated ones have not changed. `tatagen blueprints translate` renews them."
-                )
+            self._keep(split, kind, old)
         write_anywhere(path, content)
         return str(path)
+
+    def check_released(self, split: str, file: BlueprintFile) -> None:
+        """The paper's files do not say where they end, but they follow the data's tables to the last."""
+        if [step.get("step") for step in file.history] != ["import"]:
+            return
+        languages = {entry.language for entry in file.entries}
+        *_, last = (row for row in self.splits[split] if row.references and row.language in languages)
+        found = [blueprint is not None for blueprint in Lookup(file.entries).of(last)]
+        # Some of them have a row for each reference, and others for each table.
+        has_each = len(file.entries) > len({(entry.id, entry.table) for entry in file.entries})
+        if not (found[-1] if has_each else any(found)):
+            raise InputError(
+                f"{file.history[0].get('file')} stops before the end of the {split} split ({last.id}), so it "
+                "seems to be cut short. Copy it again, whole, or use a data folder with only its tables."
+            )
+
+    def _keep(self, split: str, kind: str, content: bytes) -> None:
+        checksum = checksums_of({kind: content})[kind]
+        write_anywhere(kept := any_path(self.path(split, f"{kind}.{checksum[:8]}")), content)
+        _log.info("The %s blueprints that were stored for %s are now in %s.", kind, split, kept)
+
+    def _drop_translations(self, split: str, english: BlueprintFile) -> None:
+        """Sets aside those that were translated from other English ones. Imported ones stand alone."""
+        try:
+            before, translated = self.read(split, "english"), self.read(split, "translated")
+        except InputError:
+            return
+        was_made_from_them = translated.history[:-1] == before.history and translated.history
+        if was_made_from_them and before.entries != english.entries:
+            path = any_path(self.path(split, "translated"))
+            self._keep(split, "translated", path.read_bytes())
+            path.unlink()
 
     def _check_coverage(self, split: str, file: BlueprintFile) -> None:
         lookup = Lookup(file.entries)

@@ -2,14 +2,18 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tatagen.blueprints.files import KINDS, Kind
+from tatagen.blueprints import CellEntry
+from tatagen.blueprints.cell_files import format_cell_blueprints, parse_cell_blueprints
+from tatagen.blueprints.files import CELLS, KINDS, Kind
 from tatagen.blueprints.store import SPLITS
 from tatagen.errors import InputError
 from tatagen.files import write_atomically
+from tatagen.grammar.table.plans.corpus import align_examples, rules_checksum, stored_name
 from tatagen.tables import LANGUAGES, Example, read_folder
 from tatagen.tables.data_files import any_path
 from tatagen.tables.folds import fold_numbers
@@ -19,6 +23,8 @@ from tatagen.workflows.study_folder import GridPoint
 
 # Where the dev tables are trained on, one in this many is kept aside, with its translations.
 _DEV_FOLDS = 6
+# Where a blueprint file says that it ends, which is no part of what a run learns.
+_END = re.compile(rb', "end": {[^{}]*}(?=}\n)')
 
 
 def digest(parts: Any) -> str:
@@ -40,6 +46,7 @@ class StudyData:
             self._splits["validation"] = [row for row, fold in zip(dev, folds, strict=True) if not fold]
         self._texts: dict[tuple[str, Sequence[str]], str] = {}
         self._store: BlueprintStore | None = None
+        self._aligned: dict[Example, list[CellEntry]] = {}
 
     def check(self, point: GridPoint) -> None:
         """Refuses a cell that would have nothing to train on or to describe in one of its languages."""
@@ -54,7 +61,10 @@ class StudyData:
 
     def training_digest(self, point: GridPoint) -> str:
         """Of the rows and the blueprints that a run learns from."""
-        blueprints = [self._blueprints(split, point.kind) or b"" for split in SPLITS]
+        if point.kind == CELLS:
+            blueprints = [self._edited_cells(split, point.languages) for split in SPLITS]
+        else:
+            blueprints = [_END.sub(b"", self._blueprints(split, point.kind) or b"", 1) for split in SPLITS]
         return digest([*(self._text(split, point.languages) for split in SPLITS), *map(digest, blueprints)])
 
     def tested_rows(self, point: GridPoint) -> list[Example]:
@@ -83,6 +93,13 @@ class StudyData:
             store, kind = BlueprintStore(folder), _qa_kind(point)
             for split in store.splits:
                 store.write(split, self.store.read(self._source_split(split), kind))
+        elif point.kind == CELLS:
+            store = BlueprintStore(folder)
+            for split in store.splits:
+                entries = self._stored_cells(split, point.languages) or self._fresh_cells(
+                    split, point.languages
+                )
+                store.replace(split, stored_name(), format_cell_blueprints(entries, rules_checksum()))
         return folder
 
     def lacks_blueprints(self, kind: str) -> list[str]:
@@ -108,6 +125,26 @@ class StudyData:
     def _blueprints(self, split: str, kind: str) -> bytes | None:
         name = kind in KINDS and self.store.path(self._source_split(split), kind)
         return any_path(name).read_bytes() if name and any_path(name).exists() else None
+
+    def _edited_cells(self, split: str, languages: Sequence[str]) -> bytes:
+        """Nothing unless they were edited, so that a run has its name before they are first stored."""
+        stored = self._stored_cells(split, languages)
+        is_edited = stored is not None and stored != self._fresh_cells(split, languages)
+        return format_cell_blueprints(stored or [], "").encode() if is_edited else b""
+
+    def _stored_cells(self, split: str, languages: Sequence[str]) -> list[CellEntry] | None:
+        name = self.store.path(self._source_split(split), stored_name())
+        if not name or not any_path(name).exists():
+            return None
+        ids = {row.id for row in self._rows(split, languages)}
+        return [
+            entry for entry in parse_cell_blueprints(any_path(name).read_bytes(), name) if entry.id in ids
+        ]
+
+    def _fresh_cells(self, split: str, languages: Sequence[str]) -> list[CellEntry]:
+        rows = self._rows(split, languages)
+        self._aligned |= {row: list(align_examples([row])) for row in rows if row not in self._aligned}
+        return [entry for row in rows for entry in self._aligned[row]]
 
     def _rows(self, split: str, languages: Sequence[str]) -> list[Example]:
         return [row for row in self._splits.get(split, []) if row.language in languages]

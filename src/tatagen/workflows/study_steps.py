@@ -1,19 +1,21 @@
 """Where each cell's run and predictions go, and the commands that make them, under either engine."""
 
 import dataclasses
+import functools
 import json
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tatagen.files import is_remote
 from tatagen.inference.decoding import DECODING_MACROS
 from tatagen.workflows.study_data import StudyData, digest
 from tatagen.workflows.study_grid import MIXTURES, PLACES, Job
 
 # A run's settings are its defaults ever after, and cells that differ in these share a run.
 _OF_ONE_CELL = ("CONSTRAIN_", "NUM_CANDIDATES", "NUM_ROUNDS", "SELECTOR", "MIN_SCORE", "GRAMMAR_FALLBACK")
+# No cell trains StATA, so this is held at one value, and its default renames no run.
+_UNREAD = {"STATA_SPLIT": "tables"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Steps:
 
     @property
     def macros(self) -> dict[str, Any]:
-        macros = self.job.experiment.macros if self.job.experiment else {}
+        macros = self.job.experiment.macros | _UNREAD if self.job.experiment else {}
         return {name: value for name, value in macros.items() if name not in PLACES}
 
     @property
@@ -37,7 +39,7 @@ class Steps:
     def run_macros(self) -> dict[str, Any]:
         return {name: value for name, value in self.macros.items() if not name.startswith(_OF_ONE_CELL)}
 
-    @property
+    @functools.cached_property
     def run_name(self) -> str:
         point = self.job.point
         if point.kind == "grammar":
@@ -70,8 +72,8 @@ class Steps:
         job, point = self.job, self.job.point
         if job.experiment is None:
             return []
-        run, output = f"t5x/{self.run_name}", f"t5x/outputs/{self.run_name}/{self.outputs.name}"
-        folder, outputs = f"{root}/{run}", f"{root}/{output}"
+        folder = f"{root}/t5x/{self.run_name}"
+        outputs = f"{root}/t5x/outputs/{self.run_name}/{self.outputs.name}"
         overrides = {**job.overrides, "TATAGEN_DATA": self.data.training_path(point), "MODEL_DIR": folder}
         tested = {
             "SPLIT": "validation" if point.test_set == "validation" else "test",
@@ -93,9 +95,6 @@ class Steps:
         commands = [command("python -m t5x.train", "finetune", training)]
         if not job.experiment.decoding.selects:
             return [*commands, command("python -m t5x.infer", "infer", overrides | tested)]
-        if is_remote(root):  # The built-in engine reads and writes only local folders.
-            commands.append(shlex.join(["gcloud", "storage", "rsync", "--recursive", folder, run]))
-            tested |= {"MODEL_DIR": run, "INFER_OUTPUT_DIR": output}
         return [*commands, command("tatagen infer", None, overrides | tested)]
 
 

@@ -6,8 +6,7 @@ import json
 import logging
 import os
 import shlex
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +23,16 @@ from tatagen.files import (
     write_atomically,
 )
 from tatagen.metrics import Metric, MetricModels
+from tatagen.metrics.needs import check_needs
 from tatagen.preprocess.released import read_any_blueprints
 from tatagen.tables import format_predictions
 from tatagen.workflows.blueprint_making import import_blueprints
 from tatagen.workflows.describing import describe
 from tatagen.workflows.gin_macros import format_macros
-from tatagen.workflows.measuring import check_languages, prepare_metrics, signature_of
+from tatagen.workflows.measuring import prepare_metrics, signature_of
+from tatagen.workflows.needed_models import check_models
 from tatagen.workflows.scoring import score_with
+from tatagen.workflows.stata_folder import RELEASED_STATA
 from tatagen.workflows.study_data import StudyData, digest
 from tatagen.workflows.study_folder import (
     LISTS_FOLDER,
@@ -40,6 +42,7 @@ from tatagen.workflows.study_folder import (
     write_study,
 )
 from tatagen.workflows.study_grid import Job, Study, load_study
+from tatagen.workflows.study_records import read_json, run_once
 from tatagen.workflows.study_steps import Steps
 from tatagen.workflows.subcommand import run_command
 
@@ -88,6 +91,12 @@ def study(
         for file in blueprints:
             import_blueprints(file, data=source.source)
         wanted = {job.point.name: Steps(job, source, folder).predictions for job in jobs}
+        check_models(
+            name
+            for job in jobs
+            if not wanted[job.point.name].exists()
+            for name in _models(Steps(job, source, folder))
+        )
         kept = {cell.name: cell for cell in listed if wanted.get(cell.name) == cell.predictions}
         if len(kept) < len(listed):
             _log.warning(
@@ -169,6 +178,15 @@ def _open(
     return settings, jobs, StudyData(source, folder, train_on_dev=settings.train_on_dev), folder
 
 
+def _models(steps: Steps) -> Iterator[str | None]:
+    """Those that an unfinished cell will load."""
+    if experiment := steps.job.experiment:
+        if not steps.run.exists():
+            yield experiment.weights.initial_checkpoint_path
+        if experiment.decoding.selects and experiment.decoding.selector == "stata":
+            yield experiment.decoding.selector_path or RELEASED_STATA
+
+
 def _search_flags(paths: Sequence[PathLike]) -> list[str]:
     """One flag, since T5X keeps only the last."""
     return [f"--gin_search_paths={','.join(os.fspath(path) for path in paths)}"] if paths else []
@@ -203,7 +221,7 @@ class _Runner:
     def finish(self, job: Job, metrics: Mapping[str, Metric]) -> StudyCell:
         point, seconds = job.point, {}
         self.data.check(point)
-        check_languages(metrics, self.data.tested_rows(point))
+        check_needs(metrics, self.data.tested_rows(point))
         for command in _preparation(self.settings, self.data, point.kind, self.search_paths):
             self._once(command)
         steps, tables = Steps(job, self.data, self.out), self.data.tables_file(point)
@@ -213,8 +231,10 @@ class _Runner:
             if not steps.run.exists():
                 steps.trained.unlink(missing_ok=True)
         if job.experiment and (steps.trained.exists() or not steps.predictions.exists()):
-            seconds["train"] = _timed(steps.trained, lambda: self._train(steps))
-        seconds["decode"] = _timed(steps.outputs / "decoded.json", lambda: self._decode(steps, tables))
+            seconds["train"] = run_once(steps.trained, steps.run_macros, lambda: self._train(steps))
+        seconds["decode"] = run_once(
+            steps.outputs / "decoded.json", steps.decoding, lambda: self._decode(steps, tables)
+        )
         scores = (
             steps.outputs
             / f"scores-{digest([signature_of(metrics), digest(steps.predictions.read_bytes())])}.json"
@@ -230,7 +250,7 @@ class _Runner:
             tables=(tables,),
             training_blueprints=self.data.copy_blueprints(point, "train"),
             gold_blueprints=self.data.copy_blueprints(point, "validation"),
-            scores=_read(scores, scores_from_json),
+            scores=read_json(scores, scores_from_json),
             paper_metrics=self.settings.paper_metrics,
             stata_model=self.settings.stata_model,
             seconds=seconds,
@@ -264,22 +284,6 @@ class _Runner:
             except TatagenError as error:
                 self.failed[key] = error
         raise self.failed[key]
-
-
-def _timed(record: Path, work: Callable[[], None]) -> float:
-    """Does the work unless it is recorded as done, and gives the seconds of the attempt that finished it."""
-    if not record.exists():
-        started = time.monotonic()
-        work()
-        write_atomically(record, json.dumps({"seconds": round(time.monotonic() - started, 1)}) + "\n")
-    return float(_read(record, lambda stored: stored["seconds"]))
-
-
-def _read(path: Path, make: Callable[[Any], Any]) -> Any:
-    try:
-        return make(json.loads(path.read_bytes()))
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged ({error!r}). Delete it, and it is made again.") from error
 
 
 @contextlib.contextmanager

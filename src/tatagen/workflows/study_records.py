@@ -1,0 +1,58 @@
+"""The record that a study's step has finished: how long it took, and which of the user's files it read."""
+
+import functools
+import hashlib
+import json
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from tatagen.errors import InputError
+from tatagen.files import is_remote, local_path, write_atomically
+
+_T = TypeVar("_T")
+# A run's name covers these macros' values, and not what is in the files that they name.
+_NAMING_FILES = ("INITIAL_CHECKPOINT_PATH", "TATAGEN_VOCAB", "SELECTOR_PATH")
+_WEIGHTS = ("*.safetensors", "*.bin", "*.msgpack", "*.model", "checkpoint*/**/*", "params/**/*", "state/**/*")
+
+
+def run_once(record: Path, macros: Mapping[str, Any], work: Callable[[], None]) -> float:
+    """Does the work unless it is recorded as done, and gives the seconds of the attempt that finished it."""
+    places = {name: value for name in _NAMING_FILES if (value := macros.get(name)) and not is_remote(value)}
+    files = {name: found for name, value in places.items() if (found := _checksum(local_path(value)))}
+    if not record.exists():
+        started = time.monotonic()
+        work()
+        stored = {"seconds": round(time.monotonic() - started, 1), "files": files}
+        write_atomically(record, json.dumps(stored) + "\n")
+    seconds, before = read_json(
+        record, lambda stored: (float(stored["seconds"]), {**stored.get("files", {})})
+    )
+    for name in (name for name in files if before.get(name, files[name]) != files[name]):
+        raise InputError(
+            f"{name} names {places[name]}, which has changed since this cell was finished. Give the new one "
+            "a path of its own, or use a new --out."
+        )
+    return seconds
+
+
+def read_json(path: Path, make: Callable[[Any], _T]) -> _T:
+    try:
+        return make(json.loads(path.read_bytes()))
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is damaged ({error!r}). Delete it, and it is made again.") from error
+
+
+def _checksum(path: Path) -> str | None:
+    """Of a file, or of a model folder's weights. None for a hub name, or for what has since been deleted."""
+    files = sorted(file for pattern in _WEIGHTS for file in path.glob(pattern)) if path.is_dir() else [path]
+    parts = [_file_checksum(file, file.stat().st_mtime_ns) for file in files if file.is_file()]
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16] if parts else None
+
+
+@functools.cache
+def _file_checksum(path: Path, modified: int) -> bytes:
+    """Every cell asks, so a file is read again only when it has been modified."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
