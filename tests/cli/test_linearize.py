@@ -20,4 +20,4 @@ def test_a_bad_row_prints_nothing_and_ends_with_status_2(cli, tmp_path):
     (tmp_path / "t.json").write_text(json.dumps([ROW, ROW | {"table_data": 5}]))
     status, out, err = cli("linearize", tmp_path / "t.json")
     assert (status, out) == (2, "")
-    assert "t.json, row 2 (A-yo-1#2): table_data" in err
+    assert "t.json, row 2 (A-yo-1): table_data" in err

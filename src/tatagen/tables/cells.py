@@ -10,6 +10,8 @@ _MIDNIGHT = re.compile(r"(\d{4})-(\d\d)-(\d\d) 00:00:00")
 # A spreadsheet completes "2-3" with the current year, and this is the one in all such cells of TaTA.
 _YEAR_OF_TRANSCRIPTION = 2021
 _AROUND_AN_AMOUNT = " \t\n\u00a0\u202f%\u066a<>()*~$€£"
+# No float is longer. A longer run of digits is a code, and so is text.
+_LONGEST_AMOUNT = 309
 
 
 def cell_values(cell: Cell) -> list[Decimal]:
@@ -27,7 +29,7 @@ def cell_amount(cell: Cell) -> Decimal | None:
     if not isinstance(cell, str):
         return next(iter(cell_values(cell)), None)
     bare = cell.strip(_AROUND_AN_AMOUNT)
-    if not bare[-1:].isdecimal():
+    if not bare[-1:].isdecimal() or len(bare) > _LONGEST_AMOUNT:
         return None
     numbers = find_numbers(bare)
     if [number.text for number in numbers] != [bare]:

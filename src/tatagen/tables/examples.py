@@ -1,6 +1,7 @@
 """Reads tables in TaTA's format, as JSON or JSON Lines."""
 
 import contextlib
+import dataclasses
 import json
 import reprlib
 import sys
@@ -8,9 +9,9 @@ import sys
 from tatagen.files import PathLike
 from tatagen.tables.ids import number_repeats
 from tatagen.tables.limits import MAX_TABLE_CELLS
-from tatagen.tables.records import Record, is_missing, parse_records
+from tatagen.tables.records import Record, check_list_lengths, each_record, is_missing
 from tatagen.tables.table import Cell, Example, Table
-from tatagen.tables.text_files import decode_text, read_bytes, source_name
+from tatagen.tables.text_files import decode_text, read_bytes, source_name, without_escapes
 
 _GRID_REMEDY = 'Write a list of rows, such as [["", "2020"], ["North", 41]].'
 
@@ -26,19 +27,21 @@ def read_examples(path: PathLike) -> list[Example]:
 
 def parse_examples(data: bytes, source: str) -> list[Example]:
     """As `read_examples`, from a file's bytes. `source` names the file in messages."""
-    records = parse_records(decode_text(data, source), source)
-    for record in records:
-        record.require("example_id", "title", "unit_of_measure", "table_data")
-    ids = number_repeats([record.identifier("example_id") for record in records])
-    return [_example(record, name) for record, name in zip(records, ids, strict=True)]
+    # A table is checked, and its JSON let go, before the next is parsed.
+    rows = list(map(_example, each_record(decode_text(data, source), source)))
+    ids = number_repeats([row.id for row in rows])
+    return [dataclasses.replace(row, id=name) for row, name in zip(rows, ids, strict=True)]
 
 
 def table_of(record: Record) -> Table:
     """The table in a record that has TaTA's fields."""
-    return Table(title=record.text("title"), unit=record.text("unit_of_measure"), grid=_grid(record))
+    title, unit = (without_escapes(record.text(field)) for field in ("title", "unit_of_measure"))
+    return Table(title=title, unit=unit, grid=_grid(record))
 
 
-def _example(record: Record, name: str) -> Example:
+def _example(record: Record) -> Example:
+    record.require("example_id", "title", "unit_of_measure", "table_data")
+    name = record.identifier("example_id")
     record = Record(fields=record.fields, place=f"{record.place} ({name})")
     return Example(
         id=name,
@@ -52,6 +55,7 @@ def _example(record: Record, name: str) -> Example:
 def _grid(record: Record) -> tuple[tuple[Cell, ...], ...]:
     rows = record.fields["table_data"]
     if isinstance(rows, str):
+        check_list_lengths(rows, f"{record.place}, table_data")
         try:
             # A cell's line break loses its escape when someone pastes a grid between quotes.
             rows = json.loads(rows, strict=False)
@@ -80,12 +84,13 @@ def _cell(value: object, record: Record, field: str) -> Cell:
         return value
     if isinstance(value, list | dict):
         raise record.error(field, f"must be text or a number, not {reprlib.repr(value)}. {_GRID_REMEDY}")
-    return record.as_text(value, field)
+    return without_escapes(record.as_text(value, field))
 
 
 def _references(record: Record) -> tuple[str, ...]:
     value = record.fields.get("table_text")
     if isinstance(value, str) and value.lstrip().startswith("["):
+        check_list_lengths(value, f"{record.place}, table_text")
         # A list stored in a string, as table_data is. Any other string is a single reference.
         with contextlib.suppress(ValueError, RecursionError):
             value = json.loads(value)

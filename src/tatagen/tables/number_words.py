@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from tatagen.tables.lexicon import Lexicon, known_language, lexicon_of
+from tatagen.tables.list_markers import list_markers
 from tatagen.tables.numbers import Number, is_range, is_year
 from tatagen.tables.tokens import NO_ENTRY, Token, are_joined, number_token, split_tokens
 
@@ -22,11 +23,17 @@ _BEFORE_FIGURE_NUMBER = re.compile(r"[\s(]*")
 def read_numbers(text: str, language: str | None = None) -> list[Number]:
     """The numbers that a text states in digits or words, in order.
 
-    The number of a figure or table is left out, and so is a "one" that may be an article or a pronoun.
+    The number of a figure, table or list item is left out, as is a "one" that may be an article or a pronoun.
     Without a `language`, it is guessed from the text.
     """
-    tokens = read_tokens(text, lexicon_of(known_language(language, text)))
+    tokens = read_prose(text, lexicon_of(known_language(language, text)))
     return [token.number for token in tokens if token.number]
+
+
+def read_prose(text: str, lexicon: Lexicon) -> list[Token]:
+    """As `read_tokens`, without the markers of a list. In a header, such a number is part of the label."""
+    markers = list_markers(text)
+    return [token for token in read_tokens(text, lexicon) if token.start not in markers]
 
 
 def read_tokens(text: str, lexicon: Lexicon) -> list[Token]:

@@ -6,18 +6,24 @@ import json
 import math
 import re
 import reprlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
-from tatagen.tables.limits import MAX_TEXT_CHARACTERS
+from tatagen.tables.limits import MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
 from tatagen.tables.text_files import read_text, source_name
 
 # Files joined with `cat` keep their byte-order marks, between the values.
 _GAP = re.compile(r"[\s\ufeff]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _REMEDY = "The file must be a JSON list of objects, or JSON Lines with one object on each line."
+_LIST_GAP = re.compile(r"\s*")
+# Parsed, an empty row takes twenty times its three bytes, so a list far past any table is not parsed at all.
+_MOST_ITEMS = 10 * MAX_TABLE_CELLS
+_ITEM = r"""(?:[^",:]++|"(?:[^"\\]++|\\.)*+")*+"""
+_SHORT_FIELDS = re.compile(rf"(?:(?:{_ITEM},){{0,{_MOST_ITEMS}}}+{_ITEM}:)*+", re.DOTALL)
+_LONG_FIELD = re.compile(rf"(?:{_ITEM},){{{_MOST_ITEMS + 1}}}+", re.DOTALL)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -79,31 +85,46 @@ def read_records(path: PathLike) -> list[Record]:
 
 def parse_records(text: str, source: str) -> list[Record]:
     """The objects in a JSON list, in JSON Lines, or in any run of objects and lists. Refuses to find none."""
-    found: list[tuple[object, str]] = []
-    for value, line in _json_values(text, source):
-        if isinstance(value, list):
-            found += [(row, f"row {number}") for number, row in enumerate(value, len(found) + 1)]
-        else:
-            found.append((value, f"line {line}"))
-    if not found:
-        raise InputError(f"{source} has no rows. {_REMEDY}")
-    records = []
-    for value, place in found:
+    return list(each_record(text, source))
+
+
+def each_record(text: str, source: str) -> Iterator[Record]:
+    """As `parse_records`, one at a time, so that a bad row is refused before the rest is parsed."""
+    check_list_lengths(text, source)
+    count = 0
+    for count, (value, line) in enumerate(_json_values(text, source), 1):
+        place = f"{source}, line {line}" if line else f"{source}, row {count}"
         if not isinstance(value, dict):
-            raise InputError(f"{source}, {place}: {reprlib.repr(value)} is not an object. {_REMEDY}")
-        records.append(Record(fields=value, place=f"{source}, {place}"))
-    return records
+            raise InputError(f"{place}: {reprlib.repr(value)} is not an object. {_REMEDY}")
+        yield Record(fields=value, place=place)
+    if not count:
+        raise InputError(f"{source} has no rows. {_REMEDY}")
 
 
-def _json_values(text: str, source: str) -> Iterator[tuple[object, int]]:
-    """Each top-level value, with the line on which it starts."""
+def check_list_lengths(text: str, source: str) -> None:
+    """Refuses JSON in which one field holds many times more values than a table may."""
+    if text.count(",") > _MOST_ITEMS and (fine := _SHORT_FIELDS.match(text)):  # noqa: SIM102
+        if _LONG_FIELD.match(text, fine.end()):
+            line = text.count("\n", 0, fine.end()) + 1
+            raise InputError(
+                f"{source}, line {line}: a list has more than {_MOST_ITEMS:,} rows or cells, over the limit "
+                f"of {MAX_TABLE_CELLS:,} cells for a table. Split the table, and leave out its empty rows."
+            )
+
+
+def _json_values(text: str, source: str) -> Iterator[tuple[object, int | None]]:
+    """Each top-level value with the line on which it starts or, for a list, each of its items with None."""
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeated_keys)
     line, start, end = 1, 0, 0
     while (gap := _GAP.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())
         start = gap.end()
         try:
-            value, end = decoder.raw_decode(text, start)
+            if text.startswith("[", start):
+                end = yield from _items(decoder, text, start)
+            else:
+                value, end = decoder.raw_decode(text, start)
+                yield value, line
         except json.JSONDecodeError as error:
             raise InputError(f"{source}, {_syntax_problem(error, line)} {_REMEDY}") from None
         except RecursionError:
@@ -114,7 +135,24 @@ def _json_values(text: str, source: str) -> Iterator[tuple[object, int]]:
             raise InputError(
                 f"{source}, in the JSON that starts on line {line}: a number is too long. Put it in quotes."
             ) from None
-        yield value, line
+
+
+def _items(decoder: json.JSONDecoder, text: str, start: int) -> Generator[tuple[object, None], None, int]:
+    """The items of the list that opens at `start`. Returns where it ends."""
+
+    def next_sign(after: int) -> int:
+        return gap.end() if (gap := _LIST_GAP.match(text, after)) else after
+
+    end = next_sign(start + 1)
+    while not text.startswith("]", end):
+        value, end = decoder.raw_decode(text, end)
+        yield value, None
+        if text.startswith(",", end := next_sign(end)):
+            if text.startswith("]", end := next_sign(end + 1)):
+                raise json.JSONDecodeError("Expecting value", text, end)
+        elif not text.startswith("]", end):
+            raise json.JSONDecodeError("Expecting ',' delimiter", text, end)
+    return end + 1
 
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

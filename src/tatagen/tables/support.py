@@ -9,7 +9,7 @@ from decimal import Decimal
 from tatagen.tables.cells import cell_values
 from tatagen.tables.headings import Position, label_text, read_headings
 from tatagen.tables.lexicon import known_language, lexicon_of
-from tatagen.tables.number_words import read_tokens
+from tatagen.tables.number_words import read_prose, read_tokens
 from tatagen.tables.numbers import Number
 from tatagen.tables.table import Cell, Table
 from tatagen.tables.tokens import Token, number_token
@@ -55,7 +55,7 @@ def shares_value(text: str, table: Table, language: str | None = None) -> bool:
 def unsupported_numbers(text: str, table: Table, language: str | None = None) -> list[Number]:
     """The numbers in a text that no value supports and that are not in the table's headers, title or unit.
 
-    Number words count and figure numbers do not. Without a `language`, it is guessed.
+    Number words count and the numbers of figures and list items do not. Without a `language`, it is guessed.
     """
     evidence = evidence_of(table, known_language(language, text, table.title))
     numbers = (token.number for token in evidence.tokens_of(text) if token.number)
@@ -98,7 +98,7 @@ class Evidence:
     def tokens_of(self, text: str) -> list[Token]:
         """A text's tokens. `15 200` is two numbers where the table has both of them, and not 15200."""
         tokens: list[Token] = []
-        for token in read_tokens(text, self.lexicon):
+        for token in read_prose(text, self.lexicon):
             parts = token.number.parts if token.number else ()
             if token.number and parts and not self.accounts_for(token.number):
                 last = dataclasses.replace(parts[-1], is_percent=token.number.is_percent)

@@ -19,7 +19,7 @@ from tatagen.tables.sheets.objects import read_object
 from tatagen.tables.sheets.separated import read_separated
 from tatagen.tables.sheets.sheet import Sheet
 from tatagen.tables.table import Example
-from tatagen.tables.text_files import decode_text, read_bytes, source_name
+from tatagen.tables.text_files import decode_text, read_bytes, source_name, without_escapes
 
 # A DataFrame is iterable too.
 TableSource = PathLike | Iterable[Any]
@@ -27,7 +27,6 @@ TableSource = PathLike | Iterable[Any]
 _DECIMAL_MARKS = {None: None, "point": "point", ".": "point", "comma": "comma", ",": "comma"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[\]{])')
-_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _MOST_LEVELS = 10
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNNAMED = "table"
@@ -109,7 +108,7 @@ def _read_file(path: PathLike, wanted: str | int | None, options: Options) -> li
     text = decode_text(data, source)
     if _JSON_START.match(text):
         return [_with_options(example, options) for example in parse_examples(text.encode(), source)]
-    text = _TERMINAL_COLOUR.sub("", text)
+    text = without_escapes(text)
     sheets = (read_markdown(text, source) if is_markdown(text) else []) or [read_separated(text, source)]
     chosen = [
         (number, sheet) for number, sheet in enumerate(sheets, 1) if wanted in (None, number, str(number))
