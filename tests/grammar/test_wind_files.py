@@ -1,3 +1,4 @@
+import csv
 import dataclasses
 import json
 import re
@@ -9,7 +10,6 @@ from hypothesis import strategies as st
 from tatagen.errors import InputError
 from tatagen.grammar import wind
 from tatagen.grammar.wind.chunks import chunk
-from tatagen.grammar.wind.conversion import doubts
 from tatagen.grammar.wind.tab_files import Reading
 
 QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
@@ -145,15 +145,43 @@ def test_a_time_stamp_is_that_of_the_first_exact_match(statement, time):
 
 
 @pytest.mark.parametrize(
-    ("statement", "expected"),
+    ("statement", "vector"),
     [
-        ("variable or w 5 to 9 or less increasing to 11-15 gusts to 27", []),
-        ("w 5-9 gusts in showers 27", ["no figure comes straight after 'gusts'"]),
-        ("sw to w 5-9 or 13", ["'sw to w' is read as two winds", "'5-9 or 13' is read as two winds"]),
+        ("sw to w 10 to 14", "[[1,_SW-W,10,14,-,-,-1]]"),
+        ("S'ly or SW'ly 8 or 12", "[[1,_S-SW,8,12,-,-,-1]]"),
+        ("South-westerly to west 10-14kts", "[[1,_SW-W,10,14,-,-,-1]]"),
+        ("nnw10-14 in the north", "[[1,_NNW,10,14,-,-,-1]]"),
+        ("w 5-9 gusts in showers to 27", "[[1,_W,5,9,27,-,-1]]"),
+        ("e 5-9 backing ne to n", "[[1,_E,5,9,-,-,-1],[2,_NE-N,-,-,-,-,-1]]"),
+        ("veering from sw to w 10-14", "[[1,_SW,-,-,-,-,-1],[2,_W,10,14,-,-,-1]]"),
+        ("variable or w 5 to 9 or less", "[[1,_ORVAR-W,5,9,-,-,-1]]"),
     ],
 )
-def test_a_wording_that_may_be_misread_is_pointed_out(statement, expected):
-    assert list(doubts(statement)) == expected
+def test_a_range_is_one_wind_however_it_is_worded(statement, vector):
+    assert wind.reverse_engineer(statement) == wind.parse_vector(vector, "expected")
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("w 5-9 or 13", "'5-9 or 13' could be one wind or two"),
+        ("w 5-9 gusts rising 27", "could be of the gusts or the wind"),
+        ("sww 10-14", "'sww' is no direction"),
+        ("sw 10-14-18", "'10-14-18' is no direction, speed"),
+    ],
+)
+def test_a_statement_whose_vector_would_be_a_guess_is_refused(statement, cause):
+    with pytest.raises(InputError, match=cause):
+        wind.reverse_engineer(statement)
+
+
+@pytest.mark.parametrize("start", ["=sum(a1)", "@cmd", "+x", "-x", '"=x"'])
+def test_a_corpus_holds_no_formula_and_reads_back_the_same(tmp_path, start):
+    text = f"{start} sw 10-14"
+    examples = [wind.WindExample(wind.reverse_engineer(text), text)]
+    written = wind.format_corpus(examples)
+    assert list(csv.reader(written.splitlines(), delimiter="\t"))[1][1][0] not in "=@+-"
+    assert wind.read_corpus(write(tmp_path, written)) == examples
 
 
 def test_the_real_vectors_are_recovered_from_their_statements(real_data):

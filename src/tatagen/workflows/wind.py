@@ -9,11 +9,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tatagen.errors import InputError, require_seed
-from tatagen.files import PathLike, check_writable, write_atomically
+from tatagen.files import PathLike, write_atomically
 from tatagen.grammar import labelled_brackets, wind
 from tatagen.grammar.viterbi import K_BEST
-from tatagen.grammar.wind.conversion import doubts
+from tatagen.grammar.wind.conversion import unknown_words
 from tatagen.grammar.wind.corpus import check_statement, read_rows
+from tatagen.inputs_guard import sparing_inputs
 
 _log = logging.getLogger(__name__)
 
@@ -47,8 +48,8 @@ def train_wind(
         treebank: Where to write every derivation of every statement, as labelled brackets.
     """
     corpus = or_sample(corpus, "corpus")
-    _check_outputs([corpus], out, treebank)
-    examples = wind.read_corpus(corpus)
+    with sparing_inputs(out, treebank):
+        examples = wind.read_corpus(corpus)
     generator, analyses = wind.train_generator(examples, order=order)
     complete = sum(analysis.complete for analysis in analyses)
     if complete < len(examples) / 2:
@@ -109,12 +110,18 @@ def convert_wind(
         out: Where to write the corpus, if anywhere.
         tab: The data file for statements that name none. Without one, their times are undefined.
     """
-    statements = or_sample(statements, "statements")
+    with sparing_inputs(out):
+        examples = _converted(or_sample(statements, "statements"), tab)
+    if out:
+        write_atomically(out, wind.format_corpus(examples))
+    return examples
+
+
+def _converted(statements: PathLike, tab: PathLike | None) -> list[wind.WindExample]:
     rows = read_rows(statements, ("text",), ("tab",))
     tabs = {
         row["tab"]: Path(statements).parent / row["tab"] for _, row in rows if row["tab"] not in ("", "-")
     }
-    _check_outputs([statements, tab, *tabs.values()], out)
     read_tab = functools.cache(wind.read_tab)
     default = wind.read_tab(tab) if tab else []
     examples = []
@@ -125,21 +132,6 @@ def convert_wind(
         except InputError as error:
             raise InputError(f"{place}, tab: {error}") from None
         examples.append(wind.WindExample(wind.reverse_engineer(text, readings, place), text))
-        for doubt in doubts(text):
-            _log.warning("%s: %s, so check its vector.", place, doubt)
-    if out:
-        write_atomically(out, wind.format_corpus(examples))
+        if unknown := unknown_words(text):
+            _log.warning("%s: no rule knows %s.", place, ", ".join(map(repr, unknown)))
     return examples
-
-
-def _check_outputs(inputs: Sequence[PathLike | None], *outputs: PathLike | None) -> None:
-    # `Path.resolve` raises on a loop of links, which is for the reader to report.
-    taken = {os.path.realpath(path) for path in inputs if path}
-    for path in (path for path in outputs if path is not None):
-        if not os.fspath(path):
-            raise InputError("An output path is empty. Give the name of a file to write.")
-        check_writable(path)
-        target = os.path.realpath(Path(path).expanduser())
-        if target in taken:
-            raise InputError(f"{path} is named twice, and would be overwritten. Choose another output path.")
-        taken.add(target)

@@ -80,14 +80,33 @@ _RULES = {
 }
 _CHUNK = re.compile("|".join(rf"(?P<{kind.name}>{rule})(?!\S)" for kind, rule in _RULES.items()))
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'"))
+_CARDINAL = "north|south|east|west"
+_SPELT_POINT = re.compile(rf"\b(?:{_CARDINAL})(?:[ -]?(?:{_CARDINAL})){{0,2}}(?P<ending>erly)?\b")
+# As in `sw10-14` and `14kts`.
+_RUN_TOGETHER = re.compile(rf"(?<!\S){_POINT}(?:-{_POINT})?(?=[0-9])|[0-9](?=(?:knots|kts?)\b)")
+_RANGES = (
+    re.compile(r"(?<!\S)([0-9]{1,3}) (?:to|or) ([0-9]{1,3})(?!\S)"),
+    # `From sw to w` is a change.
+    re.compile(rf"(?<!\S)(?<!from )({_POINT}(?:'?ly)?) (?:to|or) ({_POINT}(?:'?ly)?)(?!\S)"),
+)
 
 
 def normalise(statement: str) -> str:
-    """Lower case, single spaces, ranges as `10-14`, plain apostrophes, and no commas or full stops."""
+    """Lower case, single spaces, ranges as `10-14` and `sw-w`, plain apostrophes, and no commas or stops."""
     text = statement.lower().translate(DASHES).translate(_APOSTROPHES)
     text = " ".join(re.sub(r"[,;:.!](?![0-9])|(?<![0-9])[,;:.]", " ", text).split())
-    text = re.sub(r" ?([-/]) ?", r"\1", text)
-    return re.sub(r"(?<!\S)([0-9]{1,3}) to ([0-9]{1,3})(?!\S)", r"\1-\2", text)
+    text = _SPELT_POINT.sub(_abbreviated, re.sub(r" ?([-/]) ?", r"\1", text))
+    text = _RUN_TOGETHER.sub(r"\g<0> ", text)
+    for pattern in _RANGES:
+        text = pattern.sub(r"\1-\2", text)
+    return text
+
+
+def _abbreviated(match: re.Match[str]) -> str:
+    """`sw'ly` for `south-westerly`. The `north` of `in the north` is a place."""
+    point = "".join(word[0] for word in re.findall(_CARDINAL, match[0]))
+    is_wind = match["ending"] or not re.search(r"\b(?:the|in|near|around) \Z", match.string[: match.start()])
+    return point + "'ly" * bool(match["ending"]) if is_wind and re.fullmatch(_POINT, point) else match[0]
 
 
 def chunk(statement: str) -> list[Chunk]:

@@ -17,6 +17,8 @@ _QUALIFIERS: dict[tuple[str, ...], str] = {
     (Kind.VARIABLE, "or"): "ORVAR",
 }
 _FIELDS = ("direction", "speed", "gusts")
+_AFTER_GUST = {Kind.ASIDE, Kind.ADVERB, Kind.MANNER, Kind.MAINLY, Kind.UNKNOWN}
+_LIKE_A_WIND = re.compile(r"[0-9][0-9.,/-]*|[nsew]{1,3}(?:[-/][nsew]{1,3})+|(?!news?|sees?|seen)[nsew]{2,4}")
 
 
 def reverse_engineer(statement: str, readings: Sequence[Reading] = (), place: str = "statement") -> Vector:
@@ -25,7 +27,10 @@ def reverse_engineer(statement: str, readings: Sequence[Reading] = (), place: st
     A segment takes the time of the first reading that has its direction and a speed in its range, whichever
     of the two it gives. With no such reading, its time is undefined. `place` begins any message.
     """
-    segments = _segments(chunk(statement))
+    chunks = chunk(statement)
+    for problem in _ambiguities(chunks):
+        raise InputError(f"{place}: {problem}")
+    segments = _segments(chunks)
     if not segments:
         raise InputError(
             f"{place}: text gives no direction, speed or gusts. Give a statement like `sw 10-14`."
@@ -38,18 +43,24 @@ def reverse_engineer(statement: str, readings: Sequence[Reading] = (), place: st
     return parse_vector(format_vector(tuple(timed)), place)
 
 
-def doubts(statement: str) -> Iterator[str]:
-    """Each reason to think that `reverse_engineer` misreads a statement."""
-    chunks = chunk(statement)
-    if unknown := [part.text for part in chunks if part.kind == Kind.UNKNOWN]:
-        yield f"no rule knows {', '.join(map(repr, unknown))}"
+def unknown_words(statement: str) -> list[str]:
+    """The words that no rule knows, which give a vector nothing."""
+    return [part.text for part in chunk(statement) if part.kind == Kind.UNKNOWN]
+
+
+def _ambiguities(chunks: Sequence[Chunk]) -> Iterator[str]:
+    """Each wording whose vector would be a guess, with its remedy."""
     roles = [*map(_role, chunks), "", ""]
     for index, (kind, text) in enumerate(chunks):
         following, third = roles[index + 1 : index + 3]
-        if kind == Kind.GUST and following != Kind.NUMBER:
-            yield f"no figure comes straight after {text!r}"
-        elif kind in (Kind.DIRECTION, Kind.NUMBER) and following in ("or", "to") and third == kind:
-            yield f"{' '.join(part.text for part in chunks[index : index + 3])!r} is read as two winds"
+        written = " ".join(part.text for part in chunks[index : index + 3])
+        is_pair = kind in (Kind.DIRECTION, Kind.NUMBER) and following in ("or", "to") and third == kind
+        if kind == Kind.UNKNOWN and _LIKE_A_WIND.fullmatch(text):
+            yield f"{text!r} is no direction, speed or time. Write them as in `sw-w 10-14 by 1800`."
+        elif is_pair and not (index and chunks[index - 1].text == "from"):
+            yield f"{written!r} could be one wind or two. Write one range, or put `then` between them."
+        elif kind == Kind.GUST and following in (Kind.RISE, Kind.FALL):
+            yield f"{written!r} could be of the gusts or the wind. Put the gusts' figure straight after them."
 
 
 def _segments(chunks: Sequence[Chunk]) -> list[tuple[Segment, bool]]:
@@ -82,7 +93,7 @@ def _value(chunks: Sequence[Chunk], index: int) -> tuple[str, Direction | Knots]
     before = [_role(part) for part in chunks[max(index - 2, 0) : index]]
     if kind == Kind.NUMBER:
         low, _, high = text.partition("-")
-        if before[-1:] == [Kind.GUST]:
+        if _follows_gust(chunks, index):
             return "gusts", Knots(low, high or None)
         return "speed", Knots(None, low) if before[-1:] == [Kind.LESS_THAN] and not high else Knots(
             low, high or None
@@ -94,6 +105,14 @@ def _value(chunks: Sequence[Chunk], index: int) -> tuple[str, Direction | Knots]
     if kind == Kind.VARIABLE and after not in ([Kind.MAINLY, Kind.DIRECTION], ["or", Kind.DIRECTION]):
         return "direction", Direction((), "VAR")
     return ("direction", Direction((), "CVAR")) if kind == Kind.CYCLONIC else None
+
+
+def _follows_gust(chunks: Sequence[Chunk], index: int) -> bool:
+    """Whether a figure is that of the gusts, as in `gusts 40` and `gusts in showers to 40`."""
+    for kind, text in reversed(chunks[:index]):
+        if kind not in _AFTER_GUST and text not in ("occasionally", "to"):
+            return kind == Kind.GUST
+    return False
 
 
 def _role(part: Chunk) -> str:

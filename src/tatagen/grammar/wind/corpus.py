@@ -1,6 +1,7 @@
 """Reads and writes files of vectors, of statements, and of both."""
 
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -17,6 +18,8 @@ _DELIMITERS = "\t,;|"
 # From a vector's first bracket to its last, so that its commas are not taken for delimiters.
 _VECTOR = re.compile(r"\[.*\]")
 _MASK = "\0"
+_FORMULA = re.compile(r"\A(?=[=+@-])")
+_ESCAPED_FORMULA = re.compile(r"\A'(?=[=+@-])")
 
 
 class WindExample(NamedTuple):
@@ -45,12 +48,16 @@ def read_vectors(path: PathLike) -> list[Vector]:
 
 
 def format_corpus(examples: Iterable[WindExample]) -> str:
-    return "vector\ttext\n" + "".join(f"{format_vector(vector)}\t{text}\n" for vector, text in examples)
+    """Tab-separated. A text that a spreadsheet would take for a formula begins with an apostrophe."""
+    rows = [(format_vector(vector), _FORMULA.sub("'", text)) for vector, text in examples]
+    file = io.StringIO()
+    csv.writer(file, delimiter="\t", lineterminator="\n").writerows([("vector", "text"), *rows])
+    return file.getvalue()
 
 
 def check_statement(statement: str, place: str) -> str:
     """A statement in its normal form, unless it is empty or too long."""
-    text = normalise(statement)
+    text = normalise(_ESCAPED_FORMULA.sub("", statement))
     if not text:
         raise InputError(
             f"{place}: text is empty. Give the statement, in a column of its own, or drop the line."
