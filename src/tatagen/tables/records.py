@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import itertools
 import json
 import math
 import re
@@ -21,6 +22,10 @@ _REMEDY = "The file must be a JSON list of objects, or JSON Lines with one objec
 _LIST_GAP = re.compile(r"\s*")
 # Parsed, an empty row takes twenty times its three bytes, so a list far past any table is not parsed at all.
 _MOST_ITEMS = 10 * MAX_TABLE_CELLS
+_TOO_MANY_ITEMS = (
+    f"a list has more than {_MOST_ITEMS:,} rows or cells, over the limit of {MAX_TABLE_CELLS:,} cells for a "
+    "table. Split the table, and leave out its empty rows."
+)
 _ITEM = r"""(?:[^",:]++|"(?:[^"\\]++|\\.)*+")*+"""
 _SHORT_FIELDS = re.compile(rf"(?:(?:{_ITEM},){{0,{_MOST_ITEMS}}}+{_ITEM}:)*+", re.DOTALL)
 _LONG_FIELD = re.compile(rf"(?:{_ITEM},){{{_MOST_ITEMS + 1}}}+", re.DOTALL)
@@ -103,27 +108,24 @@ def each_record(text: str, source: str) -> Iterator[Record]:
 
 def check_list_lengths(text: str, source: str) -> None:
     """Refuses JSON in which one field holds many times more values than a table may."""
-    if text.count(",") > _MOST_ITEMS and (fine := _SHORT_FIELDS.match(text)):  # noqa: SIM102
-        if _LONG_FIELD.match(text, fine.end()):
-            line = text.count("\n", 0, fine.end()) + 1
-            raise InputError(
-                f"{source}, line {line}: a list has more than {_MOST_ITEMS:,} rows or cells, over the limit "
-                f"of {MAX_TABLE_CELLS:,} cells for a table. Split the table, and leave out its empty rows."
-            )
+    if text.count(",") <= _MOST_ITEMS:
+        return
+    if (fine := _SHORT_FIELDS.match(text)) and _LONG_FIELD.match(text, fine.end()):
+        line = text.count("\n", 0, fine.end()) + 1
+        raise InputError(f"{source}, line {line}: {_TOO_MANY_ITEMS}")
 
 
 def _json_values(text: str, source: str) -> Iterator[tuple[object, int | None]]:
     """Each top-level value with the line on which it starts or, for a list, each of its items with None."""
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeated_keys)
     line, start, end = 1, 0, 0
     while (gap := _GAP.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())
         start = gap.end()
         try:
             if text.startswith("[", start):
-                end = yield from _items(decoder, text, start)
+                end = yield from _items(text, start)
             else:
-                value, end = decoder.raw_decode(text, start)
+                value, end = _decode(text, start)
                 yield value, line
         except json.JSONDecodeError as error:
             raise InputError(f"{source}, {_syntax_problem(error, line)} {_REMEDY}") from None
@@ -137,7 +139,7 @@ def _json_values(text: str, source: str) -> Iterator[tuple[object, int | None]]:
             ) from None
 
 
-def _items(decoder: json.JSONDecoder, text: str, start: int) -> Generator[tuple[object, None], None, int]:
+def _items(text: str, start: int) -> Generator[tuple[object, None], None, int]:
     """The items of the list that opens at `start`. Returns where it ends."""
 
     def next_sign(after: int) -> int:
@@ -145,7 +147,7 @@ def _items(decoder: json.JSONDecoder, text: str, start: int) -> Generator[tuple[
 
     end = next_sign(start + 1)
     while not text.startswith("]", end):
-        value, end = decoder.raw_decode(text, end)
+        value, end = _decode(text, end)
         yield value, None
         if text.startswith(",", end := next_sign(end)):
             if text.startswith("]", end := next_sign(end + 1)):
@@ -153,6 +155,18 @@ def _items(decoder: json.JSONDecoder, text: str, start: int) -> Generator[tuple[
         elif not text.startswith("]", end):
             raise json.JSONDecodeError("Expecting ',' delimiter", text, end)
     return end + 1
+
+
+def _decode(text: str, start: int) -> tuple[object, int]:
+    """One value, and where it ends."""
+    count = itertools.count(1)
+
+    def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if next(count) > _MOST_ITEMS:
+            raise InputError(_TOO_MANY_ITEMS)
+        return _without_repeated_keys(pairs)
+
+    return json.JSONDecoder(object_pairs_hook=make_object).raw_decode(text, start)
 
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
