@@ -1,9 +1,6 @@
 """Full disks, closed streams, escapes and Ctrl-C, in a process of the program's own."""
 
 import json
-import os
-import resource
-import signal
 import subprocess
 import sys
 
@@ -15,28 +12,23 @@ PROGRAM = [sys.executable, "-m", "tatagen"]
 WELLS = ROOT / "examples" / "wells.csv"
 
 
+def in_shell(script, *arguments):
+    """Runs the program as the script's "$@"."""
+    return subprocess.run(["sh", "-c", script, "sh", *PROGRAM, *arguments], capture_output=True, text=True)
+
+
 @pytest.mark.parametrize("unbuffered", ["1", ""])
 def test_output_that_is_cut_short_fails(tmp_path, unbuffered):
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
-
-    environment = {**os.environ, "PYTHONUNBUFFERED": unbuffered, "PYTHONDONTWRITEBYTECODE": "1"}
-    with (tmp_path / "out").open("w") as out:
-        ended = subprocess.run(
-            [*PROGRAM, "describe", SAMPLE / "test.json"],
-            **{"stdout": out, "stderr": subprocess.PIPE, "env": environment, "preexec_fn": limit_files},
-        )
+    script = f'ulimit -f 1; PYTHONDONTWRITEBYTECODE=1 PYTHONUNBUFFERED={unbuffered} "$@" > {tmp_path / "out"}'
+    ended = in_shell(script, "describe", SAMPLE / "test.json")
     assert (ended.returncode, ended.stderr) == (
         1,
-        b"tatagen: Standard output was cut short: File too large.\n",
+        "tatagen: Standard output was cut short: File too large.\n",
     )
 
 
 def closed(stream, *arguments):
-    return subprocess.run(
-        [*PROGRAM, *arguments], capture_output=True, text=True, preexec_fn=lambda: os.close(stream)
-    )
+    return in_shell(f'"$@" {stream}>&-', *arguments)
 
 
 @pytest.mark.parametrize(("stream", "file", "name"), [(0, "-", "input"), (1, WELLS, "output")])
@@ -100,6 +92,7 @@ def slowly(*arguments, quickly=describe.describe, **options):
         print("Tidied up.")
 
 describe.describe = slowly
+signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.exit(main.main(sys.argv[2:]))
 """
 
@@ -109,8 +102,8 @@ def test_a_ctrl_c_that_is_swallowed_still_ends_the_command_and_lets_it_tidy_up(t
     (out := tmp_path / "out").write_text("Kept.")
     ended = subprocess.run(
         [sys.executable, "-c", SWALLOWING, swallower, "describe", WELLS, "--out", out],
-        **{"capture_output": True, "text": True},
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        capture_output=True,
+        text=True,
     )
     assert (ended.returncode, ended.stdout, ended.stderr, out.read_text()) == (
         130,
