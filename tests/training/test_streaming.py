@@ -3,9 +3,12 @@
 import collections
 import dataclasses
 import itertools
+from pathlib import Path
 
 import numpy as np
 import pytest
+import seqio
+import tensorflow as tf
 from etils import epath
 
 from tatagen import workflows
@@ -13,7 +16,7 @@ from tatagen.errors import InputError
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tasks import reading
 from tatagen.training import streaming
-from tatagen.training.bookmarks import Bookmarks
+from tatagen.training.bookmarks import Bookmark, Bookmarks, Cursor
 from tatagen.training.packing import Group
 from tatagen.training.recipe import Recipe
 from tatagen.training.schedule import Source
@@ -137,6 +140,26 @@ def test_a_changed_corpus_is_refused_but_for_a_run_that_begins_again(tmp_path):
 def test_a_corpus_that_has_gone_is_an_error_and_no_endless_loop(tmp_path):
     with pytest.raises(InputError, match="no longer gives any"):
         schedule(tmp_path, Numbers(sizes=(0, 0))).batches()
+
+
+def test_a_stored_position_still_opens():
+    stored = Bookmarks(epath.Path(Path(__file__).parents[1] / "stored" / "streamed_run")).rewind(13)
+    assert stored == Bookmark(step=12, window=3, cursors=(Cursor(0, 0), Cursor(2, 20)), sha256="0" * 64)
+
+
+def test_a_task_that_never_ends_and_takes_no_seed_trains_for_steps_but_not_epochs(vocabulary_file, tmp_path):
+    def rows(split, shuffle_files):
+        return tf.data.Dataset.from_tensors({"inputs": [5, 1], "targets": [6] * 600}).repeat()
+
+    feature = seqio.Feature(seqio.SentencePieceVocabulary(str(vocabulary_file)))
+    source = seqio.FunctionDataSource(rows, ["train", "validation"])
+    seqio.TaskRegistry.add("endless", source, {"inputs": feature, "targets": feature})
+    macros = {"MIXTURE_OR_TASK_NAME": "endless", "MODEL_DIR": tmp_path}
+    examples = read_training_examples(load_experiment([], macros), load_vocabulary(vocabulary_file))
+    batches = make_schedule(load_experiment([], {**macros, "FINETUNE_STEPS": 3}), examples).batches()
+    assert [batch.decoder_target_tokens[0, -2:].tolist() for batch in batches] == [[6, 1]] * 3
+    with pytest.raises(InputError, match="Set FINETUNE_STEPS"):
+        make_schedule(load_experiment([], macros), examples)
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import seqio
-from jaxtyping import Array
 from t5x import metrics, models
 
 from tatagen.errors import InputError
@@ -21,6 +20,7 @@ from tatagen.inference.guides import Guide, Rules, from_features
 from tatagen.model.architecture import Params
 from tatagen.model.dropout import NO_DROPOUT, Dropout
 from tatagen.model.network import T5
+from tatagen.model.shapes import Array
 from tatagen.model.vocabulary import UNKNOWN_ID, Vocabulary
 from tatagen.tables import Example
 from tatagen.tasks.guided import GuidedConverter

@@ -5,14 +5,13 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from etils import epath
 from t5x import infer
 
 from tatagen.inference.decoding import Output
 from tatagen.inference.generate import as_output
 from tatagen.model.vocabulary import Vocabulary
 from tatagen.tables import Example, Prediction, format_predictions
-from tatagen.tables.data_files import write_anywhere
+from tatagen.tables.data_files import any_path, write_anywhere
 from tatagen.tables.predictions import T5X_TASK_FILE
 from tatagen.tasks.guided import table_of_record
 
@@ -31,7 +30,7 @@ def write_chunk(
     not_held_out: str | None,
 ) -> None:
     """Another project's task may have no ids, and its rows are then named by their file and place."""
-    file, lines = epath.Path(path), []
+    file, lines = any_path(path), []
     for index, (record, found) in enumerate(zip(task_ds.as_numpy_iterator(), inferences[0], strict=True)):
         name = record["id"].decode() if "id" in record else f"{file.name}-{index}"
         if mode == "score":
@@ -40,13 +39,13 @@ def write_chunk(
         else:
             example = dataclasses.replace(table_of_record(record), id=name)
             lines.append(format_predictions([predict(example, as_output(found, vocabulary))]))
-    file.write_text("".join(lines))
+    file.write_bytes("".join(lines).encode())
 
 
 def merge(output_dir: str, output_fname: str, tmp_dir: str, step: int | None) -> None:
     """T5X writes a file for each task. This also keeps one that holds them all."""
     infer.merge_chunks_to_file(output_dir, output_fname, tmp_dir, step)
-    folder = epath.Path(output_dir)
+    folder = any_path(output_dir)
     for mode, name in _MERGED_FILES.items():
         files = (
             path for path in folder.iterdir() if (m := T5X_TASK_FILE.fullmatch(path.name)) and m[1] == mode

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Int
+
+from tatagen.model.shapes import Int
 
 Tokens = tuple[int, ...]
 Ids = Int[np.ndarray, "rows length"]

@@ -6,26 +6,25 @@ import logging
 import os
 import re
 from collections.abc import Callable
-from pathlib import Path
 
 import filelock
-from etils import epath
 
 from tatagen.errors import InputError, require
 from tatagen.files import is_remote, local_cache_folder
 from tatagen.model.architecture import Architecture
 from tatagen.model.hub import ModelFiles
 from tatagen.model.pretrained import Model, check_fit, check_not_too_small
+from tatagen.model.stored_vocabulary import VOCABULARY_FILES, vocabulary_in
 from tatagen.model.t5x_checkpoints import export_t5x
 from tatagen.model.t5x_folder import best_checkpoint, find_beside, is_t5x_path, read_record
 from tatagen.model.vocabulary import (
-    ADDED_TOKENS_FILE,
     DEFAULT_VOCABULARY,
     MODEL_FILE,
     Vocabulary,
     load_vocabulary,
 )
-from tatagen.tables.data_files import local_copies
+from tatagen.storage.checksums import verify
+from tatagen.tables.data_files import any_path, local_copies
 from tatagen.workflows.experiment import Weights, load_experiment
 from tatagen.workflows.gin_macros import config_root
 from tatagen.workflows.models import check_vocabulary, initial_model, named_vocabulary
@@ -102,7 +101,9 @@ def t5x_start(checkpoint: str, weights: Weights) -> Start:
         )
     architecture = record.architecture if record else weights.named_architecture()
     weights.check_architecture(architecture, checkpoint)
-    vocabulary = _load_folder(beside.parent) if beside else _load(str(named))
+    if beside:
+        verify(beside.parent, lambda name: name in VOCABULARY_FILES)
+    vocabulary = vocabulary_in(beside.parent) if beside else _load(str(named))
     if not beside:
         check_not_too_small(vocabulary, architecture, checkpoint)
     elif not (named and is_remote(named)):
@@ -130,10 +131,5 @@ def published_architecture(name: str) -> Architecture:
 
 
 def _load(source: str) -> Vocabulary:
-    path = epath.Path(source)
+    path = any_path(source)
     return load_vocabulary(local_copies([path]) / path.name if is_remote(source) else source)
-
-
-def _load_folder(folder: epath.Path) -> Vocabulary:
-    files = [folder / name for name in (MODEL_FILE, ADDED_TOKENS_FILE) if (folder / name).exists()]
-    return load_vocabulary(local_copies(files) if is_remote(folder) else Path(folder))

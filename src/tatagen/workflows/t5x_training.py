@@ -16,6 +16,7 @@ from tatagen.files import parse_versioned
 from tatagen.metrics.stata.card import CARD_FILE
 from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x_folder import RECORD_FILE, Record, read_record
+from tatagen.storage.checksums import write_checksums
 from tatagen.t5x.batches import DevBatches, TrainingBatches, empty_part, host_part
 from tatagen.t5x.checkpoints import latest_step, remove_unfinished
 from tatagen.t5x.model import T5XModel
@@ -139,7 +140,7 @@ def _run() -> _Run:
 @functools.lru_cache(maxsize=1)
 def _prepare(config: str) -> _Run:
     """Gin calls for each argument in turn, and one configuration is prepared once."""
-    experiment, folder = t5x_job.experiment(), epath.Path(model_dir())
+    experiment, folder = t5x_job.experiment(), any_path(model_dir())
     recipe, weights = experiment.recipe, experiment.weights
     if (folder / "run.json").exists():
         raise InputError(f"MODEL_DIR {folder} is a run of the built-in engine. Name a new folder.")
@@ -208,6 +209,7 @@ def _write_records(run: _Run) -> None:
     write_anywhere(run.folder / RECORD_FILE, Record(run.start.architecture, macros).to_json().encode())
     for name, content in run.start.vocabulary.files().items():
         write_anywhere(run.folder / name, content)
+    write_checksums(run.folder, run.start.vocabulary.files())
     # A run that goes on keeps its card, and with it any calibration.
     if run.examples.card and not run.steps_done:
         card = inherit_tables(run.examples.card, run.experiment.weights.initial_checkpoint_path)
