@@ -1,6 +1,6 @@
 """tatagen's training speed on a tokenised job, on whatever devices JAX finds.
 
-With `--random-weights` this needs only JAX, Flax, Optax and jaxtyping, and `src` on PYTHONPATH:
+With `--random-weights` this needs only JAX, Flax and Optax, and `src` on PYTHONPATH:
 
     python benchmarks/speed/train_tatagen.py train_flan.json --random-weights \
         --set dtype=bfloat16 batch_size=64 scan_layers=true

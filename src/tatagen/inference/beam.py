@@ -4,10 +4,10 @@ import dataclasses
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array
 
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.search import Adjust, Hypotheses, Move, SearchState, append
+from tatagen.model.shapes import Array
 from tatagen.model.special_ids import SpecialIds
 
 

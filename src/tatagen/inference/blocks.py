@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Int
+
+from tatagen.model.shapes import Int
 
 _SHORTEST_ROW = 64
 # Attention costs the square of a row's length, but shorter rows than this pack badly.

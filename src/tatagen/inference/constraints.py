@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Int
 
 from tatagen.inference.guides import Guide, Rules
 from tatagen.inference.number_trie import DEAD, NEVER, OPEN, read
 from tatagen.inference.search import Written
 from tatagen.inference.spelling import END_CLASS
+from tatagen.model.shapes import Array, Bool, Int
 
 
 class Track(NamedTuple):

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Int
 
 from tatagen.errors import InputError
 from tatagen.inference.beam import BeamSearch
@@ -23,6 +22,7 @@ from tatagen.inference.slots import Encoded, Entry, Size, SlotMachine, pages_for
 from tatagen.model.architecture import Architecture, Params
 from tatagen.model.network import T5, Computation
 from tatagen.model.pretrained import Model
+from tatagen.model.shapes import Array, Bool, Int
 from tatagen.model.special_ids import T5_IDS, SpecialIds
 from tatagen.model.vocabulary import Vocabulary
 from tatagen.progress import progress

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Int
 
 from tatagen.inference.number_trie import NumberTrie
+from tatagen.model.shapes import Int
 
 
 class Rules(NamedTuple):

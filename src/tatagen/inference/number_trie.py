@@ -6,9 +6,9 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Int
 
 from tatagen.inference.spelling import NO_SYMBOL, SYMBOLS, spell
+from tatagen.model.shapes import Array, Int
 from tatagen.tables.numerals import Numeral
 
 # The nodes outside a number. Each is known by what was last written.

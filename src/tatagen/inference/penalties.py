@@ -1,7 +1,8 @@
 """Changes to a model's scores before a token is chosen."""
 
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int
+
+from tatagen.model.shapes import Array, Bool, Float, Int
 
 Scores = Float[Array, "*batch vocab"]
 NOT_FORCED = -1

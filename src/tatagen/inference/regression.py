@@ -8,12 +8,12 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array
 
 from tatagen.inference.blocks import power_of_two
 from tatagen.model.architecture import Params
 from tatagen.model.network import T5, Computation
 from tatagen.model.pretrained import Model
+from tatagen.model.shapes import Array
 from tatagen.progress import progress
 
 _SHORTEST = 128

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float, Int, UInt32
 
 from tatagen.inference.penalties import Scores
+from tatagen.model.shapes import Array, Bool, Float, Int, UInt32
 from tatagen.model.special_ids import SpecialIds
 
 Written = Int[Array, "batch n length"]

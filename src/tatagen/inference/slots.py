@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Int, UInt32
 
 from tatagen.inference import constraints
 from tatagen.inference.decoding import Decoding
@@ -17,6 +16,7 @@ from tatagen.inference.search import Search, SearchState
 from tatagen.model.architecture import Params
 from tatagen.model.memory import Cache, KeysAndValues, Memory
 from tatagen.model.network import T5
+from tatagen.model.shapes import Array, Bool, Int, UInt32
 
 PAGE_LENGTH = 64
 

@@ -6,7 +6,6 @@ import unicodedata
 from typing import NamedTuple
 
 import numpy as np
-import sentencepiece
 
 from tatagen.model.vocabulary import EOS_ID, UNKNOWN_ID, Vocabulary
 from tatagen.tables import LANGUAGES
@@ -66,7 +65,7 @@ class Spelling:
 
     def __init__(self, vocabulary: Vocabulary, rows: int) -> None:
         vocabulary.require_t5_ids("Constrained decoding")
-        pieces = sentencepiece.SentencePieceProcessor(model_proto=vocabulary.proto)
+        pieces = vocabulary.pieces
         spelt = [spell(_text_of(piece)) for piece in pieces.id_to_piece(list(range(vocabulary.num_pieces)))]
         spelt += ["#"] * (rows - len(spelt))
         for token, index in vocabulary.added_tokens.items():

@@ -10,7 +10,8 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import struct
-from jaxtyping import Array, UInt32
+
+from tatagen.model.shapes import Array, UInt32
 
 _GOLDEN_RATIO = np.uint32(0x9E3779B9)
 

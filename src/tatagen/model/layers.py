@@ -4,13 +4,13 @@ import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from flax.linen.partitioning import param_with_axes
-from jaxtyping import Array, Float, Int
 
 from tatagen.model.architecture import Architecture
 from tatagen.model.computation import Computation
 from tatagen.model.dropout import Dropout
 from tatagen.model.memory import Heads, KeysAndValues, attend_to_pages
 from tatagen.model.products import bfloat16_product
+from tatagen.model.shapes import Array, Float, Int
 
 Hidden = Float[Array, "batch length embed"]
 

@@ -3,7 +3,8 @@
 import jax
 import jax.numpy as jnp
 from flax import struct
-from jaxtyping import Array, Bool, Float, Int
+
+from tatagen.model.shapes import Array, Bool, Float, Int
 
 Heads = Float[Array, "batch heads length kv"]
 KeysAndValues = tuple[Heads, Heads]

@@ -19,7 +19,6 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import traverse_util
-from jaxtyping import Array, Bool, Float, Int
 
 from tatagen.model.architecture import Architecture, Params
 from tatagen.model.computation import Computation
@@ -27,6 +26,7 @@ from tatagen.model.dropout import NO_DROPOUT, Dropout
 from tatagen.model.layers import Attention, Dense, Embedder, Hidden, Mlp, RMSNorm, project
 from tatagen.model.memory import Cache, KeysAndValues, Memory
 from tatagen.model.position_bias import PositionBias
+from tatagen.model.shapes import Array, Bool, Float, Int
 
 Ids = Int[Array, "batch length"]
 

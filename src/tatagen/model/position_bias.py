@@ -4,9 +4,9 @@ import flax.linen as nn
 import jax.numpy as jnp
 import numpy as np
 from flax.linen.partitioning import param_with_axes
-from jaxtyping import Array, Float, Int
 
 from tatagen.model.architecture import Architecture
+from tatagen.model.shapes import Array, Float, Int
 
 
 def position_buckets(

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float
+
+from tatagen.model.shapes import Array, Float
 
 _CPU_INFO = Path("/proc/cpuinfo")
 

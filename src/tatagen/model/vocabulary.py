@@ -46,13 +46,13 @@ class Vocabulary:
         import sentencepiece  # Here, because the engine runs without it: see `tatagen doctor --run`.
 
         self.path, self.name, self.proto = path.absolute(), name, path.read_bytes()
-        self._pieces = sentencepiece.SentencePieceProcessor()
+        self.pieces = sentencepiece.SentencePieceProcessor()
         try:
-            self._pieces.LoadFromSerializedProto(self.proto)
+            self.pieces.LoadFromSerializedProto(self.proto)
         except RuntimeError as error:
             raise InputError(f"{name} is not a SentencePiece model. Give a {MODEL_FILE} file.") from error
-        self.special = special_ids(self._pieces, config or {}, name)
-        self.num_pieces: int = self._pieces.vocab_size()
+        self.special = special_ids(self.pieces, config or {}, name)
+        self.num_pieces: int = self.pieces.vocab_size()
         self.added_tokens = {
             token: index
             for token, index in (added_tokens or {}).items()
@@ -87,11 +87,11 @@ class Vocabulary:
     def sentinel_pieces(self) -> tuple[int, ...]:
         """The sentinels that are pieces of the model, as mT5's are. T5's follow its last piece."""
         names = (f"{start}<extra_id_{n}>" for n in range(NUM_SENTINELS) for start in ("", "▁"))
-        return tuple(index for index in map(self._pieces.piece_to_id, names) if index != self.special.unknown)
+        return tuple(index for index in map(self.pieces.piece_to_id, names) if index != self.special.unknown)
 
     def sentinel(self, number: int) -> int:
         """The id of `<extra_id_N>`: a piece in mT5, and counted down from after the pieces in T5."""
-        pieces = (self._pieces.piece_to_id(f"{start}<extra_id_{number}>") for start in ("▁", ""))
+        pieces = (self.pieces.piece_to_id(f"{start}<extra_id_{number}>") for start in ("▁", ""))
         after_pieces = self.num_pieces + NUM_SENTINELS - 1 - number
         return next((index for index in pieces if index != self.special.unknown), after_pieces)
 
@@ -106,11 +106,11 @@ class Vocabulary:
     def begins(self, other: "sentencepiece.SentencePieceProcessor") -> bool:
         """Whether another model has these pieces at these ids, whatever it has after them."""
         ids = list(range(self.num_pieces))
-        return other.vocab_size() >= len(ids) and other.id_to_piece(ids) == self._pieces.id_to_piece(ids)
+        return other.vocab_size() >= len(ids) and other.id_to_piece(ids) == self.pieces.id_to_piece(ids)
 
     def encode(self, text: str) -> list[int]:
         """The text's ids, without an end token."""
-        return list(self._pieces.encode(text))
+        return list(self.pieces.encode(text))
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text up to the end token. Unknown tokens are left out, as Transformers leaves them."""
@@ -121,7 +121,7 @@ class Vocabulary:
         parts: list[str] = []
         for is_added, run in itertools.groupby(kept, key=added.__contains__):
             members = list(run)
-            parts += [added[index] for index in members] if is_added else [self._pieces.decode(members)]
+            parts += [added[index] for index in members] if is_added else [self.pieces.decode(members)]
         return " ".join(word for part in parts for word in part.split(" ") if word)
 
     def require_t5_ids(self, work: str) -> None:

@@ -5,11 +5,11 @@ from typing import Any, Protocol
 
 import jax.numpy as jnp
 import optax
-from jaxtyping import Array, Float
 
 from tatagen.model.architecture import Params
 from tatagen.model.dropout import NO_DROPOUT, Dropout
 from tatagen.model.network import T5
+from tatagen.model.shapes import Array, Float
 from tatagen.training.packing import Batch
 
 Scalar = Float[Array, ""]

@@ -11,12 +11,12 @@ import jax.numpy as jnp
 import numpy as np
 import optax
 from jax.tree_util import Partial
-from jaxtyping import Array, Float
 
 from tatagen.model.architecture import Architecture, Params
 from tatagen.model.dropout import Dropout
 from tatagen.model.network import T5, abstract_params
 from tatagen.model.products import cpu_multiplies_bfloat16
+from tatagen.model.shapes import Array, Float
 from tatagen.training.loss import CrossEntropy, Objective
 from tatagen.training.optimizers import learning_rates, make_optimizer
 from tatagen.training.packing import Batch, RowShape, make_batch
@@ -80,8 +80,9 @@ class Trainer:
         self._measure_as(architecture, objective)
 
     def initial_state(self, params: Params) -> TrainState:
-        # A copy, because each update overwrites the state that it is given.
-        placed = jax.device_put(params, self._shardings.params, may_alias=False)
+        # A copy, because each update overwrites the state that it is given. It is made from the host, since
+        # JAX reuses an array's own buffer when it spreads that over more devices.
+        placed = jax.device_put(jax.device_get(params), self._shardings.params, may_alias=False)
         return TrainState(
             placed, jax.jit(self._optimizer.init, out_shardings=self._shardings.optimizer)(placed)
         )

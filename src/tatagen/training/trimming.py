@@ -14,9 +14,9 @@ import jax
 import numpy as np
 from flax import traverse_util
 from jax.tree_util import Partial
-from jaxtyping import Float, Int
 
 from tatagen.model.architecture import Architecture, Params
+from tatagen.model.shapes import Float, Int
 from tatagen.training.loss import Objective, Regression, sampled_cross_entropy
 from tatagen.training.packing import Batch, Group
 from tatagen.training.recipe import Recipe
