@@ -2,11 +2,16 @@ import importlib.machinery
 import importlib.metadata
 import importlib.util
 import sys
+import tomllib
 from pathlib import Path
 
+import jax
 import pytest
+from packaging.requirements import Requirement
 
 from tatagen.workflows.installation import diagnose
+
+from support import ROOT
 
 SOURCES = {"t5x": "train.py", "airio": "core.py", "jestimator": "amos.py"}
 EXTRA = ("fiddle", "cached-property", "grain", "clu")
@@ -76,6 +81,50 @@ def test_jestimator_from_pypi_is_told_from_that_of_its_repository(install, tmp_p
 def test_a_required_tpu_that_is_missing_gives_status_1(cli):
     status, output, _ = cli("doctor", "--require=tpu")
     assert (status, "cpu, and no TPU" in output) == (1, True)
+
+
+def test_the_cpu_does_not_stand_in_for_the_platform_that_is_named():
+    jax.devices()  # Started on the CPU alone, as when CUDA is named and no GPU is visible.
+    jax.config.update("jax_platforms", "cuda")
+    try:
+        assert "JAX_PLATFORMS is cuda" in problems()["devices"]
+    finally:
+        jax.config.update("jax_platforms", "cpu")
+
+
+def test_gcloud_is_optional_unless_it_is_required(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "gcloud" not in problems()
+    assert problems(required=["gcloud"])["gcloud"] == "not on PATH"
+    (tmp_path / "gcloud").touch(mode=0o755)
+    assert "gcloud" not in problems(required=["gcloud"])
+
+
+@pytest.mark.parametrize(
+    ("names", "clashing"),
+    [
+        ("jax_cuda13_plugin nvidia-nccl-cu13 nvidia-cudnn-cu13 nvidia-cublas nvidia-cublas-cu12", None),
+        ("jax_cuda12_plugin nvidia-nccl-cu12 nvidia_nccl_cu13", "nvidia-nccl-cu12, nvidia-nccl-cu13"),
+        ("nvidia-cudnn-cu12 nvidia-cudnn-cu13", "nvidia-cudnn-cu12, nvidia-cudnn-cu13"),
+        ("jax_cuda12_plugin jax_cuda13_plugin", "jax-cuda12-plugin, jax-cuda13-plugin"),
+    ],
+)
+def test_packages_for_two_versions_of_cuda_are_named(names, clashing, tmp_path, monkeypatch):
+    for name in names.split():
+        (record := tmp_path / f"{name.replace('-', '_')}-1.0.dist-info").mkdir()
+        (record / "METADATA").write_text(f"Name: {name}\nVersion: 1.0\n")
+    found = list(importlib.metadata.distributions(path=[str(tmp_path)]))
+    jax.devices()  # JAX looks for its plug-ins among the distributions when it starts.
+    monkeypatch.setattr(importlib.metadata, "distributions", lambda **options: found)
+    assert problems().get("CUDA") == (clashing and f"packages for two versions of CUDA clash: {clashing}")
+
+
+def test_the_gpu_extra_and_every_pytorch_that_the_extras_allow_take_cuda_13():
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    assert [Requirement(line).extras for line in extras["gpu"]] == [{"cuda13"}]
+    torches = [one for lines in extras.values() for one in map(Requirement, lines) if one.name == "torch"]
+    # PyTorch 2.10.0 is the last whose metadata asks for nvidia-nccl-cu12.
+    assert torches and not any(one.specifier.contains("2.10.0") for one in torches)
 
 
 def test_the_config_path_is_all_that_is_printed(cli):

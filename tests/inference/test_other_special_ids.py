@@ -117,7 +117,7 @@ def test_an_export_keeps_the_ids(madlad, tmp_path):
     tokenizer = transformers.AutoTokenizer.from_pretrained(tmp_path)
     short, ids = tokenizer(["<2fr> ж", f"<2fr>  {TEXTS[2]} "], padding=True).input_ids
     assert (ids, short[-1]) == (encoded(folder, f" {TEXTS[2]} "), PAD)
-    plain = {"repetition_penalty": 1.0}
+    plain = {"repetition_penalty": 1.0, "max_length": None, "max_new_tokens": LIMIT}
     assert theirs(transformers_model(tmp_path), ids, **plain) == theirs(peer, ids)
     assert import_model(tmp_path).vocabulary.special == import_model(folder).vocabulary.special
 

@@ -58,7 +58,7 @@ def add_sentinels(path):
 def like_mt5(tmp_path_factory):
     folder = tmp_path_factory.mktemp("like_mt5")
     path = write_vocabulary(
-        folder / "spiece.model", pieces=PIECES + 256, byte_fallback=True, user_defined_symbols=["<"]
+        folder / "spiece.model", pieces=PIECES + 256, byte_fallback=True, user_defined_symbols=["<", ">"]
     )
     return exported(add_sentinels(path), folder / "export", spare_rows=12)
 

@@ -1,19 +1,24 @@
 """What is installed and found on this machine, and what to do about each thing that is not."""
 
+import collections
 import dataclasses
 import importlib.metadata
 import importlib.util
 import os
 import platform
+import re
 import shutil
 from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import tatagen
 from tatagen.errors import InputError
 from tatagen.files import PathLike, cache_folder, check_writable, is_remote
 from tatagen.tables import read_folder
+
+if TYPE_CHECKING:
+    import jax
 
 _LIBRARIES = (
     *("jax", "jaxlib", "flax", "optax", "orbax-checkpoint", "numpy", "sentencepiece", "sacrebleu"),
@@ -21,7 +26,8 @@ _LIBRARIES = (
     *("safetensors", "huggingface-hub"),
 )
 _EXTRAS = {
-    "gpu": (("jax-cuda12-plugin",), "NVIDIA GPUs"),
+    "gpu": (("jax-cuda13-plugin",), "NVIDIA GPUs"),
+    "gpu-cuda12": (("jax-cuda12-plugin",), "older NVIDIA GPUs and drivers"),
     "tpu": (("libtpu",), "a TPU VM, and `tatagen tpu fit`"),
     "torch": (("torch",), "models that come only as pytorch_model.bin"),
     "neural": (("torch", "transformers"), "FactKB and BERTScore"),
@@ -33,6 +39,8 @@ _T5X_SOURCES = {
     "airio": ("core.py", "https://github.com/google/airio"),
     "jestimator": ("amos.py", "https://github.com/google-research/jestimator"),
 }
+# These packages put the same files in the same place, whichever version of CUDA they are for.
+_FOR_ONE_CUDA = re.compile(r"(?:nvidia-(nccl|cudnn|nvshmem|cusparselt)-cu|(jax)-cuda)(\d+)(?:-plugin)?")
 _Status = Literal["ok", "absent", "problem"]
 
 
@@ -47,23 +55,42 @@ class Finding:
 
 
 def diagnose(data: PathLike | None = None, required: Collection[str] = ()) -> list[Finding]:
-    """Checks the versions, devices, extras, T5X, cache and data folder, offline.
+    """Checks the versions, devices, extras, T5X, gcloud, cache and data folder, offline.
 
     Args:
         data: The data folder. By default, `TATAGEN_DATA`.
-        required: Which of `t5x`, `tpu` and `gpu` it is a problem to be without.
+        required: Which of `t5x`, `tpu`, `gpu` and `gcloud` it is a problem to be without.
     """
     # Someone who has T5X means to run it, and it does not start without the rest.
     t5x_status: _Status = "problem" if "t5x" in required or _source_folder("t5x") else "absent"
+    # Only one of the two for GPUs is shown, so that no one is advised to add the other.
+    hidden = "gpu" if _version("jax-cuda12-plugin") else "gpu-cuda12"
     return [
         Finding("tatagen", "ok", f"{tatagen.__version__}, on Python {platform.python_version()}"),
         *_libraries(),
-        _devices(required),
-        *(_extra(name, t5x_status if name == "t5x" else "absent") for name in _EXTRAS),
+        *diagnose_devices(required),
+        *(_extra(name, t5x_status if name == "t5x" else "absent") for name in _EXTRAS if name != hidden),
         *(_t5x_source(name, t5x_status) for name in _T5X_SOURCES),
+        _gcloud("problem" if "gcloud" in required else "absent"),
         _cache(),
         _data(data or os.environ.get("TATAGEN_DATA")),
     ]
+
+
+def diagnose_devices(required: Collection[str] = ()) -> list[Finding]:
+    """The part of `diagnose` that needs only JAX."""
+    return [*_cuda_clash(), _devices(required)]
+
+
+def local_devices() -> "list[jax.Device]":
+    """This host's. JAX's CPU is started too, to compare them with, even if JAX_PLATFORMS leaves it out."""
+    import jax
+
+    if (named := jax.config.values["jax_platforms"]) and "cpu" not in named.split(","):
+        jax.config.update("jax_platforms", f"{named},cpu")
+        if jax.default_backend() == "cpu":
+            raise InputError(f"JAX_PLATFORMS is {named}, and JAX finds no such device.")
+    return jax.local_devices()
 
 
 def library_versions() -> dict[str, str]:
@@ -89,12 +116,25 @@ def _libraries() -> Iterator[Finding]:
         yield Finding("tensorflow-cpu", "problem", "shares its files with tensorflow", remedy)
 
 
+def _cuda_clash() -> Iterator[Finding]:
+    builds = collections.defaultdict(set)
+    for distribution in importlib.metadata.distributions():
+        name = (distribution.metadata["Name"] or "").lower().replace("_", "-")
+        if match := _FOR_ONE_CUDA.fullmatch(name):
+            builds[match[1] or match[2]].add(name)
+    if clashing := sorted(name for names in builds.values() if len(names) > 1 for name in names):
+        remedy = (
+            "Removing one would damage the other. Make a new environment with the `gpu` extra, whose CUDA 13 "
+            "is PyTorch's too, or with `gpu-cuda12` and 'torch<2.11'."
+        )
+        detail = f"packages for two versions of CUDA clash: {', '.join(clashing)}"
+        yield Finding("CUDA", "problem", detail, remedy)
+
+
 def _devices(required: Collection[str]) -> Finding:
     try:
-        import jax
-
-        devices = jax.local_devices()
-    except (ImportError, RuntimeError) as error:
+        devices = local_devices()
+    except (ImportError, RuntimeError, InputError) as error:
         cause = str(error).partition("\n")[0]
         return Finding(
             "devices", "problem", cause, "Install the extra for this hardware, or set JAX_PLATFORMS=cpu."
@@ -107,7 +147,10 @@ def _devices(required: Collection[str]) -> Finding:
             )
             return Finding("devices", "problem", f"{detail}, and no {kind.upper()}", remedy)
     if devices[0].platform == "cpu" and shutil.which("nvidia-smi"):
-        remedy = "If this machine has a GPU, install the `gpu` extra and unset JAX_PLATFORMS."
+        remedy = (
+            "If this machine has a GPU, install the `gpu` extra (`gpu-cuda12` with a driver before 580), "
+            "and unset JAX_PLATFORMS."
+        )
         return Finding("devices", "absent", f"{detail}, though NVIDIA's tools are installed", remedy)
     return Finding("devices", "ok", detail)
 
@@ -144,6 +187,14 @@ def _is_from_an_index(package: str, folder: Path) -> bool:
     """An installer leaves a record of itself, and one of the origin unless that was an index."""
     found = importlib.metadata.distributions(name=package, path=[os.fspath(folder.parent)])
     return any(entry.read_text("INSTALLER") and not entry.read_text("direct_url.json") for entry in found)
+
+
+def _gcloud(if_missing: _Status) -> Finding:
+    """It is not run, since it would look for a metadata server and for updates."""
+    if path := shutil.which("gcloud"):
+        return Finding("gcloud", "ok", path)
+    remedy = "`tatagen tpu launch` needs it. Install the Google Cloud CLI, and run `gcloud auth login`."
+    return Finding("gcloud", if_missing, "not on PATH", remedy)
 
 
 def _cache() -> Finding:

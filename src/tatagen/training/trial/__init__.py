@@ -1,0 +1,1 @@
+"""What `tatagen doctor --run` does with the engine. It needs only JAX, Flax, Optax, Orbax and NumPy."""
