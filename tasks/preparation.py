@@ -105,7 +105,7 @@ def _prepare(
     checksums = checksums_of(
         files | {f"{kind} blueprints, {split}": data for split, (_, data) in plans.items()}
     )
-    # Preparing takes seconds, so with a cache in a bucket each host keeps a copy of its own.
+    # Preparing is quick, so with a cache in a bucket each host keeps a copy of its own.
     shelf = local_cache_folder() if is_remote(cache) else Path(any_path(cache))
     key = json.dumps([kind, checksums, str(TatagenTata.VERSION)])
     home = shelf / "tfds" / hashlib.sha256(key.encode()).hexdigest()[:24]

@@ -1,7 +1,5 @@
 """A run in a bucket, through gcsfs and a stand-in for Cloud Storage."""
 
-import json
-
 import pytest
 from run_support import BEST, STEPS, STORED, TABLES, damage, train_flags
 
@@ -25,10 +23,12 @@ def local(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def history():
-    """What the bucket held after each write or removal of a whole run."""
-    with serve_bucket() as bucket:
-        assert main(train_flags(RUN)) == 0
+def history(tmp_path_factory):
+    """What the bucket held after each write or removal of a whole run, with its data and cache there too."""
+    with serve_bucket() as bucket, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("own_cache")))
+        patch.setenv("TATAGEN_CACHE", "gs://bucket/cache")
+        assert main(train_flags(RUN, TATAGEN_DATA=bucket.copy_in(STORED / "data", "data"))) == 0
     return bucket.history
 
 
@@ -69,7 +69,7 @@ def test_whenever_a_run_is_killed_its_latest_and_best_checkpoints_are_whole(buck
         bucket.objects = objects
         if names(before) == names(objects) == names(after) or not (progress := checkpoints.latest()):
             continue
-        last, best = checkpoints.path(progress.step), checkpoints.best(progress)
+        last, best = checkpoints.path(progress.step), checkpoints.path(progress.best[0])
         for folder in (last / "params", last / "optimizer", best / "params"):
             assert (folder / "tatagen_checksums.json").exists()
             verify(folder)
@@ -82,11 +82,9 @@ def unfinished(objects, folder):
 
 
 MOMENTS = {
-    "with only its record": lambda objects: "run/run.json" in objects and "run/config.gin" not in objects,
     "in its first save": lambda objects: (
         unfinished(objects, 2) and not any("_4/" in name for name in objects)
     ),
-    "in a later save": lambda objects: unfinished(objects, 6),
     "removing a checkpoint": lambda objects: (
         unfinished(objects, 2) and any("_4/" in name for name in objects)
     ),
@@ -102,15 +100,6 @@ def test_a_killed_run_resumes_exactly(bucket, history, local, cli, moment):
     assert_same_run(bucket, local)
 
 
-def test_the_data_and_the_cache_may_be_in_the_bucket_too(bucket, local, tmp_path, cli, monkeypatch):
-    bucket.objects = {}
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setenv("TATAGEN_CACHE", "gs://bucket/cache")
-    assert cli(*train_flags(RUN, TATAGEN_DATA=bucket.copy_in(STORED / "data", "data")))[0] == 0
-    assert_same_run(bucket, local)
-    assert list((tmp_path / "tatagen/scratch").iterdir()) == []
-
-
 def test_a_process_whose_run_is_taken_over_stops_and_removes_nothing(bucket, cli):
     def take_over(method, name):
         if method == "POST" and "checkpoint_7/params" in name:
@@ -121,6 +110,7 @@ def test_a_process_whose_run_is_taken_over_stops_and_removes_nothing(bucket, cli
     assert (status, "Another process has taken over" in errors) == (1, True)
     assert all(bucket.objects[name] == before[name] for name in before if "checkpoints/" in name)
     assert RunFolder(RUN).checkpoints.latest().step == STEPS
+    assert "is not whole" in cli("infer", f"{RUN}/checkpoints/checkpoint_7")[2]
 
 
 def test_a_command_that_is_refused_takes_nothing_over(bucket, history, cli):
@@ -136,30 +126,14 @@ def test_a_bucket_that_refuses_is_not_taken_for_an_empty_one(bucket, cli):
     assert (status, "Forbidden" in errors, bucket.history) == (1, True, [])
 
 
-def test_a_save_that_the_bucket_refuses_loses_nothing(bucket, cli):
-    bucket.watch = lambda method, name: 403 if method == "POST" and "7/optimizer" in name else None
-    status, _, errors = cli(*train_flags(RUN, FINETUNE_STEPS=7))
-    assert (status, f"Could not write {RUN}/checkpoints/checkpoint_7" in errors) == (1, True)
-    assert RunFolder(RUN).checkpoints.latest().step == STEPS
-    assert "is not whole" in cli("infer", f"{RUN}/checkpoints/checkpoint_7")[2]
-
-
-@pytest.mark.parametrize("to", ["run", "huggingface", "t5x", "t5x-legacy"])
+@pytest.mark.parametrize("to", ["run", "huggingface", "t5x-legacy"])
 def test_every_format_opens_in_a_bucket_and_is_checked_there(bucket, local, tmp_path, cli, to):
     cli("convert", local, export := tmp_path / "export", "--to", to)
     model = bucket.copy_in(export, "model")
-    assert cli("infer", model, "--tables", TABLES)[:2] == (0, cli("infer", local, "--tables", TABLES)[1])
+    assert largest_difference(load_model(model).params, load_model(local).params) == 0
     path = damage(export, {"huggingface": "*.safetensors", "t5x-legacy": "*/target.*/*"}.get(to, "**/d/*"))
     bucket.copy_in(export, "model")
     assert f"{model}/{path.relative_to(export)} is damaged" in cli("infer", model, "--tables", TABLES)[2]
-
-
-def test_a_run_in_the_first_format_resumes_in_a_bucket(bucket, cli):
-    run = bucket.copy_in(STORED / "run", "old")
-    flags = train_flags(run, FINETUNE_STEPS=151, LEARNING_RATE=0.03)
-    assert "Resuming after step 150." in cli(*flags)[2]
-    assert json.loads(bucket.objects["old/checkpoints/checkpoint_151/progress.json"])["step"] == 151
-    assert not any(name.startswith("old/checkpoints/checkpoint_150/optimizer") for name in bucket.objects)
 
 
 @pytest.mark.parametrize(

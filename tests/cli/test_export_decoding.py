@@ -67,11 +67,8 @@ def test_plain_generate_writes_what_infer_writes(run_with, tmp_path, macros):
 
 @pytest.mark.hub
 def test_so_does_flan_t5(tmp_path):
-    workflows.convert("google/flan-t5-small", run := tmp_path / "run", "run")
-    record = json.loads((run / "run.json").read_text()) | {"macros": {"MAX_NEW_TOKENS": 24}}
-    (run / "run.json").write_text(json.dumps(record))
-    workflows.convert(run, tmp_path / "export")
-    assert their_texts(tmp_path / "export") == our_texts(run)
+    workflows.convert("google/flan-t5-small", tmp_path / "export")
+    assert their_texts(tmp_path / "export") == our_texts("google/flan-t5-small")
 
 
 @pytest.mark.parametrize("to", ["huggingface", "t5x", "t5x-legacy"])

@@ -94,6 +94,11 @@ def test_weights_without_their_progress_can_still_be_named(run, cli):
     assert cli("infer", run / KEPT, "--tables", TABLES)[:2] == expected
 
 
+def test_another_runs_weights_are_not_read_with_this_runs_vocabulary(run, cli):
+    status, _, errors = cli("infer", add_foreign(run, 1), "--tables", TABLES)
+    assert (status, "checkpoint_1 was saved by another run" in errors) == (2, True)
+
+
 def test_training_removes_only_what_it_saved_and_nobody_changed(run, cli):
     add_foreign(run, 1)
     shutil.copytree(run / KEPT / "params", run / "checkpoints/checkpoint_3/params")

@@ -71,6 +71,15 @@ def test_without_a_loss_the_latest_stands_in_with_a_warning(folder, caplog):
     assert "latest stands in" in caplog.text
 
 
+def test_the_latest_does_not_stand_in_for_losses_that_cannot_be_ranked(folder):
+    log_losses(folder, {11: math.nan}, "first")
+    with pytest.raises(InputError, match="diverged"):
+        best_step(folder)
+    log_losses(folder, {9: 1.0}, "second")
+    with pytest.raises(InputError, match="dev losses of first, second"):
+        best_step(folder)
+
+
 def write_history(checkpoint, run_id="ours", dev_losses=()):
     history = {"format_version": 1, "run_id": run_id, "earlier": [], "dev_losses": dict(dev_losses)}
     (checkpoint / "tatagen_history.json").write_text(json.dumps(history))

@@ -65,6 +65,17 @@ def test_an_upload_that_arrives_damaged_stays_unfinished(bucket):
     assert f"folder/{UNFINISHED}" in bucket.objects
 
 
+def test_an_upload_that_the_bucket_refuses_is_reported_and_stays_unfinished(bucket):
+    bucket.watch = lambda method, name: 403 if name == "folder/weights" else None
+    folder = place("gs://bucket/folder")
+    with (
+        pytest.raises(TatagenError, match=f"Could not write {folder}.*Forbidden"),
+        adding_folder(folder) as draft,
+    ):
+        (draft / "weights").write_bytes(b"sound")
+    assert list(bucket.objects) == [f"folder/{UNFINISHED}"]
+
+
 def test_a_folder_in_a_bucket_is_never_written_over(bucket):
     bucket.put("folder/weights", b"theirs")
     with (

@@ -8,6 +8,7 @@ import pytest
 from tatagen import workflows
 from tatagen.blueprints import read_cell_blueprints
 from tatagen.metrics.stata.card import parse_card
+from tatagen.model.t5x_history import read_history
 from tatagen.preprocess.released import read_any_blueprints
 from tatagen.tables import Prediction, read_predictions
 
@@ -55,3 +56,22 @@ def test_scorers():
 
 def test_a_study(tmp_path):
     assert "| grammar | 1 | " in workflows.report([HERE / "study"], out=tmp_path)
+
+
+@pytest.mark.parametrize("folder", ["run_2", "export"])
+def test_weights_with_checksums_write_what_they_wrote(folder):
+    written = workflows.infer(overrides={"MODEL_DIR": HERE / folder}, tables=[TABLES])
+    assert written == read_predictions(HERE / "predictions.jsonl")
+
+
+def test_a_run_of_format_2_resumes(tmp_path, caplog):
+    run = shutil.copytree(HERE / "run_2", tmp_path / "run")
+    workflows.train(
+        [run / "config.gin"], {"MODEL_DIR": run, "TATAGEN_DATA": HERE / "data", "FINETUNE_STEPS": 3}
+    )
+    assert "Resuming after step 2." in caplog.text
+
+
+def test_the_history_of_a_t5x_checkpoint():
+    history = read_history(HERE)
+    assert (history.earlier, list(history.dev_losses)) == ((0, 4), [0, 4])

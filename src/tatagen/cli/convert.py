@@ -9,7 +9,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source",
         metavar="SOURCE",
-        help="a run folder or T5X model folder, a checkpoint of either, a Hugging Face folder or a hub name",
+        help="a run folder or T5X model folder, a checkpoint of either, a Hugging Face folder or a hub name; "
+        "folders may be in gs://",
     )
     parser.add_argument("destination", metavar="DESTINATION", help="a new or empty folder")
     parser.add_argument(

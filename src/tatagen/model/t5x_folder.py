@@ -83,13 +83,22 @@ def best_checkpoint(model_dir: PathLike, task: str | None = None) -> str:
             f"{model_dir} has no whole T5X checkpoint. Train until one is saved, or copy the folder again."
         )
     history, logged = latest_history(whole), dev_losses(folder, task)
-    if len(whole) > 1 and not logged and task is None and _was_measured(folder, history):
-        raise InputError(
-            f"{model_dir} has lost its dev losses, so its best checkpoint is unknown. Copy {_DEV_LOGS}/ too, "
-            f"or name one of {', '.join(path.name for _, path in sorted(whole.items()))}."
-        )
     losses = (history.dev_losses if history and task is None else {}) | logged
     measured = [(losses[step], step) for step in whole if math.isfinite(losses.get(step, math.nan))]
+    remedy = f"Name one of {', '.join(path.name for _, path in sorted(whole.items()))}"
+    if len(whole) > 1 and not logged and task is None:
+        if len(tasks := _logged_tasks(folder)) > 1:
+            raise InputError(
+                f"{model_dir} has the dev losses of {', '.join(tasks)}, and names none as its own, "
+                f"so its best checkpoint is unknown. {remedy}."
+            )
+        if _was_measured(folder, history):
+            raise InputError(
+                f"{model_dir} has lost its dev losses, so its best checkpoint is unknown. "
+                f"{remedy}, or copy {_DEV_LOGS}/ too."
+            )
+    if not measured and max(whole) in losses:
+        raise InputError(f"The run in {model_dir} diverged: its last dev loss is not finite. {remedy}.")
     if not measured and len(whole) > 1:
         _log.warning("No checkpoint in %s has a dev loss, so the latest stands in for the best.", model_dir)
     return os.fspath(whole[min(measured)[1] if measured else max(whole)])
@@ -169,8 +178,7 @@ def _is_whole(checkpoint: epath.Path) -> bool:
 def dev_losses(model_dir: PathLike, task: str | None = None) -> dict[int, float]:
     """By step. `task` is as for `best_checkpoint`."""
     folder = _path(model_dir)
-    logs = folder / _DEV_LOGS
-    names = sorted(path.name for path in logs.iterdir() if path.is_dir()) if logs.is_dir() else []
+    names = _logged_tasks(folder)
     if task is None:
         record = read_record(folder)
         task = record.macros.get("MIXTURE_OR_TASK_NAME") if record else None
@@ -179,4 +187,9 @@ def dev_losses(model_dir: PathLike, task: str | None = None) -> dict[int, float]
             task = next((name for name in names if all(other.startswith(name) for other in names)), None)
     if task is None or task not in names:
         return {}
-    return logged_scalars(logs / task, "loss")
+    return logged_scalars(folder / _DEV_LOGS / task, "loss")
+
+
+def _logged_tasks(folder: epath.Path) -> list[str]:
+    logs = folder / _DEV_LOGS
+    return sorted(path.name for path in logs.iterdir() if path.is_dir()) if logs.is_dir() else []

@@ -32,14 +32,13 @@ class BucketPath(gpath.PosixGPath):
         return stat_utils.StatResult(found["type"] == "directory", found["size"], time)
 
     def exists(self) -> bool:
-        try:
-            self.stat()
-        except FileNotFoundError:
-            return False
-        return True
+        return self._is_folder() is not None
 
     def is_dir(self) -> bool:
-        return self.exists() and self.stat().is_directory
+        return self._is_folder() is True
+
+    def is_file(self) -> bool:
+        return self._is_folder() is False
 
     def iterdir(self) -> Iterator["BucketPath"]:
         names = (name.removeprefix(self._key).strip("/") for name in self._call("ls", str(self)))
@@ -95,6 +94,13 @@ class BucketPath(gpath.PosixGPath):
         """Not atomic. Objects that only mark a folder go too."""
         for name in self._call("find", str(self)):
             self._call("rm_file", name)
+
+    def _is_folder(self) -> bool | None:
+        """None if there is nothing here."""
+        try:
+            return bool(self.stat().is_directory)
+        except FileNotFoundError:
+            return None
 
     @property
     def _key(self) -> str:

@@ -27,7 +27,7 @@ _TRANSFERS_AT_ONCE = 8
 def adding_folder(path: Place, may_write: Callable[[], None] = lambda: None) -> Iterator[Path]:
     """Yields a local draft, which becomes `path` once the block has succeeded.
 
-    `may_write` is called before each step of an upload, and raises to stop it.
+    `may_write` is called before an upload and before it is marked whole, and raises to stop it.
     """
     if not isinstance(path, BucketPath):
         with new_folder(path) as draft:
@@ -45,13 +45,8 @@ def adding_folder(path: Place, may_write: Callable[[], None] = lambda: None) -> 
 def _upload(draft: Path, path: BucketPath, may_write: Callable[[], None]) -> None:
     if path.objects():
         raise FileExistsError("it already exists")
-
-    def upload(name: str) -> None:
-        may_write()
-        (path / name).upload(draft / name)
-
     (path / UNFINISHED).write_bytes(_NOTICE)
-    _for_each(upload, files_in(draft))
+    _for_each(lambda name: (path / name).upload(draft / name), files_in(draft))
     for checksums in draft.rglob(CHECKSUMS_FILE):
         verify(path / checksums.parent.relative_to(draft).as_posix())
     may_write()

@@ -17,7 +17,7 @@ from tatagen.model.orbax_trees import disk_errors, read_tree, write_tree
 from tatagen.storage.bucket import BucketPath, Place, files_in
 from tatagen.storage.checksums import write_checksums
 from tatagen.storage.folders import UNFINISHED, adding_folder, clear_drafts, remove_folder, verified_folder
-from tatagen.training.progress_file import PROGRESS_FILE, Note, Progress, read_note, write_note
+from tatagen.training.progress_file import Note, Progress, read_note, write_note
 from tatagen.training.trainer import TrainState
 
 _log = logging.getLogger(__name__)
@@ -51,11 +51,13 @@ class Checkpoints:
         note = self._latest()
         return note.progress if note else None
 
-    def best(self, progress: Progress) -> Place:
-        path = self.path(progress.best[0])
-        if (path / PROGRESS_FILE).exists():
-            self._note(progress.best[0])
-        return path
+    def check_own(self, checkpoint: Place) -> None:
+        """Refuses weights that are known to be another run's, and so may need another vocabulary."""
+        try:
+            note = read_note(checkpoint)
+        except InputError:  # Weights are of use without their progress.
+            return
+        self._check_run(checkpoint, note)
 
     def strangers(self) -> list[Place]:
         """What the folder holds besides checkpoints and the remains of killed saves."""
@@ -137,13 +139,16 @@ class Checkpoints:
     def _note(self, step: int) -> Note:
         path = self.path(step)
         note = read_note(path)
-        if note.run_id != self._run_id():
-            raise InputError(f"{path} was saved by another run. Move it out of {self._folder}.")
+        self._check_run(path, note)
         if note.progress.step != step:
             raise InputError(
                 f"{path} holds step {note.progress.step}. Give it its name back, or move it away."
             )
         return note
+
+    def _check_run(self, checkpoint: Place, note: Note) -> None:
+        if note.run_id != self._run_id():
+            raise InputError(f"{checkpoint} was saved by another run. Move it out of {self._folder}.")
 
     def _is_untouched(self, step: int, files: set[str]) -> bool:
         path = self.path(step)

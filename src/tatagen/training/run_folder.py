@@ -55,6 +55,7 @@ class RunFolder:
         self.checkpoints = Checkpoints(self.path / "checkpoints", self._run_id, self._check_owner)
         self.logs = self.path / "logs"
         self._token: bytes | None = None
+        self._written: RunRecord | None = None
 
     def exists(self) -> bool:
         return bool((self.path / _RECORD_FILE).is_file())
@@ -147,6 +148,7 @@ class RunFolder:
         stored = {"format_version": FORMAT_VERSION, **dataclasses.asdict(record)}
         write_anywhere(self.path / _RECORD_FILE, (json.dumps(stored, indent=2) + "\n").encode())
         write_anywhere(self.path / "config.gin", gin_config.encode())
+        self._written = record
 
     def record(self) -> RunRecord:
         path = self.path / _RECORD_FILE
@@ -190,7 +192,8 @@ class RunFolder:
                 )
             if progress.dev_losses and not progress.is_measured:
                 _log.warning("Step %d has no dev loss yet. Resume the run to finish it.", progress.step)
-            checkpoint = self.checkpoints.best(progress)
+            checkpoint = self.checkpoints.path(progress.best[0])
+        self.checkpoints.check_own(checkpoint)
         _log.info("Using the weights in %s.", checkpoint)
         params = read_params(checkpoint, abstract_params(architecture))
         return Model(
@@ -198,7 +201,7 @@ class RunFolder:
         )
 
     def _run_id(self) -> str | None:
-        return self.record().run_id
+        return (self._written or self.record()).run_id
 
     def _check_owner(self) -> None:
         if self._token and (self.path / _OWNER_FILE).read_bytes() != self._token:

@@ -17,12 +17,13 @@ def find_card(source: PathLike) -> Place | None:
 
 
 def read_card(source: PathLike) -> Card | None:
-    """None for weights from elsewhere. Without a card, a run of ours or its export writes text."""
+    """None for weights from elsewhere. A run that has no card, or an export of text, is refused."""
     if path := find_card(source):
         return parse_card(path.read_bytes(), str(path))
     folders = _folders(source)
     record = read_record(source) if folders else None
-    if (record and record.macros) or any((folder / "config.gin").is_file() for folder in folders):
+    task = record.macros.get("MIXTURE_OR_TASK_NAME") if record else None
+    if (task and "stata_" not in task) or any((folder / "config.gin").is_file() for folder in folders):
         raise InputError(
             f"{source} has no {CARD_FILE}, so it is not a StATA model. See `tatagen stata train`."
         )
