@@ -4,6 +4,7 @@ import http.server
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -119,4 +120,13 @@ def launch():
         usual = (f"--zone={ZONE}", "--poll-seconds=0.01", "--wait-minutes=1", f"--gin.MODEL_DIR={model_dir}")
         tpu_launch.run(parser.parse_args([name, *usual, *map(str, arguments)]))
 
-    return run
+    # A shell that starts the tests in the background, or under nohup, leaves some of these ignored.
+    usual = {
+        signal.SIGINT: signal.default_int_handler,
+        signal.SIGTERM: signal.SIG_DFL,
+        signal.SIGHUP: signal.SIG_DFL,
+    }
+    before = {number: signal.signal(number, handler) for number, handler in usual.items()}
+    yield run
+    for number, handler in before.items():
+        signal.signal(number, signal.SIG_DFL if handler is None else handler)

@@ -17,7 +17,7 @@ _BASH = shutil.which("bash")
 _SCRIPTS = {
     # A file drop-WORD cuts one connection whose command has that word, after the command has run.
     "ssh": """
-        until [[ $2 == -- ]]; do shift; done
+        until [[ $2 == -- ]]; do shift || exit 64; done
         export WORKER=${1##*.}; export HOME=$CLOUD/workers/$WORKER; shift 2
         test -e "$CLOUD/locked-out" && { echo 'Permission denied (publickey).' >&2; exit 255; }
         cd "$HOME" || exit 255

@@ -28,7 +28,7 @@ def test_the_built_in_engine_trains_to_its_end_through_a_pre_emption(cloud, laun
     with serve_bucket() as bucket:
         bucket.watch = pre_empt
         launch(
-            *("--accelerator-type=v5litepod-8", "--queued", "--spot", "--poll-seconds=0.5"),
+            *("--accelerator-type=v5litepod-8", "--queued", "--spot", "--poll-seconds=1"),
             *(f"--data={SAMPLE}", f"--copy={tiny_folder}"),
             *(f"--gin.{name}={value}" for name, value in settings.items()),
             model_dir="gs://bucket/real",

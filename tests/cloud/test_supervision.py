@@ -134,7 +134,8 @@ def test_a_new_tpu_that_cannot_be_reached_is_soon_deleted(cloud, launch, monkeyp
 
 
 @pytest.mark.parametrize(
-    ("number", "error"), [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, StoppedError)]
+    ("number", "error"),
+    [(signal.SIGINT, KeyboardInterrupt), (signal.SIGTERM, StoppedError), (signal.SIGHUP, StoppedError)],
 )
 def test_a_launcher_that_is_stopped_before_training_deletes_its_tpu(cloud, launch, number, error):
     cloud.when(lambda: cloud.node, send(number))

@@ -102,8 +102,9 @@ class Lease:
             _log.warning("The request for %s failed: %s", name, request.error)
         elif is_from_this_launch and not (self._is_replacing or was_taken_away):
             raise self._deleted_from_outside()
+        if not self._is_replacing:
+            _log.info("Replacing %s, which is %s.", name, state)
         self._is_replacing = True
-        _log.info("Deleting %s, which is %s.", name, state)
         self._delete(node, request)
 
     def _create(self) -> None:
