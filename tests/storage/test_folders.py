@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tatagen.errors import InputError, TatagenError
-from tatagen.storage.bucket import place
+from tatagen.storage.bucket import files_in, place
 from tatagen.storage.checksums import CHECKSUMS_FILE, verify, write_checksums
 from tatagen.storage.folders import UNFINISHED, adding_folder, scratch_folder, verified_folder
 
@@ -95,3 +95,13 @@ def test_the_scratch_folder_of_a_killed_process_is_cleared_and_a_living_ones_is_
         assert len([path for path in living.parent.iterdir() if path.is_dir()]) == 2
         with scratch_folder() as new:
             assert {path for path in living.parent.iterdir() if path.is_dir()} == {living, new}
+
+
+def test_the_empty_objects_that_tensorflow_marks_folders_with_are_no_files(bucket):
+    for name in ("run/", "run/draft/", "run/draft/part/", "run/draft/part/0", "run/draft.kept/0"):
+        bucket.put(name, b"")
+    run = place("gs://bucket/run")
+    assert [path.name for path in sorted(run.iterdir())] == ["draft", "draft.kept"]
+    assert files_in(run / "draft") == {"part/0"}
+    (run / "draft").rmtree()
+    assert list(bucket.objects) == ["run/", "run/draft.kept/0"]

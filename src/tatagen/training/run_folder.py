@@ -104,7 +104,7 @@ class RunFolder:
             except FileNotFoundError as error:  # There is no such bucket.
                 raise self._unwritable(error) from error
             return
-        entries = sorted(self.path.iterdir()) if self.path.is_dir() else [self.path]
+        entries: list[Place] = list(self.path.iterdir()) if self.path.is_dir() else []
         if not self.exists():
             self.check_not_orphaned()
             if not self.path.is_dir() or any(not entry.name.startswith(".") for entry in entries):

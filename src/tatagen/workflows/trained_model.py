@@ -10,6 +10,7 @@ from tatagen.files import PathLike, is_remote
 from tatagen.inference.inputs import Tokenized, report_losses, tokenize
 from tatagen.model.pretrained import Model
 from tatagen.tables import Example
+from tatagen.workflows.engines import note_for_builtin_decoding
 from tatagen.workflows.experiment import Experiment, load_experiment
 from tatagen.workflows.models import check_vocabulary, load_model, stored_macros
 from tatagen.workflows.stata_folder import find_card
@@ -19,6 +20,7 @@ def load_settings_of_run(
     gin_files: Sequence[PathLike], overrides: Mapping[str, Any] | None, search_paths: Sequence[PathLike]
 ) -> tuple[Experiment, PathLike]:
     given = load_experiment(gin_files, overrides, search_paths)
+    note_for_builtin_decoding(given)
     folder = given.folders.model_dir
     # MODEL_DIR is always a folder, so as a Path it is never taken for a hub name.
     source = given.weights.checkpoint_path or (Path(folder) if folder and not is_remote(folder) else folder)
