@@ -13,9 +13,8 @@ from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair, read_bluep
 from tatagen.errors import InputError
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.generate import generate
-from tatagen.inference.inputs import tokenize
 from tatagen.model.huggingface import import_model
-from tatagen.tables import read_examples
+from tatagen.tables import linearize, read_examples
 
 from support import PIECES, SAMPLE, table_row, transformers_model, write_data, write_vocabulary
 
@@ -106,9 +105,14 @@ def test_blueprints_are_translated_as_transformers_translates_them(madlad, cli, 
     assert f"{sum(END not in row for row in written)} of 7 outputs" in errors
 
 
-def test_a_table_ends_with_the_models_end_token(madlad):
-    example, vocabulary = read_examples(SAMPLE / "test.json")[0], import_model(madlad[0]).vocabulary
-    assert tokenize(example, vocabulary, 20, between_cells=True, tagged=False).inputs[-1] == END
+def test_a_given_table_is_decoded_as_transformers_decodes_it(madlad):
+    (folder, peer), example = madlad, read_examples(SAMPLE / "test.json")[0]
+    (prediction,) = workflows.infer(
+        [], {"CHECKPOINT_PATH": folder, "MAX_NEW_TOKENS": LIMIT}, tables=[example]
+    )
+    pieces = sentencepiece.SentencePieceProcessor(str(folder / "spiece.model"))
+    written = theirs(peer, [*pieces.encode(linearize(example.table)), END], repetition_penalty=1.2)
+    assert prediction.text.split() == pieces.decode([one for one in written if one != UNKNOWN]).split() != []
 
 
 def test_an_export_keeps_the_ids(madlad, tmp_path):

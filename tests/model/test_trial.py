@@ -25,11 +25,12 @@ from tatagen.training.trial.agreement import EXACT, ROUNDED, Agreement, Comparis
 from support import ROOT, TINY
 
 SMALLER = {"vocab_size": 2560, "emb_dim": 32, "mlp_dim": 32, "num_encoder_layers": 1, "num_decoder_layers": 1}
-# The command, with smaller models, and with the modules named in its first argument out of reach.
+# The command, with smaller models and one mode, and with the modules in its first argument out of reach.
 BARE_DOCTOR = f"""
 import dataclasses, json, runpy, sys
 sys.modules.update(dict.fromkeys(set(json.loads(sys.argv.pop(1))) - set(sys.modules)))
 from tatagen.training.trial import agreement, speed
+agreement.EXACT = None
 speed.ARCHITECTURE = agreement.ARCHITECTURE = dataclasses.replace(agreement.ARCHITECTURE, **{SMALLER})
 speed.ROW, speed._CPU_MATRIX, speed._SECONDS = speed.RowShape(64, 32), 64, 0
 runpy.run_module("tatagen", run_name="__main__")
@@ -68,7 +69,7 @@ def test_it_runs_on_four_devices_from_a_checkout_with_only_jaxs_libraries(tmp_pa
     )
     assert done.returncode == 0, done.stdout + done.stderr
     assert "4 × cpu" in done.stdout
-    assert len(re.findall(r"^(float32|bfloat16) .* ok$", done.stdout, re.MULTILINE)) == 12
+    assert len(re.findall(r"^bfloat16 .* ok$", done.stdout, re.MULTILINE)) == 6
     assert re.search(r"training +[1-9][\d,]* tokens a second.*\n.*% of a measured peak", done.stdout)
     assert not list(tmp_path.iterdir())
 

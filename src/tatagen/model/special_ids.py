@@ -36,7 +36,7 @@ def special_ids(
         return type(index) is int and 0 <= index < pieces.vocab_size()
 
     end, unknown = pieces.eos_id(), pieces.unk_id()
-    pads = (pieces.pad_id(), config.get("pad_token_id"), pieces.bos_id())
+    pads: tuple[Any, ...] = (pieces.pad_id(), config.get("pad_token_id"), pieces.bos_id())
     pad = next((one for one in pads if is_piece(one) and pieces.is_control(one) and one != end), None)
     if end < 0 or pad is None:
         lacking = "an end" if end < 0 else "a padding"

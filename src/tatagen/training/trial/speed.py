@@ -7,6 +7,7 @@ import math
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 import jax
 import jax.numpy as jnp
@@ -52,7 +53,7 @@ class Speed:
 
 def measure_speed(devices: Sequence[jax.Device]) -> Speed:
     on_cpu = devices[0].platform == "cpu"
-    dtype = "float32" if on_cpu else "bfloat16"
+    dtype: Literal["float32", "bfloat16"] = "float32" if on_cpu else "bfloat16"
     memory = (devices[0].memory_stats() or {}).get("bytes_limit", 0)
     rows = len(devices) * min(_MOST_ROWS, max(1, memory // _BYTES_A_ROW))
     _log.info("Timing a model of %s parameters.", f"{ARCHITECTURE.num_parameters:,}")
@@ -80,8 +81,8 @@ def training_flops(architecture: Architecture, row: RowShape) -> float:
     weights = sum(
         math.prod(shapes[path]) * tokens_through(path) for path in shapes if path.endswith("kernel")
     )
-    pairs = architecture.num_encoder_layers * inputs**2
-    pairs += architecture.num_decoder_layers * targets * ((targets + 1) / 2 + inputs)
+    pairs = architecture.num_decoder_layers * targets * ((targets + 1) / 2 + inputs)
+    pairs += architecture.num_encoder_layers * inputs**2
     return 3 * 2 * (weights + 2 * pairs * architecture.num_heads * architecture.head_dim)
 
 
