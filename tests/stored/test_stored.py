@@ -10,6 +10,7 @@ from tatagen.blueprints import read_cell_blueprints
 from tatagen.metrics.stata.card import parse_card
 from tatagen.model.t5x_history import read_history
 from tatagen.preprocess.released import read_any_blueprints
+from tatagen.report.folder import write_report
 from tatagen.tables import Prediction, read_predictions
 
 HERE = Path(__file__).parent
@@ -52,6 +53,12 @@ def test_scorers():
     assert [one.verdict.score for one in found] == pytest.approx([0.9083, 0.0128], abs=1e-4)
     card = parse_card((HERE / "stata.json").read_bytes(), "stata.json")
     assert (card.variant, card.max_inputs) == ("qe_ref", 256)
+
+
+def test_a_reports_record_lets_the_next_replace_its_file(tmp_path):
+    folder = shutil.copytree(HERE / "report", tmp_path / "report")
+    write_report(folder, {"report.md": "New."})
+    assert (folder / "report.md").read_text() == "New."
 
 
 def test_a_study(tmp_path):

@@ -13,7 +13,8 @@ from tatagen.tables import Example
 from tatagen.workflows.engines import note_for_builtin_decoding
 from tatagen.workflows.experiment import Experiment, load_experiment
 from tatagen.workflows.models import check_vocabulary, load_model, stored_macros
-from tatagen.workflows.stata_folder import find_card
+from tatagen.workflows.needed_models import check_models
+from tatagen.workflows.stata_folder import RELEASED_STATA, find_card
 
 
 def load_settings_of_run(
@@ -40,6 +41,8 @@ def load_settings_of_run(
 
 
 def open_model(experiment: Experiment, source: PathLike) -> Model:
+    if experiment.decoding.selects and experiment.decoding.selector == "stata":
+        check_models([experiment.decoding.selector_path or RELEASED_STATA])
     model = load_model(source, experiment.weights.tatagen_vocab)
     check_vocabulary(experiment.weights, model.vocabulary)
     return model
