@@ -112,7 +112,7 @@ def test_the_configs_work_from_an_installed_wheel(tmp_path, tiny_folder):
         "cwd": tmp_path,
         "capture_output": True,
         "text": True,
-        "env": {**os.environ, "PYTHONPATH": str(site)},
+        "env": {**os.environ, "PYTHONPATH": os.pathsep.join([str(site), os.environ.get("PYTHONPATH", "")])},
     }
     configs = subprocess.run(
         [sys.executable, "-m", "tatagen", "doctor", "--config-path"], **options

@@ -13,9 +13,14 @@ import pytest
 from tatagen.errors import InputError
 from tatagen.model.network import abstract_params, logical_axes
 from tatagen.t5x.mesh import check_room, device_grid
+from tatagen.training.loss import CrossEntropy
 from tatagen.training.optimizers import make_optimizer
+from tatagen.training.packing import RowShape
+from tatagen.training.recipe import Recipe
 from tatagen.training.sharding import splits_width, state_bytes
 from tatagen.workflows.experiment import load_experiment
+
+from support import ONE_LAYER
 
 GIB = 2**30
 SIZES = ("small", "base", "large", "xl", "xxl")
@@ -191,3 +196,13 @@ def test_t5x_gives_each_host_its_own_rows_of_the_batch(size, monkeypatch):
             )
             own = [n for n, row in enumerate(whole.devices) if any(d.process_index == host for d in row)]
             assert list(range(len(whole.devices))[rows[0]]) == own
+
+
+@pytest.mark.t5x
+def test_the_step_that_tpu_fit_compiles_is_lowered_on_the_mesh():
+    from tatagen.t5x.compilation import lower_train_step
+
+    recipe = Recipe(batch_size=4, sharding="full")
+    lowered, rows = lower_train_step(ONE_LAYER, recipe, CrossEntropy(), RowShape(64, 32), jax.devices()[:1])
+    (_, batch), _ = lowered.args_info
+    assert (rows, batch["decoder_target_tokens"].shape) == (4, (4, 32))

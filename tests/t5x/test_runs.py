@@ -209,6 +209,13 @@ def test_slips_are_refused(overfitted, change, message):
     assert message in t5x("train", [], {**overfitted, **change}, succeeds=False)
 
 
+def test_a_models_folder_is_not_taken_for_a_new_run(macros, tmp_path):
+    folder = shutil.copytree(macros["INITIAL_CHECKPOINT_PATH"], tmp_path / "model")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    assert "or a model" in t5x("train", [], {**macros, "MODEL_DIR": folder}, succeeds=False)
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
 def test_a_task_without_tables_is_not_left_unconstrained_in_silence(overfitted, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "no_tables.py").write_text(

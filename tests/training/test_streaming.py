@@ -203,7 +203,9 @@ def test_a_resumed_run_equals_an_uninterrupted_one(macros, tmp_path, caplog):
     workflows.train([], {**macros, "MODEL_DIR": tmp_path / "parts", "FINETUNE_STEPS": 17})
     assert len(list((tmp_path / "parts" / "data_positions").iterdir())) > 1
     workflows.train([], {**macros, "MODEL_DIR": tmp_path / "parts"})
-    ends = (load_model(tmp_path / name / "checkpoints" / "24").params for name in ("whole", "parts"))
+    ends = (
+        load_model(tmp_path / name / "checkpoints" / "checkpoint_24").params for name in ("whole", "parts")
+    )
     assert largest_difference(*ends) == 0
 
 

@@ -59,7 +59,7 @@ def _places(devices: Sequence[Any]) -> np.ndarray:
     """Each device's coordinates, from the slowest link to the fastest."""
     if devices[0].platform == "tpu":
         places = np.array(
-            [(getattr(one, "slice_index", 0), *one.coords, one.core_on_chip) for one in devices]
+            [(getattr(one, "slice_index", 0) or 0, *one.coords, one.core_on_chip) for one in devices]
         )
         return places - places.min(axis=0)
     hosts = [one.process_index for one in devices]

@@ -142,8 +142,10 @@ def _prepare(config: str) -> _Run:
     """Gin calls for each argument in turn, and one configuration is prepared once."""
     experiment, folder = t5x_job.experiment(), any_path(model_dir())
     recipe, weights = experiment.recipe, experiment.weights
-    if (folder / "run.json").exists():
-        raise InputError(f"MODEL_DIR {folder} is a run of the built-in engine. Name a new folder.")
+    if any((folder / name).exists() for name in ("run.json", "checkpoints", "config.json")):
+        raise InputError(
+            f"MODEL_DIR {folder} holds a run of the built-in engine, or a model. Name a new one."
+        )
     if (folder / _ORIGIN_FILE).exists():
         remove_unfinished(folder)
     saved = latest_step(folder)

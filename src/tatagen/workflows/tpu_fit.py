@@ -17,6 +17,7 @@ from tatagen.training.optimizers import make_optimizer
 from tatagen.training.packing import holding_shape
 from tatagen.training.sharding import state_bytes
 from tatagen.training.trainer import Trainer
+from tatagen.workflows.engines import note_for_builtin_training
 from tatagen.workflows.experiment import Experiment, load_experiment
 from tatagen.workflows.tpu_slices import Slice, slices_named
 
@@ -89,6 +90,9 @@ def fit_on_tpu(
         raise InputError(f"{topology} has several hosts, and the built-in engine uses one. Add --engine t5x.")
     if engine == "t5x" and importlib.util.find_spec("t5x") is None:
         raise InputError("T5X is not installed. `tatagen doctor` says what is missing.")
+
+    if engine == "builtin":
+        note_for_builtin_training(experiment)
 
     # This rules out the smallest slices without a compilation.
     state_gib = state_bytes(architecture, make_optimizer(experiment.recipe, _STEPS)) / _GIB
