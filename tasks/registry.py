@@ -96,7 +96,7 @@ def register(
     tokenize = functools.partial(preprocessors.tokenize_and_cut, settings=settings)
     for name, kind in _SET_UPS.items():
         sources = [TataSource(language, kind, settings) for language in LANGUAGES]
-        steps = [tokenize, preprocessors.leave_room_for_blueprints] if kind else [tokenize]
+        steps = (tokenize, preprocessors.leave_room_for_blueprints) if kind else (tokenize,)
         _add_mixture(f"{prefix}_{name}", sources, feature, steps, scores)
     teachers = [TeacherSource(language, settings) for language in TRAINING_LANGUAGES]
     _add_mixture(f"{prefix}_cell_teacher", teachers, feature, [tokenize], scores)

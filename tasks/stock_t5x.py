@@ -7,6 +7,8 @@ from typing import Any
 
 import gin
 
+from tatagen.tasks.metric_fns import METRIC_MACROS
+
 _warn_once = functools.cache(logging.getLogger(__name__).warning)
 _SET = re.compile(r"^([A-Za-z_]\w*) = ", re.MULTILINE)
 _USED = re.compile(r"%([A-Za-z_]\w*)")
@@ -16,14 +18,7 @@ TASK_MACROS = frozenset(
         *("TATAGEN_DATA", "TATAGEN_CACHE", "TATAGEN_VOCAB"),
         *("MISSING_REFERENCES", "REQUIRE_SHARED_VALUE", "CUT_BETWEEN_CELLS"),
         *("TEACHER_EXAMPLES", "TEACHER_RATE", "TEACHER_SEED", "STATA_SPLIT", "STATA_LANGUAGES"),
-        *(
-            "EVAL_METRICS",
-            "CHECK_MODEL",
-            "STATA_SCORER",
-            "BERTSCORE_MODEL",
-            "BERTSCORE_LAYER",
-            "FACTKB_MODEL",
-        ),
+        *METRIC_MACROS,
     }
 )
 """The macros that the tasks look up themselves, so that no gin file need refer to them."""

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tatagen import workflows
+from tatagen.tasks.metric_fns import METRIC_MACROS
 from tatagen.tasks.stock_t5x import TASK_MACROS
 from tatagen.workflows import engines
 from tatagen.workflows.experiment import load_experiment
@@ -35,14 +36,7 @@ ASKING = {
     **{"TRIM_VOCABULARY": True, "BFLOAT16_PRODUCTS": "auto", "EVAL_METRICS": ["chrf"]},
     **dict.fromkeys(("CHECK_MODEL", "STATA_SCORER", "BERTSCORE_MODEL", "FACTKB_MODEL"), "mine"),
 }
-METRICS = {
-    "EVAL_METRICS",
-    "CHECK_MODEL",
-    "STATA_SCORER",
-    "BERTSCORE_MODEL",
-    "BERTSCORE_LAYER",
-    "FACTKB_MODEL",
-}
+METRICS = set(METRIC_MACROS)
 
 
 def named(caplog):
