@@ -22,7 +22,7 @@ METRIC_MACROS = (
     "BERTSCORE_LAYER",
     "FACTKB_MODEL",
 )
-"""Read from gin by these functions alone, so the built-in engine does not know them."""
+"""Read from gin by these functions alone, so they do not apply to the built-in engine."""
 
 
 class References(list[str]):

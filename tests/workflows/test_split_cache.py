@@ -139,7 +139,7 @@ def test_each_setting_of_the_data_changes_the_key(key):
         "MISSING_REFERENCES": "tag",
         "REQUIRE_SHARED_VALUE": not load_experiment().data.require_shared_value,
         "CUT_BETWEEN_CELLS": not load_experiment().data.cut_between_cells,
-        "STATA_SPLIT": "dev",
+        "STATA_SPLIT": "tables",
         "STATA_LANGUAGES": ["en"],
     }
     found = [key(), key("validation"), *(key(**{name: value}) for name, value in changes.items())]
