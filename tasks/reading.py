@@ -42,7 +42,7 @@ def read_split(
     """
     vocabulary.require_t5_ids("Reading a SeqIO task")
     keep_off_accelerators()
-    provider = _find(name)
+    provider = find_task(name)
     macros = {**macros, "TATAGEN_VOCAB": str(vocabulary.path)}
     with settings.using(macros):
         tasks = seqio.get_subtasks(provider)
@@ -90,12 +90,12 @@ def registered() -> dict[tuple[bool, str], Any]:
 
 
 def is_stata_task(name: str) -> bool:
-    return isinstance(getattr(_find(name), "source", None), AnnotationSource)
+    return isinstance(getattr(find_task(name), "source", None), AnnotationSource)
 
 
 def tasks_with_split(name: str, split: str) -> str:
     """The name of a task, or of what is left of a mixture without the tasks that lack this split."""
-    tasks = seqio.get_subtasks(_find(name))
+    tasks = seqio.get_subtasks(find_task(name))
     present = [task.name for task in tasks if split in task.splits]
     if not present:
         raise InputError(f"{name} has no examples in the split {split!r}. Set SPLIT to one that it has.")
@@ -108,7 +108,7 @@ def tasks_with_split(name: str, split: str) -> str:
 def examples_checksum(name: str, split: str, lengths: Mapping[str, int]) -> str:
     """Of what a model would be given."""
     digest = hashlib.sha256()
-    for task in seqio.get_subtasks(_find(name)):
+    for task in seqio.get_subtasks(find_task(name)):
         for record in task_dataset(task, split, lengths).as_numpy_iterator():
             digest.update(record.get("id", b"") + record["inputs"].tobytes())
     return digest.hexdigest()
@@ -120,7 +120,8 @@ def _checksums(source: seqio.DataSource) -> dict[str, str]:
     return source.prepared.checksums if isinstance(source, TataSource) else {}
 
 
-def _find(name: str) -> seqio.Task | seqio.Mixture:
+def find_task(name: str) -> seqio.Task | seqio.Mixture:
+    """The task or mixture of this name. Another name is refused, with the nearest."""
     names = sorted({*seqio.TaskRegistry.names(), *seqio.MixtureRegistry.names()})
     if name not in names:
         nearest = difflib.get_close_matches(name, names, n=4, cutoff=0)

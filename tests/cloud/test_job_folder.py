@@ -8,9 +8,10 @@ import pytest
 from cloud.stand_ins import AWKWARD
 
 from tatagen.errors import InputError
-from tatagen.workflows import TpuJob, TpuVm
+from tatagen.workflows import TpuJob, TpuVm, import_blueprints
+from tatagen.workflows.blueprint_store import BlueprintStore
 
-from support import SAMPLE
+from support import ROOT, SAMPLE
 
 RUN = "MODEL_DIR=gs://bucket/run"
 TINY, TPU, FINETUNE = "gin/models/tiny.gin", "t5x_configs/hardware/tpu.gin", "t5x_configs/finetune.gin"
@@ -76,9 +77,33 @@ def test_local_data_and_a_file_beside_its_includer_travel_with_the_job(machine, 
     folder = stage(machine, machine.folder / "mine/run.gin", blank=True)
     assert (folder.path / "tatagen-data/train.json").read_bytes() == (SAMPLE / "train.json").read_bytes()
     assert (folder.path / "tatagen-gin/0/base.gin").read_text() == "EPOCHS = 7"
-    assert folder.arguments[-1] == "--gin_bindings=TATAGEN_DATA='tatagen-data'"
+    machine["importing.gin"] = "import my_tasks"
+    for job in (folder, stage(machine, "importing.gin", blank=True)):
+        assert job.environment["TATAGEN_DATA"] == "tatagen-data"
     named = stage(machine, environment={"TATAGEN_DATA": "gs://bucket/tata"}, blank=True)
     assert not (named.path / "tatagen-data").exists()
+
+
+def test_stored_blueprints_reach_the_workers_cache(machine, monkeypatch):
+    data, mixture = ROOT / "tests/stored/data", "gin/mixtures/english_blueprint.gin"
+    monkeypatch.setenv("TATAGEN_CACHE", str(machine.folder / "here"))
+    with pytest.raises(InputError, match="needs english blueprints"):
+        stage(machine, mixture, data=data, blank=True)
+    stored = Path(import_blueprints(data.parent / "blueprints.jsonl", data=data)[0])
+    folder = stage(machine, mixture, data=data, blank=True)
+    monkeypatch.delenv("TATAGEN_CACHE")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(machine.folder / "there"))
+    run_phase(folder, "train", monkeypatch)
+    assert Path(BlueprintStore(data).path("train", "english")).read_bytes() == stored.read_bytes()
+
+
+def test_a_copied_t5x_comes_without_bytecode_and_with_its_extra(machine, monkeypatch):
+    (machine.folder / "t5x" / "__pycache__").mkdir(parents=True)
+    machine["t5x/train.py"] = ""
+    folder = stage(machine, TINY, copies=["t5x"])
+    run_phase(folder, "setup", monkeypatch)
+    assert any(word.endswith(".whl[tpu,t5x]") for word in machine.arguments("uv-pip"))
+    assert [path.name for path in (folder.path / "t5x").iterdir()] == ["train.py"]
 
 
 def test_a_job_is_the_same_after_an_upgrade_but_not_with_other_settings(machine, monkeypatch):
@@ -102,6 +127,12 @@ def test_a_job_is_the_same_after_an_upgrade_but_not_with_other_settings(machine,
         ([], {"bindings": [f"TATAGEN_DATA={SAMPLE}"]}, "Give it as --data"),
         ([], {"bindings": ["INITIAL_CHECKPOINT_PATH=bin"], "data": SAMPLE}, "Add --copy bin"),
         ([FINETUNE], {}, "needs T5X"),
+        ([], {"pod": True, "copies": ["bin"], "data": SAMPLE}, "needs T5X"),
+        ([], {"bindings": ["INITIAL_CHECKPOINT_PATH=runs/typo"], "data": SAMPLE}, "no hub name"),
+        ([], {"bindings": ["MIXTURE_OR_TASK_NAME=tata_vanila"], "data": SAMPLE}, "Nearest: tata_vanilla"),
+        ([], {"bindings": ["MIXTURE_OR_TASK_MODULE=my.tasks"]}, "Give it to --copy"),
+        (["gin/mixtures/english_blueprint.gin"], {"data": "gs://bucket/tata"}, "needs english blueprints"),
+        (["gin/models/mt5_xxl.gin"], {"data": SAMPLE}, "GB of disk"),
     ],
 )
 def test_a_job_that_would_fail_on_a_new_tpu_is_refused(machine, files, options, message):
@@ -148,6 +179,7 @@ def test_a_dry_run_needs_no_gcloud_and_prints_commands_that_a_shell_reads_back(
     assert [command[4] for command in commands] == ["list", "create", "scp", "ssh", "ssh", "ssh", "delete"]
     assert all(f"--project={AWKWARD}" in command for command in commands)
     assert (f"--version={runtime}" in commands[1], f"python3 -m {module}" in output) == (True, True)
+    assert ("export LIBTPU_INIT_ARGS" in output) == kind.startswith("v6e")
 
 
 def test_the_manuals_launches_can_be_planned(machine, cli):

@@ -12,6 +12,7 @@ import shlex
 
 CONTROL_FILE, COMMANDS_FILE, DIGEST_FILE = "tatagen-worker.sh", "tatagen-commands.sh", "tatagen-digest"
 GIN_FOLDER, DATA_FOLDER, PACKAGE_FOLDER = "tatagen-gin", "tatagen-data", "tatagen-package"
+BLUEPRINTS_FOLDER = "tatagen-blueprints"
 _NO_REPORT = 'echo "tatagen-report $(hostname) none none lost "'
 _REPORT = re.compile(r"tatagen-report ([\w.-]+) (\w+) (\w+) (running|lost|\d+) (.*)")
 _LOG_BEGINS = "tatagen-log"
@@ -56,7 +57,10 @@ log)
 watch)
   while sleep $((TATAGEN_IDLE_SECONDS / 30 + 1)) && test -e $release; do
     for lock in ../tatagen-*/tatagen-state/lock; do flock -s -n "$lock" true || touch -c $release; done
-    if (($(date +%s) - $(date -r $release +%s) > TATAGEN_IDLE_SECONDS)); then bash $release; fi
+    # After a job that did not finish, the launcher may be waiting for a repair, and cannot say so.
+    idle=$TATAGEN_IDLE_SECONDS
+    test "$(cat tatagen-state/status 2>/dev/null)" = 0 || ((idle += TATAGEN_REPAIR_SECONDS))
+    if (($(date +%s) - $(date -r $release +%s) > idle)); then bash $release; fi
   done
   ;;
 stop)
@@ -68,7 +72,7 @@ stop)
     flock -w 60 tatagen-state/lock true || exit
   fi
   # The next copy brings its own, and a stale file could hide a new one.
-  rm -rf $release {GIN_FOLDER} {DATA_FOLDER} {PACKAGE_FOLDER}
+  rm -rf $release {GIN_FOLDER} {DATA_FOLDER} {PACKAGE_FOLDER} {BLUEPRINTS_FOLDER}
   ;;
 esac; exit
 """
@@ -93,13 +97,17 @@ class Report:
         return self.status in ("lost", "143")
 
 
-def control_command(folder: str, *arguments: str, release: str = "", idle_seconds: int = 0) -> str:
+def control_command(
+    folder: str, *arguments: str, release: str = "", idle_seconds: int = 0, repair_seconds: int = 0
+) -> str:
     """Returns what ssh runs on a worker, which may not have the folder yet.
 
-    The worker runs the command `release` once it has had neither work nor a launcher for `idle_seconds`.
+    The worker runs the command `release` once it has had neither work nor a launcher for `idle_seconds`, and
+    for `repair_seconds` more if its work did not succeed.
     """
     script = f"{folder}/{CONTROL_FILE}"
-    watch = f"TATAGEN_IDLE_SECONDS={idle_seconds} TATAGEN_RELEASE={shlex.quote(release)} " if release else ""
+    times = f"TATAGEN_IDLE_SECONDS={idle_seconds} TATAGEN_REPAIR_SECONDS={repair_seconds}"
+    watch = f"{times} TATAGEN_RELEASE={shlex.quote(release)} " if release else ""
     return f"if test -s {script}; then {watch}bash {script} {' '.join(arguments)}; else {_NO_REPORT}; fi"
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tatagen.cloud.control import (
+    BLUEPRINTS_FOLDER,
     COMMANDS_FILE,
     CONTROL_FILE,
     CONTROL_SCRIPT,
@@ -41,6 +42,14 @@ class JobFolder:
         return not (self.image or self.python)
 
     @property
+    def has_t5x(self) -> bool:
+        """Whether T5X is among the copies."""
+        return (self.path / "t5x" / "train.py").exists()
+
+    def has_blueprints(self, kind: str) -> bool:
+        return any(self.path.glob(f"{BLUEPRINTS_FOLDER}/*/{kind}.jsonl"))
+
+    @property
     def phases(self) -> tuple[str, ...]:
         """All workers finish one before any begins the next, because a pod's chips only start together."""
         needs_setup = self.has_installer or self.has_setup or self.image
@@ -53,13 +62,15 @@ class JobFolder:
     def write_scripts(self) -> None:
         """Completes the folder, with a digest of the settings and files in it.
 
-        tatagen itself is left out, so that a running job can be followed after an edit or an upgrade.
+        tatagen itself is left out, so that a running job can be followed after an edit or an upgrade. So are
+        the blueprints, since others may be stored meanwhile, and a run itself refuses a change to its own.
         """
         (self.path / COMMANDS_FILE).write_text("\n".join([*self._commands(), ""]), encoding="utf-8")
         digest = hashlib.sha256()
+        left_out = {PACKAGE_FOLDER, INSTALL_FILE, BLUEPRINTS_FOLDER}
         for path in sorted(self.path.rglob("*")):
             name = path.relative_to(self.path)
-            if path.is_file() and not {"__pycache__", PACKAGE_FOLDER, INSTALL_FILE} & set(name.parts):
+            if path.is_file() and left_out.isdisjoint(name.parts):
                 with path.open("rb") as file:
                     digest.update(os.fsencode(name) + hashlib.file_digest(file, "sha256").digest())
         (self.path / DIGEST_FILE).write_text(digest.hexdigest()[:16], encoding="utf-8")
@@ -88,6 +99,10 @@ class JobFolder:
         needs = "--require=t5x --require=tpu" if self.uses_t5x else "--require=tpu"
         yield f"doctor{suffix}) {python} -m tatagen doctor {needs} ;;"
         yield f"train{suffix})"
+        yield '  cache="${TATAGEN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/tatagen}"'
+        yield f"  if test -d {BLUEPRINTS_FOLDER} && [[ $cache != *://* ]]; then"
+        yield f'    mkdir -p "$cache/blueprints"; cp -r {BLUEPRINTS_FOLDER}/. "$cache/blueprints"'
+        yield "  fi"
         if self.uses_t5x:
             yield f'  configs="$({python} -m tatagen doctor --config-path)"'
             yield f'  {python} -m t5x.train --gin_search_paths="{GIN_FOLDER},.,$configs" \\'

@@ -171,10 +171,11 @@ class Supervisor:
         if node.owner == self._folder.name and not self._keep:
             tpu = dataclasses.replace(self._tpu, project=node.project)
             release = shlex.join(tpu.delete_command(node.is_queued))
-        seconds = math.ceil(60 * IDLE_MINUTES + self._patience.poll_seconds)
-        return self._tpu.run(
-            control_command(self._folder.name, *arguments, release=release, idle_seconds=seconds)
-        )
+        times = {
+            "idle_seconds": math.ceil(60 * IDLE_MINUTES + self._patience.poll_seconds),
+            "repair_seconds": math.ceil(60 * self._patience.wait_minutes),
+        }
+        return self._tpu.run(control_command(self._folder.name, *arguments, release=release, **times))
 
     def _reports(self, node: Node) -> list[Report]:
         reports = parse_reports(self._send(node, "report"))

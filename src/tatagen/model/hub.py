@@ -27,7 +27,7 @@ class ModelFiles:
         self.name = os.fspath(source)
         self._folder = Path(source).expanduser()
         self._is_local = self._folder.is_dir()
-        if not self._is_local and not _is_hub_name(source):
+        if not self._is_local and not is_hub_name(source):
             cause = "is a remote path" if is_remote(source) else "is not a folder"
             raise InputError(
                 f"{self.name} {cause}. Give a local model folder, or a hub name such as google/mt5-small."
@@ -92,7 +92,7 @@ class ModelFiles:
             ) from error
 
 
-def _is_hub_name(source: PathLike) -> bool:
+def is_hub_name(source: PathLike) -> bool:
     """A missing local path must fail at once, and not be taken to the network."""
     if not isinstance(source, str) or not _HUB_NAME.fullmatch(source) or source.endswith(_FILE_SUFFIXES):
         return False

@@ -1,5 +1,6 @@
 """Trains on a Cloud TPU, from making it to deleting it."""
 
+import dataclasses
 import logging
 import math
 import shlex
@@ -16,6 +17,7 @@ from tatagen.cloud.supervisor import Supervisor
 from tatagen.cloud.tpu_vm import TpuVm
 from tatagen.errors import require
 from tatagen.workflows.tpu_job import TpuJob
+from tatagen.workflows.tpu_slices import LARGER_STACKS
 
 _log = logging.getLogger(__name__)
 
@@ -50,7 +52,9 @@ def launch(
     lease = Lease(tpu, job.name, patience)
     is_to_be_made, is_pod = lease.survey()
     with tempfile.TemporaryDirectory() as parent:
-        folder = job.stage(Path(parent), on_pod=is_pod, on_blank_workers=is_to_be_made and tpu.is_made_blank)
+        folder = _suited(job, tpu).stage(
+            Path(parent), on_pod=is_pod, on_blank_workers=is_to_be_made and tpu.is_made_blank
+        )
         if is_to_be_made:
             check_bucket(job.model_dir, tpu.zone)
         engine = "T5X" if folder.uses_t5x else "The built-in engine"
@@ -64,7 +68,7 @@ def plan_launch(job: TpuJob, tpu: TpuVm) -> str:
     Nothing is contacted, so a TPU whose type is not given is taken to have one host.
     """
     with tempfile.TemporaryDirectory() as parent:
-        folder = job.stage(Path(parent), on_pod=is_pod_type(tpu.accelerator_type))
+        folder = _suited(job, tpu).stage(Path(parent), on_pod=is_pod_type(tpu.accelerator_type))
         paths = sorted(path for path in folder.path.rglob("*") if path.is_file())
         listing = "".join(f"#   {path.relative_to(folder.path)}\n" for path in paths)
         scripts = "".join(
@@ -84,3 +88,10 @@ def plan_launch(job: TpuJob, tpu: TpuVm) -> str:
         steps["Delete the TPU, if it was made for this run and is not kept"] = tpu.delete_command(tpu.queued)
     here = "".join(f"# {purpose}\n{shlex.join(command)}\n" for purpose, command in steps.items())
     return f"{here}\n# The job's folder holds:\n{listing}{scripts}"
+
+
+def _suited(job: TpuJob, tpu: TpuVm) -> TpuJob:
+    """Some steps for v6e overflow the compiler's own stacks, so it gets the larger ones of `tpu fit`."""
+    if not (tpu.accelerator_type or "").startswith("v6e"):
+        return job
+    return dataclasses.replace(job, environment={"LIBTPU_INIT_ARGS": LARGER_STACKS, **job.environment})

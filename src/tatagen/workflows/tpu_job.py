@@ -8,16 +8,23 @@ import shutil
 import stat
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tatagen.cloud.control import DATA_FOLDER, GIN_FOLDER
+from tatagen.blueprints.files import KINDS
+from tatagen.blueprints.store import SPLITS, stored_path
+from tatagen.cloud.control import BLUEPRINTS_FOLDER, DATA_FOLDER, GIN_FOLDER
 from tatagen.cloud.installer import write_installer
 from tatagen.cloud.job_folder import SETUP_FILE, JobFolder
 from tatagen.errors import InputError, require
-from tatagen.files import PathLike, is_remote, local_path
-from tatagen.tables import read_folder, read_text
+from tatagen.files import PathLike, cache_folder, is_remote, local_path
+from tatagen.grammar.table.plans.corpus import stored_name
+from tatagen.tables import DATA_FILE_NAMES, read_folder, read_text
+from tatagen.tables.data_files import checksums_of
 from tatagen.workflows.gin_bundle import GinBundle
 from tatagen.workflows.gin_macros import config_root, parse_override
+
+if TYPE_CHECKING:
+    from tatagen.workflows.experiment import Experiment
 
 _RUN_FILE, _HARDWARE_FILE = "t5x_configs/finetune.gin", "t5x_configs/hardware/tpu.gin"
 _GIN_ONLY = ("@", "[", "(", "{")
@@ -91,16 +98,22 @@ class TpuJob:
         files = [bundle.add(index, file) for index, file in enumerate(self.gin_files)]
         has_run_file = bundle.has_t5x_files or bool(bundle.absent and self._has_own_workers)
         # Reading a file runs its imports, which only the workers may have.
-        macros = None if has_run_file or bundle.imports - {"__gin__"} else self._checked_macros(on_pod)
+        experiment = None if has_run_file or bundle.imports - {"__gin__"} else self._experiment(on_pod)
         if not has_run_file:
             files = [*[_RUN_FILE] * on_pod, _HARDWARE_FILE, *files]
 
-        data, bindings, environment = self.data, list(self.gin_bindings), dict(self.environment)
-        if not (data or self._has_own_workers or macros is None or macros["TATAGEN_DATA"]):
-            data = None if "TATAGEN_DATA" in environment else os.environ.get("TATAGEN_DATA")
-        if data:
-            environment["TATAGEN_DATA"] = _stage_data(data, path)
+        bindings, environment = list(self.gin_bindings), dict(self.environment)
+        in_gin = experiment.data.tatagen_data if experiment else None
+        has_other = self._has_own_workers or has_run_file or in_gin or "TATAGEN_DATA" in environment
+        if self.data:
+            environment["TATAGEN_DATA"] = _stage_data(self.data, path)
             bindings.append(f"TATAGEN_DATA={environment['TATAGEN_DATA']!r}")
+        elif not has_other and (own := os.environ.get("TATAGEN_DATA")):
+            # Only as a variable, so that a macro which could not be read here still wins.
+            environment["TATAGEN_DATA"] = _stage_data(own, path)
+        data = (None if self.data else in_gin) or environment.get("TATAGEN_DATA")
+        if data and not is_remote(data):
+            _stage_blueprints(path / data, path)
         folder = JobFolder(
             path=path,
             uses_t5x=has_run_file or on_pod,
@@ -114,9 +127,11 @@ class TpuJob:
             python=self.python,
         )
         if on_blank_workers and not self._has_own_workers:
-            self._check_complete(folder, macros)
+            from tatagen.workflows.tpu_preflight import check_job  # This imports JAX.
+
+            check_job(folder, experiment, data)
         if folder.has_installer:
-            write_installer(path, config_root(), ["tpu", *["t5x"] * folder.uses_t5x])
+            write_installer(path, config_root(), ["tpu", *["t5x"] * (folder.uses_t5x or folder.has_t5x)])
         folder.write_scripts()
         return folder
 
@@ -131,35 +146,12 @@ class TpuJob:
         if self.setup:
             (folder / SETUP_FILE).write_text(read_text(self.setup), encoding="utf-8")
 
-    def _checked_macros(self, on_pod: bool) -> dict[str, Any]:
+    def _experiment(self, on_pod: bool) -> "Experiment":
         from tatagen.workflows.experiment import load_experiment  # This imports JAX.
 
         overrides = {name: value for name, value in self._overrides.items() if not (on_pod and "." in name)}
         files = [config_root() / _HARDWARE_FILE, *self.gin_files]
-        return load_experiment(files, overrides, self.gin_search_paths).macros
-
-    def _check_complete(self, folder: JobFolder, macros: dict[str, Any] | None) -> None:
-        """Refuses a job that needs something which neither its folder nor a bucket holds."""
-        if folder.uses_t5x and not (self.copies or "PYTHONPATH" in self.environment):
-            raise InputError(
-                "A pod, or a job with T5X's files, needs T5X, which a new TPU does not have. Provide it with "
-                "--setup, --image or --copy (see docs/launching.md), or use one host and no file of T5X's."
-            )
-        if macros is None:
-            return
-        named = folder.environment.get("TATAGEN_DATA")
-        data = named if self.data else macros["TATAGEN_DATA"] or named
-        if not (data or macros["MIXTURE_OR_TASK_MODULE"]):
-            raise InputError("No data folder is set. Give --data, with a folder here or in a bucket.")
-        if data and not _is_reachable(data, folder.path):
-            raise InputError(f"TATAGEN_DATA is {data}, which the workers will not have. Give it as --data.")
-        for macro in ("INITIAL_CHECKPOINT_PATH", "TATAGEN_VOCAB"):
-            value = macros[macro] or folder.environment.get(macro)
-            if value and local_path(value).exists() and not _is_reachable(value, folder.path):
-                raise InputError(
-                    f"{macro} is {value}, which the workers will not have. Add --copy {value}, and set "
-                    f"{macro} to {local_path(value).resolve().name}."
-                )
+        return load_experiment(files, overrides, self.gin_search_paths)
 
 
 def _stage_data(data: PathLike, folder: Path) -> str:
@@ -171,15 +163,26 @@ def _stage_data(data: PathLike, folder: Path) -> str:
     return DATA_FOLDER
 
 
+def _stage_blueprints(data: Path, folder: Path) -> None:
+    """Those that this machine's cache holds for the data, since the workers' own starts empty."""
+    files = {name: (data / name).read_bytes() for name in DATA_FILE_NAMES if (data / name).is_file()}
+    checksums = checksums_of(files)
+    for split in SPLITS:
+        for kind in (*KINDS, stored_name()):
+            name = stored_path(cache_folder(), checksums, split, kind)
+            if name and not is_remote(name) and (stored := local_path(name)).is_file():
+                (target := folder / BLUEPRINTS_FOLDER / stored.parent.name).mkdir(parents=True, exist_ok=True)
+                _copy(stored, target / stored.name)
+
+
 def _copy(source: Path, target: Path) -> None:
-    (shutil.copytree if source.is_dir() else shutil.copy)(source, target)
+    if source.is_dir():
+        # A container would make these again as root's, which the next copy could not replace.
+        shutil.copytree(source, target, ignore=shutil.ignore_patterns("__pycache__"))
+    else:
+        shutil.copy(source, target)
     for copied in (target, *target.rglob("*")):  # scp cannot replace a read-only file when the job resumes.
         copied.chmod(copied.stat().st_mode | stat.S_IWUSR)
-
-
-def _is_reachable(name: str, folder: Path) -> bool:
-    path = (folder / name).resolve()
-    return is_remote(name) or (path.is_relative_to(folder.resolve()) and path.exists())
 
 
 def _as_gin(binding: str) -> str:

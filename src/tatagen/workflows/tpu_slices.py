@@ -18,7 +18,7 @@ class _Generation:
     shapes: tuple[str, ...]
 
 
-_LARGER_STACKS = "--fibers_default_thread_stack_size=8388608 --xla_internal_thread_stack_size_bytes=8388608"
+LARGER_STACKS = "--fibers_default_thread_stack_size=8388608 --xla_internal_thread_stack_size_bytes=8388608"
 _FLAT = ("1x1", "2x2", "2x4", "4x4", "4x8", "8x8", "8x16", "16x16")
 _CUBES = ("2x2x1", "2x2x2", "2x2x4", "2x4x4", "4x4x4", "4x4x8", "4x8x8", "8x8x8")
 _GENERATIONS = {
@@ -59,7 +59,7 @@ class Slice:
         os.environ["TPU_ACCELERATOR_TYPE"] = _GENERATIONS[self.generation].accelerator_type
         os.environ.setdefault("TPU_LOG_DIR", "disabled")
         # Some steps for v6e overflow the compiler's own stacks.
-        os.environ.setdefault("LIBTPU_INIT_ARGS", _LARGER_STACKS)
+        os.environ.setdefault("LIBTPU_INIT_ARGS", LARGER_STACKS)
         import jax
         from jax.experimental import topologies
 
