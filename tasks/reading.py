@@ -11,7 +11,6 @@ import seqio
 
 from tatagen.errors import InputError
 from tatagen.inference.inputs import Tokenized
-from tatagen.inputs_guard import spare
 from tatagen.model.vocabulary import Vocabulary
 from tatagen.task_data import TaskData
 from tatagen.tasks import settings
@@ -54,9 +53,6 @@ def read_split(
             _log.warning("Left out of %s, because they have no %s examples: %s.", name, split, absent)
         for task in present:
             _check_vocabulary(task, vocabulary)
-            if isinstance(task.source, seqio.FileDataSource):
-                for file in task.source.list_shards(split):
-                    spare(file)
         # Our own sources have already read their files whole.
         others = [task for task in present if not isinstance(task.source, TataSource | AnnotationSource)]
         found: list[TaskData] = []

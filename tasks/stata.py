@@ -19,7 +19,7 @@ from tatagen.model.vocabulary import EOS_ID, Vocabulary
 from tatagen.tables import Example
 from tatagen.tables.annotated_folder import AnnotatedFolder, read_annotated_folder
 from tatagen.tables.annotations import Annotation
-from tatagen.tables.ids import table_key
+from tatagen.tables.folds import table_keys
 from tatagen.tasks.settings import Settings
 
 _warn_once = functools.cache(logging.getLogger(__name__).warning)
@@ -62,7 +62,8 @@ class AnnotationSource(seqio.DataSource):
 
     def card(self, max_inputs: int) -> Card:
         """Describes a scorer that is trained on this source."""
-        seen = {table_key(row.example.id) for split in ("train", "validation") for row in self._rows(split)}
+        rows = (row for split in ("train", "validation") for row in self._rows(split))
+        seen = {key for row in rows for key in table_keys(row.example)}
         return Card(
             variant=self._variant,
             max_inputs=max_inputs,

@@ -70,7 +70,8 @@ def write_atomically(path: PathLike, content: str | bytes) -> None:
     check_writable(path)
     data = content.encode() if isinstance(content, str) else content
     if _is_stream(Path(path)):
-        Path(path).write_bytes(data)
+        with Path(path).open("ab") as stream:
+            stream.write(data)
         return
     target = Path(path).expanduser().resolve()
     with _staged(target) as draft, draft.open("wb") as file:
@@ -137,7 +138,9 @@ def _user_cache() -> str:
 
 def _is_stream(path: Path) -> bool:
     """Pipes and devices such as /dev/stdout are written to, never replaced."""
-    return path.is_char_device() or path.is_fifo()
+    # Such a name leads to a plain file where the shell has redirected the stream.
+    is_descriptor = str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/"))
+    return is_descriptor or path.is_char_device() or path.is_fifo()
 
 
 def _sync(path: Path) -> None:

@@ -24,7 +24,8 @@ _MODEL_FILES = (
 
 @dataclasses.dataclass
 class _Guard:
-    outputs: list[Path]
+    outputs: dict[Path, PathLike]
+    """Each file that would be replaced, with the name that it was given by."""
     refusal: InputError | None = None
 
 
@@ -45,7 +46,9 @@ def sparing_inputs(*outputs: PathLike | None) -> Iterator[None]:
     for number, path in enumerate(named):
         if places[number] in places[:number]:
             raise InputError(f"{path} is named twice, and would be overwritten. Choose another output path.")
-    guard = _Guard([local_path(path) for path in named if local_path(path).is_file()])
+    guard = _Guard(
+        {Path(place): path for place, path in zip(places, named, strict=True) if Path(place).is_file()}
+    )
     if not guard.outputs:
         yield
         return
@@ -53,6 +56,9 @@ def sparing_inputs(*outputs: PathLike | None) -> Iterator[None]:
     token = _guards.set((*_guards.get(), guard))
     try:
         yield
+        # Python does not open a module's source where it has the bytecode.
+        for module in list(sys.modules.values()) if any(x.suffix == ".py" for x in guard.outputs) else ():
+            spare(getattr(module, "__dict__", {}).get("__file__") or "")
     finally:
         _guards.reset(token)
         if guard.refusal:  # The reader may have caught it, or put it in words of its own.
@@ -62,16 +68,26 @@ def sparing_inputs(*outputs: PathLike | None) -> Iterator[None]:
 def spare(file: PathLike | int) -> None:
     """Counts a path or a descriptor as read, where Python's own `open` is not what reads it."""
     for guard in _guards.get():
-        for output in guard.outputs:
+        for output, name in guard.outputs.items():
             try:
                 is_same = os.path.samestat(os.stat(file), output.stat())  # noqa: PTH116
             except (OSError, ValueError):
                 continue
             if is_same:
                 guard.refusal = InputError(
-                    f"{output} is also an input, and would be overwritten. Choose another output path."
+                    f"{name} is also an input, and would be overwritten. Choose another output path."
                 )
                 raise guard.refusal
+
+
+def openings_of_outputs() -> dict[Path, bytes]:
+    """The first line of each output that exists, for a caller that runs code whose inputs cannot be seen."""
+    outputs, token = [path for guard in _guards.get() for path in guard.outputs], _guards.set(())
+    try:
+        with contextlib.ExitStack() as files:
+            return {path: files.enter_context(path.open("rb")).readline() for path in outputs}
+    finally:
+        _guards.reset(token)
 
 
 def spare_model(source: PathLike) -> None:

@@ -54,6 +54,14 @@ def test_one_of_the_papers_files_without_its_last_line_is_refused(real_data, tmp
         workflows.import_blueprints(file, data=real_data / "tata")
 
 
+def test_a_file_with_no_end_is_known_to_be_cut_by_its_counts(tmp_path):
+    header, first, _ = (STORED / "blueprints.jsonl").read_text().splitlines(keepends=True)
+    counted = header.replace("[]", '[{"step": "propositions", "counts": {"references": 2}}]')
+    (tmp_path / "b.jsonl").write_text(counted + first)
+    with pytest.raises(InputError, match="cut short"):
+        workflows.import_blueprints(tmp_path / "b.jsonl", data=STORED / "data")
+
+
 def test_translations_of_english_blueprints_that_were_replaced_are_set_aside():
     store, english = BlueprintStore(STORED / "data"), read_blueprints(STORED / "blueprints.jsonl")
     store.write("train", english)

@@ -1,6 +1,7 @@
 """No output replaces a file that its command reads."""
 
 import os
+import py_compile
 import shutil
 import subprocess
 import sys
@@ -67,6 +68,31 @@ def test_whatever_names_the_file(cli, here, monkeypatch, name):
         cli("describe", "wells.csv", "--out", name)[0] == cli("describe", name, "--out", "wells.csv")[0] == 2
     )
     assert (here / "wells.csv").read_bytes() == (ROOT / "examples" / "wells.csv").read_bytes()
+
+
+def test_a_path_through_a_missing_folder_names_the_file_too(cli, here):
+    assert cli("describe", "wells.csv", "--out", "missing/../wells.csv")[0] == 2
+
+
+def test_a_module_is_an_input_even_when_only_its_bytecode_is_read(cli, here, monkeypatch):
+    (here / "my_settings.py").write_text("SIZE = 1\n")
+    py_compile.compile("my_settings.py")
+    (here / "mine.gin").write_text("import my_settings\n")
+    monkeypatch.syspath_prepend(here)
+    status, _, err = cli(
+        "infer", "run", "--tables=stored/test.json", "--gin_file=mine.gin", "--out=my_settings.py"
+    )
+    assert (status, "also an input" in err) == (2, True)
+
+
+def test_a_redirected_standard_output_is_added_to(here):
+    (here / "log.txt").write_text("Before.\n")
+    with (here / "log.txt").open("a") as log:
+        subprocess.run(
+            [sys.executable, "-m", "tatagen", "describe", "wells.csv", "--out=/dev/stdout"], stdout=log
+        )
+    first, *added = (here / "log.txt").read_text().splitlines()
+    assert first == "Before." and added
 
 
 def test_a_file_on_standard_input_is_an_input(here):

@@ -11,6 +11,7 @@ from tatagen import workflows
 from tatagen.grammar.table.plans import Planner
 from tatagen.metrics import Resampling
 from tatagen.tables import Prediction, format_predictions, read_examples
+from tatagen.tables.annotations import read_annotations
 from tatagen.workflows.blueprint_analysis import planned_outputs
 
 from support import SAMPLE, table_row, write_data
@@ -88,6 +89,11 @@ def test_a_file_that_no_report_wrote_is_never_replaced(cli, write, tmp_path, nam
         assert (cli(*command)[0], cli(*command, "--seed=1")[0]) == (0, 0)
         mine.write_text(edited := mine.read_text() + "% My edit.")
         assert (cli(*command)[0], mine.read_text()) == (2, edited)
+
+
+def test_tatas_annotations_may_lie_apart_from_its_tables(real_data, tmp_path):
+    moved = shutil.copyfile(real_data / "tata" / "all_human_annotations.csv", tmp_path / "labels.csv")
+    assert len(read_annotations(moved, [real_data / "tata" / "test.json"])) == 4813
 
 
 def test_annotations_describe_the_tables_that_are_given(cli, write, tmp_path):

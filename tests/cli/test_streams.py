@@ -80,6 +80,8 @@ def slowly(*arguments, quickly=describe.describe, **options):
         if sys.argv[1] == "collector":
             gc.callbacks.append(press)
             gc.collect()
+        elif sys.argv[1] == "import":
+            import slow_library
         else:
             try:
                 press()
@@ -97,17 +99,19 @@ sys.exit(main.main(sys.argv[2:]))
 """
 
 
-@pytest.mark.parametrize("swallower", ["collector", "library"])
+@pytest.mark.parametrize("swallower", ["collector", "library", "import"])
 def test_a_ctrl_c_that_is_swallowed_still_ends_the_command_and_lets_it_tidy_up(tmp_path, swallower):
     (out := tmp_path / "out").write_text("Kept.")
+    (tmp_path / "slow_library.py").write_text("import __main__; __main__.press(); print('Loaded.')")
     ended = subprocess.run(
         [sys.executable, "-c", SWALLOWING, swallower, "describe", WELLS, "--out", out],
         capture_output=True,
         text=True,
+        cwd=tmp_path,
     )
     assert (ended.returncode, ended.stdout, ended.stderr, out.read_text()) == (
         130,
-        "Tidied up.\n",
+        "Loaded.\n" * (swallower == "import") + "Tidied up.\n",
         "",
         "Kept.",
     )

@@ -150,6 +150,9 @@ def test_a_time_stamp_is_that_of_the_first_exact_match(statement, time):
         ("sw to w 10 to 14", "[[1,_SW-W,10,14,-,-,-1]]"),
         ("S'ly or SW'ly 8 or 12", "[[1,_S-SW,8,12,-,-,-1]]"),
         ("South-westerly to west 10-14kts", "[[1,_SW-W,10,14,-,-,-1]]"),
+        ("between sw and w between 10 and 14", "[[1,_SW-W,10,14,-,-,-1]]"),
+        ("sw 10-14 north of the platform stronger further north", "[[1,_SW,10,14,-,-,-1]]"),
+        ("north 5 backing west", "[[1,_N,5,-,-,-,-1],[2,_W,-,-,-,-,-1]]"),
         ("nnw10-14 in the north", "[[1,_NNW,10,14,-,-,-1]]"),
         ("w 5-9 gusts in showers to 27", "[[1,_W,5,9,27,-,-1]]"),
         ("e 5-9 backing ne to n", "[[1,_E,5,9,-,-,-1],[2,_NE-N,-,-,-,-,-1]]"),
@@ -166,6 +169,9 @@ def test_a_range_is_one_wind_however_it_is_worded(statement, vector):
     [
         ("w 5-9 or 13", "'5-9 or 13' could be one wind or two"),
         ("w 5-9 gusts rising 27", "could be of the gusts or the wind"),
+        ("sw and w 10-14", "could be one wind or two"),
+        ("sw force 5", "no speed in knots"),
+        ("sw 10 then 3 hours later nw 20", "no speed in knots"),
         ("sww 10-14", "'sww' is no direction"),
         ("sw 10-14-18", "'10-14-18' is no direction, speed"),
     ],
@@ -173,6 +179,13 @@ def test_a_range_is_one_wind_however_it_is_worded(statement, vector):
 def test_a_statement_whose_vector_would_be_a_guess_is_refused(statement, cause):
     with pytest.raises(InputError, match=cause):
         wind.reverse_engineer(statement)
+
+
+def test_time_stamps_follow_each_other_and_their_phrases():
+    rows = [Reading(f"{hour:02}00", "N", speed) for hour, speed in ((6, 10), (9, 20), (12, 10), (21, 10))]
+    for ending, time in (("", "1200"), (" by late evening", "2100")):
+        vector = wind.reverse_engineer(f"n 18-22 easing 8-12{ending}", rows)
+        assert [segment.time for segment in vector] == ["0900", time]
 
 
 @pytest.mark.parametrize("start", ["=sum(a1)", "@cmd", "+x", "-x", '"=x"'])

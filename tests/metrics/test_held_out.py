@@ -1,7 +1,7 @@
 """The weights of `check` never score a table that they were fitted to."""
 
-import dataclasses
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -9,8 +9,10 @@ from tatagen import workflows
 from tatagen.errors import InputError
 from tatagen.metrics.attribution import Checker, fit_checker
 from tatagen.metrics.attribution.checker import DEV_WEIGHTS
-from tatagen.tables import Example, Prediction, Table
+from tatagen.metrics.stata.splits import Selection, divide
+from tatagen.tables import Example, Prediction, Table, read_examples
 from tatagen.tables.annotations import ANNOTATIONS_FILE, Annotation, read_annotations
+from tatagen.tables.folds import table_keys
 
 TABLE = Table(title="Wells", grid=(("Town", "Wells"), ("Kito", 12), ("Lumo", 7)))
 TRUE, FALSE = "Kito has 12 wells.", "Kito has 99 wells."
@@ -41,8 +43,31 @@ def test_a_tables_own_labels_change_no_score_of_it_in_any_language(tmp_path):
     assert seen == seen_after and unseen > unseen_after
 
 
+def test_a_table_is_known_by_its_values_under_another_id():
+    copied = Table(grid=(("", 2010, 2020), ("Kito", 12, 13), ("Lumo", 7, 8)))
+
+    def rows(contrary):
+        found = judged(contrary)
+        return [
+            replace(row, example=replace(row.example, table=copied)) if row.example.id[-1] == "3" else row
+            for row in found
+        ]
+
+    renamed = Example(id="mine", table=replace(copied, title="Puits"))
+    assert (
+        fit_checker(rows(None)).check(TRUE, renamed).score == fit_checker(rows(3)).check(TRUE, renamed).score
+    )
+
+
+def test_statas_default_split_learns_no_test_table_under_any_id(real_data):
+    rows = read_annotations(real_data / "tata" / ANNOTATIONS_FILE)
+    splits = divide(rows, Selection(stata_split="dev", stata_languages=None), "qe")
+    seen = {key for row in splits["train"] + splits["validation"] for key in table_keys(row.example)}
+    assert all(seen.isdisjoint(table_keys(row)) for row in read_examples(real_data / "tata" / "test.json"))
+
+
 def test_weights_with_no_folds_refuse_the_tables_that_they_saw(tmp_path):
-    dataclasses.replace(fit_checker(judged()), folds=()).save(tmp_path / "weights.json")
+    replace(fit_checker(judged()), folds=()).save(tmp_path / "weights.json")
     tables = [Example(id="A-en-3", table=TABLE)]
     with pytest.raises(InputError, match=r"such as A-en-3, .* `train-check`"):
         workflows.check([Prediction(id="A-en-3", text=TRUE)], tables, model=tmp_path / "weights.json")
@@ -51,11 +76,12 @@ def test_weights_with_no_folds_refuse_the_tables_that_they_saw(tmp_path):
 @pytest.mark.parametrize("weights", [None, DEV_WEIGHTS], ids=["shipped", "the selector's"])
 def test_the_shipped_weights_for_a_table_are_those_fitted_without_it(real_data, weights):
     checker = Checker.load(weights)
-    assert checker.seen_tables == frozenset().union(*(fold.tables for fold in checker.folds))
+    assert checker.seen_tables <= frozenset().union(*(fold.tables for fold in checker.folds))
     if weights:
         fold, rows = checker.folds[0], read_annotations(real_data / "tata" / ANNOTATIONS_FILE)
-        keys = {row.example.id: "-".join(row.example.id.split(f"-{row.example.language}-")) for row in rows}
-        others = [row for row in rows if row.split == "dev" and keys[row.example.id] not in fold.tables]
+        others = [
+            row for row in rows if row.split == "dev" and fold.tables.isdisjoint(table_keys(row.example))
+        ]
         assert fit_checker(others).weights == pytest.approx(fold.weights, abs=0.005)
 
 

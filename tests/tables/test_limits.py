@@ -36,6 +36,11 @@ def test_a_huge_table_is_refused_before_it_is_parsed(text, message):
         tracemalloc.stop()
 
 
+def test_so_are_endless_lines_of_empty_lists():
+    with pytest.raises(InputError, match=r"line 100001: .* limit of 100,000"):
+        parse_examples(b"[]\n" * 1_000_000, "t.jsonl")
+
+
 def test_commas_in_text_and_in_many_small_tables_are_no_long_list():
     rows = [table_row(f"a-en-{n}", references=["," * 19_000]) for n in range(60)]
     assert len(parse_examples(json.dumps(rows).encode(), "t.json")) == 60

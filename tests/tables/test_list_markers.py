@@ -17,6 +17,10 @@ TABLE = Table(title="Wells", grid=(("Town", "Wells"), ("Kito", 41), ("Lumo", 35)
         "3. Kito has 41 wells.\n4. Lumo has 35.",
         "١. Kito has 41 wells.\n٢. Lumo has 35.",
         "1. Kito has 41 wells, and Lumo has 35.",
+        "(1) Kito has 41 wells, and (2) Lumo has 35.",
+        "[1] Kito has 41 wells. [2] Lumo has 35.",
+        "1. Kito has 41 2. Lumo has 35",
+        "1.Kito has 41 wells.\n2.Lumo has 35.",
     ],
 )
 def test_the_markers_of_a_list_are_no_numbers(text):

@@ -54,6 +54,13 @@ def test_what_needs_a_table_is_refused(cli, task, flag):
     assert (status, out, "table_data" in err) == (2, "", True)
 
 
+def test_only_predictions_are_replaced_since_the_task_may_read_any_file(cli, task, tmp_path):
+    command = ["infer", RUN, "--gin.MIXTURE_OR_TASK_NAME=wells_in_words", "--out", tmp_path / "out"]
+    assert (cli(*command)[0], cli(*command)[0]) == (0, 0)
+    (tmp_path / "out").write_text("a\tb\n")
+    assert (cli(*command)[0], (tmp_path / "out").read_text()) == (2, "a\tb\n")
+
+
 def test_so_it_is_by_seqios_evaluator():
     targets = [references_or_text("", {"id": 7, "references": [b"Other.", WRITTEN.encode()]}, is_target=True)]
     assert metric_fn(["chrf"])(targets, [WRITTEN]) == {"chrf": pytest.approx(1)}

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tatagen.errors import InputError
 from tatagen.tables import Example
-from tatagen.tables.ids import table_key
+from tatagen.tables.folds import table_keys
 
 _log = logging.getLogger(__name__)
 PUBLISHED_STATA_NOTE = "Not held out: the published StATA was trained on TaTA's dev and test tables."
@@ -17,8 +17,8 @@ class Exposure:
     """What a scorer has seen.
 
     Attributes:
-        tables: The keys of the tables that it could score only with weights trained on them, in any
-            language. None if they are not known.
+        tables: The `table_keys` of the tables that it could score only with weights trained on them.
+            None if they are not known.
         is_allowed: Whether the user has asked, by name, for it to score those too.
     """
 
@@ -26,7 +26,7 @@ class Exposure:
     is_allowed: bool = False
 
     def has_seen(self, example: Example) -> bool:
-        return table_key(example.id) in (self.tables or ())
+        return bool(self.tables and self.tables & table_keys(example))
 
     def withholds(self, example: Example) -> bool:
         return not self.is_allowed and self.has_seen(example)

@@ -49,18 +49,21 @@ class Annotation:
 
 
 def read_annotations(path: PathLike, tables: Sequence[PathLike] = ()) -> list[Annotation]:
-    """The usable judgements in a file. Each table comes from `tables`, or else the file's own folder."""
+    """The usable judgements in a file. Each table comes from `tables`, or else from beside those or it."""
     text, source = read_text(path), source_name(path)
     examples = [example for file in tables for example in read_examples(file)]
     given = {base_id(example.id) for example in examples}
     rows = parse_delimited(text, source, _COLUMNS, remedy=_REMEDY)
     if not given or any(base_id(row.identifier("id")) not in given for row in rows):
-        try:
-            beside = read_folder(Path(path).parent).values()
-            examples += [example for split in beside for example in split if base_id(example.id) not in given]
-        except InputError as error:
-            if not given:
-                raise InputError(f"The tables for {source} were sought beside it, but {error}") from None
+        for folder in dict.fromkeys(Path(file).parent for file in (path, *tables)):
+            try:
+                beside = [example for split in read_folder(folder).values() for example in split]
+            except InputError as error:
+                if not tables:
+                    raise InputError(f"The tables for {source} were sought beside it, but {error}") from None
+            else:
+                examples += [example for example in beside if base_id(example.id) not in given]
+                given = {base_id(example.id) for example in examples}
     return parse_annotations(text, source, examples)
 
 

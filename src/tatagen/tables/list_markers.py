@@ -2,10 +2,11 @@
 
 import re
 
-_MARKER = re.compile(r"(?<![^\s(*_])(?P<number>\d\d?)[.)][*_]*[^\S\n]+(?=\S)")
+_MARKER = re.compile(r"(?<![^\s(\[*_])(?P<number>\d\d?)(?P<close>[.)\]])[*_]*(?:[^\S\n]+(?=\S)|(?=[A-Z]))")
 # What may stand between a marker and the sentence before it: spaces, a bracket, and Markdown.
-_LEAD_IN = " \t(*_#>-•"
+_LEAD_IN = " \t([*_#>-•"
 _ENDINGS = tuple(".!?\u061f;\u061b")
+_LINKS = (",", " and", " or")
 
 
 def list_markers(text: str) -> set[int]:
@@ -22,7 +23,11 @@ def list_markers(text: str) -> set[int]:
         before = text[:start].rstrip(_LEAD_IN)
         opens_line = before.endswith("\n") or not before
         opens_sentence = opens_line or before.rstrip("\"'”»)").endswith(_ENDINGS)
-        if opens_sentence and awaiting.get(number):
+        # A later one in brackets may follow a comma, and any may follow the figure that ends an item.
+        is_set_off = (
+            opens_sentence or (match["close"] != "." and before.endswith(_LINKS)) or before[-1:].isdecimal()
+        )
+        if is_set_off and awaiting.get(number):
             run = awaiting[number].pop()
         elif opens_line or (number == 1 and (opens_sentence or before.endswith(":"))):
             runs.append(run := [])

@@ -117,12 +117,14 @@ def check_list_lengths(text: str, source: str) -> None:
 
 def _json_values(text: str, source: str) -> Iterator[tuple[object, int | None]]:
     """Each top-level value with the line on which it starts or, for a list, each of its items with None."""
-    line, start, end = 1, 0, 0
+    line, start, end, lists = 1, 0, 0, 0
     while (gap := _GAP.match(text, end)) and gap.end() < len(text):
         line += text.count("\n", start, gap.end())
         start = gap.end()
         try:
             if text.startswith("[", start):
+                if (lists := lists + 1) > MAX_TABLE_CELLS:
+                    raise InputError(f"it is one list past the limit of {MAX_TABLE_CELLS:,}. {_REMEDY}")
                 end = yield from _items(text, start)
             else:
                 value, end = _decode(text, start)

@@ -58,8 +58,13 @@ class BlueprintStore:
         return str(path)
 
     def check_released(self, split: str, file: BlueprintFile) -> None:
-        """The paper's files do not say where they end, but they follow the data's tables to the last."""
-        if [step.get("step") for step in file.history] != ["import"]:
+        """Refuses a file that stops before the data's last table, unless its own counts show it whole.
+
+        The paper's files do not say where they end, and nor do those without an `end`.
+        """
+        counts = file.history[0].get("counts") if file.history else None
+        is_short = isinstance(counts, dict) and len(file.entries) < counts.get("references", 0)
+        if not is_short and [step.get("step") for step in file.history] != ["import"]:
             return
         languages = {entry.language for entry in file.entries}
         *_, last = (row for row in self.splits[split] if row.references and row.language in languages)
@@ -68,7 +73,7 @@ class BlueprintStore:
         has_each = len(file.entries) > len({(entry.id, entry.table) for entry in file.entries})
         if not (found[-1] if has_each else any(found)):
             raise InputError(
-                f"{file.history[0].get('file')} stops before the end of the {split} split ({last.id}), so it "
+                f"The file of blueprints stops before the end of the {split} split ({last.id}), so it "
                 "seems to be cut short. Copy it again, whole, or use a data folder with only its tables."
             )
 

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import logging
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,7 +12,7 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote
 from tatagen.grammar.table.plans import Plan
 from tatagen.inference.inputs import Tokenized
-from tatagen.inputs_guard import sparing_inputs
+from tatagen.inputs_guard import openings_of_outputs, sparing_inputs
 from tatagen.metrics import DEFAULT_METRICS, MetricModels, Resampling
 from tatagen.metrics.needs import check_needs
 from tatagen.model.pretrained import Model
@@ -132,6 +133,8 @@ def _local(paths: Sequence[Place]) -> list[Place]:
 
 def _load_split(experiment: Experiment, source: PathLike) -> tuple[Model, list[Tokenized]]:
     experiment = with_data_folder(experiment)
+    if not experiment.data.mixture_or_task_name.startswith("tata_"):
+        _check_earlier_outputs()
     model = open_model(experiment, source)
     _log.info(
         "Reading %s from %s.",
@@ -140,6 +143,15 @@ def _load_split(experiment: Experiment, source: PathLike) -> tuple[Model, list[T
     )
     tasks = read_tasks(experiment, experiment.data.split, model.vocabulary)
     return model, _distinct([row for task in tasks for row in task.rows])
+
+
+def _check_earlier_outputs() -> None:
+    """TensorFlow may read any file for another project's task, so only a model's own output is replaced."""
+    for path, line in openings_of_outputs().items():
+        if line and path.name != _SCORES_FILE and not re.match(rb'\{"id": .*"generator": "\w+"\}$', line):
+            raise InputError(
+                f"{path} holds no predictions, and may be an input of the task. Choose another output path."
+            )
 
 
 def _distinct(rows: Sequence[Tokenized]) -> list[Tokenized]:

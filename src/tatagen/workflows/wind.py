@@ -133,5 +133,5 @@ def _converted(statements: PathLike, tab: PathLike | None) -> list[wind.WindExam
             raise InputError(f"{place}, tab: {error}") from None
         examples.append(wind.WindExample(wind.reverse_engineer(text, readings, place), text))
         if unknown := unknown_words(text):
-            _log.warning("%s: no rule knows %s.", place, ", ".join(map(repr, unknown)))
+            _log.warning("%s: no rule knows %s, so check its vector.", place, ", ".join(map(repr, unknown)))
     return examples

@@ -82,12 +82,16 @@ _CHUNK = re.compile("|".join(rf"(?P<{kind.name}>{rule})(?!\S)" for kind, rule in
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'"))
 _CARDINAL = "north|south|east|west"
 _SPELT_POINT = re.compile(rf"\b(?:{_CARDINAL})(?:[ -]?(?:{_CARDINAL})){{0,2}}(?P<ending>erly)?\b")
+_BEFORE_WIND = re.compile(rf"(?:\A|\b(?:veering|backing|becoming|mainly|(?:{_POINT}|\w*erly) (?:to|or)) )\Z")
+_AFTER_WIND = re.compile(rf" (?:[0-9]|(?:to|or) (?:{_CARDINAL}))")
 # As in `sw10-14` and `14kts`.
 _RUN_TOGETHER = re.compile(rf"(?<!\S){_POINT}(?:-{_POINT})?(?=[0-9])|[0-9](?=(?:knots|kts?)\b)")
+_END = rf"(?:{_POINT}(?:'?ly)?|[0-9]{{1,3}})"
+_BETWEEN = re.compile(rf"\bbetween ({_END}) and ({_END})(?!\S)")
 _RANGES = (
     re.compile(r"(?<!\S)([0-9]{1,3}) (?:to|or) ([0-9]{1,3})(?!\S)"),
     # `From sw to w` is a change.
-    re.compile(rf"(?<!\S)(?<!from )({_POINT}(?:'?ly)?) (?:to|or) ({_POINT}(?:'?ly)?)(?!\S)"),
+    re.compile(rf"(?<!\S)(?<!from )({_POINT}(?:'?ly)?) (?:to|or|through) ({_POINT}(?:'?ly)?)(?!\S)"),
 )
 
 
@@ -97,16 +101,23 @@ def normalise(statement: str) -> str:
     text = " ".join(re.sub(r"[,;:.!](?![0-9])|(?<![0-9])[,;:.]", " ", text).split())
     text = _SPELT_POINT.sub(_abbreviated, re.sub(r" ?([-/]) ?", r"\1", text))
     text = _RUN_TOGETHER.sub(r"\g<0> ", text)
+    text = _BETWEEN.sub(r"\1 to \2", text)
     for pattern in _RANGES:
         text = pattern.sub(r"\1-\2", text)
     return text
 
 
 def _abbreviated(match: re.Match[str]) -> str:
-    """`sw'ly` for `south-westerly`. The `north` of `in the north` is a place."""
+    """`sw'ly` for `south-westerly`. A bare `north` is a place, unless it stands where a wind does."""
     point = "".join(word[0] for word in re.findall(_CARDINAL, match[0]))
-    is_wind = match["ending"] or not re.search(r"\b(?:the|in|near|around) \Z", match.string[: match.start()])
-    return point + "'ly" * bool(match["ending"]) if is_wind and re.fullmatch(_POINT, point) else match[0]
+    before, after = match.string[: match.start()], match.string[match.end() :]
+    is_wind = (
+        match["ending"] or _AFTER_WIND.match(after) or (_BEFORE_WIND.search(before) and after[:4] != " of ")
+    )
+    is_place = re.search(r"\b(?:the|in|near|far|further) \Z", before)
+    if is_wind and not is_place and re.fullmatch(_POINT, point):
+        return point + "'ly" * bool(match["ending"])
+    return match[0]
 
 
 def chunk(statement: str) -> list[Chunk]:

@@ -9,6 +9,7 @@ from tatagen.errors import InputError
 from tatagen.grammar.wind.chunks import Chunk, Kind, chunk
 from tatagen.grammar.wind.directions import POINT, Direction
 from tatagen.grammar.wind.tab_files import Reading
+from tatagen.grammar.wind.times import DAY_END, DAY_START, hour_of, hours_of
 from tatagen.grammar.wind.vectors import Knots, Segment, Vector, format_vector, parse_vector
 
 _TRANSITIONS = {Kind.LINK, Kind.VEER, Kind.BACK, Kind.RISE, Kind.FALL, Kind.BECOME, Kind.SETTLE, Kind.ADVERB}
@@ -18,6 +19,7 @@ _QUALIFIERS: dict[tuple[str, ...], str] = {
 }
 _FIELDS = ("direction", "speed", "gusts")
 _AFTER_GUST = {Kind.ASIDE, Kind.ADVERB, Kind.MANNER, Kind.MAINLY, Kind.UNKNOWN}
+_OTHER_UNITS = {"force", "beaufort", "hour", "hours", "hrs", "mph", "kph", "km/h", "m/s", "metres", "miles"}
 _LIKE_A_WIND = re.compile(r"[0-9][0-9.,/-]*|[nsew]{1,3}(?:[-/][nsew]{1,3})+|(?!news?|sees?|seen)[nsew]{2,4}")
 
 
@@ -25,7 +27,8 @@ def reverse_engineer(statement: str, readings: Sequence[Reading] = (), place: st
     """The directions, speeds and gusts that a statement gives, each segment with the time that it matches.
 
     A segment takes the time of the first reading that has its direction and a speed in its range, whichever
-    of the two it gives. With no such reading, its time is undefined. `place` begins any message.
+    of the two it gives, and that is neither before the last segment's time nor outside its own time phrase.
+    With no such reading, its time is undefined. `place` begins any message.
     """
     chunks = chunk(statement)
     for problem in _ambiguities(chunks):
@@ -35,10 +38,13 @@ def reverse_engineer(statement: str, readings: Sequence[Reading] = (), place: st
         raise InputError(
             f"{place}: text gives no direction, speed or gusts. Give a statement like `sw 10-14`."
         )
-    timed = (
-        dataclasses.replace(segment, time=_first_match(segment, or_less, readings))
-        for segment, or_less in segments
-    )
+    timed, earliest = [], float(DAY_START)
+    for segment, or_less, phrase in segments:
+        first, last = hours_of(phrase) or (DAY_START, DAY_END + 1)
+        possible = [reading for reading in readings if max(earliest, first) <= hour_of(reading.time) <= last]
+        if time := _first_match(segment, or_less, possible):
+            earliest = hour_of(time)
+        timed.append(dataclasses.replace(segment, time=time))
     # Reading it back applies the checks that any vector must pass.
     return parse_vector(format_vector(tuple(timed)), place)
 
@@ -54,26 +60,31 @@ def _ambiguities(chunks: Sequence[Chunk]) -> Iterator[str]:
     for index, (kind, text) in enumerate(chunks):
         following, third = roles[index + 1 : index + 3]
         written = " ".join(part.text for part in chunks[index : index + 3])
-        is_pair = kind in (Kind.DIRECTION, Kind.NUMBER) and following in ("or", "to") and third == kind
+        link = chunks[index + 1].text if following else ""
+        is_pair = kind in (Kind.DIRECTION, Kind.NUMBER) and third == kind and link in ("or", "to", "and")
         if kind == Kind.UNKNOWN and _LIKE_A_WIND.fullmatch(text):
             yield f"{text!r} is no direction, speed or time. Write them as in `sw-w 10-14 by 1800`."
         elif is_pair and not (index and chunks[index - 1].text == "from"):
             yield f"{written!r} could be one wind or two. Write one range, or put `then` between them."
+        elif kind == Kind.UNKNOWN and text in _OTHER_UNITS and Kind.NUMBER in (roles[index - 1], following):
+            yield f"the figure beside {text!r} is no speed in knots. Write it in knots, or leave it out."
         elif kind == Kind.GUST and following in (Kind.RISE, Kind.FALL):
             yield f"{written!r} could be of the gusts or the wind. Put the gusts' figure straight after them."
 
 
-def _segments(chunks: Sequence[Chunk]) -> list[tuple[Segment, bool]]:
-    """Each segment, and whether `or less` follows its speed.
+def _segments(chunks: Sequence[Chunk]) -> list[tuple[Segment, bool, str]]:
+    """Each segment, whether `or less` follows its speed, and any time phrase that follows it.
 
     A new segment begins after a transition, and wherever direction, speed and gusts fall out of order.
     """
     found: list[dict[str, Any]] = []
-    limits = set()
+    limits, phrases = set(), {}
     reached = len(_FIELDS)
-    for index, (kind, _) in enumerate(chunks):
+    for index, (kind, text) in enumerate(chunks):
         if kind in _TRANSITIONS:
             reached = len(_FIELDS)
+        elif kind == Kind.TIME and reached < len(_FIELDS):
+            phrases[len(found) - 1] = text
         elif kind == Kind.OR_LESS and reached == _FIELDS.index("speed"):
             limits.add(len(found) - 1)
         elif stated := _value(chunks, index):
@@ -85,7 +96,9 @@ def _segments(chunks: Sequence[Chunk]) -> list[tuple[Segment, bool]]:
                 found.append({})
             found[-1][field] = value
             reached = _FIELDS.index(field)
-    return [(Segment(**fields), place in limits) for place, fields in enumerate(found)]
+    return [
+        (Segment(**fields), place in limits, phrases.get(place, "")) for place, fields in enumerate(found)
+    ]
 
 
 def _value(chunks: Sequence[Chunk], index: int) -> tuple[str, Direction | Knots] | None:

@@ -16,6 +16,7 @@ from tatagen.metrics.attribution.claims import Claim
 from tatagen.metrics.attribution.features import FEATURES, measure
 from tatagen.metrics.held_out import Exposure
 from tatagen.tables import Example, Link, Record, read_records
+from tatagen.tables.folds import table_keys
 from tatagen.tables.ids import table_key
 from tatagen.tables.text_files import source_name
 
@@ -56,7 +57,7 @@ class Verdict:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Fold:
-    """Weights that were fitted without these tables, and so may score them."""
+    """Weights that were fitted without the tables that have these `table_keys`, and so may score them."""
 
     tables: frozenset[str]
     weights: Mapping[str, float]
@@ -133,8 +134,11 @@ class Checker:
     def check(self, text: str, example: Example) -> Verdict:
         """Judges a text. Of the example it reads the table, the language and the id, never the references."""
         measured = measure(text, example)
-        key = table_key(example.id)
-        weights = next((fold.weights for fold in self.folds if key in fold.tables), self.weights)
+        # The id decides before the values do.
+        keys = (table_key(example.id), *table_keys(example))
+        weights = next(
+            (fold.weights for key in keys for fold in self.folds if key in fold.tables), self.weights
+        )
         effects = {name: weights[name] * value for name, value in measured.features.items()}
         reasons = dict(
             sorted(((name, effect) for name, effect in effects.items() if effect), key=lambda pair: pair[1])

@@ -6,7 +6,7 @@ from tatagen.errors import InputError
 from tatagen.metrics.attribution.checker import Checker, Fold, probability
 from tatagen.metrics.attribution.features import FEATURES, measure
 from tatagen.tables.annotations import Annotation
-from tatagen.tables.folds import fold_numbers
+from tatagen.tables.folds import fold_numbers, linked_ids, table_keys
 from tatagen.tables.ids import table_key
 
 # The strength of the L2 penalty on the summed log loss. The bias is all but free of it.
@@ -37,11 +37,14 @@ def cross_validate(annotations: Sequence[Annotation], folds: int = _FOLDS, seed:
 
 
 def _folds(rows: Sequence[_Row], count: int, seed: int) -> tuple[Fold, ...]:
-    ids = [annotation.example.id for annotation, _ in rows]
-    dealt = list(zip(rows, map(table_key, ids), fold_numbers(ids, count, seed=seed), strict=True))
+    examples = [annotation.example for annotation, _ in rows]
+    names = linked_ids(examples)
+    if len(set(names)) < count:  # Nearly all have the same values, so only their ids tell them apart.
+        names = [example.id for example in examples]
+    dealt = list(zip(rows, examples, fold_numbers(names, count, seed=seed), strict=True))
     return tuple(
         Fold(
-            tables=frozenset(key for _, key, number in dealt if number == fold),
+            tables=frozenset(key for _, one, number in dealt if number == fold for key in table_keys(one)),
             weights=_fit([row for row, _, number in dealt if number != fold]),
         )
         for fold in range(count)

@@ -22,7 +22,7 @@ class Card:
     max_inputs: int = 2048
     selection: Selection | None = None
     seen_tables: tuple[str, ...] | None = None
-    """The keys of the tables in its training and validation rows."""
+    """The `table_keys` of the tables in its training and validation rows."""
     annotations_sha256: str | None = None
     calibration: Calibration | None = None
 

@@ -9,7 +9,7 @@ from tatagen.errors import InputError, require
 from tatagen.metrics.stata.inputs import Variant, other_reference
 from tatagen.tables import LANGUAGES
 from tatagen.tables.annotations import Annotation
-from tatagen.tables.folds import fold_numbers
+from tatagen.tables.folds import fold_numbers, linked_ids
 from tatagen.tables.ids import table_key
 
 Division = Literal["tables", "random", "dev"]
@@ -71,4 +71,7 @@ def _split_names(rows: Sequence[Annotation], division: Division) -> list[str]:
             "Annotate others, or use 'tables'."
         )
     folds = dict(zip(dev, fold_numbers(dev, len(_DEV_FIFTHS)), strict=True))
-    return [_DEV_FIFTHS[folds[name]] if name in folds else "test" for name in ids]
+    # A test table may also stand among the dev tables, under another id.
+    links = dict(zip(ids, linked_ids([row.example for row in rows]), strict=True))
+    tested = {links[name] for name in ids if name not in folds}
+    return ["test" if links[name] in tested else _DEV_FIFTHS[folds[name]] for name in ids]
