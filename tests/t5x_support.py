@@ -16,6 +16,7 @@ from stata_support import write_annotated_sample
 
 _PROCESSES = multiprocessing.get_context("forkserver")
 _PROCESSES.set_forkserver_preload(["t5x", "seqio", "fiddle", "tatagen.workflows.training"])
+_SECONDS_BEFORE_A_HANG = 600
 RUN_FILES = {"train": "finetune", "eval": "eval", "infer": "infer"}
 
 
@@ -43,7 +44,8 @@ def in_new_process(function, *arguments, devices=1, succeeds=True, environment=N
             target=_main, args=({**os.environ, **(environment or {})}, log.name, devices, function, arguments)
         )
         process.start()
-        process.join()
+        process.join(timeout=_SECONDS_BEFORE_A_HANG)
+        process.kill()
         printed = Path(log.name).read_text(errors="replace")
     assert (process.exitcode == 0) == succeeds, printed.partition("Extension modules")[0][-4000:]
     return printed
@@ -108,6 +110,8 @@ def _main(environment, log, devices, function, arguments):
         os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND), stream)
     jax.config.update("jax_num_cpu_devices", devices)
     jax.config.update("jax_compilation_cache_dir", f"{environment['TATAGEN_CACHE']}/compiled")
+    # Under JAX 0.12, a step that two CPU hosts load from that cache never finishes.
+    jax.config.update("jax_enable_compilation_cache", environment.get("SLURM_NTASKS", "1") == "1")
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)
     try:
         function(*arguments)
