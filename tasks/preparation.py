@@ -24,10 +24,10 @@ from tatagen.blueprints.store import SPLITS, stored_path
 from tatagen.errors import InputError, TatagenError
 from tatagen.files import is_remote, local_cache_folder
 from tatagen.grammar.table.plans.corpus import align_examples, rules_checksum, stored_name
-from tatagen.storage.bucket import files_in
+from tatagen.storage.bucket import files_in, write_anywhere
 from tatagen.storage.checksums import CHECKSUMS_FILE, verify, write_checksums
 from tatagen.tables import UNKNOWN_LANGUAGE, Example, read_splits
-from tatagen.tables.data_files import any_path, checksums_of, find_data_files, write_anywhere
+from tatagen.tables.data_files import any_path, checksums_of, find_data_files
 from tatagen.tasks.builder import TatagenTata
 from tatagen.tasks.targets import TargetKind, Targets
 

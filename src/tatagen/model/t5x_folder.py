@@ -47,7 +47,7 @@ class Record:
 
 def is_t5x_path(path: PathLike) -> bool:
     """Whether this looks like a T5X checkpoint or `MODEL_DIR`, whole or not."""
-    folder = _path(path)
+    folder = any_path(path)
     # A Hugging Face folder, a built-in checkpoint and a run's folder of them can have the same names.
     if not folder.is_dir() or (folder / "config.json").exists():
         return False
@@ -67,7 +67,7 @@ def best_checkpoint(model_dir: PathLike, task: str | None = None) -> str:
         model_dir: A local or remote `MODEL_DIR`. A checkpoint's own path is given back as it is.
         task: Whose loss counts. By default, that of the mixture or task that was trained on.
     """
-    folder = _path(model_dir)
+    folder = any_path(model_dir)
     if not folder.is_dir():
         raise InputError(f"{model_dir} is not a folder. Give the MODEL_DIR of a T5X run.")
     if _is_checkpoint(folder):
@@ -114,7 +114,7 @@ def _was_measured(folder: epath.Path, history: History | None) -> bool:
 
 def whole_checkpoints(model_dir: PathLike) -> dict[int, epath.Path]:
     """By step."""
-    folder = _path(model_dir)
+    folder = any_path(model_dir)
     numbered = _numbered(folder) if folder.is_dir() else {}
     return {step: path for step, path in numbered.items() if _is_whole(path)}
 
@@ -130,7 +130,7 @@ def is_half_moved(checkpoint: epath.Path) -> bool:
 
 def find_beside(path: PathLike, name: str) -> epath.Path | None:
     """A file in this folder or, for a checkpoint, in the `MODEL_DIR` that holds it."""
-    folder = _path(path)
+    folder = any_path(path)
     is_inside = not (folder / "config.json").exists() and _is_checkpoint(folder)
     places = [folder, folder.parent] if is_inside else [folder]
     return next((place / name for place in places if (place / name).exists()), None)
@@ -146,11 +146,6 @@ def read_record(path: PathLike) -> Record | None:
         return Record(Architecture(**architecture), dict(macros))
 
     return parse_versioned(file.read_bytes(), file, _FORMAT_VERSION, make, "Copy it again, or remove it.")
-
-
-def _path(path: PathLike) -> epath.Path:
-    # Absolute, so that `.` has a name and a parent.
-    return any_path(path)
 
 
 def _numbered(folder: epath.Path) -> dict[int, epath.Path]:
@@ -177,7 +172,7 @@ def _is_whole(checkpoint: epath.Path) -> bool:
 
 def dev_losses(model_dir: PathLike, task: str | None = None) -> dict[int, float]:
     """By step. `task` is as for `best_checkpoint`."""
-    folder = _path(model_dir)
+    folder = any_path(model_dir)
     names = _logged_tasks(folder)
     if task is None:
         record = read_record(folder)

@@ -13,7 +13,7 @@ from etils import epath
 from etils.epath import gpath, stat_utils
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, is_remote, local_path
+from tatagen.files import PathLike, is_remote, local_path, write_atomically
 
 
 class BucketPath(gpath.PosixGPath):
@@ -135,6 +135,14 @@ def place(name: PathLike) -> Place:
     if scheme != "gs" or not rest.strip("/"):
         raise InputError(f"{name} is not a supported place. Give a local folder, or gs://BUCKET/FOLDER.")
     return BucketPath(name)
+
+
+def write_anywhere(path: epath.Path, content: bytes) -> None:
+    """Atomically: in a bucket, an object appears only when it is whole."""
+    if is_remote(path):
+        path.write_bytes(content)
+    else:
+        write_atomically(path, content)
 
 
 def files_in(folder: epath.PathLike) -> set[str]:

@@ -11,8 +11,8 @@ from pathlib import Path
 import google_crc32c
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, parse_versioned, write_atomically
-from tatagen.storage.bucket import BucketPath, Place, files_in, place
+from tatagen.files import PathLike, parse_versioned
+from tatagen.storage.bucket import BucketPath, Place, files_in, place, write_anywhere
 
 CHECKSUMS_FILE = "tatagen_checksums.json"
 _FORMAT_VERSION = 1
@@ -26,10 +26,7 @@ def write_checksums(folder: PathLike, names: Collection[str] | None = None) -> N
     sums = _measure(path, files_in(path) - {CHECKSUMS_FILE} if names is None else names)
     files = {name: {"bytes": size, "crc32c": crc} for name, (size, crc) in sorted(sums.items())}
     content = (json.dumps({"format_version": _FORMAT_VERSION, "files": files}, indent=1) + "\n").encode()
-    if isinstance(path, BucketPath):
-        (path / CHECKSUMS_FILE).write_bytes(content)
-    else:
-        write_atomically(path / CHECKSUMS_FILE, content)
+    write_anywhere(path / CHECKSUMS_FILE, content)
 
 
 def has_checksums(folder: PathLike) -> bool:

@@ -15,17 +15,10 @@ from tatagen.tables.splits import DATA_FILE_NAMES, read_folder
 
 
 def any_path(name: PathLike) -> epath.Path:
+    """A local path is made absolute, so that `.` has a name and a parent."""
     if os.fspath(name).startswith("gs://"):
         return BucketPath(name)
     return epath.Path(name) if is_remote(name) else epath.Path(name).expanduser().resolve()
-
-
-def write_anywhere(path: epath.Path, content: bytes) -> None:
-    """Atomically: in a bucket, an object appears only when it is whole."""
-    if is_remote(path):
-        path.write_bytes(content)
-    else:
-        write_atomically(path, content)
 
 
 def local_copies(files: Sequence[epath.Path]) -> Path:

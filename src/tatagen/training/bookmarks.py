@@ -9,7 +9,7 @@ import jax
 from etils import epath
 
 from tatagen.files import parse_versioned
-from tatagen.tables.data_files import write_anywhere
+from tatagen.storage.bucket import write_anywhere
 
 FOLDER_NAME = "data_positions"
 _FORMAT_VERSION = 1

@@ -5,8 +5,7 @@ import json
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.storage.bucket import Place
-from tatagen.tables.data_files import write_anywhere
+from tatagen.storage.bucket import Place, write_anywhere
 
 PROGRESS_FILE = "progress.json"
 _FORMAT_VERSION = 2

@@ -19,10 +19,9 @@ from tatagen.model.network import abstract_params
 from tatagen.model.pretrained import Model
 from tatagen.model.stored_vocabulary import VOCABULARY_FILES, vocabulary_in
 from tatagen.model.vocabulary import Vocabulary
-from tatagen.storage.bucket import BucketPath, Place, files_in, place
+from tatagen.storage.bucket import BucketPath, Place, files_in, place, write_anywhere
 from tatagen.storage.checksums import verify, write_checksums
 from tatagen.storage.folders import clear_drafts
-from tatagen.tables.data_files import write_anywhere
 from tatagen.training.checkpoints import Checkpoints, read_params
 from tatagen.training.progress_file import Progress
 

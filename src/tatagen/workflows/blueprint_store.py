@@ -8,8 +8,9 @@ from tatagen.blueprints.files import Kind, parse_blueprints
 from tatagen.blueprints.store import SPLITS, Lookup, missing_blueprints, stored_path
 from tatagen.errors import InputError
 from tatagen.files import PathLike, cache_folder, check_writable, is_remote, required_data_folder
+from tatagen.storage.bucket import write_anywhere
 from tatagen.tables import Example, read_splits
-from tatagen.tables.data_files import any_path, checksums_of, find_data_files, write_anywhere
+from tatagen.tables.data_files import any_path, checksums_of, find_data_files
 
 _log = logging.getLogger(__name__)
 

@@ -16,9 +16,8 @@ from tatagen.inputs_guard import openings_of_outputs, sparing_inputs
 from tatagen.metrics import DEFAULT_METRICS, MetricModels, Resampling
 from tatagen.metrics.needs import check_needs
 from tatagen.model.pretrained import Model
-from tatagen.storage.bucket import Place, place
+from tatagen.storage.bucket import Place, place, write_anywhere
 from tatagen.tables import Example, Prediction, format_predictions, read_examples
-from tatagen.tables.data_files import write_anywhere
 from tatagen.tables.ids import number_repeats
 from tatagen.tables.predictions import read_plans
 from tatagen.tables.text_files import source_name

@@ -15,11 +15,10 @@ from tatagen.metrics.stata.calibration import fit_calibration
 from tatagen.metrics.stata.card import CARD_FILE, Card
 from tatagen.metrics.stata.scorer import Stata, StataScore
 from tatagen.metrics.stata.splits import SPLITS, annotations_checksum, divide
-from tatagen.storage.bucket import Place
+from tatagen.storage.bucket import Place, write_anywhere
 from tatagen.tables import Prediction
 from tatagen.tables.annotated_folder import read_annotated_folder
 from tatagen.tables.annotations import Annotation
-from tatagen.tables.data_files import write_anywhere
 from tatagen.workflows.joining import Tables, join_to_tables
 from tatagen.workflows.models import load_model
 from tatagen.workflows.stata_folder import RELEASED_STATA, find_card, read_card

@@ -14,11 +14,12 @@ from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
 from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x_folder import find_beside, read_record
+from tatagen.storage.bucket import write_anywhere
 from tatagen.t5x.checkpoints import is_orbax, restore_config
 from tatagen.t5x.model import T5XModel
 from tatagen.t5x.outputs import write_chunk
 from tatagen.t5x.partitioner import Partitioner
-from tatagen.tables.data_files import any_path, write_anywhere
+from tatagen.tables.data_files import any_path
 from tatagen.tasks.reading import examples_checksum, is_stata_task, tasks_with_split
 from tatagen.tasks.stata import texts_task
 from tatagen.training.loss import CrossEntropy, Regression

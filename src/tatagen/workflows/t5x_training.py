@@ -16,6 +16,7 @@ from tatagen.files import parse_versioned
 from tatagen.metrics.stata.card import CARD_FILE
 from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x_folder import RECORD_FILE, Record, read_record
+from tatagen.storage.bucket import write_anywhere
 from tatagen.storage.checksums import write_checksums
 from tatagen.t5x.batches import DevBatches, TrainingBatches, empty_part, host_part
 from tatagen.t5x.checkpoints import latest_step, remove_unfinished
@@ -23,7 +24,7 @@ from tatagen.t5x.model import T5XModel
 from tatagen.t5x.optimizer import Optimizer
 from tatagen.t5x.partitioner import Partitioner
 from tatagen.t5x.training import Initializer
-from tatagen.tables.data_files import any_path, write_anywhere
+from tatagen.tables.data_files import any_path
 from tatagen.training.loss import CrossEntropy, Objective, Regression
 from tatagen.training.optimizers import learning_rates, make_optimizer
 from tatagen.training.schedule import Schedule, evaluation_batches

@@ -10,8 +10,7 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.metrics.stata.card import CARD_FILE
 from tatagen.model.regression_token import regression_token, with_logit_reset
-from tatagen.storage.bucket import Place
-from tatagen.tables.data_files import write_anywhere
+from tatagen.storage.bucket import Place, write_anywhere
 from tatagen.training.loop import Milestones, run_steps
 from tatagen.training.loss import Regression
 from tatagen.training.progress_file import Progress
