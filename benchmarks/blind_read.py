@@ -23,7 +23,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from tatagen.cli.columns import format_columns
 from tatagen.tables import Example, read_examples, read_predictions
-from tatagen.tables.annotations import ANNOTATIONS_FILE, REFERENCE_SYSTEM, read_annotations
+from tatagen.tables.datasets.annotations import ANNOTATIONS_FILE, REFERENCE_SYSTEM, read_annotations
 from tatagen.tables.ids import language_of
 
 Item = tuple[Example, str, dict[str, str]]

@@ -15,7 +15,7 @@ from pathlib import Path
 from tatagen.cli.columns import format_columns
 from tatagen.metrics.failures import FAILURES, find_failures
 from tatagen.tables import Example, Prediction, read_folder, twin_id
-from tatagen.tables.annotations import ANNOTATIONS_FILE, REFERENCE_SYSTEM, read_annotations
+from tatagen.tables.datasets.annotations import ANNOTATIONS_FILE, REFERENCE_SYSTEM, read_annotations
 
 
 def texts_by_source(folder: Path, split: str) -> dict[str, list[tuple[str, Example]]]:

@@ -7,11 +7,11 @@ from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair, split_outp
 from tatagen.blueprints.files import from_records
 from tatagen.errors import InputError
 from tatagen.files import PathLike
+from tatagen.storage.delimited import parse_delimited
+from tatagen.storage.records import parse_records
+from tatagen.storage.text_files import read_text, source_name
 from tatagen.tables import Record, language_of
-from tatagen.tables.delimited import parse_delimited
-from tatagen.tables.examples import table_of
-from tatagen.tables.records import parse_records
-from tatagen.tables.text_files import read_text, source_name
+from tatagen.tables.datasets.examples import table_of
 
 _COLUMNS = ("example_id", "title", "unit_of_measure", "table_data", "blueprint", "blueprint_target")
 _REMEDY = "Give a blueprint file, or one of the paper's."

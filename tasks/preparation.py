@@ -27,7 +27,7 @@ from tatagen.grammar.table.plans.corpus import align_examples, rules_checksum, s
 from tatagen.storage.bucket import files_in, write_anywhere
 from tatagen.storage.checksums import CHECKSUMS_FILE, verify, write_checksums
 from tatagen.tables import UNKNOWN_LANGUAGE, Example, read_splits
-from tatagen.tables.data_files import any_path, checksums_of, find_data_files
+from tatagen.tables.datasets.data_files import any_path, checksums_of, find_data_files
 from tatagen.tasks.builder import TatagenTata
 from tatagen.tasks.targets import TargetKind, Targets
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tatagen.workflows.cache_store import store_folder
-from tatagen.workflows.compilation_cache import FOLDER_NAME, cache_compilations
+from tatagen.experiment.caches.compilations import FOLDER_NAME, cache_compilations
+from tatagen.experiment.caches.store import store_folder
 
 # Set before any test imports JAX or TensorFlow, which otherwise look for a cloud metadata server.
 os.environ.update(NO_GCE_CHECK="true", TPU_SKIP_MDS_QUERY="1", JAX_PLATFORMS="cpu", TF_CPP_MIN_LOG_LEVEL="3")

@@ -14,12 +14,12 @@ from protocol import Job, Table
 from sentencepiece import sentencepiece_model_pb2
 from train_tatagen import UNTIMED_STEPS, schedule_for, tables_of
 
+from tatagen.experiment.config import load_experiment
+from tatagen.experiment.models import initial_model, load_model
 from tatagen.inference.inputs import tokenize
 from tatagen.model.huggingface import export_model
 from tatagen.model.vocabulary import EOS_ID, Vocabulary
 from tatagen.tables import Example, read_examples
-from tatagen.workflows.experiment import load_experiment
-from tatagen.workflows.models import initial_model, load_model
 
 FLAN = "google/flan-t5-small"
 

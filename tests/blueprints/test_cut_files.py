@@ -9,7 +9,7 @@ import pytest
 from tatagen import workflows
 from tatagen.blueprints import Blueprint, Pair, read_blueprints, read_cell_blueprints
 from tatagen.errors import InputError
-from tatagen.workflows.blueprint_store import BlueprintStore
+from tatagen.experiment.blueprint_store import BlueprintStore
 
 from support import ROOT, SAMPLE
 

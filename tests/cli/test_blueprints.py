@@ -68,7 +68,7 @@ def test_stages_run_alone_give_one_runs_result_and_a_rerun_needs_no_model(cli, m
         previous = ["--from", tmp_path / stage]
     assert read_blueprints(tmp_path / "select").entries == whole.entries[:2]
 
-    monkeypatch.setattr("tatagen.workflows.models.load_model", lambda name: pytest.fail("loaded a model"))
+    monkeypatch.setattr("tatagen.experiment.models.load_model", lambda name: pytest.fail("loaded a model"))
     status, _, errors = cli("blueprints", "build", *models)
     assert (status, "Every blueprint for the train split is empty" in errors) == (2, True)
     assert not (tmp_path / "another cache" / "blueprints").exists()
@@ -133,7 +133,7 @@ def test_metrics_see_only_the_text_and_predictions_keep_the_blueprint(
     assert task.postprocess_fn(texts[0], example={}, is_target=False) == "Lumo has 7."
 
     outputs = [[Output(text=text, tokens=(), stop="eos")] for text in texts]
-    monkeypatch.setattr("tatagen.workflows.writing.generate_as_finished", lambda *_, **__: enumerate(outputs))
+    monkeypatch.setattr("tatagen.writing.writer.generate_as_finished", lambda *_, **__: enumerate(outputs))
     flags = ["--gin_file=gin/mixtures/english_blueprint.gin", f"--gin.EVAL_OUTPUT_DIR={tmp_path}", "--json"]
     _, output, errors = cli("eval", tiny_folder, *flags)
     assert json.loads(output)["by_language"]["en"]["chrf"] == 1

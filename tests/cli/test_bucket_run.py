@@ -4,10 +4,10 @@ import pytest
 from run_support import BEST, STEPS, STORED, TABLES, damage, train_flags
 
 from tatagen.cli.main import main
+from tatagen.experiment.models import load_model
 from tatagen.model.event_files import logged_scalars
 from tatagen.storage.checksums import verify
 from tatagen.training.run_folder import RunFolder
-from tatagen.workflows.models import load_model
 
 from bucket_support import serve_bucket
 from support import largest_difference

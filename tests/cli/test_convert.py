@@ -6,10 +6,10 @@ import shutil
 import pytest
 
 from tatagen.cli.main import main
+from tatagen.experiment.config import load_experiment
+from tatagen.experiment.models import convert, initial_model, load_model, stored_macros
 from tatagen.model.huggingface import export_model
 from tatagen.model.t5x_folder import Record
-from tatagen.workflows.experiment import load_experiment
-from tatagen.workflows.models import convert, initial_model, load_model, stored_macros
 
 from support import (
     ONE_LAYER,

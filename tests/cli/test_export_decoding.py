@@ -7,9 +7,9 @@ import pytest
 
 from tatagen import workflows
 from tatagen.errors import InputError
+from tatagen.experiment.models import stored_macros
+from tatagen.experiment.stata_folder import read_card
 from tatagen.tables import linearize, read_examples
-from tatagen.workflows.models import stored_macros
-from tatagen.workflows.stata_folder import read_card
 
 from support import SAMPLE, transformers_model
 

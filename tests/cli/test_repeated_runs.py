@@ -16,7 +16,7 @@ from support import ONE_LAYER, ROOT, largest_difference, table_row, write_data
 PROGRAM = """
 import json, sys
 from tatagen.cli.main import main
-from tatagen.workflows.after_import import after_import
+from tatagen.experiment.caches.after_import import after_import
 events = []
 def listen():
     import jax

@@ -14,7 +14,7 @@ from tatagen.metrics.stata.card import Card
 from tatagen.metrics.stata.inputs import make_input
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tables import read_examples
-from tatagen.tables.annotations import read_annotations
+from tatagen.tables.datasets.annotations import read_annotations
 from tatagen.tables.ids import table_key
 from tatagen.training.run_folder import RunFolder
 

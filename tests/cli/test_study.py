@@ -15,12 +15,12 @@ import pytest
 from tatagen import workflows
 from tatagen.blueprints import read_cell_blueprints
 from tatagen.errors import InputError
+from tatagen.experiment.blueprint_store import BlueprintStore
 from tatagen.grammar.table.plans.corpus import stored_name
-from tatagen.workflows.blueprint_store import BlueprintStore
-from tatagen.workflows.study_data import StudyData
-from tatagen.workflows.study_folder import read_study, write_study
-from tatagen.workflows.study_grid import load_study
-from tatagen.workflows.study_steps import Steps
+from tatagen.study.data import StudyData
+from tatagen.study.folder import read_study, write_study
+from tatagen.study.grid import load_study
+from tatagen.study.steps import Steps
 
 from support import ONE_LAYER, ROOT, SAMPLE, write_vocabulary
 

@@ -13,12 +13,12 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tatagen import workflows
+from tatagen.experiment.models import load_model
 from tatagen.tables import read_examples
 from tatagen.training.progress_file import Progress
 from tatagen.training.recipe import Recipe
 from tatagen.training.run_folder import RunFolder
 from tatagen.training.trainer import Trainer
-from tatagen.workflows.models import load_model
 
 from support import (
     ONE_LAYER,

@@ -9,7 +9,7 @@ import pytest
 
 from tatagen import workflows
 from tatagen.errors import InputError
-from tatagen.workflows.models import load_model
+from tatagen.experiment.models import load_model
 
 from support import ONE_LAYER, largest_difference, table_row, write_data
 

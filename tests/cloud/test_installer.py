@@ -9,14 +9,14 @@ import zipfile
 from packaging.requirements import Requirement
 
 from tatagen.cloud.installer import installed_versions, own_requirements, write_wheel
-from tatagen.workflows.gin_macros import config_root
+from tatagen.experiment.gin_macros import config_root
 
 from support import install_wheel
 
 REPACK = """
 import pathlib, sys, tatagen
 from tatagen.cloud.installer import write_wheel
-from tatagen.workflows.gin_macros import config_root
+from tatagen.experiment.gin_macros import config_root
 print(tatagen.__file__, write_wheel(pathlib.Path(sys.argv[1]), config_root()))
 """
 

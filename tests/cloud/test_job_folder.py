@@ -8,8 +8,8 @@ import pytest
 from cloud.stand_ins import AWKWARD
 
 from tatagen.errors import InputError
+from tatagen.experiment.blueprint_store import BlueprintStore
 from tatagen.workflows import TpuJob, TpuVm, import_blueprints
-from tatagen.workflows.blueprint_store import BlueprintStore
 
 from support import ROOT, SAMPLE
 

@@ -14,7 +14,7 @@ from tatagen.inference.generate import generate
 from tatagen.inference.guides import Constraints
 from tatagen.model.vocabulary import EOS_ID
 from tatagen.tables import Example, Table, find_numbers, linearize, read_folder
-from tatagen.workflows.guidance import Brief, Guidance
+from tatagen.writing.constraints import Brief, Guidance
 
 from support import SAMPLE, TINY
 

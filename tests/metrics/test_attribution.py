@@ -23,8 +23,8 @@ from tatagen.metrics.attribution import (
 )
 from tatagen.metrics.attribution.features import FEATURES
 from tatagen.tables import LANGUAGES, Example, Table
-from tatagen.tables.annotations import ANNOTATIONS_FILE, Annotation, read_annotations
-from tatagen.tables.folds import fold_numbers
+from tatagen.tables.datasets.annotations import ANNOTATIONS_FILE, Annotation, read_annotations
+from tatagen.tables.datasets.folds import fold_numbers
 
 CHECKER = Checker.load()
 REGIONS = Table(

@@ -11,8 +11,8 @@ from tatagen.metrics.attribution import Checker, fit_checker
 from tatagen.metrics.attribution.checker import DEV_WEIGHTS
 from tatagen.metrics.stata.splits import Selection, divide
 from tatagen.tables import Example, Prediction, Table, read_examples
-from tatagen.tables.annotations import ANNOTATIONS_FILE, Annotation, read_annotations
-from tatagen.tables.folds import table_keys
+from tatagen.tables.datasets.annotations import ANNOTATIONS_FILE, Annotation, read_annotations
+from tatagen.tables.datasets.folds import table_keys
 
 TABLE = Table(title="Wells", grid=(("Town", "Wells"), ("Kito", 12), ("Lumo", 7)))
 TRUE, FALSE = "Kito has 12 wells.", "Kito has 99 wells."

@@ -15,7 +15,7 @@ from tatagen.model.huggingface import export_model
 from tatagen.model.regression_token import regression_token, with_logit_reset
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tables import Example, Table, linearize
-from tatagen.tables.annotations import read_annotations
+from tatagen.tables.datasets.annotations import read_annotations
 from tatagen.tables.ids import table_key
 from tatagen.training.loss import Regression
 from tatagen.training.packing import Group, RowShape, make_batch

@@ -2,12 +2,12 @@ import pytest
 
 from tatagen.blueprints import BlueprintFile, Entry, Pair
 from tatagen.errors import InputError
+from tatagen.experiment.settings import load_settings
 from tatagen.preprocess.answer_cache import cached_answers
 from tatagen.preprocess.profile import Profile
 from tatagen.preprocess.propositions import extract_propositions, parse_json_list, parse_sentences
 from tatagen.preprocess.questions import generate_pairs
 from tatagen.tables import Table
-from tatagen.workflows.settings import load_settings
 
 FILE = BlueprintFile(
     kind="english",

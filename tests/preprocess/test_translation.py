@@ -7,12 +7,12 @@ import pytest
 
 from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair
 from tatagen.errors import InputError, TatagenError
+from tatagen.experiment.settings import load_settings
 from tatagen.preprocess.google_translate import KEY_VARIABLE, google_translator
 from tatagen.preprocess.parallel import attach_to_parallel, same_numbers
 from tatagen.preprocess.profile import Profile
 from tatagen.preprocess.translation import local_translator, translate_blueprints
 from tatagen.tables import Example, Table
-from tatagen.workflows.settings import load_settings
 
 KEY = "a-made-up-key"
 TABLE = Table(grid=())

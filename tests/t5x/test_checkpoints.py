@@ -8,8 +8,8 @@ import jax
 import numpy as np
 import pytest
 
+from tatagen.experiment.models import convert, load_model
 from tatagen.model.t5x_folder import best_checkpoint
-from tatagen.workflows.models import convert, load_model
 
 from support import TINY, largest_difference, noisy_params
 

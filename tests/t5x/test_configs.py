@@ -14,11 +14,11 @@ import numpy as np
 import pytest
 
 from tatagen.errors import InputError
+from tatagen.experiment.config import load_experiment
+from tatagen.experiment.gin_macros import config_root
 from tatagen.metrics.stata.card import Card
+from tatagen.t5x.arguments.start import find_start
 from tatagen.training.packing import Group, RowShape, make_batch
-from tatagen.workflows.experiment import load_experiment
-from tatagen.workflows.gin_macros import config_root
-from tatagen.workflows.t5x_start import find_start
 
 from support import SAMPLE, TINY, install_wheel
 from t5x_support import call, in_new_process
@@ -45,7 +45,8 @@ def parse_all(run, published, out):
     import gin
 
     script = sys.modules["__main__"] = importlib.import_module(f"t5x.{SCRIPTS[run]}")
-    from tatagen.workflows import t5x_job, t5x_start
+    from tatagen.t5x.arguments import job as t5x_job
+    from tatagen.t5x.arguments import start as t5x_start
 
     t5x_start.PUBLISHED = str(published)
     given = [

@@ -6,8 +6,8 @@ import pytest
 from run_support import STORED, contents, damage
 
 from tatagen.errors import InputError
+from tatagen.experiment.models import load_model
 from tatagen.model.t5x_folder import best_checkpoint, dev_losses
-from tatagen.workflows.models import load_model
 
 from t5x_support import t5x
 

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from tatagen.errors import InputError
+from tatagen.experiment.config import load_experiment
 from tatagen.model.network import abstract_params, logical_axes
 from tatagen.t5x.mesh import check_room, device_grid
 from tatagen.training.loss import CrossEntropy
@@ -18,7 +19,6 @@ from tatagen.training.optimizers import make_optimizer
 from tatagen.training.packing import RowShape
 from tatagen.training.recipe import Recipe
 from tatagen.training.sharding import splits_width, state_bytes
-from tatagen.workflows.experiment import load_experiment
 
 from support import ONE_LAYER
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from tatagen import workflows
+from tatagen.experiment.models import load_model
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.generate import generate
 from tatagen.inference.inputs import tokenize
@@ -17,7 +18,6 @@ from tatagen.training.loss import CrossEntropy
 from tatagen.training.packing import Group, RowShape, make_batch
 from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import Trainer
-from tatagen.workflows.models import load_model
 
 from support import SAMPLE, largest_difference, padded, random_tokens, table_row, write_data
 from t5x_support import t5x

@@ -12,12 +12,12 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tensorboard.util.tensor_util import make_ndarray
 
 from tatagen import workflows
+from tatagen.experiment.models import load_model
 from tatagen.grammar.table.plans import Planner
 from tatagen.model import orbax_trees
 from tatagen.model.huggingface import export_model
 from tatagen.tables import Prediction, format_predictions, read_folder, read_predictions
 from tatagen.training.run_folder import RunFolder
-from tatagen.workflows.models import load_model
 
 from corpus_support import write_corpus
 from stata_support import WITH_SENTINELS
@@ -302,7 +302,7 @@ def test_what_t5x_ignores_is_said_and_running_out_of_memory_has_a_remedy(macros,
 def end_for_want_of_memory():
     import jax
 
-    import tatagen.workflows.t5x_job  # noqa: F401
+    import tatagen.t5x.arguments.job  # noqa: F401
 
     try:
         jax.numpy.zeros(2**50, bool).block_until_ready()

@@ -3,7 +3,7 @@ import collections
 import pytest
 
 from tatagen.errors import InputError
-from tatagen.tables.annotations import ANNOTATIONS_FILE, read_annotations
+from tatagen.tables.datasets.annotations import ANNOTATIONS_FILE, read_annotations
 
 from support import table_row, write_data
 

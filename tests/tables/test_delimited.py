@@ -1,7 +1,7 @@
 import pytest
 
 from tatagen.errors import InputError
-from tatagen.tables.delimited import parse_delimited
+from tatagen.storage.delimited import parse_delimited
 
 
 def rows(text):

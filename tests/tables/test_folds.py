@@ -3,7 +3,7 @@ import collections
 import pytest
 
 from tatagen.errors import InputError
-from tatagen.tables.folds import fold_numbers
+from tatagen.tables.datasets.folds import fold_numbers
 
 IDS = [f"FR1-FR2-{language}-{index}" for language in ("en", "sw") for index in range(23)]
 

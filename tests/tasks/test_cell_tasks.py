@@ -8,10 +8,10 @@ import seqio
 import tatagen.tasks
 from tatagen import workflows
 from tatagen.errors import InputError
+from tatagen.experiment.config import load_experiment
+from tatagen.experiment.training_data import read_training_examples
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.training.schedule import Schedule
-from tatagen.workflows.experiment import load_experiment
-from tatagen.workflows.training_data import read_training_examples
 
 from support import table_row, write_data
 

@@ -13,6 +13,9 @@ from etils import epath
 
 from tatagen import workflows
 from tatagen.errors import InputError
+from tatagen.experiment.config import load_experiment
+from tatagen.experiment.models import load_model
+from tatagen.experiment.training_data import make_schedule, read_training_examples
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tasks import reading
 from tatagen.training import streaming
@@ -20,9 +23,6 @@ from tatagen.training.bookmarks import Bookmark, Bookmarks, Cursor
 from tatagen.training.packing import Group
 from tatagen.training.recipe import Recipe
 from tatagen.training.schedule import Source
-from tatagen.workflows.experiment import load_experiment
-from tatagen.workflows.models import load_model
-from tatagen.workflows.training_data import make_schedule, read_training_examples
 
 from corpus_support import write_corpus
 from support import SAMPLE, largest_difference

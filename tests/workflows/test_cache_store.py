@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tatagen.workflows.cache_store import CacheStore, store_folder
+from tatagen.experiment.caches.store import CacheStore, store_folder
 
 DAY = 24 * 3600
 

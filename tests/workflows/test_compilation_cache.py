@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from jax._src import compilation_cache as jax_cache
 
-from tatagen.workflows import compilation_cache
-from tatagen.workflows.after_import import after_import
-from tatagen.workflows.compilation_cache import cache_compilations, describe_processor
+from tatagen.experiment.caches import compilations as compilation_cache
+from tatagen.experiment.caches.after_import import after_import
+from tatagen.experiment.caches.compilations import cache_compilations, describe_processor
 
 # JAX reports a failure of its cache as a warning.
 pytestmark = pytest.mark.filterwarnings("error:.*compilation cache")

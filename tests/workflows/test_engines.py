@@ -5,11 +5,11 @@ import re
 import pytest
 
 from tatagen import workflows
+from tatagen.experiment import engines
+from tatagen.experiment.config import load_experiment
+from tatagen.experiment.gin_macros import config_root, read_bindings
 from tatagen.tasks.metric_fns import METRIC_MACROS
 from tatagen.tasks.stock_t5x import TASK_MACROS
-from tatagen.workflows import engines
-from tatagen.workflows.experiment import load_experiment
-from tatagen.workflows.gin_macros import config_root, read_bindings
 
 from support import SAMPLE
 

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tatagen.errors import InputError
+from tatagen.experiment.config import load_experiment
+from tatagen.experiment.gin_macros import config_root, format_macros, parse_override
 from tatagen.inference.decoding import Decoding
 from tatagen.model.architecture import Architecture
-from tatagen.workflows.experiment import load_experiment
-from tatagen.workflows.gin_macros import config_root, format_macros, parse_override
 
 SHIPPED = sorted(
     str(path.relative_to(config_root()))

@@ -12,7 +12,7 @@ from tatagen.errors import InputError
 from tatagen.metrics import MetricModels, Resampling
 from tatagen.metrics.attribution import Checker
 from tatagen.tables import Example, Prediction, Table
-from tatagen.tables.annotations import ANNOTATIONS_FILE, Annotation, read_annotations
+from tatagen.tables.datasets.annotations import ANNOTATIONS_FILE, Annotation, read_annotations
 from tatagen.workflows import score
 from tatagen.workflows.comparison import compare
 from tatagen.workflows.meta_evaluation import meta_evaluate

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tatagen.experiment.config import load_experiment
 from tatagen.grammar.table.plans import Planner
 from tatagen.inference.decoding import Decoding, Output
 from tatagen.inference.inputs import tokenize
@@ -9,9 +10,8 @@ from tatagen.metrics.attribution import Checker
 from tatagen.metrics.attribution.checker import DEV_WEIGHTS
 from tatagen.tables import Example, Table, read_examples
 from tatagen.tables.ids import table_key
-from tatagen.workflows import writing
-from tatagen.workflows.experiment import load_experiment
-from tatagen.workflows.guidance import blueprint_kind
+from tatagen.writing import writer as writing
+from tatagen.writing.constraints import blueprint_kind
 
 TABLE = Table(
     title="Homes with a well in towns and villages",

@@ -12,15 +12,16 @@ import seqio
 
 import tatagen
 from tatagen.errors import InputError
+from tatagen.experiment import splits
+from tatagen.experiment.caches import split_key as keys
+from tatagen.experiment.caches import typed_json
+from tatagen.experiment.caches.splits import cached_split
+from tatagen.experiment.config import Data, load_experiment
 from tatagen.inference.inputs import Tokenized
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tables import Example, Table
 from tatagen.task_data import TaskData
 from tatagen.tasks import reading
-from tatagen.workflows import split_key as keys
-from tatagen.workflows import splits, typed_json
-from tatagen.workflows.experiment import Data, load_experiment
-from tatagen.workflows.split_cache import cached_split
 
 from stata_support import write_annotated_sample
 from support import PIECES, table_row, write_data, write_vocabulary

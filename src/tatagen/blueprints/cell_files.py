@@ -8,11 +8,11 @@ from tatagen.blueprints.cell_blueprint import CellBlueprint
 from tatagen.blueprints.files import CELLS, FORMAT, check_header, check_whole, format_lines
 from tatagen.errors import InputError
 from tatagen.files import PathLike
+from tatagen.storage.records import parse_records
+from tatagen.storage.text_files import decode_text, read_bytes, source_name
 from tatagen.tables import Record, Table, language_of
-from tatagen.tables.examples import table_of
+from tatagen.tables.datasets.examples import table_of
 from tatagen.tables.headings import Position
-from tatagen.tables.records import parse_records
-from tatagen.tables.text_files import decode_text, read_bytes, source_name
 
 FORMAT_VERSION = 2
 

@@ -10,10 +10,10 @@ from typing import Any, Final, Literal
 from tatagen.blueprints.blueprint import Blueprint, Pair
 from tatagen.errors import InputError
 from tatagen.files import PathLike
+from tatagen.storage.records import parse_records
+from tatagen.storage.text_files import decode_text, read_bytes, source_name
 from tatagen.tables import Record, Table, language_of
-from tatagen.tables.examples import table_of
-from tatagen.tables.records import parse_records
-from tatagen.tables.text_files import decode_text, read_bytes, source_name
+from tatagen.tables.datasets.examples import table_of
 
 FORMAT, FORMAT_VERSION = "tatagen-blueprints", 1
 Kind = Literal["english", "translated"]

@@ -10,8 +10,8 @@ from tatagen.errors import InputError
 from tatagen.files import write_atomically
 from tatagen.grammar.table import languages
 from tatagen.inputs_guard import sparing_inputs
+from tatagen.storage.text_files import source_name
 from tatagen.tables import format_predictions
-from tatagen.tables.text_files import source_name
 from tatagen.workflows.describing import Description, describe, descriptions_page
 
 _log = logging.getLogger(__name__)

@@ -7,7 +7,7 @@ import argparse
 
 from tatagen import workflows
 from tatagen.cli.columns import format_columns
-from tatagen.workflows.installation import diagnose_devices
+from tatagen.experiment.installation import diagnose_devices
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if args.config_path:
-        from tatagen.workflows.gin_macros import config_root
+        from tatagen.experiment.gin_macros import config_root
 
         print(config_root())
         return 0

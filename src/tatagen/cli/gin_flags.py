@@ -29,7 +29,7 @@ class GinParser(argparse.ArgumentParser):
 
 def gin_arguments(args: argparse.Namespace) -> dict[str, Any]:
     """The keyword arguments that the workflows take for these flags."""
-    from tatagen.workflows.gin_macros import parse_override
+    from tatagen.experiment.gin_macros import parse_override
 
     overrides = dict(map(parse_override, args.gin_bindings))
     return {"gin_files": args.gin_file, "overrides": overrides, "gin_search_paths": args.gin_search_paths}

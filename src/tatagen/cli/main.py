@@ -13,7 +13,7 @@ from tatagen.cli.gin_flags import GinParser
 from tatagen.cli.interrupts import lasting_interrupts
 from tatagen.cli.streams import LogLines, standard_streams, tell
 from tatagen.errors import TatagenError
-from tatagen.workflows.compilation_cache import cache_compilations
+from tatagen.experiment.caches.compilations import cache_compilations
 
 # Each name is a module here with `add_arguments(parser)` and `run(args)`. Only the one asked for is imported.
 COMMANDS = {

@@ -5,7 +5,7 @@ import platform
 import sys
 
 from tatagen.cli.main import main
-from tatagen.workflows.subcommand import end_with_parent
+from tatagen.study.subcommand import end_with_parent
 
 _RUN_A_MODEL = {"train", "infer", "eval", "demo", "stata", "blueprints", "doctor"}
 _HUGE_PAGES = "glibc.malloc.hugetlb"

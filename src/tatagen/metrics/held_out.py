@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tatagen.errors import InputError
 from tatagen.tables import Example
-from tatagen.tables.folds import table_keys
+from tatagen.tables.datasets.folds import table_keys
 
 _log = logging.getLogger(__name__)
 PUBLISHED_STATA_NOTE = "Not held out: the published StATA was trained on TaTA's dev and test tables."

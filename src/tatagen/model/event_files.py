@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from etils import epath
 
-from tatagen.tables.data_files import any_path
+from tatagen.tables.datasets.data_files import any_path
 
 # An event file is a series of records: a length and its checksum, the event, and the event's checksum.
 _RECORD_HEAD, _RECORD_TAIL_BYTES = struct.Struct("<Q4x"), 4

@@ -22,7 +22,7 @@ from tatagen.model.event_files import logged_scalars
 from tatagen.model.t5x_history import History, latest_history
 from tatagen.storage.bucket import files_in
 from tatagen.storage.checksums import has_checksums
-from tatagen.tables.data_files import any_path
+from tatagen.tables.datasets.data_files import any_path
 
 _log = logging.getLogger(__name__)
 

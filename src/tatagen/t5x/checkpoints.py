@@ -21,7 +21,7 @@ from tatagen.model.t5x_history import HISTORY_FILE, History, latest_history
 from tatagen.model.t5x_legacy import is_read_with_weights
 from tatagen.storage.bucket import write_anywhere
 from tatagen.storage.checksums import verify, write_checksums
-from tatagen.tables.data_files import any_path
+from tatagen.tables.datasets.data_files import any_path
 
 
 def make_checkpointer(*, checkpointer_cls: type, **options: Any) -> Any:

@@ -12,7 +12,7 @@ from tatagen.inference.generate import as_output
 from tatagen.model.vocabulary import Vocabulary
 from tatagen.storage.bucket import write_anywhere
 from tatagen.tables import Example, Prediction, format_predictions
-from tatagen.tables.data_files import any_path
+from tatagen.tables.datasets.data_files import any_path
 from tatagen.tables.predictions import T5X_TASK_FILE
 from tatagen.tasks.guided import table_of_record
 

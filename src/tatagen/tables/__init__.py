@@ -1,20 +1,20 @@
 """Tables, the files that hold them, and the numbers in them. Imports no array library."""
 
+from tatagen.storage.limits import MAX_FILE_BYTES, MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
+from tatagen.storage.records import Record, read_records
+from tatagen.storage.text_files import read_text
 from tatagen.tables.binding import Fit
-from tatagen.tables.examples import parse_examples, read_examples
+from tatagen.tables.datasets.examples import parse_examples, read_examples
+from tatagen.tables.datasets.splits import DATA_FILE_NAMES, SPLIT_FILES, read_folder, read_splits
 from tatagen.tables.headings import Heading
 from tatagen.tables.ids import LANGUAGES, UNKNOWN_LANGUAGE, language_of, twin_id
-from tatagen.tables.limits import MAX_FILE_BYTES, MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
 from tatagen.tables.linearization import linearize, linearize_parts
 from tatagen.tables.links import Link, link_numbers
 from tatagen.tables.number_words import read_numbers
 from tatagen.tables.numbers import Number, find_numbers
 from tatagen.tables.predictions import Prediction, format_predictions, read_predictions
-from tatagen.tables.records import Record, read_records
-from tatagen.tables.splits import DATA_FILE_NAMES, SPLIT_FILES, read_folder, read_splits
 from tatagen.tables.support import shares_value, supports, unsupported_numbers
 from tatagen.tables.table import Cell, Example, Table
-from tatagen.tables.text_files import read_text
 from tatagen.tables.values import Value, read_values
 
 __all__ = [

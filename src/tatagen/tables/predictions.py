@@ -9,8 +9,8 @@ from typing import TypeGuard
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote, local_path
+from tatagen.storage.records import Record, is_missing, read_records
 from tatagen.tables.outputs import split_output
-from tatagen.tables.records import Record, is_missing, read_records
 
 # A line with no `version` field is version 1, so this version is written without one.
 FORMAT_VERSION = 1

@@ -9,9 +9,10 @@ from typing import Any
 
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike
-from tatagen.tables.examples import parse_examples
+from tatagen.storage.limits import MAX_TEXT_CHARACTERS
+from tatagen.storage.text_files import decode_text, read_bytes, source_name, without_escapes
+from tatagen.tables.datasets.examples import parse_examples
 from tatagen.tables.ids import LANGUAGES, UNKNOWN_LANGUAGE
-from tatagen.tables.limits import MAX_TEXT_CHARACTERS
 from tatagen.tables.sheets.fractions import settle_fractions
 from tatagen.tables.sheets.grid import Options, tidy
 from tatagen.tables.sheets.markdown import is_markdown, read_markdown
@@ -19,7 +20,6 @@ from tatagen.tables.sheets.objects import read_object
 from tatagen.tables.sheets.separated import read_separated
 from tatagen.tables.sheets.sheet import Sheet
 from tatagen.tables.table import Example
-from tatagen.tables.text_files import decode_text, read_bytes, source_name, without_escapes
 
 # A DataFrame is iterable too.
 TableSource = PathLike | Iterable[Any]

@@ -7,7 +7,13 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tatagen.cloud.fit import fit_on_tpu as fit_on_tpu
+    from tatagen.cloud.job import TpuJob as TpuJob
     from tatagen.cloud.tpu_vm import TpuVm as TpuVm
+    from tatagen.experiment.caches.compilations import cache_compilations as cache_compilations
+    from tatagen.experiment.installation import Finding as Finding
+    from tatagen.experiment.installation import diagnose as diagnose
+    from tatagen.experiment.models import convert as convert
     from tatagen.workflows.blueprint_alignment import AlignmentCoverage as AlignmentCoverage
     from tatagen.workflows.blueprint_alignment import align_blueprints as align_blueprints
     from tatagen.workflows.blueprint_analysis import analyse_blueprints as analyse_blueprints
@@ -19,7 +25,6 @@ if TYPE_CHECKING:
     from tatagen.workflows.checking import check_page as check_page
     from tatagen.workflows.checking import train_check as train_check
     from tatagen.workflows.comparison import compare as compare
-    from tatagen.workflows.compilation_cache import cache_compilations as cache_compilations
     from tatagen.workflows.demonstration import demo as demo
     from tatagen.workflows.describe_training import train_describe as train_describe
     from tatagen.workflows.describing import Description as Description
@@ -30,12 +35,9 @@ if TYPE_CHECKING:
     from tatagen.workflows.download import download_data as download_data
     from tatagen.workflows.inspection import DataSummary as DataSummary
     from tatagen.workflows.inspection import inspect_data as inspect_data
-    from tatagen.workflows.installation import Finding as Finding
-    from tatagen.workflows.installation import diagnose as diagnose
     from tatagen.workflows.launching import launch as launch
     from tatagen.workflows.launching import plan_launch as plan_launch
     from tatagen.workflows.meta_evaluation import meta_evaluate as meta_evaluate
-    from tatagen.workflows.models import convert as convert
     from tatagen.workflows.prediction import Evaluation as Evaluation
     from tatagen.workflows.prediction import evaluate as evaluate
     from tatagen.workflows.prediction import infer as infer
@@ -48,8 +50,6 @@ if TYPE_CHECKING:
     from tatagen.workflows.stata import score_with_stata as score_with_stata
     from tatagen.workflows.studying import plan_study as plan_study
     from tatagen.workflows.studying import study as study
-    from tatagen.workflows.tpu_fit import fit_on_tpu as fit_on_tpu
-    from tatagen.workflows.tpu_job import TpuJob as TpuJob
     from tatagen.workflows.training import TrainedRun as TrainedRun
     from tatagen.workflows.training import train as train
     from tatagen.workflows.wind import convert_wind as convert_wind

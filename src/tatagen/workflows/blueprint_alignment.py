@@ -8,10 +8,10 @@ from tatagen.blueprints import CellEntry
 from tatagen.blueprints.cell_files import format_cell_blueprints
 from tatagen.blueprints.store import SPLITS
 from tatagen.errors import InputError
+from tatagen.experiment.blueprint_store import BlueprintStore
 from tatagen.files import PathLike, write_atomically
 from tatagen.grammar.table.plans.corpus import align_examples, rules_checksum, stored_name
 from tatagen.inputs_guard import sparing_inputs
-from tatagen.workflows.blueprint_store import BlueprintStore
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from tatagen.blueprints import BlueprintFile, Entry, read_blueprints
 from tatagen.blueprints.store import Lookup
 from tatagen.errors import InputError, require
+from tatagen.experiment.blueprint_store import BlueprintStore
+from tatagen.experiment.settings import load_settings
 from tatagen.files import PathLike, local_cache_folder, write_atomically
 from tatagen.inputs_guard import sparing_inputs
 from tatagen.metrics import corpus_scores
@@ -21,8 +23,6 @@ from tatagen.preprocess.question_filters import select_pairs
 from tatagen.preprocess.questions import generate_pairs
 from tatagen.preprocess.released import read_any_blueprints
 from tatagen.tables import Example
-from tatagen.workflows.blueprint_store import BlueprintStore
-from tatagen.workflows.settings import load_settings
 
 if TYPE_CHECKING:
     from tatagen.model.pretrained import Model
@@ -184,8 +184,8 @@ def _prompter(needed: Sequence[str]) -> Prompter:
 
     def load(name: str) -> "Model":
         # JAX is imported only if a model is needed.
-        from tatagen.workflows.models import load_model
-        from tatagen.workflows.needed_models import check_models
+        from tatagen.experiment.models import load_model
+        from tatagen.experiment.needed_models import check_models
 
         check_models(needed)
         return load_model(name)

@@ -10,13 +10,13 @@ from tatagen.files import PathLike
 from tatagen.inputs_guard import sparing_inputs
 from tatagen.metrics.attribution import Checker, Verdict, cross_validate, fit_checker
 from tatagen.metrics.held_out import check_held_out
+from tatagen.metrics.lookup import Tables, join_to_tables
 from tatagen.report.page import Section, Text, render_page, spans_of
+from tatagen.storage.text_files import source_name
 from tatagen.tables import Example, Prediction
-from tatagen.tables.annotations import Annotation, read_annotations
+from tatagen.tables.datasets.annotations import Annotation, read_annotations
 from tatagen.tables.ids import table_key
 from tatagen.tables.lexicon import known_language
-from tatagen.tables.text_files import source_name
-from tatagen.workflows.joining import Tables, join_to_tables
 
 TATA_CREDIT = (
     "Fitted to judgements by the human annotators of TaTA (Gehrmann et al., 2022, "

@@ -4,9 +4,9 @@ import logging
 from pathlib import Path
 
 import tatagen
+from tatagen.experiment.gin_macros import config_root
 from tatagen.files import PathLike
 from tatagen.training.run_folder import RunFolder
-from tatagen.workflows.gin_macros import config_root
 from tatagen.workflows.prediction import Evaluation, evaluate
 from tatagen.workflows.training import train
 

@@ -5,9 +5,9 @@ import dataclasses
 import jax
 
 from tatagen.errors import InputError
+from tatagen.experiment.installation import local_devices
 from tatagen.training.trial.agreement import EXACT, HALF, ROUNDED, Agreement, Comparison
 from tatagen.training.trial.speed import Speed, measure_speed
-from tatagen.workflows.installation import local_devices
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -11,13 +11,13 @@ from tatagen.cloud.bucket import check_bucket
 from tatagen.cloud.control import COMMANDS_FILE, control_command
 from tatagen.cloud.gcloud import Patience
 from tatagen.cloud.installer import INSTALL_FILE
+from tatagen.cloud.job import TpuJob
 from tatagen.cloud.lease import Lease
 from tatagen.cloud.resources import is_pod_type
+from tatagen.cloud.slices import LARGER_STACKS
 from tatagen.cloud.supervisor import Supervisor
 from tatagen.cloud.tpu_vm import TpuVm
 from tatagen.errors import require
-from tatagen.workflows.tpu_job import TpuJob
-from tatagen.workflows.tpu_slices import LARGER_STACKS
 
 _log = logging.getLogger(__name__)
 

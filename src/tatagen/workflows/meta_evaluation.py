@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tatagen.errors import InputError
+from tatagen.experiment.measuring import prepare_metrics, signature_of
 from tatagen.files import PathLike
 from tatagen.metrics import FAST_METRICS, Metric, MetricModels, Resampling
 from tatagen.metrics.catalogue import metric_names
@@ -17,8 +18,7 @@ from tatagen.metrics.correlation import Correlation, correlate
 from tatagen.metrics.held_out import PUBLISHED_STATA_NOTE
 from tatagen.metrics.needs import check_languages
 from tatagen.metrics.words import words
-from tatagen.tables.annotations import REFERENCE_SYSTEM, Annotation, read_annotations
-from tatagen.workflows.measuring import prepare_metrics, signature_of
+from tatagen.tables.datasets.annotations import REFERENCE_SYSTEM, Annotation, read_annotations
 
 _log = logging.getLogger(__name__)
 # One of TaTA's annotated references differs from its table's copy by a letter.

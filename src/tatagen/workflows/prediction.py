@@ -9,6 +9,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tatagen.errors import InputError
+from tatagen.experiment.config import Experiment
+from tatagen.experiment.measuring import needs_references, prepare_metrics
+from tatagen.experiment.splits import read_tasks, with_data_folder
+from tatagen.experiment.trained_model import load_settings_of_run, open_model, tokenize_tables
 from tatagen.files import PathLike, is_remote
 from tatagen.grammar.table.plans import Plan
 from tatagen.inference.inputs import Tokenized
@@ -17,17 +21,13 @@ from tatagen.metrics import DEFAULT_METRICS, MetricModels, Resampling
 from tatagen.metrics.needs import check_needs
 from tatagen.model.pretrained import Model
 from tatagen.storage.bucket import Place, place, write_anywhere
+from tatagen.storage.text_files import source_name
 from tatagen.tables import Example, Prediction, format_predictions, read_examples
 from tatagen.tables.ids import number_repeats
 from tatagen.tables.predictions import read_plans
-from tatagen.tables.text_files import source_name
-from tatagen.workflows.experiment import Experiment
-from tatagen.workflows.guidance import blueprint_kind
-from tatagen.workflows.measuring import needs_references, prepare_metrics
 from tatagen.workflows.scoring import Scores, score_with
-from tatagen.workflows.splits import read_tasks, with_data_folder
-from tatagen.workflows.trained_model import load_settings_of_run, open_model, tokenize_tables
-from tatagen.workflows.writing import Request, Writer, given_plan
+from tatagen.writing.constraints import blueprint_kind
+from tatagen.writing.writer import Request, Writer, given_plan
 
 _log = logging.getLogger(__name__)
 _PREDICTIONS_FILE, _SCORES_FILE = "predictions.jsonl", "scores.json"

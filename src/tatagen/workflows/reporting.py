@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tatagen.errors import InputError, require
+from tatagen.experiment.measuring import prepare_metrics
 from tatagen.files import PathLike, check_writable, local_path
 from tatagen.metrics import Metric, MetricModels, Resampling
 from tatagen.metrics.catalogue import metric_names
@@ -19,13 +20,12 @@ from tatagen.report.markup import figure_names, format_latex, format_markdown
 from tatagen.report.page import render_page
 from tatagen.report.parts import Entry, Figure, Listing, Part
 from tatagen.report.plots import Losses, Point, correlation_plot, loss_plot
-from tatagen.tables.annotations import Annotation, read_annotations
-from tatagen.workflows.measuring import prepare_metrics
+from tatagen.study.reports.blueprints import blueprint_parts
+from tatagen.study.reports.outputs import output_parts, side_by_side
+from tatagen.study.reports.scores import GroupScores, is_called, metric_title
+from tatagen.study.reports.sources import Group, gather
+from tatagen.tables.datasets.annotations import Annotation, read_annotations
 from tatagen.workflows.meta_evaluation import meta_evaluate
-from tatagen.workflows.report_blueprints import blueprint_parts
-from tatagen.workflows.report_outputs import output_parts, side_by_side
-from tatagen.workflows.report_scores import GroupScores, is_called, metric_title
-from tatagen.workflows.report_sources import Group, gather
 
 _log = logging.getLogger(__name__)
 REPORT_METRICS = ("chrf", "bleu", "parent", "labelled_value", "unsupported_number")

@@ -5,9 +5,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tatagen.metrics import DEFAULT_METRICS, Metric, MetricModels, Resampling
-from tatagen.metrics.significance import Interval, score_interval
-from tatagen.workflows.measuring import (
+from tatagen.experiment.measuring import (
     Measured,
     measure_all,
     needs_references,
@@ -15,7 +13,9 @@ from tatagen.workflows.measuring import (
     prepare_metrics,
     signature_of,
 )
-from tatagen.workflows.scored_tables import Predictions, Tables, join
+from tatagen.metrics import DEFAULT_METRICS, Metric, MetricModels, Resampling
+from tatagen.metrics.scored_tables import Predictions, Tables, join
+from tatagen.metrics.significance import Interval, score_interval
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -7,9 +7,12 @@ import statistics
 from collections.abc import Sequence
 
 from tatagen.errors import InputError, require
+from tatagen.experiment.models import load_model
+from tatagen.experiment.stata_folder import RELEASED_STATA, find_card, read_card
 from tatagen.files import PathLike, required_data_folder
 from tatagen.metrics.correlation import Correlation, correlate
 from tatagen.metrics.held_out import check_held_out
+from tatagen.metrics.lookup import Tables, join_to_tables
 from tatagen.metrics.significance import Resampling
 from tatagen.metrics.stata.calibration import fit_calibration
 from tatagen.metrics.stata.card import CARD_FILE, Card
@@ -17,11 +20,8 @@ from tatagen.metrics.stata.scorer import Stata, StataScore
 from tatagen.metrics.stata.splits import SPLITS, annotations_checksum, divide
 from tatagen.storage.bucket import Place, write_anywhere
 from tatagen.tables import Prediction
-from tatagen.tables.annotated_folder import read_annotated_folder
-from tatagen.tables.annotations import Annotation
-from tatagen.workflows.joining import Tables, join_to_tables
-from tatagen.workflows.models import load_model
-from tatagen.workflows.stata_folder import RELEASED_STATA, find_card, read_card
+from tatagen.tables.datasets.annotated_folder import read_annotated_folder
+from tatagen.tables.datasets.annotations import Annotation
 
 _log = logging.getLogger(__name__)
 

@@ -14,6 +14,10 @@ import filelock
 
 from tatagen.blueprints.files import KINDS
 from tatagen.errors import InputError, TatagenError, require
+from tatagen.experiment.gin_macros import format_macros
+from tatagen.experiment.measuring import prepare_metrics, signature_of
+from tatagen.experiment.needed_models import check_models
+from tatagen.experiment.stata_folder import RELEASED_STATA
 from tatagen.files import (
     PathLike,
     check_writable,
@@ -25,26 +29,22 @@ from tatagen.files import (
 from tatagen.metrics import Metric, MetricModels
 from tatagen.metrics.needs import check_needs
 from tatagen.preprocess.released import read_any_blueprints
-from tatagen.tables import format_predictions
-from tatagen.workflows.blueprint_making import import_blueprints
-from tatagen.workflows.describing import describe
-from tatagen.workflows.gin_macros import format_macros
-from tatagen.workflows.measuring import prepare_metrics, signature_of
-from tatagen.workflows.needed_models import check_models
-from tatagen.workflows.scoring import score_with
-from tatagen.workflows.stata_folder import RELEASED_STATA
-from tatagen.workflows.study_data import StudyData, digest
-from tatagen.workflows.study_folder import (
+from tatagen.study.data import StudyData, digest
+from tatagen.study.folder import (
     LISTS_FOLDER,
     StudyCell,
     listed_cells,
     scores_from_json,
     write_study,
 )
-from tatagen.workflows.study_grid import Job, Study, load_study
-from tatagen.workflows.study_records import read_json, run_once
-from tatagen.workflows.study_steps import Steps
-from tatagen.workflows.subcommand import run_command
+from tatagen.study.grid import Job, Study, load_study
+from tatagen.study.records import read_json, run_once
+from tatagen.study.steps import Steps
+from tatagen.study.subcommand import run_command
+from tatagen.tables import format_predictions
+from tatagen.workflows.blueprint_making import import_blueprints
+from tatagen.workflows.describing import describe
+from tatagen.workflows.scoring import score_with
 
 _log = logging.getLogger(__name__)
 # A run whose study was killed saves before it ends, and holds its folder until then.

@@ -7,6 +7,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tatagen.errors import InputError
+from tatagen.experiment.config import Experiment, load_experiment
+from tatagen.experiment.engines import note_for_builtin_training
+from tatagen.experiment.gin_macros import format_macros
+from tatagen.experiment.installation import library_versions
+from tatagen.experiment.models import check_vocabulary, initial_model
+from tatagen.experiment.resumption import check_same_data, check_same_settings
+from tatagen.experiment.splits import with_data_folder
+from tatagen.experiment.stata_folder import find_card, inherit_tables
+from tatagen.experiment.training_data import make_schedule, read_training_examples
 from tatagen.files import PathLike
 from tatagen.metrics.stata.card import CARD_FILE
 from tatagen.model.regression_token import regression_token, with_logit_reset
@@ -21,16 +30,7 @@ from tatagen.training.streaming import StreamedSchedule
 from tatagen.training.tensorboard_log import scalar_log
 from tatagen.training.trainer import Trainer
 from tatagen.training.trimming import TrimmedTrainer, rows_in_use
-from tatagen.workflows.engines import note_for_builtin_training
-from tatagen.workflows.experiment import Experiment, load_experiment
-from tatagen.workflows.gin_macros import format_macros
-from tatagen.workflows.installation import library_versions
-from tatagen.workflows.models import check_vocabulary, initial_model
-from tatagen.workflows.resumption import check_same_data, check_same_settings
-from tatagen.workflows.splits import with_data_folder
 from tatagen.workflows.stata import calibrate_stata
-from tatagen.workflows.stata_folder import find_card, inherit_tables
-from tatagen.workflows.training_data import make_schedule, read_training_examples
 
 _log = logging.getLogger(__name__)
 

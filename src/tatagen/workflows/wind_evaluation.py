@@ -17,7 +17,7 @@ from tatagen.grammar.wind import Selector, WindExample, WindGenerator
 from tatagen.metrics.string_edit import string_edit_distance
 from tatagen.metrics.word_bleu import ORDERS, bleu_by_order
 from tatagen.progress import Advance, progress
-from tatagen.tables.text_files import source_name
+from tatagen.storage.text_files import source_name
 from tatagen.workflows.wind import or_sample
 
 _PARTS = 10

@@ -10,7 +10,7 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike, write_atomically
 from tatagen.grammar import stored
 from tatagen.grammar.treebank import Treebank
-from tatagen.tables.text_files import read_text
+from tatagen.storage.text_files import read_text
 
 _FORMAT = "tatagen table choices"
 # Weights are only right for the features that they were fitted to, so a change to either raises this.

@@ -13,8 +13,8 @@ import babel
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.grammar.stored import is_list_of, is_text
+from tatagen.storage.text_files import read_text
 from tatagen.tables.lexicon import fold, folded_words
-from tatagen.tables.text_files import read_text
 
 _FOLDER = Path(__file__).with_name("wordings")
 _FORMAT, _VERSION = "tatagen wording", 1

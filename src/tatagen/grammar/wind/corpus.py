@@ -10,8 +10,8 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.grammar.wind.chunks import normalise
 from tatagen.grammar.wind.vectors import Vector, format_vector, parse_vector
-from tatagen.tables.limits import MAX_TEXT_CHARACTERS
-from tatagen.tables.text_files import read_text, source_name
+from tatagen.storage.limits import MAX_TEXT_CHARACTERS
+from tatagen.storage.text_files import read_text, source_name
 
 MAX_WORDS = 100
 _DELIMITERS = "\t,;|"

@@ -11,7 +11,7 @@ from tatagen.grammar.treebank import Treebank
 from tatagen.grammar.wind.base_generator import WindGrammar
 from tatagen.grammar.wind.generator import CORRECTABLE, WindGenerator
 from tatagen.grammar.wind.phrases import MINIMUM, is_phrase
-from tatagen.tables.text_files import read_text, source_name
+from tatagen.storage.text_files import read_text, source_name
 
 # Counts are kept by the names of rules and by contexts, so a change to either needs a new version.
 _FORMAT, _VERSION = "tatagen wind generator", 1

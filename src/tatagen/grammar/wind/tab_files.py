@@ -8,7 +8,7 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.grammar.wind.corpus import numbered_lines
 from tatagen.grammar.wind.directions import POINTS
-from tatagen.tables.text_files import source_name
+from tatagen.storage.text_files import source_name
 
 _STAMP = re.compile(r"(?:0?[1-9]|[12][0-9]|3[01])/([01]?[0-9]|2[0-4])")
 _KNOTS = re.compile(r"[0-9]{1,3}(?:[.,][0-9]+)?")

@@ -15,10 +15,10 @@ from tatagen.files import PathLike, write_atomically
 from tatagen.metrics.attribution.claims import Claim
 from tatagen.metrics.attribution.features import FEATURES, measure
 from tatagen.metrics.held_out import Exposure
+from tatagen.storage.text_files import source_name
 from tatagen.tables import Example, Link, Record, read_records
-from tatagen.tables.folds import table_keys
+from tatagen.tables.datasets.folds import table_keys
 from tatagen.tables.ids import table_key
-from tatagen.tables.text_files import source_name
 
 _FORMAT = "tatagen-check"
 # Weights are only right for the features that they were fitted to, so a change to either raises this.

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from tatagen.errors import InputError
 from tatagen.metrics.attribution.checker import Checker, Fold, probability
 from tatagen.metrics.attribution.features import FEATURES, measure
-from tatagen.tables.annotations import Annotation
-from tatagen.tables.folds import fold_numbers, linked_ids, table_keys
+from tatagen.tables.datasets.annotations import Annotation
+from tatagen.tables.datasets.folds import fold_numbers, linked_ids, table_keys
 from tatagen.tables.ids import table_key
 
 # The strength of the L2 penalty on the summed log loss. The bias is all but free of it.

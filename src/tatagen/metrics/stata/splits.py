@@ -8,8 +8,8 @@ from typing import Literal, get_args
 from tatagen.errors import InputError, require
 from tatagen.metrics.stata.inputs import Variant, other_reference
 from tatagen.tables import LANGUAGES
-from tatagen.tables.annotations import Annotation
-from tatagen.tables.folds import fold_numbers, linked_ids
+from tatagen.tables.datasets.annotations import Annotation
+from tatagen.tables.datasets.folds import fold_numbers, linked_ids
 from tatagen.tables.ids import table_key
 
 Division = Literal["tables", "random", "dev"]

@@ -4,8 +4,8 @@ import collections
 import dataclasses
 from collections.abc import Sequence
 
+from tatagen.storage.limits import MAX_TABLE_CELLS
 from tatagen.tables.layout import JOINT
-from tatagen.tables.limits import MAX_TABLE_CELLS
 from tatagen.tables.sheets.amounts import read_amounts
 from tatagen.tables.sheets.captions import read_captions
 from tatagen.tables.sheets.columns import split_columns

@@ -7,7 +7,7 @@ import logging
 import re
 from collections.abc import Iterator
 
-from tatagen.tables.limits import MAX_TEXT_CHARACTERS
+from tatagen.storage.limits import MAX_TEXT_CHARACTERS
 from tatagen.tables.sheets.captions import is_unit_line
 from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, quoted, too_many_cells
 

@@ -11,7 +11,7 @@ from decimal import Decimal
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.tables.limits import MAX_TABLE_CELLS
+from tatagen.storage.limits import MAX_TABLE_CELLS
 from tatagen.tables.sheets.entries import BLANK, Entry, number_entry, without_noise
 from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, too_many_cells
 

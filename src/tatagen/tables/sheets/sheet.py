@@ -6,7 +6,7 @@ import string
 from collections.abc import Iterable, Mapping, Sequence
 
 from tatagen.errors import InputError
-from tatagen.tables.limits import MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
+from tatagen.storage.limits import MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
 from tatagen.tables.sheets.entries import BLANK, Entry, text_entry
 
 _log = logging.getLogger(__name__)

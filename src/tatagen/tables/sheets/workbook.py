@@ -16,7 +16,7 @@ import openpyxl
 from openpyxl.utils.cell import range_boundaries
 
 from tatagen.errors import InputError
-from tatagen.tables.limits import MAX_FILE_BYTES
+from tatagen.storage.limits import MAX_FILE_BYTES
 from tatagen.tables.sheets.cell_formats import formatted
 from tatagen.tables.sheets.entries import Entry
 from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, quoted, too_many_cells

@@ -1,0 +1,115 @@
+"""An experiment: gin files and overrides, checked and turned into typed settings."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
+
+from tatagen.errors import InputError, require
+from tatagen.experiment.settings import load_settings
+from tatagen.files import PathLike
+from tatagen.inference.decoding import Decoding
+from tatagen.metrics.stata.splits import Selection
+from tatagen.model.architecture import Architecture
+from tatagen.training.recipe import Recipe
+
+_LENGTHS = range(8, 8193)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Data:
+    mixture_or_task_name: str
+    mixture_or_task_module: str | None
+    task_feature_lengths: dict
+    missing_references: Literal["skip", "tag"]
+    require_shared_value: bool
+    teacher_examples: int
+    teacher_rate: float
+    teacher_seed: int
+    cut_between_cells: bool
+    split: str
+    tatagen_data: str | None
+    tatagen_cache: str | None
+
+    def __post_init__(self) -> None:
+        lengths = self.task_feature_lengths
+        require(
+            set(lengths) == {"inputs", "targets"}
+            and all(type(n) is int and n in _LENGTHS for n in lengths.values()),
+            *("TASK_FEATURE_LENGTHS", lengths),
+            f"like {{'inputs': 512, 'targets': 512}}, with lengths from {_LENGTHS[0]} to {_LENGTHS[-1]}",
+        )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Weights:
+    initial_checkpoint_path: str | None
+    architecture: dict | None
+    tatagen_vocab: str | None
+    checkpoint_path: str | None
+
+    def named_architecture(self) -> Architecture:
+        if self.architecture is None:
+            raise InputError(
+                "Neither INITIAL_CHECKPOINT_PATH nor ARCHITECTURE is set. Use a file in gin/models/."
+            )
+        try:
+            return Architecture(**self.architecture)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"ARCHITECTURE is not valid: {error}. gin/models/ has examples.") from error
+
+    def check_architecture(self, own: Architecture, name: str) -> None:
+        """Refuses an ARCHITECTURE that is not that of the weights."""
+        named = vars(own if self.architecture is None else self.named_architecture())
+        if differing := [
+            f"{key} is {value}, not {named[key]}" for key, value in vars(own).items() if value != named[key]
+        ]:
+            raise InputError(
+                f"{name} does not have the ARCHITECTURE that is set: its {'; '.join(differing)}. "
+                "Use the model's own file in gin/models/, or none."
+            )
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Folders:
+    model_dir: str | None
+    infer_output_dir: str | None
+    eval_output_dir: str | None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Metrics:
+    """For SeqIO's evaluator, which reads them from gin. They are no part of a run, and are not stored."""
+
+    eval_metrics: list | str | None
+    check_model: str | None
+    stata_scorer: str | None
+    bertscore_model: str | None
+    bertscore_layer: int | None
+    factkb_model: str | None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Experiment:
+    """Each field of each part is the gin macro of the same name in capitals."""
+
+    data: Data
+    weights: Weights
+    folders: Folders
+    recipe: Recipe
+    decoding: Decoding
+    stata: Selection
+    metrics: Metrics
+
+    @property
+    def macros(self) -> dict[str, Any]:
+        parts = (part for name, part in dataclasses.asdict(self).items() if name != "metrics")
+        return {name.upper(): value for part in parts for name, value in part.items()}
+
+
+def load_experiment(
+    gin_files: Sequence[PathLike] = (),
+    overrides: Mapping[str, Any] | None = None,
+    search_paths: Sequence[PathLike] = (),
+    stored: Mapping[str, Any] | None = None,
+) -> Experiment:
+    return load_settings(Experiment, "gin/defaults.gin", gin_files, overrides, search_paths, stored)

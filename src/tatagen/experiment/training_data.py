@@ -1,0 +1,99 @@
+"""An experiment's training and dev examples, and their order, as both engines take them."""
+
+import dataclasses
+import hashlib
+import json
+import logging
+from collections.abc import Iterable
+
+from tatagen.errors import InputError
+from tatagen.experiment.config import Experiment
+from tatagen.experiment.splits import read_tasks
+from tatagen.inference.inputs import Tokenized
+from tatagen.metrics.stata.card import Card
+from tatagen.model.vocabulary import EOS_ID, Vocabulary
+from tatagen.tables.datasets.data_files import any_path
+from tatagen.training.bookmarks import Bookmarks
+from tatagen.training.packing import Group, group_by_input
+from tatagen.training.schedule import Schedule, Source, Stream
+from tatagen.training.streaming import StreamedSchedule
+
+_log = logging.getLogger(__name__)
+_PARTIAL = "partial:"
+
+
+@dataclasses.dataclass(frozen=True)
+class Examples:
+    training: list[Source]
+    dev: list[Group]
+    files_sha256: dict[str, str]
+    card: Card | None
+    """Set if the targets are StATA's labels."""
+    is_whole: bool = True
+    """False if a task was too large to hold in either split, so that only its first examples are here."""
+
+    @property
+    def streams(self) -> bool:
+        return any(source.stream and source.rate > 0 for source in self.training)
+
+    @property
+    def sha256(self) -> str:
+        """Marked if it is not of every example, so that the run is resumed in the way that it began."""
+        training = [(source.rate, [vars(group) for group in source.groups]) for source in self.training]
+        parts = [source.stream.num_parts() for source in self.training if source.stream]
+        content = json.dumps([training, [vars(group) for group in self.dev], *parts])
+        return ("" if self.is_whole else _PARTIAL) + hashlib.sha256(content.encode()).hexdigest()
+
+
+def read_training_examples(
+    experiment: Experiment, vocabulary: Vocabulary, began_with: str | None = None
+) -> Examples:
+    """`began_with` is the `sha256` of a run that is being resumed. One that held every example still does."""
+
+    def groups(rows: Iterable[Tokenized]) -> list[Group]:
+        return group_by_input((row.inputs, row.targets) for row in rows)
+
+    whole = began_with is not None and not began_with.startswith(_PARTIAL)
+    training = read_tasks(experiment, "train", vocabulary, whole=whole)
+    if not any(task.rate > 0 and task.rows for task in training):
+        raise InputError(f"Every task of {experiment.data.mixture_or_task_name} has a rate of 0. Raise one.")
+    if len(training) > 1 and any(task.card for task in training):
+        raise InputError(
+            "A StATA task has a loss of its own, so it cannot be mixed with others. Name it alone."
+        )
+    dev_tasks = read_tasks(experiment, "validation", vocabulary, required=False, whole=whole)
+    trained = {task.name for task in training if task.rate > 0}
+    if untrained := [task.name for task in dev_tasks if task.name not in trained]:
+        _log.warning("Left out of the dev loss, because they are not trained on: %s.", ", ".join(untrained))
+    for task in training:
+        if isinstance(task, Stream):
+            _log.info(
+                "Streaming %s. The figures above are of its first %d examples.", task.name, len(task.rows)
+            )
+    for task in dev_tasks:
+        if isinstance(task, Stream):
+            _log.warning("The dev loss takes only the first %d examples of %s.", len(task.rows), task.name)
+    # An end token alone is the target of a table that has no reference.
+    dev = groups(
+        row
+        for task in dev_tasks
+        for row in task.rows
+        if task.name in trained and (task.card or row.targets != (EOS_ID,))
+    )
+    if not dev:
+        _log.warning("There are no dev references, so the latest checkpoint stands in for the best.")
+    checksums = {name: value for task in training for name, value in task.checksums.items()}
+    sources = [Source(groups(t.rows), t.rate, t if isinstance(t, Stream) else None) for t in training]
+    is_whole = not any(isinstance(task, Stream) for task in (*training, *dev_tasks))
+    examples = Examples(sources, dev, checksums, training[0].card, is_whole)
+    if examples.streams and experiment.recipe.trim_vocabulary:
+        _log.warning("TRIM_VOCABULARY = True does not apply: a streamed task may use any row.")
+    return examples
+
+
+def make_schedule(experiment: Experiment, examples: Examples) -> Schedule | StreamedSchedule:
+    lengths = experiment.data.task_feature_lengths
+    arguments = (examples.training, experiment.recipe, lengths["inputs"], lengths["targets"])
+    if not examples.streams:
+        return Schedule(*arguments)
+    return StreamedSchedule(*arguments, Bookmarks(any_path(str(experiment.folders.model_dir))))

@@ -1,0 +1,1 @@
+"""Grids of experiments, and the contents of their reports."""

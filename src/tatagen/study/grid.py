@@ -1,0 +1,168 @@
+"""A study's gin file, checked and spread out into the cells of its grid."""
+
+import dataclasses
+import itertools
+import re
+import typing
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from tatagen.errors import InputError, require
+from tatagen.experiment.config import Experiment, load_experiment
+from tatagen.experiment.gin_macros import config_root
+from tatagen.experiment.settings import load_settings
+from tatagen.files import PathLike
+from tatagen.metrics.catalogue import metric_names
+from tatagen.study.folder import GridPoint, SetupKind, TestSet
+from tatagen.tables.ids import TRAINING_LANGUAGES
+
+# For each kind, its file in gin/mixtures/, the mixture that it trains on, and the one that has Russian.
+MIXTURES = {
+    "vanilla": ("vanilla", "tata_vanilla", "tata_vanilla"),
+    "english": ("english_blueprint", "tata_english_blueprint", "tata_english_blueprint"),
+    "translated": ("translated_blueprint", "tata_translated_blueprint", "tata_translated_blueprint"),
+    "cells": ("cell_blueprint", "tata_cell_taught", "tata_cell_blueprint"),
+}
+PLACES = (
+    *("MODEL_DIR", "CHECKPOINT_PATH", "INFER_OUTPUT_DIR", "EVAL_OUTPUT_DIR", "SPLIT"),
+    *("TATAGEN_DATA", "TATAGEN_CACHE"),
+)
+_SET_BY_THE_GRID = (*PLACES, "RANDOM_SEED", "MIXTURE_OR_TASK_NAME")
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+-]{0,39}")
+_SETUP_FIELDS = {
+    **{"kind": str, "files": list, "macros": dict, "sweep": dict},
+    **dict.fromkeys(("sizes", "languages", "seeds", "test_sets"), list),
+}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Study:
+    """Each field is the gin macro of the same name in capitals. gin/studies/defaults.gin explains them."""
+
+    study_name: str
+    setups: dict
+    sizes: dict
+    languages: list
+    seeds: list
+    test_sets: list
+    files: list
+    macros: dict
+    train_on_dev: bool
+    blueprint_profile: str | None
+    metrics: list
+    paper_metrics: bool
+    stata_model: str | None
+
+    def __post_init__(self) -> None:
+        require(self.setups, "SETUPS", self.setups, "set. Name a grid, such as gin/studies/small.gin")
+        for setting, names in (
+            ("STUDY_NAME", [self.study_name]),
+            ("SETUPS", self.setups),
+            ("SIZES", self.sizes),
+        ):
+            are_names = names and all(isinstance(name, str) and _NAME.fullmatch(name) for name in names)
+            require(are_names, setting, list(names), "named by up to 40 letters, digits, _, + or -")
+        _check_texts("SIZES", list(self.sizes.values()), "gin files")
+        _check_texts("METRICS", self.metrics, "metrics")
+        metric_names(self.metrics)
+
+
+@dataclasses.dataclass(frozen=True)
+class _Settings:
+    study: Study
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Job:
+    """A cell, and the gin files and overrides that make its experiment. The grammar has no experiment."""
+
+    point: GridPoint
+    files: tuple[str, ...] = ()
+    overrides: Mapping[str, Any] = dataclasses.field(default_factory=dict)
+    experiment: Experiment | None = None
+
+
+def load_study(
+    gin_files: Sequence[PathLike], overrides: Mapping[str, Any] | None, search_paths: Sequence[PathLike]
+) -> tuple[Study, list[Job]]:
+    """Every cell's settings are checked here, so that no slip waits for the cells before it."""
+    study = load_settings(_Settings, "gin/studies/defaults.gin", gin_files, overrides, search_paths).study
+    jobs = [job for name in study.setups for job in _jobs(study, name, search_paths)]
+    if not jobs:
+        raise InputError("This grid has no cell. Give each set-up a size, languages, a seed and a test set.")
+    return study, list({job.point.name: job for job in jobs}.values())
+
+
+def _jobs(study: Study, name: str, search_paths: Sequence[PathLike]) -> Iterator[Job]:
+    setup = _checked(study, name)
+    groups = [_languages(group) for group in setup["languages"]]
+    if setup["kind"] == "grammar":
+        for languages, test_set in itertools.product(groups, setup["test_sets"]):
+            fixed = {"setup": name, "kind": setup["kind"], "variant": {}, "size": None, "seed": None}
+            yield Job(point=GridPoint(**fixed, languages=languages, test_set=test_set))
+        return
+    file, task, _ = MIXTURES[setup["kind"]]
+    variants = [{}, *({macro: value} for macro, values in setup["sweep"].items() for value in values)]
+    for size, languages, seed, variant in itertools.product(setup["sizes"], groups, setup["seeds"], variants):
+        mixture = f"gin/mixtures/{file}{'_en' * (languages == ('en',))}.gin"
+        mixture = mixture if (config_root() / mixture).exists() else f"gin/mixtures/{file}.gin"
+        files = (study.sizes[size], mixture, *study.files, *setup["files"])
+        overrides = study.macros | setup["macros"] | variant
+        if fixed_ones := [macro for macro in overrides if macro in _SET_BY_THE_GRID]:
+            raise InputError(f"The set-up {name} sets {fixed_ones[0]}, which the study sets. Remove it.")
+        overrides |= {
+            "MIXTURE_OR_TASK_NAME": f"{task}_{languages[0]}" if len(languages) == 1 else task,
+            "RANDOM_SEED": seed,
+        }
+        try:
+            experiment = load_experiment(files, overrides, search_paths)
+        except InputError as error:
+            raise InputError(f"In the set-up {name}: {error}") from None
+        if unread := [macro for macro in variant if macro not in experiment.macros]:
+            raise InputError(
+                f"The set-up {name} sweeps {unread[0]}, which only other macros read. Sweep those."
+            )
+        for test_set in setup["test_sets"]:
+            place = {"setup": name, "kind": setup["kind"], "size": size, "seed": seed, "test_set": test_set}
+            point = GridPoint(**place, variant=variant, languages=languages)
+            yield Job(point=point, files=files, overrides=overrides, experiment=experiment)
+
+
+def _checked(study: Study, name: str) -> dict[str, Any]:
+    """A set-up, with the study's own lists for those that it lacks."""
+    own, where = study.setups[name], f"SETUPS[{name!r}]"
+    is_known = isinstance(own, dict) and all(
+        type(value) is _SETUP_FIELDS.get(key) for key, value in own.items()
+    )
+    require(is_known, where, own, f"a dictionary with any of {', '.join(_SETUP_FIELDS)}: see docs/study.md")
+    lists = {"sizes": list(study.sizes), "languages": study.languages, "seeds": study.seeds}
+    setup = {"kind": name, "files": [], "macros": {}, "sweep": {}, "test_sets": study.test_sets} | lists | own
+    _check_texts(f"The files of {where}", [*study.files, *setup["files"]], "gin files")
+    choices = {
+        "kind": typing.get_args(SetupKind),
+        "sizes": tuple(study.sizes),
+        "test_sets": typing.get_args(TestSet),
+    }
+    for key, allowed in choices.items():
+        values = [setup[key]] if key == "kind" else setup[key]
+        require(all(one in allowed for one in values), f"{key} of {where}", setup[key], f"among {allowed}")
+    sweep = setup["sweep"]
+    require(
+        all(isinstance(one, list) for one in sweep.values()),
+        f"sweep of {where}",
+        sweep,
+        "like {'TOP_K': [1, 5]}",
+    )
+    return setup
+
+
+def _languages(group: Any) -> tuple[str, ...]:
+    codes = TRAINING_LANGUAGES if group == "all" else [group] if isinstance(group, str) else group
+    is_known = isinstance(codes, list | tuple) and codes and all(code in TRAINING_LANGUAGES for code in codes)
+    expected = f"'all', a code, or a list of codes to train together, from {', '.join(TRAINING_LANGUAGES)}"
+    require(is_known, "An entry of LANGUAGES", group, expected)
+    return tuple(code for code in TRAINING_LANGUAGES if code in codes)
+
+
+def _check_texts(setting: str, values: Sequence[Any], what: str) -> None:
+    require(all(isinstance(one, str) and one for one in values), setting, values, f"names of {what}")

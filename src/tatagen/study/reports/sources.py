@@ -1,0 +1,184 @@
+"""Gathers what a report is about: studies, runs and prediction files, as systems that can be compared."""
+
+import dataclasses
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tatagen.errors import InputError
+from tatagen.files import PathLike
+from tatagen.metrics.scored_tables import join
+from tatagen.report.published import published_split
+from tatagen.study.folder import StudyCell, is_study_folder, read_study
+from tatagen.tables import LANGUAGES, Example, Prediction, read_examples, read_predictions
+from tatagen.tables.ids import TRAINING_LANGUAGES
+
+_TEST_SETS = {"test": "test tables", "validation": "dev tables", "ru": "tested on Russian"}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Seed:
+    """One run's predictions, in the order of its group's tables."""
+
+    predictions: list[Prediction]
+    run: Path | None = None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class System:
+    """`cell` is that of its first seed, if it comes from a study."""
+
+    name: str
+    seeds: list[Seed]
+    cell: StudyCell | None = None
+
+    @property
+    def variant(self) -> Mapping[str, Any]:
+        return self.cell.variant if self.cell else {}
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Group:
+    """Systems that describe the same tables.
+
+    Attributes:
+        published_split: `test` or `validation`, if these are that split of TaTA in the languages of one of
+            the paper's experiments, so that its figures may stand beside these.
+    """
+
+    title: str
+    examples: list[Example]
+    systems: list[System]
+    published_split: str | None
+
+    @property
+    def languages(self) -> list[str]:
+        return sorted({example.language for example in self.examples})
+
+    @property
+    def main_systems(self) -> list[System]:
+        """Without the points of a sweep, or a set-up whose outputs are just those of an earlier one."""
+        found: list[System] = []
+        for system in (one for one in self.systems if not one.variant):
+            earlier = (
+                one.cell.predictions for one in found if one.cell and len(one.seeds) >= len(system.seeds)
+            )
+            if not system.cell or system.cell.predictions not in earlier:
+                found.append(system)
+        return found
+
+
+def gather(sources: Sequence[PathLike], tables: Sequence[PathLike], study: str | None) -> list[Group]:
+    """A source may begin with `NAME=`. Those of one name are seeds of one system."""
+    if not sources:
+        raise InputError("Nothing to report on. Name a study's folder, a run or a file of predictions.")
+    groups: list[Group] = []
+    given = list(dict.fromkeys(map(_named, sources)))
+    # Only a name that is given makes seeds of two sources.
+    short = [name or (path.name if path.is_dir() else path.stem) for name, path in given]
+    named = [
+        (name or (own if own and short.count(own) == 1 else str(path)), path)
+        for (name, path), own in zip(given, short, strict=True)
+    ]
+    studies = [(name, path) for name, path in named if is_study_folder(path)]
+    if study is not None and not studies:
+        raise InputError("--study chooses among the studies in a folder, and no source is such a folder.")
+    for name, path in studies:
+        prefix = f"{name}: " if len(studies) > 1 else ""
+        for cell in read_study(path, study):
+            _add_cell(groups, cell, prefix)
+    for name, path in (one for one in named if one not in studies):
+        _add_loose(groups, name, path, tables, is_named=(name, path) in given)
+    if not groups:
+        raise InputError("No cell of this study has finished. Run `tatagen study` again.")
+    return groups
+
+
+def _named(source: PathLike) -> tuple[str, Path]:
+    text = os.fspath(source)
+    name, is_named, rest = text.partition("=")
+    if Path(text).expanduser().exists() or not is_named:
+        name, rest = "", text
+    path = Path(rest).expanduser()
+    if not path.exists():
+        raise InputError(f"{rest} does not exist. Name a study's folder, a run or a file of predictions.")
+    return name, path
+
+
+def _add_cell(groups: list[Group], cell: StudyCell, prefix: str) -> None:
+    examples, predictions = _joined(cell.predictions, read_predictions(cell.predictions), cell.tables)
+    trained = "All languages" if cell.languages == TRAINING_LANGUAGES else _in_words(cell.languages)
+    title = f"{trained}, {_TEST_SETS[cell.test_set]}"
+    group = next((one for one in groups if one.title.startswith(title) and one.examples == examples), None)
+    group = group or _new_group(groups, title, examples)
+    name = prefix + ", ".join(filter(None, (cell.setup, cell.size, cell.variant_name)))
+    _add_seed(group, name, Seed(predictions=predictions, run=cell.run), cell)
+
+
+def _add_loose(
+    groups: list[Group], name: str, path: Path, tables: Sequence[PathLike], *, is_named: bool
+) -> None:
+    if path.is_dir():
+        examples, predictions = _decoded(path, tables)
+    elif not tables:
+        raise InputError(f"{path} is a file of predictions, so give its tables with --tables.")
+    else:
+        examples, predictions = _joined(path, read_predictions(path), tables)
+    group = next((one for one in groups if set(one.examples) == set(examples)), None)
+    if group is None:
+        languages = sorted({example.language for example in examples})
+        title = "All languages" if languages == sorted(TRAINING_LANGUAGES) else _in_words(languages)
+        group = _new_group(groups, title, examples)
+    if not is_named and any(system.cell and system.name == name for system in group.systems):
+        name = str(path)
+    by_id = {prediction.id: prediction for prediction in predictions}
+    seed = Seed(predictions=[by_id[row.id] for row in group.examples], run=path if path.is_dir() else None)
+    _add_seed(group, name, seed, None)
+
+
+def _decoded(run: Path, tables: Sequence[PathLike]) -> tuple[list[Example], list[Prediction]]:
+    # Imported here, so that a report on files does not wait for JAX.
+    from tatagen.workflows.prediction import evaluate, infer
+
+    overrides = {"MODEL_DIR": str(run)}
+    if tables:
+        return _joined(None, infer(overrides=overrides, tables=tables), tables)
+    found = evaluate(overrides=overrides, metrics=["repetition"])
+    return _joined(None, found.predictions, found.examples)
+
+
+def _joined(
+    path: Path | None, predictions: Sequence[Prediction], tables: Sequence[PathLike] | Sequence[Example]
+) -> tuple[list[Example], list[Prediction]]:
+    """Tables without references are kept only if none has any."""
+    has_references = any(row.references for row in _rows(tables))
+    examples = join([path or predictions], tables, needs_references=has_references).examples
+    by_id = {prediction.id: prediction for prediction in predictions}
+    return examples, [by_id[example.id] for example in examples]
+
+
+def _rows(tables: Sequence[PathLike] | Sequence[Example]) -> Iterator[Example]:
+    for entry in tables:
+        yield from [entry] if isinstance(entry, Example) else read_examples(entry)
+
+
+def _new_group(groups: list[Group], title: str, examples: list[Example]) -> Group:
+    alike = sum(one.title.startswith(title) for one in groups)
+    title = f"{title}, set {alike + 1}" if alike else title
+    groups.append(
+        Group(title=title, examples=examples, systems=[], published_split=published_split(examples))
+    )
+    return groups[-1]
+
+
+def _add_seed(group: Group, name: str, seed: Seed, cell: StudyCell | None) -> None:
+    if system := next((one for one in group.systems if one.name == name), None):
+        system.seeds.append(seed)
+    else:
+        group.systems.append(System(name=name, seeds=[seed], cell=cell))
+
+
+def _in_words(codes: Sequence[str]) -> str:
+    *names, last = (LANGUAGES.get(code, "Other languages") for code in codes)
+    return f"{', '.join(names)} and {last}" if names else last

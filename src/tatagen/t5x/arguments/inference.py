@@ -1,0 +1,216 @@
+"""The arguments of `t5x.eval` and `t5x.infer`, for the gin files of those runs."""
+
+import dataclasses
+import functools
+import json
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+import jax
+
+from tatagen.errors import InputError
+from tatagen.experiment.config import load_experiment
+from tatagen.experiment.engines import note_for_t5x_decoding
+from tatagen.experiment.gin_macros import import_module
+from tatagen.experiment.models import stored_macros
+from tatagen.experiment.stata_folder import RELEASED_STATA, find_card
+from tatagen.metrics.held_out import check_held_out
+from tatagen.metrics.lookup import join_to_tables
+from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
+from tatagen.model.regression_token import regression_token
+from tatagen.model.t5x_folder import find_beside, read_record
+from tatagen.storage.bucket import write_anywhere
+from tatagen.t5x.arguments import job as t5x_job
+from tatagen.t5x.arguments.start import Start, find_start
+from tatagen.t5x.checkpoints import is_orbax, restore_config
+from tatagen.t5x.model import T5XModel
+from tatagen.t5x.outputs import write_chunk
+from tatagen.t5x.partitioner import Partitioner
+from tatagen.tables.datasets.data_files import any_path
+from tatagen.tasks.reading import examples_checksum, is_stata_task, tasks_with_split
+from tatagen.tasks.stata import texts_task
+from tatagen.training.loss import CrossEntropy, Regression
+from tatagen.writing.constraints import Brief, Guidance, blueprint_kind
+
+_log = logging.getLogger(__name__)
+_SETTINGS_FILE = "tatagen_settings.json"
+# What `predictions_task` found must stand beside its scores.
+_not_held_out: list[str | None] = [None]
+
+
+def checkpoint() -> str:
+    """`CHECKPOINT_PATH`, or else the checkpoint in `MODEL_DIR` with the lowest dev loss."""
+    return str(_weights()[0].checkpoint)
+
+
+def restore() -> Any:
+    return restore_config(checkpoint())
+
+
+def use_orbax() -> bool:
+    return is_orbax(checkpoint())
+
+
+def model() -> T5XModel:
+    (start, card), experiment = _weights(), t5x_job.experiment()
+    if is_stata_task(experiment.data.mixture_or_task_name) != (card is not None):
+        raise InputError(
+            f"{start.checkpoint} {'is' if card else 'is not'} a StATA model, so it cannot do "
+            f"{experiment.data.mixture_or_task_name}. Give the mixture that it was trained on."
+        )
+    if experiment.decoding.selects:
+        raise InputError(
+            "T5X writes one output for each input, and cannot choose among several. Unset NUM_CANDIDATES, "
+            "NUM_ROUNDS and GRAMMAR_FALLBACK, or give MODEL_DIR to `tatagen infer`, which can."
+        )
+    guidance = _guidance()
+    return T5XModel(
+        experiment.recipe.network(start.architecture),
+        start.vocabulary,
+        objective=Regression(regression_token(start.vocabulary, start.architecture))
+        if card
+        else CrossEntropy(),
+        decoding=experiment.decoding,
+        rules=guidance.rules,
+        guide_of=functools.cache(lambda row: Brief(guidance, row).guide()) if guidance.has_guides else None,
+    )
+
+
+def partitioner() -> Partitioner:
+    return t5x_job.partitioner(_weights()[0].architecture, t5x_job.experiment().recipe, trains=False)
+
+
+def rows() -> int:
+    shards = partitioner().data_mesh_size
+    return -(-t5x_job.experiment().decoding.decode_batch_size // shards) * shards
+
+
+def mode() -> str:
+    return "score" if _weights()[1] else "predict"
+
+
+def tasks() -> str:
+    """`t5x.infer` would fail on a language that the data folder lacks."""
+    _check_rows()
+    data = t5x_job.experiment().data
+    return tasks_with_split(data.mixture_or_task_name, data.split)
+
+
+def predictions_task(predictions: str, tables: str | Sequence[str]) -> str:
+    """A predictions file as a task for StATA to score."""
+    (start, card), length = _weights(), t5x_job.experiment().data.task_feature_lengths["inputs"]
+    card = card or Card()
+    texts, examples = join_to_tables(predictions, [tables] if isinstance(tables, str) else tables)
+    _not_held_out[:] = [check_held_out("StATA", card.exposure, examples)]
+    return texts_task(texts, examples, card.variant, start.vocabulary, min(length, card.max_inputs))
+
+
+def _check_rows() -> None:
+    """Another division of the annotations would put a scorer's training tables among its test rows."""
+    experiment, card = t5x_job.experiment(), _weights()[1]
+    if card is None:
+        return
+    if not experiment.data.mixture_or_task_name.endswith(f"stata_{card.variant}"):
+        raise InputError(f"{checkpoint()} is a stata_{card.variant} model. Give that file in gin/mixtures/.")
+    if card.selection and card.selection.stata_split != experiment.stata.stata_split:
+        raise InputError(
+            f"{checkpoint()} was trained with STATA_SPLIT = {card.selection.stata_split!r}. Set it so."
+        )
+
+
+def eval_tasks() -> str:
+    _check_rows()
+    return t5x_job.experiment().data.mixture_or_task_name
+
+
+def eval_output_dir() -> str:
+    return str(
+        any_path(t5x_job.required(t5x_job.experiment().folders.eval_output_dir, "EVAL_OUTPUT_DIR", "out"))
+    )
+
+
+def infer_output_dir(config: Any) -> str:
+    """T5X skips the tasks that a folder already has, whatever made them."""
+    experiment = t5x_job.experiment()
+    folder = any_path(t5x_job.required(experiment.folders.infer_output_dir, "INFER_OUTPUT_DIR", "out"))
+    decoding = dataclasses.replace(experiment.decoding, decode_batch_size=1)
+    settings = json.dumps(
+        {
+            "format_version": 1,
+            "checkpoint": checkpoint(),
+            "data": dataclasses.asdict(experiment.data),
+            "decoding": dataclasses.asdict(decoding),
+            "stata": dataclasses.asdict(experiment.stata),
+            "examples": examples_checksum(
+                config.mixture_or_task_name, config.split, config.task_feature_lengths
+            ),
+        },
+        indent=2,
+    ).encode()
+    path = folder / _SETTINGS_FILE
+    if path.exists() and not _agrees(path.read_bytes(), settings):
+        raise InputError(
+            f"{folder} holds the outputs of another checkpoint, other data or other settings. Name a new one."
+        )
+    if jax.process_index() == 0:
+        write_anywhere(path, settings)
+    return str(folder)
+
+
+def _agrees(stored: bytes, settings: bytes) -> bool:
+    """A setting that is newer than the folder had its default value then."""
+    defaults = load_experiment()
+    try:
+        old = json.loads(stored)
+        for part in ("data", "decoding", "stata"):
+            old[part] = dataclasses.asdict(getattr(defaults, part)) | old[part]
+    except (ValueError, KeyError, TypeError):
+        return False
+    new = json.loads(settings)
+    if not _weights()[1]:
+        old["stata"] = new["stata"]  # A model that writes text reads none of these.
+    return bool(old == new)
+
+
+def write(*arguments: Any) -> None:
+    guidance = _guidance()
+    write_chunk(
+        *arguments,
+        vocabulary=guidance.vocabulary,
+        predict=lambda example, output: Brief(guidance, example).prediction(output),
+        not_held_out=_not_held_out[0],
+    )
+
+
+def _guidance() -> Guidance:
+    start, experiment = _weights()[0], t5x_job.experiment()
+    rows = start.architecture.vocab_size
+    return Guidance(start.vocabulary, rows, experiment.decoding, blueprint_kind(experiment))
+
+
+def _weights() -> tuple[Start, Card | None]:
+    experiment = t5x_job.experiment()
+    source = experiment.weights.checkpoint_path or experiment.folders.model_dir
+    # The vocabulary is bound below, which must not make the weights load again.
+    found = _find(t5x_job.required(source, "MODEL_DIR", "runs/first"), str(experiment.weights.architecture))
+    t5x_job.use_vocabulary(found[0].vocabulary)
+    return found
+
+
+@functools.lru_cache(maxsize=1)
+def _find(source: str, architecture: str) -> tuple[Start, Card | None]:
+    experiment = t5x_job.experiment()
+    if module := experiment.data.mixture_or_task_module:
+        import_module(module, "MIXTURE_OR_TASK_MODULE")
+    start = find_start(source, experiment.weights)
+    _log.info("Using the weights in %s.", start.checkpoint)
+    record = read_record(str(start.checkpoint))
+    macros = record.macros if record else stored_macros(source)
+    note_for_t5x_decoding(experiment, macros)
+    trained = macros.get("MISSING_REFERENCES")
+    if trained not in (None, experiment.data.missing_references):
+        raise InputError(f"{source} was trained with MISSING_REFERENCES = {trained!r}. Set that here too.")
+    if path := find_beside(str(start.checkpoint), CARD_FILE) or find_card(source):
+        return start, parse_card(path.read_bytes(), str(path))
+    return start, Card() if source == RELEASED_STATA else None

@@ -1,0 +1,158 @@
+"""Turns a table's plans and numbers into the arrays that constrain decoding, for either engine."""
+
+import dataclasses
+import functools
+import itertools
+import re
+
+import numpy as np
+
+from tatagen.blueprints import Blueprint, CellBlueprint, format_target
+from tatagen.errors import InputError
+from tatagen.experiment.config import Experiment
+from tatagen.grammar.table.plans import Plan, Planner
+from tatagen.grammar.table.plans.numerals import plan_numerals
+from tatagen.grammar.table.plans.planner import planner_for
+from tatagen.inference.decoding import Decoding, Output
+from tatagen.inference.guides import Guide, Rules, plan_rows
+from tatagen.inference.number_trie import Allowance, build_trie
+from tatagen.inference.spelling import spelling_of
+from tatagen.model.vocabulary import UNKNOWN_ID, Vocabulary
+from tatagen.tables import Example, Prediction, linearize
+from tatagen.tables.lexicon import known_language
+from tatagen.tables.numerals import table_numerals
+
+_KINDS_BY_TASK = {
+    "cell_(blueprint|taught|teacher)": "cells",
+    "english_blueprint": "english",
+    "translated_blueprint": "translated",
+}
+Tokens = tuple[int, ...]
+
+
+def blueprint_kind(experiment: Experiment) -> str:
+    """What a model writes before its text: `cells`, `english`, `translated` or `none`."""
+    task = experiment.data.mixture_or_task_name
+    kinds = (kind for end, kind in _KINDS_BY_TASK.items() if re.search(f"_{end}(_[a-z]{{2}})?$", task))
+    return experiment.decoding.blueprint_kind or next(kinds, "none")
+
+
+@dataclasses.dataclass(frozen=True)
+class Guidance:
+    """One model's constraints. `rows` is the size of its output layer."""
+
+    vocabulary: Vocabulary
+    rows: int
+    decoding: Decoding
+    kind: str
+
+    def __post_init__(self) -> None:
+        if self.constrains_plan and self.kind != "cells":
+            raise InputError(
+                "CONSTRAIN_PLAN is for a model that writes cell blueprints. Unset it, or, if this model "
+                "does write them, set BLUEPRINT_KIND = 'cells'."
+            )
+
+    @property
+    def constrains_plan(self) -> bool:
+        return self._or_for_cells(self.decoding.constrain_plan)
+
+    @property
+    def constrains_numbers(self) -> bool:
+        return self._or_for_cells(self.decoding.constrain_numbers)
+
+    @property
+    def has_guides(self) -> bool:
+        return self.constrains_plan or self.constrains_numbers
+
+    @functools.cached_property
+    def rules(self) -> Rules:
+        """A text must copy its plan's numbers, so a cell blueprint counts for nothing as repetition."""
+        marker = np.array(self.vocabulary.encode("Verbalisation:")) if self.kind == "cells" else None
+        if not self.constrains_numbers:
+            return Rules(marker)
+        spelling = spelling_of(self.vocabulary, self.rows)
+        return Rules(marker, spelling.classes, spelling.symbols)
+
+    def opening(self, blueprint: Blueprint | CellBlueprint, language: str) -> Tokens:
+        """The tokens of a blueprint and its marker."""
+        tag = language if self.kind == "english" else None
+        return tuple(self.vocabulary.encode(format_target(blueprint, "", tag)))
+
+    def _or_for_cells(self, setting: bool | None) -> bool:
+        return self.kind == "cells" if setting is None else setting
+
+
+class Brief:
+    """What one output about one table may be. `given` is a plan that it must follow."""
+
+    def __init__(self, guidance: Guidance, example: Example, given: Plan | Blueprint | None = None) -> None:
+        self._guidance, self.example, self.given = guidance, example, given
+        self.language = known_language(example.language, example.table.title)
+
+    @functools.cached_property
+    def planner(self) -> Planner:
+        return planner_for(self.example)
+
+    @property
+    def prefix(self) -> Tokens:
+        """A given plan, where no guide holds it."""
+        if self.given is None or self._guidance.constrains_plan:
+            return ()
+        blueprint = self.given.blueprint if isinstance(self.given, Plan) else self.given
+        return self._guidance.opening(blueprint, self.language)
+
+    def guide(self) -> Guide:
+        guidance, table = self._guidance, self.example.table
+        plans = None
+        if guidance.constrains_plan:
+            # A table with no values gets the empty plan.
+            plans = plan_rows(list(self._offered) or [guidance.opening(CellBlueprint(()), self.language)])
+        if not guidance.constrains_numbers:
+            return Guide(plans)
+        allowances = [self._allowance(plan) for plan in self._offered.values()]
+        spelling = spelling_of(guidance.vocabulary, guidance.rows)
+        trie = build_trie(
+            allowances or [Allowance(table_numerals(table, self.language))],
+            spelling.writable,
+            sign_first=self.language == "ar",
+        )
+        return Guide(plans, trie, spelling.aliases(self.language, linearize(table)))
+
+    def plan_of(self, output: Output) -> Plan | None:
+        """The true plan of cells that an output wrote, if it wrote one."""
+        if isinstance(self.given, Plan):
+            return self.given
+        if self._guidance.constrains_plan:
+            offered = self._offered.items()
+            # Under T5X an output has lost its unknown tokens.
+            shortened = ((tuple(one for one in ids if one != UNKNOWN_ID), plan) for ids, plan in offered)
+            openings = itertools.chain(offered, shortened)
+            return next((plan for ids, plan in openings if output.tokens[: len(ids)] == ids), None)
+        try:
+            return self.planner.from_text(output.text) if self._guidance.kind == "cells" else None
+        except InputError:
+            return None
+
+    def prediction(self, output: Output) -> Prediction:
+        prediction = output.as_prediction(self.example.id)
+        if plan := self.plan_of(output):
+            # The plan's own text, since the vocabulary may lack some of its letters.
+            return dataclasses.replace(prediction, blueprint=plan.text, cells=plan.cells)
+        return prediction
+
+    @functools.cached_property
+    def _offered(self) -> dict[Tokens, Plan]:
+        """By their tokens. A plan must leave half of the output for its text, unless none does."""
+        guidance, found = self._guidance, dict[Tokens, Plan]()
+        if guidance.constrains_plan:
+            for plan in [self.given] if isinstance(self.given, Plan) else self.planner.plans():
+                found.setdefault(guidance.opening(plan.blueprint, self.language), plan)
+        longest = max(guidance.decoding.max_new_tokens // 2, min(map(len, found), default=0))
+        return {ids: plan for ids, plan in found.items() if len(ids) <= longest}
+
+    def _allowance(self, plan: Plan) -> Allowance:
+        names, required = plan_numerals(plan, self.language)
+        if self._guidance.decoding.constrain_ending:
+            return Allowance(names, required)
+        return Allowance(names.union(*required))

@@ -1,0 +1,166 @@
+"""Has a model write about tables: under its constraints, to any plans that are given, and with selection."""
+
+import dataclasses
+import logging
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tatagen.blueprints import Blueprint, is_cell_blueprint, split_output
+from tatagen.errors import InputError
+from tatagen.experiment.config import Experiment
+from tatagen.grammar.table.plans import Plan
+from tatagen.grammar.table.plans.planner import planner_for
+from tatagen.inference.decoding import MAX_CANDIDATES, Decoding, Output
+from tatagen.inference.generate import generate_as_finished
+from tatagen.inference.guides import Constraints
+from tatagen.inference.inputs import Tokenized
+from tatagen.model.pretrained import Model
+from tatagen.progress import progress
+from tatagen.tables import Example, Prediction
+from tatagen.writing.constraints import Brief, Guidance, blueprint_kind
+from tatagen.writing.selection import Selector, best_of
+
+_log = logging.getLogger(__name__)
+# A table's plans take about a megabyte, so only this many tables have theirs at once.
+_GUIDED_AT_ONCE = 256
+# Samples often share their blueprint.
+_SAMPLES_A_PLAN = 4
+_SEEDS = 2**32
+
+
+class Request(NamedTuple):
+    """One text to write, and the plan that it must follow, if any."""
+
+    row: Tokenized
+    plan: Plan | Blueprint | None = None
+
+
+def given_plan(
+    kind: str, example: Example, blueprint: str | None, cells: Sequence[Sequence[int]] | None
+) -> Plan | Blueprint | None:
+    """What a user asks of a model that writes this kind of blueprint. A blueprint wins over cells."""
+    if blueprint is None and cells is None:
+        return None
+    if kind == "none":
+        raise InputError(
+            "This model writes no blueprint, so it cannot follow a plan. Use one that was trained on "
+            "blueprints, or set BLUEPRINT_KIND if this one was."
+        )
+    try:
+        if kind == "cells":
+            planner = planner_for(example)
+            return planner.from_cells(cells or []) if blueprint is None else planner.from_text(blueprint)
+        text = split_output(blueprint or "").blueprint or blueprint or ""
+        if is_cell_blueprint(text) or not Blueprint.parse(text).pairs:
+            raise InputError("This model plans in questions. Give a blueprint such as '57%. How many? |'.")
+        return Blueprint.parse(text)
+    except InputError as error:
+        raise InputError(f"{example.id}: {error}") from None
+
+
+class Writer:
+    def __init__(self, model: Model, experiment: Experiment) -> None:
+        self._model, self._decoding, self._dtype = model, experiment.decoding, experiment.recipe.dtype
+        self._guidance = Guidance(
+            model.vocabulary, model.architecture.vocab_size, self._decoding, blueprint_kind(experiment)
+        )
+        self._selector = Selector(self._decoding) if self._decoding.selects else None
+
+    def write(self, requests: Sequence[Request]) -> list[Prediction]:
+        """A prediction for each request, in order."""
+        needs_tables = self._selector or self._guidance.has_guides
+        if needs_tables and not all(request.row.example.has_table for request in requests):
+            raise InputError(
+                "Constraints and selection read each example's table, and this task gives none. "
+                "Give it the fields title, unit_of_measure and table_data, or switch them off."
+            )
+        if self._selector:
+            self._selector.check_held_out([request.row.example for request in requests])
+        predictions: list[Prediction] = []
+        step = _GUIDED_AT_ONCE if self._guidance.has_guides or self._selector else max(len(requests), 1)
+        with progress("Decoding", len(requests)) as advance:
+            for start in range(0, len(requests), step):
+                part = requests[start : start + step]
+                briefs = [Brief(self._guidance, row.example, plan) for row, plan in part]
+                outputs: list[list[Output]] = [[] for _ in part]
+                for index, found in self._decode(briefs, [row for row, _ in part], self._decoding):
+                    outputs[index] = found
+                    advance()
+                if self._selector:
+                    predictions += self._select(self._selector, briefs, [row for row, _ in part], outputs)
+                else:
+                    predictions += [
+                        brief.prediction(one) for brief, (one,) in zip(briefs, outputs, strict=True)
+                    ]
+        self._report(predictions)
+        return predictions
+
+    def different_plans(self, row: Tokenized, count: int) -> list[Plan] | list[Blueprint]:
+        """Up to `count`: the grammar's choice of cells that do not repeat, or blueprints that are sampled."""
+        brief = Brief(self._guidance, row.example)
+        if self._guidance.kind == "cells":
+            return brief.planner.leading(count)
+        sampling = dataclasses.replace(
+            self._decoding,
+            decode_method="greedy",
+            num_candidates=min(_SAMPLES_A_PLAN * count, MAX_CANDIDATES),
+        )
+        ((_, outputs),) = self._decode([brief], [row], sampling)
+        parts = (split_output(output.text) for output in outputs)
+        found = dict.fromkeys(Blueprint.parse(one.blueprint or "") for one in parts if one.reached_text)
+        return [blueprint for blueprint in found if blueprint.pairs][:count]
+
+    def _select(
+        self,
+        selector: Selector,
+        briefs: Sequence[Brief],
+        rows: Sequence[Tokenized],
+        outputs: list[list[Output]],
+    ) -> list[Prediction]:
+        """Each later round samples anew, for the tables that still have no candidate that passes."""
+        best = selector.best(briefs, outputs)
+        for number in range(1, self._decoding.num_rounds):
+            if not (left := [index for index, one in enumerate(best) if not one.passes]):
+                break
+            _log.info("Round %d: drawing again for %d of %d.", number + 1, len(left), len(briefs))
+            seed = (self._decoding.decode_seed + number) % _SEEDS
+            sampling = dataclasses.replace(self._decoding, decode_method="sample", decode_seed=seed)
+            again = [briefs[index] for index in left]
+            drawn = dict(self._decode(again, [rows[index] for index in left], sampling))
+            found = selector.best(again, [drawn[place] for place in range(len(left))])
+            for index, one in zip(left, found, strict=True):
+                best[index] = best_of([best[index], one])
+        return list(map(selector.settle, briefs, best))
+
+    def _decode(
+        self, briefs: Sequence[Brief], rows: Sequence[Tokenized], decoding: Decoding
+    ) -> Iterator[tuple[int, list[Output]]]:
+        guidance, count = self._guidance, decoding.num_candidates
+        guides = [brief.guide() for brief in briefs] if guidance.has_guides else []
+        # Candidates fill a batch as inputs do, but share their input's keys and values.
+        slots = max(min(decoding.decode_batch_size, 4 * decoding.decode_batch_size // count), 1)
+        return generate_as_finished(
+            self._model,
+            [row.inputs for row in rows],
+            dataclasses.replace(decoding, decode_batch_size=slots),
+            num_outputs=count,
+            prefixes=[brief.prefix for brief in briefs],
+            constraints=Constraints(guidance.rules, guides) if guides or guidance.kind == "cells" else None,
+            dtype=self._dtype,
+        )
+
+    def _report(self, predictions: Sequence[Prediction]) -> None:
+        total = len(predictions)
+        if textless := sum(not split_output(one.text).reached_text for one in predictions):
+            _log.warning(
+                "%d of %d blueprints never reached their text, and stand in for it.", textless, total
+            )
+        if empty := sum(not one.text.strip() for one in predictions):
+            _log.warning("%d of %d outputs are empty.", empty, total)
+        if unfinished := sum(one.stop == "length" for one in predictions):
+            _log.warning(
+                "%d of %d outputs stopped at MAX_NEW_TOKENS, which is %d.",
+                *(unfinished, total, self._decoding.max_new_tokens),
+            )
+        if replaced := sum(one.generator == "grammar" for one in predictions):
+            _log.info("For %d of %d texts no candidate passed, so the grammar wrote them.", replaced, total)
