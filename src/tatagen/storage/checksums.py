@@ -4,6 +4,7 @@ They are CRC-32C, which is quicker than a disk, and which a bucket keeps for eac
 nothing has to be downloaded to be checked. They find accidents, and are no proof against tampering.
 """
 
+import dataclasses
 import json
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -11,11 +12,12 @@ from pathlib import Path
 import google_crc32c
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, parse_versioned
+from tatagen.files import PathLike
 from tatagen.storage.bucket import BucketPath, Place, files_in, place, write_anywhere
+from tatagen.storage.versions import StoredFormat
 
 CHECKSUMS_FILE = "tatagen_checksums.json"
-_FORMAT_VERSION = 1
+_FORMAT = StoredFormat(version=1, remedy="Put back a sound copy.")
 _BLOCK_BYTES = 2**22
 _Sums = dict[str, tuple[int, str]]
 
@@ -25,7 +27,7 @@ def write_checksums(folder: PathLike, names: Collection[str] | None = None) -> N
     path = place(folder)
     sums = _measure(path, files_in(path) - {CHECKSUMS_FILE} if names is None else names)
     files = {name: {"bytes": size, "crc32c": crc} for name, (size, crc) in sorted(sums.items())}
-    content = (json.dumps({"format_version": _FORMAT_VERSION, "files": files}, indent=1) + "\n").encode()
+    content = (json.dumps(_FORMAT.stamp(files=files), indent=1) + "\n").encode()
     write_anywhere(path / CHECKSUMS_FILE, content)
 
 
@@ -47,7 +49,7 @@ def verify(
     if not has_checksums(copy or path):
         return
     remedy = (
-        "Put back a sound copy. If you replaced or removed it on purpose, "
+        f"{_FORMAT.remedy} If you replaced or removed it on purpose, "
         f"delete {path / CHECKSUMS_FILE}, and the files are used as they are."
     )
 
@@ -55,7 +57,7 @@ def verify(
         return {name: (file["bytes"], file["crc32c"]) for name, file in files.items() if wanted(name)}
 
     content = ((copy or path) / CHECKSUMS_FILE).read_bytes()
-    expected = parse_versioned(content, path / CHECKSUMS_FILE, _FORMAT_VERSION, parse, remedy)
+    expected = dataclasses.replace(_FORMAT, remedy=remedy).parse(content, path / CHECKSUMS_FILE, parse)
     found = _measure(copy or path, expected)
     for name, sums in expected.items():
         if name not in found:

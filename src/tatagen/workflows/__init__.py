@@ -3,10 +3,9 @@
 Names are imported on first use, so that scoring a file does not wait for JAX or TensorFlow.
 """
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from etils import epy as _epy
 
-if TYPE_CHECKING:
+with _epy.lazy_api_imports(globals()):
     from tatagen.cloud.fit import fit_on_tpu as fit_on_tpu
     from tatagen.cloud.job import TpuJob as TpuJob
     from tatagen.cloud.tpu_vm import TpuVm as TpuVm
@@ -57,61 +56,4 @@ if TYPE_CHECKING:
     from tatagen.workflows.wind import train_wind as train_wind
     from tatagen.workflows.wind_evaluation import evaluate_wind as evaluate_wind
 
-_MODULES = {
-    "AlignmentCoverage": "blueprint_alignment",
-    "align_blueprints": "blueprint_alignment",
-    "analyse_blueprints": "blueprint_analysis",
-    "build_blueprints": "blueprint_making",
-    "translate_blueprints": "blueprint_making",
-    "import_blueprints": "blueprint_making",
-    "score_translator": "blueprint_making",
-    "cache_compilations": "compilation_cache",
-    "demo": "demonstration",
-    "DeviceTrial": "device_trial",
-    "try_devices": "device_trial",
-    "download_data": "download",
-    "DataSummary": "inspection",
-    "inspect_data": "inspection",
-    "Finding": "installation",
-    "diagnose": "installation",
-    "convert": "models",
-    "Evaluation": "prediction",
-    "evaluate": "prediction",
-    "infer": "prediction",
-    "Scores": "scoring",
-    "score": "scoring",
-    "load_stata": "stata",
-    "score_with_stata": "stata",
-    "calibrate_stata": "stata",
-    "evaluate_stata": "stata",
-    "fit_on_tpu": "tpu_fit",
-    "train_wind": "wind",
-    "generate_wind": "wind",
-    "convert_wind": "wind",
-    "evaluate_wind": "wind_evaluation",
-    "check": "checking",
-    "train_check": "checking",
-    "launch": "launching",
-    "plan_launch": "launching",
-    "TpuJob": "tpu_job",
-    "TpuVm": "launching",
-    "compare": "comparison",
-    "meta_evaluate": "meta_evaluation",
-    "describe": "describing",
-    "Description": "describing",
-    "descriptions_page": "describing",
-    "train_describe": "describe_training",
-    "check_page": "checking",
-    "study": "studying",
-    "plan_study": "studying",
-    "report": "reporting",
-    "TrainedRun": "training",
-    "train": "training",
-}
-__all__ = sorted(_MODULES)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+__all__ = sorted(name for name in globals()["__dir__"]() if not name.startswith("_"))
