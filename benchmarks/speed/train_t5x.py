@@ -14,7 +14,7 @@ from t5x import models, optimizers, train_state, trainer
 from t5x.examples.t5 import network
 from train_tatagen import schedule_for
 
-from tatagen.training.packing import Batch, Group, make_batch, pack
+from tatagen.training.packing import Batch, InputGroup, make_batch, pack
 
 
 def features_of(batch: Batch) -> dict[str, np.ndarray]:
@@ -30,7 +30,7 @@ def main() -> None:
     pairs = [(inputs, [target]) for inputs, targets in job.timed for target in targets]
     recipe, schedule = schedule_for(dataclasses.replace(job, tables=pairs))
     shape, size = schedule.largest_shape, recipe.batch_size
-    rows = pack([Group(tuple(inputs), (tuple(target),)) for inputs, (target,) in pairs], shape)
+    rows = pack([InputGroup(tuple(inputs), (tuple(target),)) for inputs, (target,) in pairs], shape)
     batches = [make_batch(rows[start : start + size], shape, size) for start in range(0, len(rows), size)]
 
     shared = {field.name for field in dataclasses.fields(network.T5Config)}

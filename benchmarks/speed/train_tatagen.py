@@ -23,22 +23,22 @@ from protocol import Job, Table, Timing
 
 from tatagen.model.architecture import Architecture
 from tatagen.model.network import random_params
-from tatagen.training.packing import Batch, Group
+from tatagen.training.packing import Batch, InputGroup
 from tatagen.training.recipe import Recipe
-from tatagen.training.schedule import Schedule, Source
+from tatagen.training.schedule import Schedule, TaskExamples
 from tatagen.training.trainer import Trainer, rounds_products
 from tatagen.training.trimming import SAMPLED_ROWS, TrimmedTrainer, rows_in_use
 
 UNTIMED_STEPS = 2
 
 
-def groups_of(job: Job) -> list[Group]:
-    return [Group(tuple(inputs), tuple(map(tuple, targets))) for inputs, targets in job.tables]
+def groups_of(job: Job) -> list[InputGroup]:
+    return [InputGroup(tuple(inputs), tuple(map(tuple, targets))) for inputs, targets in job.tables]
 
 
 def schedule_for(job: Job) -> tuple[Recipe, Schedule]:
     recipe = Recipe(**{**job.recipe, "finetune_steps": UNTIMED_STEPS + job.steps})
-    return recipe, Schedule([Source(groups_of(job), 1.0)], recipe, 512, 512)
+    return recipe, Schedule([TaskExamples(groups_of(job), 1.0)], recipe, 512, 512)
 
 
 def tables_of(batch: Batch) -> Iterator[Table]:

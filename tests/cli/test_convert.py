@@ -7,9 +7,10 @@ import pytest
 
 from tatagen.cli.main import main
 from tatagen.experiment.config import load_experiment
-from tatagen.experiment.models import convert, initial_model, load_model, stored_macros
+from tatagen.experiment.conversion import convert
+from tatagen.experiment.models import initial_model, load_model, stored_macros
 from tatagen.model.huggingface import export_model
-from tatagen.model.t5x_folder import Record
+from tatagen.model.t5x_folder import ModelRecord
 
 from support import (
     ONE_LAYER,
@@ -90,7 +91,7 @@ def test_training_starts_from_a_converted_run_or_a_bare_checkpoint(
 def test_a_t5x_runs_settings_follow_it_into_a_run_folder(converted, tiny_folder, tmp_path):
     source = shutil.copytree(converted / "t5x-legacy", tmp_path / "t5x")
     macros = {"MIXTURE_OR_TASK_NAME": "tata_vanilla_sw", "MAX_NEW_TOKENS": 9}
-    (source / "tatagen.json").write_text(Record(ONE_LAYER, macros).to_json())
+    (source / "tatagen.json").write_text(ModelRecord(ONE_LAYER, macros).to_json())
     convert(source, tmp_path / "run", "run")
     assert [stored_macros(path) for path in (source, source / "checkpoint_0", tmp_path / "run")] == [
         macros

@@ -96,7 +96,7 @@ def test_a_model_is_given_the_table_and_its_numbers_are_traced(cli, sales, monke
         assert model == "runs/first" and examples[0].table.grid[1] == ("January", 1200)
         return [[Prediction(id=examples[0].id, text=text, stop="eos", generator="model")]]
 
-    monkeypatch.setattr("tatagen.experiment.model_sentences.write_about", write_about)
+    monkeypatch.setattr("tatagen.experiment.descriptions.write_about", write_about)
     status, out, err = cli("describe", sales, "--model", "runs/first", "--format", "jsonl")
     assert status == 0 and json.loads(out)["generator"] == "model" and json.loads(out)["cells"][0] == [2, 1]
     assert "does not support 77." in err and "label to 1200." in err

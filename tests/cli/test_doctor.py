@@ -9,7 +9,7 @@ import jax
 import pytest
 from packaging.requirements import Requirement
 
-from tatagen.experiment.installation import diagnose
+from tatagen.experiment.diagnosis import diagnose
 
 from support import ROOT
 

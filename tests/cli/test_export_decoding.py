@@ -8,7 +8,7 @@ import pytest
 from tatagen import workflows
 from tatagen.errors import InputError
 from tatagen.experiment.models import stored_macros
-from tatagen.experiment.stata_folder import read_card
+from tatagen.experiment.stata import read_card
 from tatagen.tables import linearize, read_examples
 
 from support import SAMPLE, transformers_model

@@ -29,7 +29,7 @@ def folder(planning_model, tmp_path_factory):
 def planner(folder, monkeypatch):
     """The tiny model, as if it had been trained on cell blueprints."""
     macros = {"MIXTURE_OR_TASK_NAME": "tata_cell_taught_en", "MAX_NEW_TOKENS": 64}
-    monkeypatch.setattr("tatagen.experiment.trained_model.stored_macros", lambda source: macros)
+    monkeypatch.setattr("tatagen.experiment.prediction.stored_macros", lambda source: macros)
     return folder
 
 

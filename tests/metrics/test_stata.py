@@ -18,7 +18,7 @@ from tatagen.tables import Example, Table, linearize
 from tatagen.tables.datasets.annotations import read_annotations
 from tatagen.tables.ids import table_key
 from tatagen.training.loss import Regression
-from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.training.packing import InputGroup, RowShape, make_batch
 from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import Trainer
 from tatagen.workflows import load_stata
@@ -102,7 +102,7 @@ def test_packed_microbatches_give_pytorchs_rmse_and_gradient(model, folder):
     rmse.backward()
     norm = math.sqrt(sum(value.grad.square().sum() for value in peer.parameters()))
 
-    groups = [Group(row, ((label,),)) for row, label in zip(inputs, labels, strict=True)]
+    groups = [InputGroup(row, ((label,),)) for row, label in zip(inputs, labels, strict=True)]
     trainer = Trainer(
         WITH_SENTINELS, Recipe(batch_size=2, num_microbatches=2), 1, objective=Regression(TOKEN)
     )

@@ -6,7 +6,7 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from tatagen.errors import InputError
-from tatagen.model.t5x_folder import Record, best_checkpoint
+from tatagen.model.t5x_folder import ModelRecord, best_checkpoint
 
 from support import TINY
 
@@ -62,7 +62,7 @@ def test_the_mixture_that_was_trained_on_decides(folder):
     log_losses(folder, {9: 2.0, 10: 1.0}, "tata_vanilla")
     assert (best_step(folder), best_step(folder, "tata_vanilla_en")) == (10, 9)
     log_losses(folder, {9: 1.0, 10: 2.0}, "mine")
-    (folder / "tatagen.json").write_text(Record(TINY, {"MIXTURE_OR_TASK_NAME": "mine"}).to_json())
+    (folder / "tatagen.json").write_text(ModelRecord(TINY, {"MIXTURE_OR_TASK_NAME": "mine"}).to_json())
     assert best_step(folder) == 9
 
 
@@ -86,7 +86,9 @@ def write_history(checkpoint, run_id="ours", dev_losses=()):
 
 
 def test_a_run_of_ours_that_was_copied_without_its_logs_is_refused(folder):
-    (folder / "tatagen.json").write_text(Record(TINY, {"MIXTURE_OR_TASK_NAME": "tata_vanilla"}).to_json())
+    (folder / "tatagen.json").write_text(
+        ModelRecord(TINY, {"MIXTURE_OR_TASK_NAME": "tata_vanilla"}).to_json()
+    )
     with pytest.raises(InputError, match=r"lost its dev losses.*checkpoint_9, checkpoint_10, checkpoint_11"):
         best_step(folder)
     (folder / "train").mkdir()  # A run that had no dev set.

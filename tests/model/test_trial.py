@@ -20,7 +20,7 @@ from tatagen.training.checkpoints import Checkpoints
 from tatagen.training.packing import RowShape
 from tatagen.training.trainer import Trainer
 from tatagen.training.trial import agreement, speed
-from tatagen.training.trial.agreement import EXACT, ROUNDED, Agreement, Comparison
+from tatagen.training.trial.agreement import EXACT, ROUNDED, CpuBaseline, Deviation
 
 from support import ROOT, TINY
 
@@ -41,7 +41,7 @@ runpy.run_module("tatagen", run_name="__main__")
 def trial():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(agreement, "ARCHITECTURE", dataclasses.replace(agreement.ARCHITECTURE, **SMALLER))
-        yield Agreement(jax.devices(), jax.devices()[0])
+        yield CpuBaseline(jax.devices(), jax.devices()[0])
 
 
 def installed_with(name, extra=""):
@@ -129,13 +129,13 @@ def test_each_comparison_fails_on_its_fault_and_so_does_the_command(trial, cli, 
     assert differences["decoding"] > widest.decoding
 
     found = types.SimpleNamespace(compare=lambda mode: comparisons if mode is EXACT else [])
-    monkeypatch.setattr("tatagen.workflows.device_trial.Agreement", lambda *devices: found)
+    monkeypatch.setattr("tatagen.workflows.device_trial.CpuBaseline", lambda *devices: found)
     status, output, _ = cli("doctor", "--run")
     assert (status, output.count("FAILED"), "tokens a second" in output) == (1, 6, False)
 
 
 def test_a_difference_that_is_not_a_number_fails():
-    assert not Comparison("float32", "weights", float("nan"), 1.0).passed
+    assert not Deviation("float32", "weights", float("nan"), 1.0).passed
 
 
 def test_a_required_device_that_is_missing_ends_it_before_any_work(cli):

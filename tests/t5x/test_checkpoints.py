@@ -8,7 +8,8 @@ import jax
 import numpy as np
 import pytest
 
-from tatagen.experiment.models import convert, load_model
+from tatagen.experiment.conversion import convert
+from tatagen.experiment.models import load_model
 from tatagen.model.t5x_folder import best_checkpoint
 
 from support import TINY, largest_difference, noisy_params

@@ -18,7 +18,7 @@ from tatagen.experiment.config import load_experiment
 from tatagen.experiment.gin_macros import config_root
 from tatagen.metrics.stata.card import Card
 from tatagen.t5x.arguments.start import find_start
-from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.training.packing import InputGroup, RowShape, make_batch
 
 from support import SAMPLE, TINY, install_wheel
 from t5x_support import call, in_new_process
@@ -135,7 +135,7 @@ def test_the_configs_work_from_an_installed_wheel(tmp_path, tiny_folder):
 def test_the_hosts_parts_make_up_the_batch_and_each_knows_all_its_tokens():
     from tatagen.t5x.batches import host_part
 
-    batch = make_batch([[Group((5 + n, 1), ((7,) * n + (1,),))] for n in range(3)], RowShape(4, 4), 3)
+    batch = make_batch([[InputGroup((5 + n, 1), ((7,) * n + (1,),))] for n in range(3)], RowShape(4, 4), 3)
     parts = [host_part(batch, 4, shard, 2) for shard in range(2)]
     assert np.concatenate([part["encoder_input_tokens"] for part in parts])[:, 0].tolist() == [5, 6, 7, 0]
     assert [part["update_tokens"].tolist() for part in parts] == [[6, 6], [6, 6]]

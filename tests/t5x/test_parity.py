@@ -15,7 +15,7 @@ from tatagen.inference.inputs import tokenize
 from tatagen.model.network import T5
 from tatagen.tables import Example, Table, read_examples, read_predictions
 from tatagen.training.loss import CrossEntropy
-from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.training.packing import InputGroup, RowShape, make_batch
 from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import Trainer
 
@@ -82,7 +82,7 @@ def test_all_three_give_the_same_loss(flan, stock):
     }
     expected = float(jax.jit(model.eval_fn)(state.params, features)[0]) / sum(map(len, targets))
     under_t5x = jax.jit(ours_for_t5x(flan, Decoding()).eval_fn)(state.params, features)[1]["loss"].compute()
-    groups = [Group(ids, (target,)) for ids, target in zip(inputs_of(flan), targets, strict=True)]
+    groups = [InputGroup(ids, (target,)) for ids, target in zip(inputs_of(flan), targets, strict=True)]
     packed = make_batch([groups], RowShape(512, 256), 1)
     built_in = Trainer(flan.architecture, Recipe(), 1).mean_loss(flan.params, [packed])
     assert (float(under_t5x), built_in) == pytest.approx((expected, expected), abs=1e-3)

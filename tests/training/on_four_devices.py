@@ -8,14 +8,14 @@ import jax
 import numpy as np
 
 from tatagen.training.checkpoints import Checkpoints, Progress
-from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.training.packing import InputGroup, RowShape, make_batch
 from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import Trainer
 
 from support import ONE_LAYER, largest_difference, noisy_params, random_tokens
 
 random = np.random.default_rng(0)
-rows = [[Group(random_tokens(random, 9 + n), (random_tokens(random, 3 + 2 * n),))] for n in range(6)]
+rows = [[InputGroup(random_tokens(random, 9 + n), (random_tokens(random, 3 + 2 * n),))] for n in range(6)]
 batch = make_batch(rows, RowShape(16, 16), num_rows=6)
 # Three rows a microbatch do not divide over the devices, so a padding row is added.
 recipe = Recipe(batch_size=6, num_microbatches=2, dropout_rate=0.1, scan_layers=True, remat=True)

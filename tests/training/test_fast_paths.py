@@ -11,7 +11,7 @@ from tatagen.model.products import bfloat16_product
 from tatagen.training import trimming
 from tatagen.training.checkpoints import Checkpoints, Progress
 from tatagen.training.loss import Regression
-from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.training.packing import InputGroup, RowShape, make_batch
 from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import Trainer
 from tatagen.training.trimming import TrimmedTrainer, rows_in_use
@@ -20,10 +20,13 @@ from support import ONE_LAYER, largest_difference, noisy_params
 
 WIDE = dataclasses.replace(ONE_LAYER, vocab_size=4096)
 TIED = dataclasses.replace(WIDE, logits_via_embedding=True, scale_decoder_output=True, mlp_activation="relu")
-GROUPS = [Group((900, 17, 4000, 1), ((4000, 333, 1), (17, 1))), Group((2500, 1), ((2500, 900, 3001, 1),))]
+GROUPS = [
+    InputGroup((900, 17, 4000, 1), ((4000, 333, 1), (17, 1))),
+    InputGroup((2500, 1), ((2500, 900, 3001, 1),)),
+]
 SHAPE = RowShape(32, 32)
 BATCH = make_batch([GROUPS], SHAPE, 1)
-UNSEEN = make_batch([[Group((3999, 2048, 1), ((2048, 1234, 1),))]], SHAPE, 1)
+UNSEEN = make_batch([[InputGroup((3999, 2048, 1), ((2048, 1234, 1),))]], SHAPE, 1)
 ROWS = rows_in_use(GROUPS, WIDE.vocab_size)
 
 
@@ -37,7 +40,7 @@ def trained(trainer, architecture, steps, batch=BATCH):
 
 def test_the_rows_in_use_are_filled_to_a_round_number_unless_little_would_be_saved():
     assert ROWS.tolist() == [*range(122), 333, 900, 2500, 3001, 4000]
-    assert rows_in_use([Group(tuple(range(2000)), ((1,),))], 4096) is None
+    assert rows_in_use([InputGroup(tuple(range(2000)), ((1,),))], 4096) is None
 
 
 @pytest.mark.parametrize("architecture", [WIDE, TIED], ids=["untied", "tied"])
@@ -74,7 +77,7 @@ def test_the_sampled_loss_estimates_the_whole_and_the_dev_loss_is_exact_on_unsee
 
 
 def test_trimming_changes_nothing_for_stata():
-    labelled = [Group(group.inputs, ((label,),)) for label, group in enumerate(GROUPS)]
+    labelled = [InputGroup(group.inputs, ((label,),)) for label, group in enumerate(GROUPS)]
     objective, batch = Regression(3500), make_batch([labelled], SHAPE, 1)
     plain, _ = trained(Trainer(WIDE, Recipe(), 3, objective=objective), WIDE, 3, batch)
     trainer = TrimmedTrainer(WIDE, Recipe(), 3, objective=objective, rows=rows_in_use(labelled, 4096, [3500]))

@@ -11,7 +11,7 @@ from tatagen.model.event_files import logged_scalars
 from tatagen.training import loop
 from tatagen.training.checkpoints import Checkpoints
 from tatagen.training.loop import Milestones, run_steps
-from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.training.packing import InputGroup, RowShape, make_batch
 from tatagen.training.progress_file import Progress
 from tatagen.training.recipe import Recipe
 from tatagen.training.tensorboard_log import scalar_log
@@ -19,7 +19,7 @@ from tatagen.training.trainer import Trainer
 
 from support import ONE_LAYER, largest_difference, noisy_params
 
-BATCH = make_batch([[Group((5, 6, 1), ((7, 8, 1),))]], RowShape(8, 8), num_rows=1)
+BATCH = make_batch([[InputGroup((5, 6, 1), ((7, 8, 1),))]], RowShape(8, 8), num_rows=1)
 POISONED = BATCH._replace(encoder_input_tokens=np.full((1, 8), 9, np.int32))
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tatagen.training.packing import Group, RowShape, group_by_input, make_batch, pack, packed_shape
+from tatagen.training.packing import InputGroup, RowShape, group_by_input, make_batch, pack, packed_shape
 from tatagen.training.recipe import Recipe
-from tatagen.training.schedule import Schedule, Source, evaluation_batches
+from tatagen.training.schedule import Schedule, TaskExamples, evaluation_batches
 
 from support import random_tokens
 
@@ -18,7 +18,9 @@ def random_groups(count, seed=0):
     def tokens(median):
         return random_tokens(random, int(np.clip(random.lognormal(np.log(median), 0.5), 4, 512)))
 
-    return [Group(tokens(110), tuple(tokens(32) for _ in range(random.integers(1, 3)))) for _ in range(count)]
+    return [
+        InputGroup(tokens(110), tuple(tokens(32) for _ in range(random.integers(1, 3)))) for _ in range(count)
+    ]
 
 
 def pairs_of(groups):
@@ -49,7 +51,7 @@ def test_a_row_is_laid_out_as_the_network_documents():
 
 
 sequences = st.lists(st.integers(2, 9), max_size=70).map(lambda ids: (*ids, 1))
-groups = st.builds(Group, sequences, st.lists(sequences, min_size=1, max_size=14).map(tuple))
+groups = st.builds(InputGroup, sequences, st.lists(sequences, min_size=1, max_size=14).map(tuple))
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
@@ -69,7 +71,7 @@ def test_rows_are_mostly_full_and_each_table_is_encoded_once():
 @pytest.mark.parametrize(("packing", "most_shapes"), [(True, 1), (False, 8)])
 def test_an_epoch_is_every_example_once_in_few_shapes(packing, most_shapes):
     sources = [
-        Source(groups, pairs_of(groups).total()) for groups in (random_groups(70), random_groups(31, 1))
+        TaskExamples(groups, pairs_of(groups).total()) for groups in (random_groups(70), random_groups(31, 1))
     ]
     schedule = Schedule(sources, Recipe(epochs=2, batch_size=4, packing=packing), 512)
     batches = list(schedule.batches())
@@ -83,20 +85,22 @@ def test_an_epoch_is_every_example_once_in_few_shapes(packing, most_shapes):
 
 def test_unpacked_batches_hold_batch_size_references():
     groups = random_groups(30)
-    schedule = Schedule([Source(groups, 1)], Recipe(batch_size=4, packing=False), 512)
+    schedule = Schedule([TaskExamples(groups, 1)], Recipe(batch_size=4, packing=False), 512)
     whole, rest = divmod(pairs_of(groups).total(), 4)
     assert [batch.num_references for batch in schedule.batches()] == [4] * whole + [rest] * bool(rest)
 
 
 def test_mixing_rates_share_out_an_epoch():
-    small, large = ([Group((n, 1), ((n, 1),)) for n in span] for span in (range(2, 12), range(20, 110)))
-    seen = pairs_in(Schedule([Source(small, 1), Source(large, 1)], Recipe(epochs=9), 512).batches())
+    small, large = ([InputGroup((n, 1), ((n, 1),)) for n in span] for span in (range(2, 12), range(20, 110)))
+    seen = pairs_in(
+        Schedule([TaskExamples(small, 1), TaskExamples(large, 1)], Recipe(epochs=9), 512).batches()
+    )
     assert {seen[pair] for pair in pairs_of(small)} == {45}
     assert {seen[pair] for pair in pairs_of(large)} == {5}
 
 
 def test_steps_win_over_epochs_and_any_step_can_be_resumed():
-    schedule = Schedule([Source(random_groups(20), 1)], Recipe(epochs=1, finetune_steps=17), 512)
+    schedule = Schedule([TaskExamples(random_groups(20), 1)], Recipe(epochs=1, finetune_steps=17), 512)
     whole = list(schedule.batches())
     assert len(whole) == 17
     assert schedule.epochs > 2

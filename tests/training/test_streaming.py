@@ -20,14 +20,14 @@ from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tasks import reading
 from tatagen.training import streaming
 from tatagen.training.bookmarks import Bookmark, Bookmarks, Cursor
-from tatagen.training.packing import Group
+from tatagen.training.packing import InputGroup
 from tatagen.training.recipe import Recipe
-from tatagen.training.schedule import Source
+from tatagen.training.schedule import TaskExamples
 
 from corpus_support import write_corpus
 from support import SAMPLE, largest_difference
 
-SMALL = [Group((2, number, 1), ((number, 1), (number, number, 1))) for number in range(10, 17)]
+SMALL = [InputGroup((2, number, 1), ((number, 1), (number, number, 1))) for number in range(10, 17)]
 
 
 @dataclasses.dataclass
@@ -59,7 +59,7 @@ def small_windows(monkeypatch):
 
 
 def schedule(folder, corpus=None, small_rate=1, **recipe):
-    sources = [Source(SMALL, small_rate), Source(SMALL[:1], 3, corpus or Numbers())]
+    sources = [TaskExamples(SMALL, small_rate), TaskExamples(SMALL[:1], 3, corpus or Numbers())]
     recipe = Recipe(**{"batch_size": 2, "finetune_steps": 60, **recipe})
     return streaming.StreamedSchedule(sources, recipe, 32, 32, Bookmarks(epath.Path(folder)))
 

@@ -14,7 +14,7 @@ from tatagen.model.huggingface import export_model, import_model
 from tatagen.model.network import T5, Computation
 from tatagen.training.loss import CrossEntropy
 from tatagen.training.optimizers import learning_rates
-from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.training.packing import InputGroup, RowShape, make_batch
 from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import Trainer
 
@@ -30,10 +30,10 @@ from support import (
 
 RANDOM = np.random.default_rng(0)
 GROUPS = [
-    Group(random_tokens(RANDOM, inputs), tuple(random_tokens(RANDOM, length) for length in targets))
+    InputGroup(random_tokens(RANDOM, inputs), tuple(random_tokens(RANDOM, length) for length in targets))
     for inputs, targets in [(20, (9, 4, 7)), (7, (11,)), (31, (2,)), (12, (5, 1))]
 ]
-SINGLES = [[Group(group.inputs, (target,))] for group in GROUPS for target in group.targets]
+SINGLES = [[InputGroup(group.inputs, (target,))] for group in GROUPS for target in group.targets]
 PACKED = make_batch([GROUPS[:2], GROUPS[2:]], RowShape(48, 32), num_rows=2)
 PLAIN = make_batch(SINGLES, RowShape(32, 16), num_rows=len(SINGLES))
 

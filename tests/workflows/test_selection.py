@@ -11,7 +11,6 @@ from tatagen.metrics.attribution.checker import DEV_WEIGHTS
 from tatagen.tables import Example, Table, read_examples
 from tatagen.tables.ids import table_key
 from tatagen.writing import writer as writing
-from tatagen.writing.constraints import blueprint_kind
 
 TABLE = Table(
     title="Homes with a well in towns and villages",
@@ -38,12 +37,14 @@ def write(tiny_model, monkeypatch):
             yield 0, [Output(text=text, tokens=(), stop="eos") for text in texts]
 
         monkeypatch.setattr(writing, "generate_as_finished", generate)
-        macros = {"BLUEPRINT_KIND": "cells", "CONSTRAIN_PLAN": False, "NUM_ROUNDS": len(rounds), **macros}
-        writer = writing.Writer(tiny_model, load_experiment(["gin/decoding/select.gin"], macros))
+        macros = {"CONSTRAIN_PLAN": False, "NUM_ROUNDS": len(rounds), **macros}
+        writer = writing.Writer(
+            tiny_model, load_experiment(["gin/decoding/select.gin"], macros).decoding, "cells"
+        )
         row = tokenize(
             Example(id="T-en-1", table=TABLE), tiny_model.vocabulary, 64, between_cells=True, tagged=False
         )
-        return writer.write([writing.Request(row)])[0], asked
+        return writer.write([writing.TextRequest(row)])[0], asked
 
     return run
 
@@ -106,7 +107,7 @@ def test_a_comparison_needs_both_values_and_is_no_change():
 
 def test_only_the_end_of_a_tasks_name_tells_its_kind():
     names = ["sickle_cell_vanilla_en", "x_cell_taught_fr", "tata_english_blueprint"]
-    kinds = [blueprint_kind(load_experiment([], {"MIXTURE_OR_TASK_NAME": name})) for name in names]
+    kinds = [load_experiment([], {"MIXTURE_OR_TASK_NAME": name}).blueprint_kind for name in names]
     assert kinds == ["none", "cells", "english"]
 
 

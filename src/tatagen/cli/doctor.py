@@ -7,7 +7,7 @@ import argparse
 
 from tatagen import workflows
 from tatagen.cli.columns import format_columns
-from tatagen.experiment.installation import diagnose_devices
+from tatagen.experiment.diagnosis import diagnose_devices
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 """An experiment: gin files and overrides, checked and turned into typed settings."""
 
 import dataclasses
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
@@ -13,6 +14,11 @@ from tatagen.model.architecture import Architecture
 from tatagen.training.recipe import Recipe
 
 _LENGTHS = range(8, 8193)
+_KINDS_BY_TASK = {
+    "cell_(blueprint|taught|teacher)": "cells",
+    "english_blueprint": "english",
+    "translated_blueprint": "translated",
+}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -104,6 +110,13 @@ class Experiment:
     def macros(self) -> dict[str, Any]:
         parts = (part for name, part in dataclasses.asdict(self).items() if name != "metrics")
         return {name.upper(): value for part in parts for name, value in part.items()}
+
+    @property
+    def blueprint_kind(self) -> str:
+        """What the model writes before its text: `cells`, `english`, `translated` or `none`."""
+        task = self.data.mixture_or_task_name
+        kinds = (kind for end, kind in _KINDS_BY_TASK.items() if re.search(f"_{end}(_[a-z]{{2}})?$", task))
+        return self.decoding.blueprint_kind or next(kinds, "none")
 
 
 def load_experiment(

@@ -25,7 +25,7 @@ class Reference:
 
 
 @dataclasses.dataclass(frozen=True)
-class Binding:
+class MacroValue:
     value: Any
     origin: str
 
@@ -44,7 +44,7 @@ def config_root() -> Path:
     return Path(preprocess.__file__).parents[1]
 
 
-def read_bindings(files: Iterable[PathLike], search_paths: Sequence[PathLike] = ()) -> dict[str, Binding]:
+def read_bindings(files: Iterable[PathLike], search_paths: Sequence[PathLike] = ()) -> dict[str, MacroValue]:
     """Every macro that these files set, the last setting winning. `import` statements are run."""
     roots = [Path(), *map(Path, search_paths), config_root()]
     return {name: binding for file in files for name, binding in _read(_find(file, roots), roots, ())}
@@ -62,7 +62,7 @@ def parse_override(text: str) -> tuple[str, Any]:
     return name, statement.value
 
 
-def resolve(bindings: Mapping[str, Binding], name: str, through: tuple[str, ...] = ()) -> Any:
+def resolve(bindings: Mapping[str, MacroValue], name: str, through: tuple[str, ...] = ()) -> Any:
     """A macro's value, with every reference in it followed."""
 
     def follow(value: Any) -> Any:
@@ -101,7 +101,7 @@ def _find(file: PathLike, roots: Sequence[Path], origin: str = "") -> Path:
     raise InputError(f"{origin}There is no gin file {file}. {remedy}.")
 
 
-def _read(path: Path, roots: Sequence[Path], includers: tuple[Path, ...]) -> Iterator[tuple[str, Binding]]:
+def _read(path: Path, roots: Sequence[Path], includers: tuple[Path, ...]) -> Iterator[tuple[str, MacroValue]]:
     if path.resolve() in includers:
         raise InputError(f"{path} includes itself. Remove one of the includes that lead back to it.")
     if path.resolve().parent == (config_root() / "t5x_configs").resolve():
@@ -128,7 +128,7 @@ def _read(path: Path, roots: Sequence[Path], includers: tuple[Path, ...]) -> Ite
             if not statement.module.startswith("__gin__"):
                 import_module(statement.module, origin)
         elif isinstance(statement, config_parser.BindingStatement) and not statement.arg_name:
-            yield statement.selector, Binding(statement.value, origin)
+            yield statement.selector, MacroValue(statement.value, origin)
         else:
             raise InputError(
                 f"{origin}: this binds a parameter of {statement.selector}, and tatagen reads only macros "

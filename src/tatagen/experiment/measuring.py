@@ -35,7 +35,7 @@ def prepare_metrics(
         if value is not None and family not in families:
             raise InputError(f"{flag} is given, but unused. Add {family} to --metrics.")
     if "stata" in families and isinstance(models.stata, str | os.PathLike | None):
-        from tatagen.workflows.stata import load_stata
+        from tatagen.experiment.stata import load_stata
 
         models = dataclasses.replace(
             models, stata=load_stata(models.stata, allow_seen=bool(models.stata_allow_seen))

@@ -1,114 +1,24 @@
-"""Finds the weights that a name means, and writes them in another format."""
+"""Finds the weights that a name means: a run, a T5X checkpoint, a model folder or a hub model."""
 
 import dataclasses
 import os
-import typing
-from pathlib import Path
-from typing import Any, Literal
+from collections.abc import Iterable
+from typing import Any
 
-from tatagen.errors import InputError, require
-from tatagen.experiment.config import Weights, load_experiment
-from tatagen.experiment.gin_macros import format_macros
-from tatagen.experiment.installation import library_versions
-from tatagen.experiment.stata_folder import RELEASED_STATA, find_card
-from tatagen.experiment.transformers_export import add_decoding_settings
-from tatagen.files import PathLike, is_remote, local_path, new_folder
+from tatagen.errors import InputError
+from tatagen.experiment.config import Weights
+from tatagen.files import PathLike, is_remote
 from tatagen.inputs_guard import spare_model
-from tatagen.metrics.stata.card import CARD_FILE, Card
-from tatagen.model.huggingface import export_model, import_model
+from tatagen.model.huggingface import check_importable, import_model
 from tatagen.model.network import random_params
 from tatagen.model.pretrained import Model, check_fit
-from tatagen.model.stored_vocabulary import VOCABULARY_FILES, vocabulary_in
-from tatagen.model.t5x_checkpoints import export_t5x, import_t5x
-from tatagen.model.t5x_folder import RECORD_FILE, Record, is_t5x_path, read_record
+from tatagen.model.stored_vocabulary import vocabulary_in
+from tatagen.model.t5x_checkpoints import import_t5x
+from tatagen.model.t5x_folder import is_t5x_path, read_record
 from tatagen.model.vocabulary import DEFAULT_VOCABULARY, Vocabulary, load_vocabulary
-from tatagen.storage.bucket import files_in, place
-from tatagen.storage.checksums import write_checksums
+from tatagen.storage.bucket import place
 from tatagen.storage.folders import verified_folder
-from tatagen.training.run_folder import RunFolder, RunRecord
-
-# An export is often published or moved, and these name places on the machine that trained it.
-_PLACES = {
-    *("MODEL_DIR", "INFER_OUTPUT_DIR", "EVAL_OUTPUT_DIR", "INITIAL_CHECKPOINT_PATH", "CHECKPOINT_PATH"),
-    *("TATAGEN_DATA", "TATAGEN_CACHE", "TATAGEN_VOCAB"),
-}
-
-Format = Literal["huggingface", "run", "t5x", "t5x-legacy"]
-
-
-def convert(
-    source: PathLike, destination: PathLike, to: Format = "huggingface", *, vocabulary: PathLike | None = None
-) -> None:
-    """Writes a model's weights and vocabulary in another format. No value changes, and T5X is not needed.
-
-    A run's settings go with its weights, so that the export writes what the run writes.
-
-    Args:
-        source: A run folder or a T5X `MODEL_DIR` (its best checkpoint), a checkpoint of either,
-            a Hugging Face folder or a hub name.
-        destination: A new or empty folder.
-        to: `t5x` is T5X's Orbax format, and `t5x-legacy` the one that mT5 is published in.
-        vocabulary: For a T5X checkpoint that has none beside it. By default, `TATAGEN_VOCAB`.
-    """
-    formats = typing.get_args(Format)
-    require(to in formats, "The format", to, f"one of {', '.join(formats)}")
-    _check_destination(destination)
-    model = load_model(source, vocabulary)
-    if to != "huggingface":
-        model.vocabulary.require_t5_ids(f"The format {to}")
-    if vocabulary and (named := load_vocabulary(vocabulary)) != model.vocabulary:
-        raise InputError(
-            f"The vocabulary {named} is named, but the weights come with {model.vocabulary}. "
-            "Leave it out, to use theirs."
-        )
-    macros, card = stored_macros(source), find_card(source)
-    portable = {name: value for name, value in macros.items() if name not in _PLACES}
-    is_stata = bool(card) or source == RELEASED_STATA
-    with new_folder(destination) as draft:
-        if to == "huggingface":
-            _export_huggingface(model, draft, portable, writes_text=not is_stata)
-        elif to == "run":
-            _export_run(model, draft, macros)
-        else:
-            export_t5x(model, draft, legacy=to == "t5x-legacy", macros=portable)
-        if is_stata:
-            (draft / CARD_FILE).write_bytes(card.read_bytes() if card else Card().to_text().encode())
-
-
-def _export_huggingface(model: Model, folder: Path, macros: dict[str, Any], *, writes_text: bool) -> None:
-    export_model(model, folder)
-    # Settings are left out, since people edit them.
-    write_checksums(
-        folder, [name for name in files_in(folder) if ".safetensors" in name or name in VOCABULARY_FILES]
-    )
-    if macros:
-        (folder / RECORD_FILE).write_text(Record(model.architecture, macros).to_json(), encoding="utf-8")
-    if writes_text:
-        add_decoding_settings(folder, model, load_experiment(stored=macros))
-
-
-def _check_destination(destination: PathLike) -> None:
-    """Before the source is read, which for a large model takes minutes."""
-    folder = local_path(destination)
-    if is_remote(destination):
-        raise InputError(f"{destination} is remote. Convert into a local folder, then copy that.")
-    if folder.is_file() or any(folder.glob("*")):
-        raise InputError(f"{destination} already exists. Name a new or empty folder.")
-
-
-def _export_run(model: Model, folder: PathLike, macros: dict[str, Any]) -> None:
-    macros = {name: value for name, value in macros.items() if name != "MODEL_DIR"}
-    record = RunRecord(
-        architecture=model.architecture,
-        macros=macros,
-        vocabulary_sha256=model.vocabulary.checksum,
-        data_files_sha256={},
-        examples_sha256="",
-        library_versions=library_versions(),
-    )
-    run = RunFolder(folder)
-    run.begin(record, model.vocabulary, format_macros(macros), rows=None)
-    run.checkpoints.save_weights(model.params)
+from tatagen.training.run_folder import RunFolder
 
 
 def find_run(source: PathLike) -> RunFolder | None:
@@ -134,6 +44,16 @@ def load_model(source: PathLike, vocabulary: PathLike | None = None) -> Model:
             return import_model(source)
     with verified_folder(path, lambda name: "/" not in name) as copy:
         return dataclasses.replace(import_model(copy), name=os.fspath(source), vocabulary=vocabulary_in(path))
+
+
+def check_models(sources: Iterable[PathLike | None]) -> None:
+    """Refuses a model that is missing, or needs PyTorch where there is none. No weights are fetched.
+
+    A source of None is not needed. Runs and T5X's checkpoints need nothing that may be missing.
+    """
+    for source in dict.fromkeys(filter(None, sources)):
+        if not (is_remote(source) or find_run(source) or is_t5x_path(source)):
+            check_importable(source)
 
 
 def _check_no_stray_run(source: PathLike) -> None:

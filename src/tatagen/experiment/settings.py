@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
 from tatagen.errors import InputError
-from tatagen.experiment.gin_macros import Binding, config_root, read_bindings, referenced, resolve
+from tatagen.experiment.gin_macros import MacroValue, config_root, read_bindings, referenced, resolve
 from tatagen.files import PathLike
 
 _Settings = TypeVar("_Settings")
@@ -41,8 +41,10 @@ def load_settings(
     defaults = read_bindings([config_root() / defaults_file])
     given = read_bindings(gin_files, search_paths)
     for name, value in (overrides or {}).items():
-        given[name] = Binding(os.fspath(value) if isinstance(value, os.PathLike) else value, f"--gin.{name}")
-    kept = {name: Binding(value, "the run's run.json") for name, value in (stored or {}).items()}
+        given[name] = MacroValue(
+            os.fspath(value) if isinstance(value, os.PathLike) else value, f"--gin.{name}"
+        )
+    kept = {name: MacroValue(value, "the run's run.json") for name, value in (stored or {}).items()}
     bindings = defaults | kept | given
 
     known = set(defaults).union(*(referenced(binding.value) for binding in bindings.values()))
@@ -56,7 +58,7 @@ def load_settings(
     return whole(**{name: _bind(part, bindings) for name, part in parts.items()})
 
 
-def _bind(settings: type[_Settings], bindings: Mapping[str, Binding]) -> _Settings:
+def _bind(settings: type[_Settings], bindings: Mapping[str, MacroValue]) -> _Settings:
     values = {}
     for field, kind in typing.get_type_hints(settings).items():
         name = field.upper()

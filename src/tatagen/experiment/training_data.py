@@ -14,8 +14,8 @@ from tatagen.metrics.stata.card import Card
 from tatagen.model.vocabulary import EOS_ID, Vocabulary
 from tatagen.tables.datasets.data_files import any_path
 from tatagen.training.bookmarks import Bookmarks
-from tatagen.training.packing import Group, group_by_input
-from tatagen.training.schedule import Schedule, Source, Stream
+from tatagen.training.packing import InputGroup, group_by_input
+from tatagen.training.schedule import Schedule, Stream, TaskExamples
 from tatagen.training.streaming import StreamedSchedule
 
 _log = logging.getLogger(__name__)
@@ -24,8 +24,8 @@ _PARTIAL = "partial:"
 
 @dataclasses.dataclass(frozen=True)
 class Examples:
-    training: list[Source]
-    dev: list[Group]
+    training: list[TaskExamples]
+    dev: list[InputGroup]
     files_sha256: dict[str, str]
     card: Card | None
     """Set if the targets are StATA's labels."""
@@ -50,7 +50,7 @@ def read_training_examples(
 ) -> Examples:
     """`began_with` is the `sha256` of a run that is being resumed. One that held every example still does."""
 
-    def groups(rows: Iterable[Tokenized]) -> list[Group]:
+    def groups(rows: Iterable[Tokenized]) -> list[InputGroup]:
         return group_by_input((row.inputs, row.targets) for row in rows)
 
     whole = began_with is not None and not began_with.startswith(_PARTIAL)
@@ -83,7 +83,7 @@ def read_training_examples(
     if not dev:
         _log.warning("There are no dev references, so the latest checkpoint stands in for the best.")
     checksums = {name: value for task in training for name, value in task.checksums.items()}
-    sources = [Source(groups(t.rows), t.rate, t if isinstance(t, Stream) else None) for t in training]
+    sources = [TaskExamples(groups(t.rows), t.rate, t if isinstance(t, Stream) else None) for t in training]
     is_whole = not any(isinstance(task, Stream) for task in (*training, *dev_tasks))
     examples = Examples(sources, dev, checksums, training[0].card, is_whole)
     if examples.streams and experiment.recipe.trim_vocabulary:

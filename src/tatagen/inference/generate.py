@@ -18,7 +18,7 @@ from tatagen.inference.penalties import NOT_FORCED
 from tatagen.inference.sampling import Sampling
 from tatagen.inference.search import Search
 from tatagen.inference.sizing import Sizing
-from tatagen.inference.slots import Encoded, Entry, Size, SlotMachine, pages_for
+from tatagen.inference.slots import Admission, Encoded, Size, SlotMachine, pages_for
 from tatagen.model.architecture import Architecture, Params
 from tatagen.model.network import T5, Computation
 from tatagen.model.pretrained import Model
@@ -130,7 +130,7 @@ def generate_tokens(
             seeds = np.array([seed, zlib.crc32(np.asarray([*ids, *prefix], "<i4").tobytes())], np.uint32)
             guide = padded(guides[index], blank) if blank else None
             forced = _padded(prefix, decoding.max_new_tokens, NOT_FORCED)
-            entry = Entry(place, start, len(ids), pages, seeds, forced, guide)
+            entry = Admission(place, start, len(ids), pages, seeds, forced, guide)
             slots, arrival = machine.admit(slots, encoded, entry), next(arrivals, None)
 
         enough = sizing.enough_active(occupancy.size, len(occupancy.seats), are_waiting=bool(arrival))

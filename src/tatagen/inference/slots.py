@@ -58,7 +58,7 @@ def pages_for(tokens: int) -> int:
     return -(-tokens // PAGE_LENGTH)
 
 
-class Entry(NamedTuple):
+class Admission(NamedTuple):
     """An input that is about to take a slot."""
 
     place: int
@@ -106,7 +106,7 @@ class SlotMachine:
         return Encoded(jax.tree.map(in_line, memory.layers))
 
     @functools.partial(jax.jit, static_argnums=0, donate_argnums=1)
-    def admit(self, slots: Slots, block: Encoded, entry: Entry) -> Slots:
+    def admit(self, slots: Slots, block: Encoded, entry: Admission) -> Slots:
         """Starts an output for one of a block's inputs."""
 
         def put(whole: Array, part: Any, place: int | Array = entry.place) -> Array:

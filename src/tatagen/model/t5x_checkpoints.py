@@ -20,7 +20,7 @@ from tatagen.model.stored_vocabulary import VOCABULARY_FILES, vocabulary_in
 from tatagen.model.t5x_folder import (
     ORBAX_ITEM,
     RECORD_FILE,
-    Record,
+    ModelRecord,
     best_checkpoint,
     find_beside,
     read_record,
@@ -76,7 +76,9 @@ def export_t5x(
             state = {"target": model.params, "state": {"step": np.zeros((), np.int32)}}
             orbax_trees.write_tree(checkpoint, state, ORBAX_ITEM)
         write_checksums(checkpoint)
-        (draft / RECORD_FILE).write_text(Record(model.architecture, macros or {}).to_json(), encoding="utf-8")
+        (draft / RECORD_FILE).write_text(
+            ModelRecord(model.architecture, macros or {}).to_json(), encoding="utf-8"
+        )
         model.vocabulary.save(draft)
         write_checksums(draft, VOCABULARY_FILES)
 

@@ -34,7 +34,7 @@ _DEV_LOGS = "training_eval"
 
 
 @dataclasses.dataclass(frozen=True)
-class Record:
+class ModelRecord:
     """What a checkpoint's tensors cannot tell."""
 
     architecture: Architecture
@@ -136,14 +136,14 @@ def find_beside(path: PathLike, name: str) -> epath.Path | None:
     return next((place / name for place in places if (place / name).exists()), None)
 
 
-def read_record(path: PathLike) -> Record | None:
+def read_record(path: PathLike) -> ModelRecord | None:
     """The record of a `MODEL_DIR`, one of its checkpoints, or an export. T5X's own folders have none."""
     file = find_beside(path, RECORD_FILE)
     if file is None:
         return None
 
-    def make(architecture: dict[str, Any], macros: Any = (), **_: Any) -> Record:
-        return Record(Architecture(**architecture), dict(macros))
+    def make(architecture: dict[str, Any], macros: Any = (), **_: Any) -> ModelRecord:
+        return ModelRecord(Architecture(**architecture), dict(macros))
 
     return parse_versioned(file.read_bytes(), file, _FORMAT_VERSION, make, "Copy it again, or remove it.")
 

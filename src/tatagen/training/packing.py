@@ -23,7 +23,7 @@ _CANDIDATES = 128
 
 
 @dataclasses.dataclass(frozen=True)
-class Group:
+class InputGroup:
     """One input and the targets that share its encoding. Every sequence ends with the end token."""
 
     inputs: Tokens
@@ -34,7 +34,7 @@ class Group:
         return len(self.inputs), sum(map(len, self.targets))
 
 
-Row = Sequence[Group]
+Row = Sequence[InputGroup]
 
 
 class RowShape(NamedTuple):
@@ -55,15 +55,15 @@ class Batch(NamedTuple):
         return int(self.decoder_segment_ids.max(axis=-1).sum())
 
 
-def group_by_input(pairs: Iterable[tuple[Tokens, Tokens]]) -> list[Group]:
+def group_by_input(pairs: Iterable[tuple[Tokens, Tokens]]) -> list[InputGroup]:
     """Gathers the targets of equal inputs, in order of first appearance."""
     targets: dict[Tokens, list[Tokens]] = {}
     for inputs, target in pairs:
         targets.setdefault(inputs, []).append(target)
-    return [Group(inputs, tuple(shared)) for inputs, shared in targets.items()]
+    return [InputGroup(inputs, tuple(shared)) for inputs, shared in targets.items()]
 
 
-def packed_shape(groups: Sequence[Group], max_inputs: int, max_targets: float = math.inf) -> RowShape:
+def packed_shape(groups: Sequence[InputGroup], max_inputs: int, max_targets: float = math.inf) -> RowShape:
     """The one shape for all these groups: the longest fits, and both sides fill at the same pace."""
     sizes = np.array([group.size for group in groups])
     inputs = max(sizes[:, 0].max(), min(max_inputs, _TABLES_IN_A_ROW * sizes[:, 0].mean()))
@@ -82,14 +82,14 @@ def bucketed_shape(rows: Sequence[Row]) -> RowShape:
     return RowShape(*(max(2 * _ALIGNMENT, 1 << int(length - 1).bit_length()) for length in longest))
 
 
-def pack(groups: Iterable[Group], shape: RowShape) -> list[Row]:
+def pack(groups: Iterable[InputGroup], shape: RowShape) -> list[Row]:
     return list(each_row(groups, shape))
 
 
-def each_row(groups: Iterable[Group], shape: RowShape) -> Iterator[Row]:
+def each_row(groups: Iterable[InputGroup], shape: RowShape) -> Iterator[Row]:
     """Fills one row at a time from a window of the next groups, so time is linear in their number."""
     stream = (part for group in groups for part in _split(group, shape.targets))
-    waiting: list[Group] = []
+    waiting: list[InputGroup] = []
     while waiting := waiting + list(itertools.islice(stream, _CANDIDATES - len(waiting))):
         chosen = _fill(np.array([group.size for group in waiting]), np.array(shape))
         yield [waiting[index] for index in chosen]
@@ -122,15 +122,15 @@ def _align(length: float) -> int:
     return int(-(-length // _ALIGNMENT)) * _ALIGNMENT
 
 
-def _split(group: Group, room: int) -> Iterator[Group]:
+def _split(group: InputGroup, room: int) -> Iterator[InputGroup]:
     """A table whose references overflow a row is encoded again for the rest."""
     targets: list[Tokens] = []
     for target in group.targets:
         if targets and sum(map(len, targets)) + len(target) > room:
-            yield Group(group.inputs, tuple(targets))
+            yield InputGroup(group.inputs, tuple(targets))
             targets = []
         targets.append(target)
-    yield Group(group.inputs, tuple(targets))
+    yield InputGroup(group.inputs, tuple(targets))
 
 
 def _fill(sizes: Int[np.ndarray, "groups 2"], shape: Int[np.ndarray, " 2"]) -> list[int]:

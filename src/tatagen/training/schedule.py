@@ -11,7 +11,7 @@ import numpy as np
 from tatagen.errors import InputError
 from tatagen.training.packing import (
     Batch,
-    Group,
+    InputGroup,
     Row,
     Tokens,
     bucketed_shape,
@@ -40,10 +40,10 @@ class Stream(Protocol):
 
 
 @dataclasses.dataclass(frozen=True)
-class Source:
+class TaskExamples:
     """One task's examples, and its mixing rate. With a `stream`, `groups` holds only the first of them."""
 
-    groups: Sequence[Group]
+    groups: Sequence[InputGroup]
     rate: float
     stream: Stream | None = None
 
@@ -59,7 +59,7 @@ class Schedule:
     """
 
     def __init__(
-        self, sources: Sequence[Source], recipe: Recipe, max_inputs: int, max_targets: float = math.inf
+        self, sources: Sequence[TaskExamples], recipe: Recipe, max_inputs: int, max_targets: float = math.inf
     ) -> None:
         self._sources = [source for source in sources if source.groups and source.rate > 0]
         self._recipe = recipe
@@ -108,19 +108,21 @@ class Schedule:
         if self._recipe.packing:
             rows = pack((groups[index] for index in random.permutation(len(groups))), self.largest_shape)
         else:
-            rows = [[Group(group.inputs, (target,))] for group in groups for target in group.targets]
+            rows = [[InputGroup(group.inputs, (target,))] for group in groups for target in group.targets]
         rows = [rows[index] for index in random.permutation(len(rows))]
         size = self._recipe.batch_size
         return [rows[start : start + size] for start in range(0, len(rows), size)]
 
-    def _draw(self, index: int, epoch: int) -> Iterator[Group]:
+    def _draw(self, index: int, epoch: int) -> Iterator[InputGroup]:
         source = self._sources[index]
         passes = source.rate / sum(s.rate for s in self._sources) * self.num_examples / source.num_examples
         count = max(1, round(passes * len(source.groups)))
         return stretch(source.groups, epoch * count, (epoch + 1) * count, self._recipe.random_seed, index)
 
 
-def stretch(groups: Sequence[Group], first: int, last: int, seed: int, index: int) -> Iterator[Group]:
+def stretch(
+    groups: Sequence[InputGroup], first: int, last: int, seed: int, index: int
+) -> Iterator[InputGroup]:
     """A part of the endless sequence of the task with this index, which repeats nothing until all is used."""
     size = len(groups)
     for lap in range(first // size, math.ceil(last / size)):
@@ -132,7 +134,7 @@ def lap_order(size: int, seed: int, lap: int, index: int) -> np.ndarray:
     return np.random.default_rng([seed, lap, index, 1]).permutation(size)
 
 
-def evaluation_batches(groups: Sequence[Group], max_inputs: int, num_rows: int) -> list[Batch]:
+def evaluation_batches(groups: Sequence[InputGroup], max_inputs: int, num_rows: int) -> list[Batch]:
     """Every example once, packed, the last batch padded with empty rows."""
     if not groups:
         return []

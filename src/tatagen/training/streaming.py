@@ -15,15 +15,23 @@ import numpy as np
 
 from tatagen.errors import InputError
 from tatagen.training.bookmarks import Bookmark, Bookmarks, Cursor
-from tatagen.training.packing import Batch, Group, Row, bucketed_shape, each_row, holding_shape, make_batch
+from tatagen.training.packing import (
+    Batch,
+    InputGroup,
+    Row,
+    bucketed_shape,
+    each_row,
+    holding_shape,
+    make_batch,
+)
 from tatagen.training.recipe import Recipe
-from tatagen.training.schedule import Source, Stream, lap_order, stretch
+from tatagen.training.schedule import Stream, TaskExamples, lap_order, stretch
 
 # A window's last batch is seldom full, so a large batch has a larger window.
 _WINDOW_EXAMPLES, _WINDOW_EXAMPLES_A_ROW = 8192, 256
 _MOST_STEPS_UNMEASURED = 1000
 
-_Window = tuple[Bookmark, list[Group]]
+_Window = tuple[Bookmark, list[InputGroup]]
 
 
 class StreamedSchedule:
@@ -35,7 +43,7 @@ class StreamedSchedule:
 
     def __init__(
         self,
-        sources: Sequence[Source],
+        sources: Sequence[TaskExamples],
         recipe: Recipe,
         max_inputs: int,
         max_targets: int,
@@ -91,7 +99,7 @@ class StreamedSchedule:
                 step += 1
                 yield rows
 
-    def _updates(self, groups: Sequence[Group]) -> Iterator[Sequence[Row]]:
+    def _updates(self, groups: Sequence[InputGroup]) -> Iterator[Sequence[Row]]:
         rows = each_row(groups, self.largest_shape) if self._recipe.packing else ([one] for one in groups)
         return iter(lambda: list(itertools.islice(rows, self._recipe.batch_size)), [])
 
@@ -118,14 +126,14 @@ class StreamedSchedule:
             groups = [next(queues[index]) for index in turns]
             yield Bookmark(step=start.step, window=window, cursors=began, sha256=_checksum(groups)), groups
 
-    def _taken(self, source: Source, windows: int) -> int:
+    def _taken(self, source: TaskExamples, windows: int) -> int:
         """How many of a task's groups so many windows hold. A rate counts examples, not groups."""
         share = source.rate / sum(one.rate for one in self._sources)
         groups_an_example = 1 if source.stream else len(source.groups) / source.num_examples
         return round(windows * self._size * share * groups_an_example)
 
 
-def _endless(stream: Stream, start: Cursor, seed: int, index: int) -> Iterator[tuple[Cursor, Group]]:
+def _endless(stream: Stream, start: Cursor, seed: int, index: int) -> Iterator[tuple[Cursor, InputGroup]]:
     """Each example, with the place after it. Every lap takes the parts in a new order, with new seeds."""
     parts, last_with_examples = stream.num_parts(), start.part
     for part in itertools.count(start.part):
@@ -137,20 +145,20 @@ def _endless(stream: Stream, start: Cursor, seed: int, index: int) -> Iterator[t
         examples = stream.read(int(lap_order(parts, seed, lap, index)[place]), skip, own_seed)
         for offset, (inputs, targets) in enumerate(examples, skip + 1):
             last_with_examples = part
-            yield Cursor(part, offset), Group(inputs, (targets,))
+            yield Cursor(part, offset), InputGroup(inputs, (targets,))
 
 
-def _shuffled(drawn: Sequence[tuple[Cursor, Group]], random: np.random.Generator) -> list[Group]:
+def _shuffled(drawn: Sequence[tuple[Cursor, InputGroup]], random: np.random.Generator) -> list[InputGroup]:
     """Within each part, so that no lap begins before the last has ended."""
     parts = np.array([cursor.part for cursor, _ in drawn])
     return [drawn[index][1] for index in np.lexsort((random.random(len(drawn)), parts))]
 
 
-def _singly(groups: Sequence[Group]) -> list[Group]:
-    return [Group(group.inputs, (target,)) for group in groups for target in group.targets]
+def _singly(groups: Sequence[InputGroup]) -> list[InputGroup]:
+    return [InputGroup(group.inputs, (target,)) for group in groups for target in group.targets]
 
 
-def _checksum(groups: Sequence[Group]) -> str:
+def _checksum(groups: Sequence[InputGroup]) -> str:
     digest = hashlib.sha256()
     for group in groups:
         for tokens in (group.inputs, *group.targets):

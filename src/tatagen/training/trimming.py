@@ -18,7 +18,7 @@ from jax.tree_util import Partial
 from tatagen.model.architecture import Architecture, Params
 from tatagen.model.shapes import Float, Int
 from tatagen.training.loss import Objective, Regression, sampled_cross_entropy
-from tatagen.training.packing import Batch, Group
+from tatagen.training.packing import Batch, InputGroup
 from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import StepMetrics, Trainer, TrainState
 
@@ -32,7 +32,7 @@ _ALIGNMENT = 128
 _GRID = np.float32(2**-16)
 
 
-def rows_in_use(groups: Iterable[Group], vocab_size: int, also: Iterable[int] = ()) -> Rows | None:
+def rows_in_use(groups: Iterable[InputGroup], vocab_size: int, also: Iterable[int] = ()) -> Rows | None:
     """In order, and with the shift's row a round number. None where trimming would not halve the softmax."""
     used = np.zeros(vocab_size, bool)
     used[:2] = True  # Padding and the end token, and so StATA's two labels, keep their numbers.

@@ -10,9 +10,11 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.cloud.job import TpuJob as TpuJob
     from tatagen.cloud.tpu_vm import TpuVm as TpuVm
     from tatagen.experiment.caches.compilations import cache_compilations as cache_compilations
-    from tatagen.experiment.installation import Finding as Finding
-    from tatagen.experiment.installation import diagnose as diagnose
-    from tatagen.experiment.models import convert as convert
+    from tatagen.experiment.conversion import convert as convert
+    from tatagen.experiment.diagnosis import Finding as Finding
+    from tatagen.experiment.diagnosis import diagnose as diagnose
+    from tatagen.experiment.stata import calibrate_stata as calibrate_stata
+    from tatagen.experiment.stata import load_stata as load_stata
     from tatagen.workflows.blueprint_alignment import AlignmentCoverage as AlignmentCoverage
     from tatagen.workflows.blueprint_alignment import align_blueprints as align_blueprints
     from tatagen.workflows.blueprint_analysis import analyse_blueprints as analyse_blueprints
@@ -43,9 +45,7 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.reporting import report as report
     from tatagen.workflows.scoring import Scores as Scores
     from tatagen.workflows.scoring import score as score
-    from tatagen.workflows.stata import calibrate_stata as calibrate_stata
     from tatagen.workflows.stata import evaluate_stata as evaluate_stata
-    from tatagen.workflows.stata import load_stata as load_stata
     from tatagen.workflows.stata import score_with_stata as score_with_stata
     from tatagen.workflows.studying import plan_study as plan_study
     from tatagen.workflows.studying import study as study

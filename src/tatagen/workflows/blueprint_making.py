@@ -184,8 +184,7 @@ def _prompter(needed: Sequence[str]) -> Prompter:
 
     def load(name: str) -> "Model":
         # JAX is imported only if a model is needed.
-        from tatagen.experiment.models import load_model
-        from tatagen.experiment.needed_models import check_models
+        from tatagen.experiment.models import check_models, load_model
 
         check_models(needed)
         return load_model(name)

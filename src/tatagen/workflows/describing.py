@@ -212,7 +212,7 @@ def _by_model(
     asked: _Asked,
 ) -> list[Description]:
     # Imported here, so that the grammar does not wait for JAX.
-    from tatagen.experiment.model_sentences import traced, write_about
+    from tatagen.experiment.descriptions import traced, write_about
 
     if language and any(example.language != language for example in examples):
         _log.warning(

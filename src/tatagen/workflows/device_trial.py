@@ -5,8 +5,8 @@ import dataclasses
 import jax
 
 from tatagen.errors import InputError
-from tatagen.experiment.installation import local_devices
-from tatagen.training.trial.agreement import EXACT, HALF, ROUNDED, Agreement, Comparison
+from tatagen.experiment.diagnosis import local_devices
+from tatagen.training.trial.agreement import EXACT, HALF, ROUNDED, CpuBaseline, Deviation
 from tatagen.training.trial.speed import Speed, measure_speed
 
 
@@ -14,7 +14,7 @@ from tatagen.training.trial.speed import Speed, measure_speed
 class DeviceTrial:
     """How far the devices' results are from the CPU's and, unless that is too far, how fast they are."""
 
-    comparisons: list[Comparison]
+    comparisons: list[Deviation]
     speed: Speed | None
 
     @property
@@ -41,7 +41,7 @@ def try_devices() -> DeviceTrial:
         raise InputError(
             "JAX has started with no CPU to compare with. Add `,cpu` to JAX_PLATFORMS."
         ) from error
-    agreement = Agreement(devices, cpu)
+    agreement = CpuBaseline(devices, cpu)
     modes = filter(None, (EXACT, ROUNDED.get(devices[0].platform), HALF))
     comparisons = [comparison for mode in modes for comparison in agreement.compare(mode)]
     trial = DeviceTrial(comparisons=comparisons, speed=None)

@@ -1,4 +1,4 @@
-"""Loads, calibrates, applies and evaluates the learned metric StATA."""
+"""Scores texts with the learned metric StATA, and compares it with the human labels."""
 
 import dataclasses
 import logging
@@ -6,21 +6,17 @@ import math
 import statistics
 from collections.abc import Sequence
 
-from tatagen.errors import InputError, require
-from tatagen.experiment.models import load_model
-from tatagen.experiment.stata_folder import RELEASED_STATA, find_card, read_card
-from tatagen.files import PathLike, required_data_folder
+from tatagen.errors import require
+from tatagen.experiment.stata import annotations_of, load_stata, read_card, score_annotations
+from tatagen.files import PathLike
 from tatagen.metrics.correlation import Correlation, correlate
 from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.lookup import Tables, join_to_tables
 from tatagen.metrics.significance import Resampling
-from tatagen.metrics.stata.calibration import fit_calibration
-from tatagen.metrics.stata.card import CARD_FILE, Card
-from tatagen.metrics.stata.scorer import Stata, StataScore
-from tatagen.metrics.stata.splits import SPLITS, annotations_checksum, divide
-from tatagen.storage.bucket import Place, write_anywhere
+from tatagen.metrics.stata.card import Card
+from tatagen.metrics.stata.scorer import StataScore
+from tatagen.metrics.stata.splits import SPLITS
 from tatagen.tables import Prediction
-from tatagen.tables.datasets.annotated_folder import read_annotated_folder
 from tatagen.tables.datasets.annotations import Annotation
 
 _log = logging.getLogger(__name__)
@@ -49,18 +45,6 @@ class StataEvaluation:
     signature: str
 
 
-def load_stata(name: PathLike | None = None, *, allow_seen: bool = False) -> Stata:
-    """A scorer from a run, one of its checkpoints, a model folder or a hub name: by default, the paper's.
-
-    With `allow_seen`, commands and metrics let it score the tables that it was trained on, and mark them.
-    """
-    source = name or RELEASED_STATA
-    card = read_card(source)
-    if card is None and source != RELEASED_STATA:
-        _log.warning("%s has no %s, so it is taken for a StATA model like the paper's.", source, CARD_FILE)
-    return Stata(load_model(source), card or Card(), allow_seen=allow_seen)
-
-
 def score_with_stata(
     predictions: PathLike | Sequence[Prediction],
     tables: Tables,
@@ -76,31 +60,12 @@ def score_with_stata(
     return list(zip((example.id for example in examples), scorer.score(texts, examples), strict=True))
 
 
-def calibrate_stata(model: PathLike, *, data: PathLike | None = None) -> Place:
-    """Fits a scorer's probability on its validation rows, and returns the file that now holds it.
-
-    `train` ends with this. A model trained under T5X needs it once. `data` is `TATAGEN_DATA` by default.
-    """
-    path, card = find_card(model), read_card(model)
-    if path is None or card is None:
-        raise InputError(
-            f"{model} has no {CARD_FILE}. Give the folder of a StATA model that tatagen trained."
-        )
-    rows = _rows(card, "validation", data)
-    scorer = Stata(load_model(model), dataclasses.replace(card, calibration=None))
-    logits = [result.logit for result in _judge(scorer, rows)]
-    calibration = fit_calibration(logits, [row.label for row in rows], scorer.weights_sha256)
-    write_anywhere(path, dataclasses.replace(card, calibration=calibration).to_text().encode())
-    _log.info("Calibrated on %d validation rows.", len(rows))
-    return path
-
-
 def evaluate_stata(model: PathLike, *, data: PathLike | None = None, split: str = "test") -> StataEvaluation:
     """Compares a scorer with the labels in one split, as the annotations were divided when it was trained."""
     require(split in SPLITS, "--split", split, f"one of {SPLITS}")
-    rows = _rows(read_card(model) or Card(), split, data)
+    rows = annotations_of(read_card(model) or Card(), split, data)
     scorer = load_stata(model)
-    judged = list(zip(rows, _judge(scorer, rows), strict=True))
+    judged = list(zip(rows, score_annotations(scorer, rows), strict=True))
 
     def correlation(pairs: Sequence[tuple[Annotation, StataScore]]) -> Correlation:
         scores, labels, ids = zip(
@@ -125,25 +90,3 @@ def evaluate_stata(model: PathLike, *, data: PathLike | None = None, split: str 
         on_seen_tables=sum(scorer.exposure.has_seen(row.example) for row in rows),
         signature=scorer.signature,
     )
-
-
-def _rows(card: Card, split: str, data: PathLike | None) -> list[Annotation]:
-    if card.selection is None:
-        raise InputError(
-            "This model does not record how its annotations were divided. Use `tatagen meta-eval`."
-        )
-    folder = required_data_folder(data)
-    annotations = read_annotated_folder(folder).annotations
-    if card.annotations_sha256 not in (None, annotations_checksum(annotations)):
-        raise InputError(
-            f"{folder} does not hold the annotations that this model was trained on, so its splits differ. "
-            "Give that folder, or use `tatagen meta-eval`, which leaves out the tables that it has seen."
-        )
-    rows = divide(annotations, card.selection, card.variant)[split]
-    if not rows:
-        raise InputError(f"{folder} has no annotations for this model's {split} split. Check the folder.")
-    return rows
-
-
-def _judge(scorer: Stata, rows: Sequence[Annotation]) -> list[StataScore]:
-    return scorer.score([row.text for row in rows], [row.example for row in rows])

@@ -16,8 +16,8 @@ from tatagen.blueprints.files import KINDS
 from tatagen.errors import InputError, TatagenError, require
 from tatagen.experiment.gin_macros import format_macros
 from tatagen.experiment.measuring import prepare_metrics, signature_of
-from tatagen.experiment.needed_models import check_models
-from tatagen.experiment.stata_folder import RELEASED_STATA
+from tatagen.experiment.models import check_models
+from tatagen.experiment.stata import RELEASED_STATA
 from tatagen.files import (
     PathLike,
     check_writable,

@@ -3,13 +3,11 @@
 import dataclasses
 import functools
 import itertools
-import re
 
 import numpy as np
 
 from tatagen.blueprints import Blueprint, CellBlueprint, format_target
 from tatagen.errors import InputError
-from tatagen.experiment.config import Experiment
 from tatagen.grammar.table.plans import Plan, Planner
 from tatagen.grammar.table.plans.numerals import plan_numerals
 from tatagen.grammar.table.plans.planner import planner_for
@@ -22,19 +20,7 @@ from tatagen.tables import Example, Prediction, linearize
 from tatagen.tables.lexicon import known_language
 from tatagen.tables.numerals import table_numerals
 
-_KINDS_BY_TASK = {
-    "cell_(blueprint|taught|teacher)": "cells",
-    "english_blueprint": "english",
-    "translated_blueprint": "translated",
-}
 Tokens = tuple[int, ...]
-
-
-def blueprint_kind(experiment: Experiment) -> str:
-    """What a model writes before its text: `cells`, `english`, `translated` or `none`."""
-    task = experiment.data.mixture_or_task_name
-    kinds = (kind for end, kind in _KINDS_BY_TASK.items() if re.search(f"_{end}(_[a-z]{{2}})?$", task))
-    return experiment.decoding.blueprint_kind or next(kinds, "none")
 
 
 @dataclasses.dataclass(frozen=True)

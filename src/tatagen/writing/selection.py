@@ -27,16 +27,12 @@ def best_of(candidates: Sequence[Candidate]) -> Candidate:
     return max(candidates, key=lambda candidate: candidate[:2])
 
 
-class Selector:
-    def __init__(self, decoding: Decoding) -> None:
-        self._decoding = decoding
-        by_check = decoding.selector == "check"
-        self._checker = Checker.load((decoding.selector_path if by_check else None) or DEV_WEIGHTS)
-        self._stata: StataScorer | None = None
-        if not by_check:
-            from tatagen.workflows.stata import load_stata
+class CandidateSelector:
+    """Judges candidates with `check`, and scores them with that or, if it is given, with StATA."""
 
-            self._stata = load_stata(decoding.selector_path)
+    def __init__(self, decoding: Decoding, stata: StataScorer | None = None) -> None:
+        self._decoding, self._stata = decoding, stata
+        self._checker = Checker.load((None if stata else decoding.selector_path) or DEV_WEIGHTS)
 
     def check_held_out(self, examples: Sequence[Example]) -> None:
         exposure = exposure_of(self._stata) if self._stata else self._checker.exposure

@@ -7,18 +7,18 @@ from typing import NamedTuple
 
 from tatagen.blueprints import Blueprint, is_cell_blueprint, split_output
 from tatagen.errors import InputError
-from tatagen.experiment.config import Experiment
 from tatagen.grammar.table.plans import Plan
 from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.inference.decoding import MAX_CANDIDATES, Decoding, Output
 from tatagen.inference.generate import generate_as_finished
 from tatagen.inference.guides import Constraints
 from tatagen.inference.inputs import Tokenized
+from tatagen.metrics.learned import StataScorer
 from tatagen.model.pretrained import Model
 from tatagen.progress import progress
 from tatagen.tables import Example, Prediction
-from tatagen.writing.constraints import Brief, Guidance, blueprint_kind
-from tatagen.writing.selection import Selector, best_of
+from tatagen.writing.constraints import Brief, Guidance
+from tatagen.writing.selection import CandidateSelector, best_of
 
 _log = logging.getLogger(__name__)
 # A table's plans take about a megabyte, so only this many tables have theirs at once.
@@ -28,7 +28,7 @@ _SAMPLES_A_PLAN = 4
 _SEEDS = 2**32
 
 
-class Request(NamedTuple):
+class TextRequest(NamedTuple):
     """One text to write, and the plan that it must follow, if any."""
 
     row: Tokenized
@@ -59,14 +59,29 @@ def given_plan(
 
 
 class Writer:
-    def __init__(self, model: Model, experiment: Experiment) -> None:
-        self._model, self._decoding, self._dtype = model, experiment.decoding, experiment.recipe.dtype
-        self._guidance = Guidance(
-            model.vocabulary, model.architecture.vocab_size, self._decoding, blueprint_kind(experiment)
-        )
-        self._selector = Selector(self._decoding) if self._decoding.selects else None
+    """A model, with the constraints and the selector that its decoding settings ask for.
 
-    def write(self, requests: Sequence[Request]) -> list[Prediction]:
+    Args:
+        model: The generator.
+        decoding: How it decodes, and how its candidates are chosen among.
+        kind: The blueprints that it writes: `cells`, `english`, `translated` or `none`.
+        dtype: What it computes in.
+        stata: Scores the candidates in place of `check`.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        decoding: Decoding,
+        kind: str,
+        dtype: str = "float32",
+        stata: StataScorer | None = None,
+    ) -> None:
+        self._model, self._decoding, self._dtype = model, decoding, dtype
+        self._guidance = Guidance(model.vocabulary, model.architecture.vocab_size, decoding, kind)
+        self._selector = CandidateSelector(decoding, stata) if decoding.selects else None
+
+    def write(self, requests: Sequence[TextRequest]) -> list[Prediction]:
         """A prediction for each request, in order."""
         needs_tables = self._selector or self._guidance.has_guides
         if needs_tables and not all(request.row.example.has_table for request in requests):
@@ -112,7 +127,7 @@ class Writer:
 
     def _select(
         self,
-        selector: Selector,
+        selector: CandidateSelector,
         briefs: Sequence[Brief],
         rows: Sequence[Tokenized],
         outputs: list[list[Output]],

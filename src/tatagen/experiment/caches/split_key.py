@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import tatagen
 from tatagen.blueprints.store import SPLITS, stored_path
 from tatagen.experiment.config import Experiment
+from tatagen.experiment.diagnosis import library_versions
 from tatagen.experiment.gin_macros import config_root
-from tatagen.experiment.installation import library_versions
 from tatagen.files import cache_folder, is_remote
 from tatagen.model.vocabulary import Vocabulary
 from tatagen.storage.limits import MAX_FILE_BYTES

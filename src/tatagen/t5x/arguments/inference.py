@@ -14,7 +14,7 @@ from tatagen.experiment.config import load_experiment
 from tatagen.experiment.engines import note_for_t5x_decoding
 from tatagen.experiment.gin_macros import import_module
 from tatagen.experiment.models import stored_macros
-from tatagen.experiment.stata_folder import RELEASED_STATA, find_card
+from tatagen.experiment.stata import RELEASED_STATA, find_card
 from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.lookup import join_to_tables
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
@@ -31,7 +31,7 @@ from tatagen.tables.datasets.data_files import any_path
 from tatagen.tasks.reading import examples_checksum, is_stata_task, tasks_with_split
 from tatagen.tasks.stata import texts_task
 from tatagen.training.loss import CrossEntropy, Regression
-from tatagen.writing.constraints import Brief, Guidance, blueprint_kind
+from tatagen.writing.constraints import Brief, Guidance
 
 _log = logging.getLogger(__name__)
 _SETTINGS_FILE = "tatagen_settings.json"
@@ -186,7 +186,7 @@ def write(*arguments: Any) -> None:
 def _guidance() -> Guidance:
     start, experiment = _weights()[0], t5x_job.experiment()
     rows = start.architecture.vocab_size
-    return Guidance(start.vocabulary, rows, experiment.decoding, blueprint_kind(experiment))
+    return Guidance(start.vocabulary, rows, experiment.decoding, experiment.blueprint_kind)
 
 
 def _weights() -> tuple[Start, Card | None]:

@@ -13,15 +13,15 @@ from etils import epath
 
 from tatagen.errors import InputError, require
 from tatagen.experiment.config import Experiment
+from tatagen.experiment.diagnosis import library_versions
 from tatagen.experiment.engines import note_for_t5x_training, t5x_period
-from tatagen.experiment.installation import library_versions
 from tatagen.experiment.resumption import check_same_data, check_same_settings
-from tatagen.experiment.stata_folder import inherit_tables
+from tatagen.experiment.stata import inherit_tables
 from tatagen.experiment.training_data import Examples, make_schedule, read_training_examples
 from tatagen.files import parse_versioned
 from tatagen.metrics.stata.card import CARD_FILE
 from tatagen.model.regression_token import regression_token
-from tatagen.model.t5x_folder import RECORD_FILE, Record, read_record
+from tatagen.model.t5x_folder import RECORD_FILE, ModelRecord, read_record
 from tatagen.storage.bucket import write_anywhere
 from tatagen.storage.checksums import write_checksums
 from tatagen.t5x.arguments import job as t5x_job
@@ -209,7 +209,7 @@ def _write_records(run: _Run) -> None:
     }
     macros = {name: value for name, value in run.experiment.macros.items() if name != "MODEL_DIR"}
     write_anywhere(run.folder / _ORIGIN_FILE, json.dumps(origin, indent=2).encode())
-    write_anywhere(run.folder / RECORD_FILE, Record(run.start.architecture, macros).to_json().encode())
+    write_anywhere(run.folder / RECORD_FILE, ModelRecord(run.start.architecture, macros).to_json().encode())
     for name, content in run.start.vocabulary.files().items():
         write_anywhere(run.folder / name, content)
     write_checksums(run.folder, run.start.vocabulary.files())

@@ -17,10 +17,10 @@ from tatagen.model.network import T5
 from tatagen.model.special_ids import T5_IDS
 from tatagen.training.checkpoints import Checkpoints
 from tatagen.training.loop import Milestones, run_steps
-from tatagen.training.packing import Group
+from tatagen.training.packing import InputGroup
 from tatagen.training.progress_file import Progress
 from tatagen.training.recipe import Recipe
-from tatagen.training.schedule import Schedule, Source, evaluation_batches
+from tatagen.training.schedule import Schedule, TaskExamples, evaluation_batches
 from tatagen.training.trainer import Trainer, TrainState
 from tatagen.training.trial.workload import BANNED, decode, made_up, made_up_params
 from tatagen.training.trimming import TrimmedTrainer, rows_in_use
@@ -74,7 +74,7 @@ ROUNDED = {
 
 
 @dataclasses.dataclass(frozen=True)
-class Comparison:
+class Deviation:
     mode: str
     quantity: str
     difference: float
@@ -86,21 +86,21 @@ class Comparison:
         return self.difference <= self.tolerance
 
 
-class _Run(NamedTuple):
+class _Outcome(NamedTuple):
     losses: list[float]
     gradient_norms: list[float]
     dev_loss: float
     params: Params
 
 
-class Agreement:
+class CpuBaseline:
     """Holds the work, and what one CPU device makes of it in float32, unrolled and uninterrupted."""
 
     def __init__(self, devices: Sequence[jax.Device], cpu: jax.Device) -> None:
         self._devices, self._cpu, random = devices, cpu, np.random.default_rng(0)
         tables = [made_up(random, length, _WORDS) for length in random.integers(12, 90, 200)]
         # Each has two references, which quote its start and its end.
-        groups = [Group(ids, ((*ids[:8], T5_IDS.end), ids[-11:])) for ids in tables]
+        groups = [InputGroup(ids, ((*ids[:8], T5_IDS.end), ids[-11:])) for ids in tables]
         self._dev, self._inputs = groups[:16], tables[:16]
         self._recipe = Recipe(
             finetune_steps=_STEPS,
@@ -110,14 +110,14 @@ class Agreement:
             gradient_clip=1.0,
             dropout_rate=0.1,
         )
-        self._schedule = Schedule([Source(groups[16:], 1.0)], self._recipe, _ROW_LENGTH)
+        self._schedule = Schedule([TaskExamples(groups[16:], 1.0)], self._recipe, _ROW_LENGTH)
         self._rows: Any = rows_in_use(groups, ARCHITECTURE.vocab_size)
         self._initial = made_up_params(ARCHITECTURE)
         _log.info("Training on the CPU, to compare with.")
         with jax.default_device(cpu), jax.default_matmul_precision("highest"):
             self._expected = self._uninterrupted(self._trainer([cpu], {}))
 
-    def compare(self, mode: Mode) -> list[Comparison]:
+    def compare(self, mode: Mode) -> list[Deviation]:
         _log.info("Training, resuming and decoding in %s.", mode.name)
         expected, limits = self._expected, mode.tolerances
         with jax.default_matmul_precision(mode.precision):
@@ -138,13 +138,13 @@ class Agreement:
             ("resumed weights", self._apart(resumed, found.params), 0.0 if repeats else limits.weights),
             ("decoding", self._shortfall(written), limits.decoding),
         )
-        return [Comparison(mode.name, *row) for row in rows]
+        return [Deviation(mode.name, *row) for row in rows]
 
     def _trainer(self, devices: Sequence[jax.Device], settings: Mapping[str, Any]) -> Trainer:
         recipe = dataclasses.replace(self._recipe, **settings)
         return TrimmedTrainer(ARCHITECTURE, recipe, _STEPS, devices, rows=self._rows)
 
-    def _uninterrupted(self, trainer: Trainer) -> _Run:
+    def _uninterrupted(self, trainer: Trainer) -> _Outcome:
         state, losses, norms = trainer.initial_state(self._initial), [], []
         for step, batch in enumerate(self._schedule.batches()):
             state, metrics = trainer.update(state, batch, step)
@@ -152,7 +152,7 @@ class Agreement:
             norms.append(float(metrics.gradient_norm))
         params = _weights(trainer.stored(state))
         dev_loss = trainer.mean_loss(params, evaluation_batches(self._dev, _ROW_LENGTH, trainer.rows_at_once))
-        return _Run(losses, norms, dev_loss, params)
+        return _Outcome(losses, norms, dev_loss, params)
 
     def _stopped_and_resumed(self, trainer: Trainer) -> Params:
         """Runs the training loop in two halves, of which the second has only the first's checkpoint."""

@@ -16,7 +16,7 @@ from jax.sharding import Mesh, NamedSharding, PartitionSpec
 
 from tatagen.inference.decoding import Decoding
 from tatagen.model.architecture import Architecture, Params
-from tatagen.training.packing import Group, RowShape, make_batch
+from tatagen.training.packing import InputGroup, RowShape, make_batch
 from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import Trainer
 from tatagen.training.trial.workload import decode, made_up, made_up_params
@@ -89,7 +89,7 @@ def training_flops(architecture: Architecture, row: RowShape) -> float:
 def _step_seconds(params: Params, devices: Sequence[jax.Device], recipe: Recipe) -> float:
     random, words = np.random.default_rng(0), ARCHITECTURE.vocab_size
     groups = (
-        Group(made_up(random, ROW.inputs, words), (made_up(random, ROW.targets, words),))
+        InputGroup(made_up(random, ROW.inputs, words), (made_up(random, ROW.targets, words),))
         for _ in range(recipe.batch_size)
     )
     batch = make_batch([[group] for group in groups], ROW, recipe.batch_size)

@@ -6,13 +6,12 @@ from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.experiment.gin_macros import config_root
-from tatagen.experiment.trained_model import load_settings_of_run, open_model, tokenize_tables
+from tatagen.experiment.prediction import open_predictor
 from tatagen.files import PathLike
 from tatagen.grammar.table import Sentence, Trace
 from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.tables import Example, Fit, Link, Prediction, link_numbers
-from tatagen.writing.constraints import blueprint_kind
-from tatagen.writing.writer import Request, Writer, given_plan
+from tatagen.writing.writer import TextRequest, given_plan
 
 _log = logging.getLogger(__name__)
 _MOST_WARNINGS = 10
@@ -30,18 +29,17 @@ def write_about(
 ) -> list[list[Prediction]]:
     """Up to `count` texts for each table. Selection is on for cell blueprints, or if any of it is set."""
     overrides = {"CHECKPOINT_PATH": str(model), **selection}
-    experiment, source = load_settings_of_run((), overrides, ())
-    kind = blueprint_kind(experiment)
+    predictor = open_predictor((), overrides)
+    kind = predictor.experiment.blueprint_kind
     if kind == "cells" or selection:
-        experiment, source = load_settings_of_run([config_root() / _SELECTING], overrides, ())
+        predictor = open_predictor([config_root() / _SELECTING], overrides)
     if count > 1 and kind == "none":
         raise InputError("This model writes one text, with no plan. Leave out --sentences, or --model.")
     plans = [given_plan(kind, example, blueprint, cells) for example in examples]
-    loaded = open_model(experiment, source)
-    writer, groups = Writer(loaded, experiment), []
-    for row, plan in zip(tokenize_tables(examples, loaded, experiment), plans, strict=True):
+    writer, groups = predictor.writer, []
+    for row, plan in zip(predictor.tokenize(examples), plans, strict=True):
         different = writer.different_plans(row, count) if count > 1 else []
-        groups.append([Request(row, one) for one in different] or [Request(row, plan)])
+        groups.append([TextRequest(row, one) for one in different] or [TextRequest(row, plan)])
     written = iter(writer.write([request for group in groups for request in group]))
     return [[next(written) for _ in group] for group in groups]
 

@@ -1,0 +1,153 @@
+"""Opens a trained model under the settings of its run, and has it write about tables."""
+
+import dataclasses
+import functools
+import logging
+import os
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from tatagen.errors import InputError
+from tatagen.experiment.config import Experiment, load_experiment
+from tatagen.experiment.engines import note_for_builtin_decoding
+from tatagen.experiment.models import check_models, check_vocabulary, load_model, stored_macros
+from tatagen.experiment.splits import read_tasks, with_data_folder
+from tatagen.experiment.stata import RELEASED_STATA, find_card, load_stata
+from tatagen.files import PathLike, is_remote
+from tatagen.grammar.table.plans import Plan
+from tatagen.inference.inputs import Tokenized, report_losses, tokenize
+from tatagen.inputs_guard import openings_of_outputs
+from tatagen.model.pretrained import Model
+from tatagen.storage.text_files import source_name
+from tatagen.tables import Example, Prediction
+from tatagen.tables.ids import number_repeats
+from tatagen.tables.predictions import read_plans
+from tatagen.writing.writer import TextRequest, Writer, given_plan
+
+_log = logging.getLogger(__name__)
+PREDICTIONS_FILE, SCORES_FILE = "predictions.jsonl", "scores.json"
+Plans = PathLike | Sequence[Prediction]
+
+
+@dataclasses.dataclass(frozen=True)
+class Predictor:
+    """A model that writes text, and the settings that it writes with. Its weights are read on first use."""
+
+    experiment: Experiment
+    source: PathLike
+
+    @functools.cached_property
+    def model(self) -> Model:
+        decoding, weights = self.experiment.decoding, self.experiment.weights
+        if self._selects_by_stata:
+            check_models([decoding.selector_path or RELEASED_STATA])
+        model = load_model(self.source, weights.tatagen_vocab)
+        check_vocabulary(weights, model.vocabulary)
+        return model
+
+    @functools.cached_property
+    def writer(self) -> Writer:
+        experiment, model = self.experiment, self.model
+        stata = load_stata(experiment.decoding.selector_path) if self._selects_by_stata else None
+        return Writer(model, experiment.decoding, experiment.blueprint_kind, experiment.recipe.dtype, stata)
+
+    def read_split(self) -> list[Tokenized]:
+        """A row for each table in the split `SPLIT` of the experiment's task."""
+        experiment = with_data_folder(self.experiment)
+        data = experiment.data
+        if not data.mixture_or_task_name.startswith("tata_"):
+            _check_earlier_outputs()
+        vocabulary = self.model.vocabulary
+        _log.info("Reading %s from %s.", data.mixture_or_task_name, data.tatagen_data or "its source")
+        return _distinct(
+            [row for task in read_tasks(experiment, data.split, vocabulary) for row in task.rows]
+        )
+
+    def tokenize(self, examples: Sequence[Example]) -> list[Tokenized]:
+        """A row for each of these tables, cut and tagged as the model's training inputs were."""
+        data, vocabulary = self.experiment.data, self.model.vocabulary
+        options = {"between_cells": data.cut_between_cells, "tagged": data.missing_references == "tag"}
+        rows = [tokenize(row, vocabulary, data.task_feature_lengths["inputs"], **options) for row in examples]
+        report_losses("tables", rows, vocabulary)
+        return rows
+
+    def predict(self, rows: Sequence[Tokenized], plans: Plans | None = None) -> list[Prediction]:
+        """A prediction for each row or, if plans are given, for each of those."""
+        return self.writer.write(_requests(rows, plans, self.experiment.blueprint_kind))
+
+    @property
+    def _selects_by_stata(self) -> bool:
+        return self.experiment.decoding.selects and self.experiment.decoding.selector == "stata"
+
+
+def open_predictor(
+    gin_files: Sequence[PathLike] = (),
+    overrides: Mapping[str, Any] | None = None,
+    search_paths: Sequence[PathLike] = (),
+) -> Predictor:
+    """The model that `CHECKPOINT_PATH` or else `MODEL_DIR` names, with its run's settings as the defaults."""
+    given = load_experiment(gin_files, overrides, search_paths)
+    note_for_builtin_decoding(given)
+    folder = given.folders.model_dir
+    # MODEL_DIR is always a folder, so as a Path it is never taken for a hub name.
+    source = given.weights.checkpoint_path or (Path(folder) if folder and not is_remote(folder) else folder)
+    if not source:
+        raise InputError("No model is named. Give a run folder, or set MODEL_DIR or CHECKPOINT_PATH.")
+    if find_card(source):
+        raise InputError(
+            f"{source} is a StATA model, which writes no text. Use `tatagen stata score` or `eval`."
+        )
+    # The run may have moved, so of its places only the data folder is kept, if that still serves.
+    places = ("TATAGEN_VOCAB", "TATAGEN_CACHE", "INFER_OUTPUT_DIR", "EVAL_OUTPUT_DIR")
+    stored = {name: value for name, value in stored_macros(source).items() if name not in places}
+    data = stored.get("TATAGEN_DATA")
+    if os.environ.get("TATAGEN_DATA") or (data and not is_remote(data) and not Path(data).is_dir()):
+        stored.pop("TATAGEN_DATA", None)
+    return Predictor(load_experiment(gin_files, overrides, search_paths, stored), source)
+
+
+def _check_earlier_outputs() -> None:
+    """Refuses to replace a file that is not a model's output, which a user's task may be reading."""
+    for path, line in openings_of_outputs().items():
+        if line and path.name != SCORES_FILE and not re.match(rb'\{"id": .*"generator": "\w+"\}$', line):
+            raise InputError(
+                f"{path} holds no predictions, and may be an input of the task. Choose another output path."
+            )
+
+
+def _distinct(rows: Sequence[Tokenized]) -> list[Tokenized]:
+    """One row for each input, with all its references. An id that names several inputs gets `#2`, `#3`."""
+    groups: dict[tuple[str, tuple[int, ...]], list[Tokenized]] = {}
+    for row in rows:
+        groups.setdefault((row.example.id, row.inputs), []).append(row)
+    merged = []
+    for name, group in zip(number_repeats([name for name, _ in groups]), groups.values(), strict=True):
+        # A task may repeat an input for each reference, and give either that one or them all each time.
+        lists = dict.fromkeys(row.example.references for row in group)
+        references = tuple(text for texts in lists for text in texts)
+        example = dataclasses.replace(group[0].example, id=name, references=references)
+        merged.append(dataclasses.replace(group[0], example=example))
+    return merged
+
+
+def _requests(rows: Sequence[Tokenized], plans: Plans | None, kind: str) -> list[TextRequest]:
+    if plans is None:
+        return [TextRequest(row) for row in rows]
+    if isinstance(plans, str | os.PathLike):
+        source, asked = source_name(plans), read_plans(plans)
+    else:
+        source, asked = "The list of plans", list(plans)
+    by_id, requests = {row.example.id: row for row in rows}, []
+    for one in asked:
+        if one.id not in by_id:
+            raise InputError(f"{source}: the id {one.id} names no table. Check it, and --tables or --split.")
+        try:
+            plan = given_plan(kind, by_id[one.id].example, one.blueprint or None, one.cells or None)
+        except InputError as error:
+            raise InputError(f"{source}, {error}") from None
+        if isinstance(plan, Plan) and one.cells and set(one.cells) != set(plan.cells):
+            _log.warning("%s: the blueprint and the cells differ, and the blueprint is followed.", one.id)
+        requests.append(TextRequest(by_id[one.id], plan))
+    return requests
