@@ -7,7 +7,7 @@ from typing import Any
 from tatagen.blueprints import split_output
 from tatagen.metrics import FAST_METRICS, Metric, MetricModels, corpus_scores, load_metrics
 from tatagen.metrics.catalogue import metric_names
-from tatagen.metrics.needs import check_tables
+from tatagen.metrics.measuring import check_tables
 from tatagen.tables import Example
 from tatagen.tasks.records import example_of
 from tatagen.tasks.settings import Settings

@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 
 from tatagen.metrics import Resampling
-from tatagen.metrics.seeds import Sample, compare_seeds, estimate
+from tatagen.metrics.measuring import Sample
+from tatagen.metrics.seeds import compare_seeds, estimate
 from tatagen.metrics.shares import StatesValue
 
 MEAN, FEW = StatesValue(), Resampling(resamples=200)

@@ -7,8 +7,9 @@ from tatagen.cli.columns import format_columns
 from tatagen.cli.metric_flags import add_metric_flags, add_tables_flag, metric_arguments, resampling_argument
 from tatagen.cli.score_table import JSON_HELP, format_interval, format_notes, format_signature, marked
 from tatagen.metrics import METRICS
+from tatagen.metrics.scores import SystemComparison
 from tatagen.metrics.significance import Difference
-from tatagen.workflows.comparison import Comparison, compare
+from tatagen.workflows.scoring import compare
 
 _LEVEL = 0.05
 _HEADER = ("metric", "language", "A", "B", "B - A", "95% interval", "p", "better")
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
     print(json.dumps(result.to_json(), indent=2) if args.json else _format(result, args))
 
 
-def _format(result: Comparison, args: argparse.Namespace) -> str:
+def _format(result: SystemComparison, args: argparse.Namespace) -> str:
     groups = [*result.by_language.items(), ("overall", result.overall)]
     rows = [
         (marked(metric, result.notes), language, *_cells(metric, found[metric]))

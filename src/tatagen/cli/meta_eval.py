@@ -8,8 +8,9 @@ from tatagen.cli.columns import format_columns
 from tatagen.cli.metric_flags import add_metric_flags, add_tables_flag, metric_arguments, resampling_argument
 from tatagen.cli.score_table import ABSENT, JSON_HELP, format_interval, format_signature
 from tatagen.metrics.correlation import Correlation
+from tatagen.metrics.meta_evaluation import MetaEvaluation
 from tatagen.report.markup import markdown_text
-from tatagen.workflows.meta_evaluation import MetaEvaluation, meta_evaluate
+from tatagen.workflows.scoring import meta_evaluate
 
 _COLUMNS = ("texts", "tables", "r", "95% interval", "p")
 _LEVEL = 0.05

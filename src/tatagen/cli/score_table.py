@@ -8,8 +8,8 @@ from typing import Any
 from tatagen.cli.columns import format_columns
 from tatagen.cli.metric_flags import add_metric_flags, metric_arguments, resampling_argument
 from tatagen.metrics import Resampling
+from tatagen.metrics.scores import Intervals, Scores
 from tatagen.metrics.significance import Interval
-from tatagen.workflows.scoring import Intervals, Scores
 
 ABSENT = "-"
 JSON_HELP = "print one JSON object instead of a table"

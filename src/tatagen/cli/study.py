@@ -8,7 +8,7 @@ from tatagen.cli.columns import format_columns
 from tatagen.cli.gin_flags import add_gin_flags, gin_arguments
 from tatagen.cli.score_table import format_notes
 from tatagen.errors import TatagenError
-from tatagen.workflows.scoring import Scores
+from tatagen.metrics.scores import Scores
 from tatagen.workflows.studying import plan_study, study
 
 _log = logging.getLogger(__name__)

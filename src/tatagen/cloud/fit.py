@@ -30,7 +30,7 @@ _TOO_LARGE = re.compile(r"(?:Used|required for HLO temporaries \()\s*([\d.]+)G")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Fit:
+class SliceFit:
     """A compiler's account of one training step. Nothing was run.
 
     Attributes:
@@ -68,7 +68,7 @@ def fit_on_tpu(
     *,
     engine: Engine = "builtin",
     gin_search_paths: Sequence[PathLike] = (),
-) -> Fit:
+) -> SliceFit:
     """Needs the `tpu` extra, but no TPU, data or weights. Rows are as long as `TASK_FEATURE_LENGTHS` allows.
 
     Args:
@@ -107,7 +107,7 @@ def fit_on_tpu(
     return fit
 
 
-def _compile(tpu: Slice, engine: Engine, experiment: Experiment, architecture: Architecture) -> Fit:
+def _compile(tpu: Slice, engine: Engine, experiment: Experiment, architecture: Architecture) -> SliceFit:
     recipe, lengths, devices = experiment.recipe, experiment.data.task_feature_lengths, tpu.devices()
     shape = holding_shape(lengths["inputs"], lengths["targets"])
     # Which token is read changes no shape.
@@ -129,7 +129,7 @@ def _compile(tpu: Slice, engine: Engine, experiment: Experiment, architecture: A
             raise
         _log.debug("%s", error)
         needed, fits = float(match[1]) if (match := _TOO_LARGE.search(str(error))) else None, False
-    return Fit(
+    return SliceFit(
         topology=str(tpu),
         engine=engine,
         fits=fits,

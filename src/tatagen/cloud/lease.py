@@ -7,7 +7,7 @@ import shlex
 import time
 
 from tatagen.cloud.gcloud import GcloudError, NotYetError, Patience, call
-from tatagen.cloud.resources import Node, Request, is_pod_type
+from tatagen.cloud.resources import QueuedResource, TpuNode, is_pod_type
 from tatagen.cloud.tpu_vm import TpuVm
 from tatagen.errors import InputError, TatagenError
 
@@ -87,7 +87,7 @@ class Lease:
             return False
         raise NotYetError(f"{name} is {found.state if found else 'not listed yet'}.")
 
-    def _clear_away(self, node: Node | None, request: Request | None) -> None:
+    def _clear_away(self, node: TpuNode | None, request: QueuedResource | None) -> None:
         name, lost = self.tpu.name, request if request and request.is_over else node
         state, is_from_this_launch = lost and lost.state, self._has_asked or self._has_existed
         was_taken_away = (node and node.was_taken_away) or (request and request.was_ended_by_service)
@@ -127,7 +127,7 @@ class Lease:
                 raise
             raise TatagenError(f"{tpu.name} could not be made: {error}") from error
 
-    def _delete(self, node: Node | None, request: Request | None) -> None:
+    def _delete(self, node: TpuNode | None, request: QueuedResource | None) -> None:
         if request and request.state in ("PROVISIONING", "SUSPENDING"):
             raise NotYetError(f"{self.tpu.name} cannot be deleted while it is {request.state}.")
         if request and request.state != "DELETING":
@@ -135,7 +135,7 @@ class Lease:
         if node and self._is_ours(node) and not node.is_queued and node.state != "DELETING":
             call(self.tpu.delete_command(queued=False))
 
-    def _look(self) -> tuple[Node | None, Request | None]:
+    def _look(self) -> tuple[TpuNode | None, QueuedResource | None]:
         """Returns the node and its request. Others' requests count only while they can give a node."""
         node, requests = self.tpu.find(), []
         if self._is_queued or (node and node.is_queued):
@@ -149,7 +149,7 @@ class Lease:
             self._is_queued = request is not None
         return node, request
 
-    def _is_ours(self, resource: Node | Request | None) -> bool:
+    def _is_ours(self, resource: TpuNode | QueuedResource | None) -> bool:
         return resource is not None and resource.owner == self.owner
 
     def _deleted_from_outside(self) -> TatagenError:
@@ -160,5 +160,5 @@ class Lease:
         )
 
 
-def _is_lost(node: Node | None, request: Request | None) -> bool:
+def _is_lost(node: TpuNode | None, request: QueuedResource | None) -> bool:
     return bool((node and node.was_taken_away) or (request and request.is_over))

@@ -15,7 +15,7 @@ def is_pod_type(accelerator_type: str | None) -> bool:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Node:
+class TpuNode:
     state: str
     """As the API names it, such as `READY` or `PREEMPTED`."""
     project: str
@@ -27,7 +27,7 @@ class Node:
     """The run that the launcher made this node for, if it did."""
 
     @classmethod
-    def from_api(cls, node: dict[str, Any]) -> "Node":
+    def from_api(cls, node: dict[str, Any]) -> "TpuNode":
         # Each worker has an endpoint on each of the node's networks.
         networks = len(node.get("networkConfigs", ())) or 1
         workers = math.ceil(len(node.get("networkEndpoints", ())) / networks)
@@ -48,7 +48,7 @@ class Node:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Request:
+class QueuedResource:
     """A queued resource. It outlives its node, and holds quota until it is deleted."""
 
     state: str
@@ -58,7 +58,7 @@ class Request:
     owner: str | None
 
     @classmethod
-    def from_api(cls, request: dict[str, Any], node_name: str) -> "Request | None":
+    def from_api(cls, request: dict[str, Any], node_name: str) -> "QueuedResource | None":
         """Returns None for a request that asks for another node."""
         specs = request.get("tpu", {}).get("nodeSpec", ())
         node = next((spec["node"] for spec in specs if spec.get("nodeId") == node_name), None)

@@ -14,7 +14,7 @@ from tatagen.cloud.control import Report, control_command, parse_log, parse_repo
 from tatagen.cloud.gcloud import GcloudError, Patience
 from tatagen.cloud.job_folder import JobFolder
 from tatagen.cloud.lease import Lease
-from tatagen.cloud.resources import Node
+from tatagen.cloud.resources import TpuNode
 from tatagen.errors import InputError, TatagenError
 from tatagen.files import local_cache_folder, write_atomically
 
@@ -166,7 +166,7 @@ class Supervisor:
     def _control(self, *arguments: str) -> None:
         self._on_workers(lambda node: self._send(node, *arguments))
 
-    def _send(self, node: Node, *arguments: str) -> str:
+    def _send(self, node: TpuNode, *arguments: str) -> str:
         release = ""
         if node.owner == self._folder.name and not self._keep:
             tpu = dataclasses.replace(self._tpu, project=node.project)
@@ -177,13 +177,13 @@ class Supervisor:
         }
         return self._tpu.run(control_command(self._folder.name, *arguments, release=release, **times))
 
-    def _reports(self, node: Node) -> list[Report]:
+    def _reports(self, node: TpuNode) -> list[Report]:
         reports = parse_reports(self._send(node, "report"))
         if not reports or len(reports) != node.workers:
             raise GcloudError(f"{len(reports)} of the {node.workers} workers of {self._tpu.name} answered.")
         return reports
 
-    def _on_workers(self, action: Callable[[Node], _Result], patience: Patience | None = None) -> _Result:
+    def _on_workers(self, action: Callable[[TpuNode], _Result], patience: Patience | None = None) -> _Result:
         def if_ready() -> _Result:
             node = self._tpu.find()
             if node is None or node.state != "READY":

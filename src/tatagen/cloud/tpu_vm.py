@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tatagen.cloud.gcloud import GcloudError, call
-from tatagen.cloud.resources import OWNER_LABEL, Node, Request
+from tatagen.cloud.resources import OWNER_LABEL, QueuedResource, TpuNode
 from tatagen.errors import InputError, require
 
 _NAME = re.compile(r"[a-z]([a-z0-9-]*[a-z0-9])?")
@@ -112,14 +112,14 @@ class TpuVm:
         options = (f"--ssh-flag={option}" for option in _SSH_OPTIONS)
         return self._on_workers("all", "ssh", self.name, *options, f"--command={remote}")
 
-    def find(self) -> Node | None:
+    def find(self) -> TpuNode | None:
         """Looks in a listing, because `describe` fails alike for a missing node and a lost network."""
         nodes = (node for node in self._list("tpu-vm") if node["name"].split("/")[-1] == self.name)
-        return next(map(Node.from_api, nodes), None)
+        return next(map(TpuNode.from_api, nodes), None)
 
-    def find_requests(self) -> list[Request]:
+    def find_requests(self) -> list[QueuedResource]:
         """Returns the queued resources that ask for this node, whoever made them."""
-        requests = (Request.from_api(request, self.name) for request in self._list("queued-resources"))
+        requests = (QueuedResource.from_api(request, self.name) for request in self._list("queued-resources"))
         return [request for request in requests if request]
 
     def copy(self, folder: Path, workers: int) -> None:

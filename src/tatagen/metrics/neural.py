@@ -22,7 +22,7 @@ _MAX_TOKENS = 512
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Encoder:
+class TransformersModel:
     """A network in float32 and its tokeniser. `fingerprint` names the model and a digest of its weights."""
 
     network: Any
@@ -64,7 +64,7 @@ def load_encoder(
     configure: Callable[[Any], None],
     *,
     tokenizer: PathLike | None = None,
-) -> Encoder:
+) -> TransformersModel:
     """Loads a folder or a hub model. What is already downloaded is used without asking the network.
 
     Args:
@@ -87,7 +87,7 @@ def load_encoder(
         ) from None
     name = os.fspath(Path(source).expanduser())
 
-    def load(*, offline: bool) -> Encoder:
+    def load(*, offline: bool) -> TransformersModel:
         options = {"local_files_only": offline, "trust_remote_code": False}
         config = transformers.AutoConfig.from_pretrained(name, **options)
         configure(config)
@@ -107,7 +107,7 @@ def load_encoder(
             raise InputError(f"{source} has no weights for {missing[0]}, which {metric} needs. {remedy}")
         fingerprint = _fingerprint(name, network)
         network.to("cuda" if torch.cuda.is_available() else "cpu").eval()
-        return Encoder(network=network, tokenizer=words, fingerprint=fingerprint)
+        return TransformersModel(network=network, tokenizer=words, fingerprint=fingerprint)
 
     try:
         with _quietly(transformers):

@@ -1,20 +1,24 @@
-"""Decides which tables are scored, and finds each system's one text for each, by id."""
+"""Joins predictions to their tables, by id."""
 
 import collections
 import dataclasses
 import logging
+import operator
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, TypeVar
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.storage.text_files import source_name
-from tatagen.tables import Example, Prediction, read_examples, read_predictions
+from tatagen.tables import MAX_TEXT_CHARACTERS, Example, Prediction, read_examples, read_predictions
+from tatagen.tables.user_tables import read_tables
 
 Predictions = PathLike | Sequence[Prediction]
 Tables = PathLike | Sequence[PathLike] | Sequence[Example]
 
 _log = logging.getLogger(__name__)
+_T = TypeVar("_T")
 _IDS_SHOWN = 5
 
 
@@ -29,9 +33,10 @@ class Joined:
 
 
 def join(systems: Sequence[Predictions], tables: Tables, *, needs_references: bool) -> Joined:
-    """Keeps the languages that every system wrote in, and refuses a system that skips a table in them."""
-    read = [(source, _texts_by_id(rows, source)) for source, rows in map(named_predictions, systems)]
-    examples = _examples_by_id(tables, {name for _, texts in read for name in texts})
+    """The tables in the languages that every system wrote in. Each system must have one text for each."""
+    read = [(source, _texts_by_id(rows, source)) for source, rows in map(_named, systems)]
+    predicted = {name for _, texts in read for name in texts}
+    examples = _examples_by_id(tables, lambda path: _without_unpredicted_twins(path, predicted), operator.ne)
     for source, texts in read:
         if unknown := [name for name in texts if name not in examples]:
             raise InputError(
@@ -74,7 +79,45 @@ def join(systems: Sequence[Predictions], tables: Tables, *, needs_references: bo
     )
 
 
-def named_predictions(predictions: Predictions) -> tuple[str, Sequence[Prediction]]:
+def join_to_tables(
+    predictions: Predictions, tables: Tables, options: Mapping[str, Any] | None = None
+) -> tuple[list[str], list[Example]]:
+    """Each prediction's text and example, in order. Ids may repeat, and need not cover the tables.
+
+    `options` are those of `read_tables`.
+    """
+    paths = [os.fspath(one) for one in (predictions, *listed(tables)) if isinstance(one, str | os.PathLike)]
+    if paths.count("-") > 1:
+        raise InputError("Standard input (-) is named twice, but can be read only once. Use a file for one.")
+    source, rows = _named(predictions)
+    ids = {row.id for row in rows}
+    # Only the tables that are asked about must be unambiguous, and their references may differ.
+    examples = _examples_by_id(
+        tables,
+        lambda path: read_tables(path, **options or {}),
+        lambda a, b: a.id in ids and a.table != b.table,
+    )
+    for number, row in enumerate(rows, 1):
+        if row.id not in examples:
+            raise InputError(
+                f"{source}, prediction {number}: id is {row.id}, which names no table. "
+                f"Use one of the tables' ids ({_some(list(examples))}), and give every file of tables "
+                "that the predictions were made from."
+            )
+        if len(row.text) > MAX_TEXT_CHARACTERS:
+            raise InputError(
+                f"{source}, prediction {number}: text has {len(row.text):,} characters, "
+                f"over the limit of {MAX_TEXT_CHARACTERS:,}. Shorten it."
+            )
+    return [row.text for row in rows], [examples[row.id] for row in rows]
+
+
+def listed(paths: PathLike | Sequence[_T]) -> Sequence[PathLike | _T]:
+    """A list of one for a lone path, and otherwise what was given."""
+    return [paths] if isinstance(paths, str | os.PathLike) else paths
+
+
+def _named(predictions: Predictions) -> tuple[str, Sequence[Prediction]]:
     """What messages call these predictions, and the predictions themselves."""
     if isinstance(predictions, str | os.PathLike):
         return source_name(predictions), read_predictions(predictions)
@@ -93,29 +136,28 @@ def _texts_by_id(predictions: Sequence[Prediction], source: str) -> dict[str, st
     return {prediction.id: prediction.text for prediction in predictions}
 
 
-def _examples_by_id(tables: Tables, predicted: Collection[str]) -> dict[str, Example]:
+def _examples_by_id(
+    tables: Tables, read: Callable[[PathLike], list[Example]], conflict: Callable[[Example, Example], bool]
+) -> dict[str, Example]:
     examples: dict[str, Example] = {}
-    for entry in [tables] if isinstance(tables, str | os.PathLike) else tables:
-        if isinstance(entry, Example):
-            source, rows = "The list of tables", [entry]
-        else:
-            source = source_name(entry)
-            rows = _without_unpredicted_twins(read_examples(entry), predicted, source)
-        for example in rows:
-            if examples.setdefault(example.id, example) != example:
+    for entry in listed(tables):
+        for example in [entry] if isinstance(entry, Example) else read(entry):
+            if conflict(examples.setdefault(example.id, example), example):
+                source = "The list of tables" if isinstance(entry, Example) else source_name(entry)
                 raise InputError(
                     f"{source}: the id {example.id} already names a different table. "
-                    "Rename one of them, or score them separately."
+                    "Rename one of them, or use them separately."
                 )
     return examples
 
 
-def _without_unpredicted_twins(rows: list[Example], predicted: Collection[str], source: str) -> list[Example]:
-    """Half of TaTA's Russian file is English twins, which a system tested on English is not asked for."""
+def _without_unpredicted_twins(path: PathLike, predicted: Collection[str]) -> list[Example]:
+    """A file's rows, less the English twins in TaTA's Russian file if none of them has a prediction."""
+    rows = read_examples(path)
     english = [row for row in rows if row.language == "en"]
     if {row.language for row in rows} != {"en", "ru"} or any(row.id in predicted for row in english):
         return rows
-    _log.info("Left out the English twins in %s, which have no predictions.", source)
+    _log.info("Left out the English twins in %s, which have no predictions.", source_name(path))
     return [row for row in rows if row.language == "ru"]
 
 

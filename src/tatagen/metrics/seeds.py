@@ -14,22 +14,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from tatagen.metrics.base import Metric, Statistics
+from tatagen.metrics.base import Metric
+from tatagen.metrics.measuring import Sample
 from tatagen.metrics.significance import (
     Difference,
     Interval,
     Resampling,
     paired_test,
+    resampled,
     score_interval,
     table_sums,
 )
-
-
-class Sample(NamedTuple):
-    """One seed's counts, and the example id of each."""
-
-    ids: Sequence[str]
-    counts: Sequence[Statistics]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -95,8 +90,4 @@ def _draws(metric: Metric, seeds: Sequence[Sample], resampling: Resampling) -> n
     sums = np.stack([table_sums([*seed.counts, *nothing], [*seed.ids, *every]) for seed in seeds], axis=1)
     if len(sums) < 2:
         return None
-    random = np.random.default_rng(resampling.seed)
-    totals = (
-        sums[random.integers(len(sums), size=len(sums))].sum(axis=0) for _ in range(resampling.resamples)
-    )
-    return np.array([[metric.score([seed]) for seed in total.tolist()] for total in totals])
+    return np.array([[metric.score([seed]) for seed in total] for total in resampled(sums, resampling)])

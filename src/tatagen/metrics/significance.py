@@ -5,7 +5,7 @@ together. NumPy is imported on use, so that a plain score does not wait for it.
 """
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tatagen.errors import require, require_seed
@@ -100,6 +100,15 @@ def table_sums(statistics: Sequence[Statistics], ids: Sequence[str]) -> Any:
     return sums
 
 
+def resampled(sums: Any, resampling: Resampling) -> Iterator[Any]:
+    """The total, as a list, of each draw of the tables with replacement."""
+    import numpy as np
+
+    random = np.random.default_rng(resampling.seed)
+    for _ in range(resampling.resamples):
+        yield sums[random.integers(len(sums), size=len(sums))].sum(axis=0).tolist()
+
+
 def bootstrap(
     estimate: Callable[[Statistics], float | None], sums: Any, resampling: Resampling
 ) -> Interval | None:
@@ -108,8 +117,6 @@ def bootstrap(
 
     if len(sums) < 2:
         return None
-    random = np.random.default_rng(resampling.seed)
-    draws = (sums[random.integers(len(sums), size=len(sums))] for _ in range(resampling.resamples))
-    values = [value for draw in draws if (value := estimate(draw.sum(axis=0).tolist())) is not None]
+    values = [value for total in resampled(sums, resampling) if (value := estimate(total)) is not None]
     low, high = np.percentile(values, _PERCENTILES).tolist()
     return low, high

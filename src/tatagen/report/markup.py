@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from tatagen.report.parts import Entry, Figure, Listing, Part
+from tatagen.report.parts import Datum, Listing, Part, Plot
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -20,7 +20,7 @@ def figure_names(parts: Sequence[Part]) -> Iterator[tuple[Part, str]]:
     """Each part, with the name of its file if it is a figure."""
     number = 0
     for part in parts:
-        number += isinstance(part, Figure)
+        number += isinstance(part, Plot)
         yield part, f"figure-{number}"
 
 
@@ -74,11 +74,11 @@ def _latex_table(table: Listing) -> str:
     ])  # fmt: skip
 
 
-def _markdown_entry(entry: Entry) -> str:
+def _markdown_entry(entry: Datum) -> str:
     return markdown_text(entry.text) + (f" ({markdown_text(entry.detail)})" if entry.detail else "")
 
 
-def _latex_entry(entry: Entry) -> str:
+def _latex_entry(entry: Datum) -> str:
     """The detail goes below, since a wide table is shrunk to fit."""
     if not entry.detail:
         return _latex_text(entry.text)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.report.parts import Figure, Part
+from tatagen.report.parts import Part, Plot
 from tatagen.report.table_view import TableView
 from tatagen.tables import LANGUAGES, Example, Fit, Link
 from tatagen.tables.headings import Position
@@ -108,7 +108,7 @@ def _template() -> Any:
 
 def _image(part: Part) -> str:
     return (
-        f"data:image/svg+xml;base64,{base64.b64encode(part.svg).decode()}" if isinstance(part, Figure) else ""
+        f"data:image/svg+xml;base64,{base64.b64encode(part.svg).decode()}" if isinstance(part, Plot) else ""
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
+class Datum(NamedTuple):
     """A table's figure, and in smaller type what qualifies it, such as its interval."""
 
     text: str
@@ -18,13 +18,13 @@ class Listing:
 
     title: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Entry]]
+    rows: Sequence[Sequence[Datum]]
     labels: int = 1
     note: str = ""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Figure:
+class Plot:
     """A plot, drawn for a page and for print."""
 
     title: str
@@ -33,5 +33,5 @@ class Figure:
     note: str = ""
 
 
-Part = Listing | Figure
-ABSENT = Entry("–")
+Part = Listing | Plot
+ABSENT = Datum("–")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import matplotlib
 import matplotlib.figure
 
-from tatagen.report.parts import Figure
+from tatagen.report.parts import Plot
 
 # A name from a user's file is never read as mathematics.
 _STYLE: Any = {"svg.hashsalt": "tatagen", "text.parse_math": False, "font.size": 9, "pdf.fonttype": 42}
@@ -29,7 +29,7 @@ class Losses(NamedTuple):
     dev: Mapping[int, float]
 
 
-def sweep_plot(title: str, setting: str, metrics: Mapping[str, Sequence[Point]], note: str) -> Figure:
+def sweep_plot(title: str, setting: str, metrics: Mapping[str, Sequence[Point]], note: str) -> Plot:
     """A panel for each metric. The settings are evenly spaced, unless they are all numbers."""
 
     def draw(axes: Any, points: Sequence[Point]) -> None:
@@ -44,7 +44,7 @@ def sweep_plot(title: str, setting: str, metrics: Mapping[str, Sequence[Point]],
     return _panels(title, metrics, draw, note)
 
 
-def correlation_plot(title: str, groups: Mapping[str, Sequence[Point]], note: str) -> Figure:
+def correlation_plot(title: str, groups: Mapping[str, Sequence[Point]], note: str) -> Plot:
     """A panel of bars for each group, on one scale."""
     values = [
         value for points in groups.values() for one in points for value in (one.value, *(one.interval or ()))
@@ -59,7 +59,7 @@ def correlation_plot(title: str, groups: Mapping[str, Sequence[Point]], note: st
     return _panels(title, groups, draw, note, across=2)
 
 
-def loss_plot(title: str, systems: Mapping[str, Sequence[Losses]], note: str) -> Figure:
+def loss_plot(title: str, systems: Mapping[str, Sequence[Losses]], note: str) -> Plot:
     """A panel for each system, with a colour for each of its runs."""
 
     def draw(axes: Any, runs: Sequence[Losses]) -> None:
@@ -86,7 +86,7 @@ def _panels(
     draw: Callable[[Any, Any], None],
     note: str,
     across: int = _ACROSS,
-) -> Figure:
+) -> Plot:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         down = math.ceil(len(contents) / across)
@@ -98,4 +98,4 @@ def _panels(
         svg, pdf = io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None})
         figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-    return Figure(title=title, svg=svg.getvalue(), pdf=pdf.getvalue(), note=note)
+    return Plot(title=title, svg=svg.getvalue(), pdf=pdf.getvalue(), note=note)

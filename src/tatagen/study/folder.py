@@ -13,9 +13,9 @@ from typing import Any, Literal
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike, write_atomically
+from tatagen.metrics.scores import Scores
 from tatagen.tables import read_text
 from tatagen.tables.ids import TRAINING_LANGUAGES
-from tatagen.workflows.scoring import Scores
 
 FORMAT, FORMAT_VERSION = "tatagen-study", 1
 LISTS_FOLDER = "studies"

@@ -15,6 +15,7 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.experiment.diagnosis import diagnose as diagnose
     from tatagen.experiment.stata import calibrate_stata as calibrate_stata
     from tatagen.experiment.stata import load_stata as load_stata
+    from tatagen.metrics.scores import Scores as Scores
     from tatagen.workflows.blueprint_alignment import AlignmentCoverage as AlignmentCoverage
     from tatagen.workflows.blueprint_alignment import align_blueprints as align_blueprints
     from tatagen.workflows.blueprint_analysis import analyse_blueprints as analyse_blueprints
@@ -25,7 +26,6 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.checking import check as check
     from tatagen.workflows.checking import check_page as check_page
     from tatagen.workflows.checking import train_check as train_check
-    from tatagen.workflows.comparison import compare as compare
     from tatagen.workflows.demonstration import demo as demo
     from tatagen.workflows.describe_training import train_describe as train_describe
     from tatagen.workflows.describing import Description as Description
@@ -38,12 +38,12 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.inspection import inspect_data as inspect_data
     from tatagen.workflows.launching import launch as launch
     from tatagen.workflows.launching import plan_launch as plan_launch
-    from tatagen.workflows.meta_evaluation import meta_evaluate as meta_evaluate
     from tatagen.workflows.prediction import Evaluation as Evaluation
     from tatagen.workflows.prediction import evaluate as evaluate
     from tatagen.workflows.prediction import infer as infer
     from tatagen.workflows.reporting import report as report
-    from tatagen.workflows.scoring import Scores as Scores
+    from tatagen.workflows.scoring import compare as compare
+    from tatagen.workflows.scoring import meta_evaluate as meta_evaluate
     from tatagen.workflows.scoring import score as score
     from tatagen.workflows.stata import evaluate_stata as evaluate_stata
     from tatagen.workflows.stata import score_with_stata as score_with_stata

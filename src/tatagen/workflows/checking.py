@@ -10,7 +10,7 @@ from tatagen.files import PathLike
 from tatagen.inputs_guard import sparing_inputs
 from tatagen.metrics.attribution import Checker, Verdict, cross_validate, fit_checker
 from tatagen.metrics.held_out import check_held_out
-from tatagen.metrics.lookup import Tables, join_to_tables
+from tatagen.metrics.scored_tables import Tables, join_to_tables
 from tatagen.report.page import Section, Text, render_page, spans_of
 from tatagen.storage.text_files import source_name
 from tatagen.tables import Example, Prediction

@@ -8,15 +8,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.experiment.measuring import needs_references, prepare_metrics
+from tatagen.experiment.measuring import prepare_metrics
 from tatagen.experiment.prediction import PREDICTIONS_FILE, SCORES_FILE, Plans, open_predictor
 from tatagen.files import PathLike, is_remote
 from tatagen.inputs_guard import sparing_inputs
 from tatagen.metrics import DEFAULT_METRICS, MetricModels, Resampling
-from tatagen.metrics.needs import check_needs
+from tatagen.metrics.measuring import check_needs, needs_references
+from tatagen.metrics.scores import Scores, score_with
 from tatagen.storage.bucket import Place, place, write_anywhere
 from tatagen.tables import Example, Prediction, format_predictions, read_examples
-from tatagen.workflows.scoring import Scores, score_with
 
 _log = logging.getLogger(__name__)
 

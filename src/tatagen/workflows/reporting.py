@@ -11,21 +11,21 @@ from tatagen.experiment.measuring import prepare_metrics
 from tatagen.files import PathLike, check_writable, local_path
 from tatagen.metrics import Metric, MetricModels, Resampling
 from tatagen.metrics.catalogue import metric_names
-from tatagen.metrics.needs import check_tables
+from tatagen.metrics.measuring import check_tables
 from tatagen.model.event_files import logged_scalars
 from tatagen.model.t5x_folder import dev_losses
 from tatagen.report import published
 from tatagen.report.folder import check_replaceable, write_report
 from tatagen.report.markup import figure_names, format_latex, format_markdown
 from tatagen.report.page import render_page
-from tatagen.report.parts import Entry, Figure, Listing, Part
+from tatagen.report.parts import Datum, Listing, Part, Plot
 from tatagen.report.plots import Losses, Point, correlation_plot, loss_plot
 from tatagen.study.reports.blueprints import blueprint_parts
 from tatagen.study.reports.outputs import output_parts, side_by_side
 from tatagen.study.reports.scores import GroupScores, is_called, metric_title
-from tatagen.study.reports.sources import Group, gather
+from tatagen.study.reports.sources import SystemGroup, gather
 from tatagen.tables.datasets.annotations import Annotation, read_annotations
-from tatagen.workflows.meta_evaluation import meta_evaluate
+from tatagen.workflows.scoring import meta_evaluate
 
 _log = logging.getLogger(__name__)
 REPORT_METRICS = ("chrf", "bleu", "parent", "labelled_value", "unsupported_number")
@@ -95,7 +95,7 @@ def report(
     markdown = format_markdown(parts)
     files: dict[str, str | bytes] = {"report.md": markdown, "report.tex": format_latex(parts)}
     for part, name in figure_names(parts):
-        if isinstance(part, Figure):
+        if isinstance(part, Plot):
             files |= {f"{name}.svg": part.svg, f"{name}.pdf": part.pdf}
     write_report(local_path(out), files | {_PAGE: render_page(sections, parts)})
     _log.info("Wrote %s, with Markdown and LaTeX beside it.", Path(out) / _PAGE)
@@ -107,7 +107,7 @@ def _listed(paths: Sequence[PathLike]) -> Sequence[PathLike]:
 
 
 def _default_metrics(
-    groups: Sequence[Group], paper: bool, models: MetricModels
+    groups: Sequence[SystemGroup], paper: bool, models: MetricModels
 ) -> tuple[Sequence[str], bool, MetricModels]:
     cells = [system.cell for group in groups for system in group.systems if system.cell]
     if not cells:
@@ -120,7 +120,7 @@ def _default_metrics(
     )
 
 
-def _loss_curves(groups: Sequence[Group]) -> Iterator[Figure]:
+def _loss_curves(groups: Sequence[SystemGroup]) -> Iterator[Plot]:
     """A run is shown once, however many systems decode with it."""
     shown: set[Path] = set()
     for group in groups:
@@ -166,7 +166,7 @@ def _agreement(
     ]
 
 
-def _correlations(ours: Sequence[Point]) -> Figure:
+def _correlations(ours: Sequence[Point]) -> Plot:
     groups = {"Measured here": ours, "Published": [Point(*pair) for pair in published.CORRELATIONS.items()]}
     note = "As in Haussmann's Figure 3. The published figures rest on samples of TaTA's annotations."
     return correlation_plot(
@@ -184,9 +184,9 @@ def _settings(metrics: Mapping[str, Metric], resampling: Resampling) -> Listing:
         header=["Metric", "Better is", "Signature"],
         rows=[
             [
-                Entry(metric_title(name)),
-                Entry("lower" if one.lower_is_better else "higher"),
-                Entry(one.signature),
+                Datum(metric_title(name)),
+                Datum("lower" if one.lower_is_better else "higher"),
+                Datum(one.signature),
             ]
             for name, one in metrics.items()
         ],

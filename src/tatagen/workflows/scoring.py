@@ -1,60 +1,17 @@
-"""Scores a system's predictions, overall and for each language."""
+"""Scores predictions, compares two systems, and measures the metrics against human judgements."""
 
-import collections
-import dataclasses
-from collections.abc import Mapping, Sequence
-from typing import Any
+import os
+from collections.abc import Sequence
 
-from tatagen.experiment.measuring import (
-    Measured,
-    measure_all,
-    needs_references,
-    notes_on,
-    prepare_metrics,
-    signature_of,
-)
-from tatagen.metrics import DEFAULT_METRICS, Metric, MetricModels, Resampling
-from tatagen.metrics.scored_tables import Predictions, Tables, join
-from tatagen.metrics.significance import Interval, score_interval
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Intervals:
-    """A 95% bootstrap interval for each score, or None where there is only one table."""
-
-    overall: dict[str, Interval | None]
-    by_language: dict[str, dict[str, Interval | None]]
-    resampling: Resampling
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Scores:
-    """Corpus scores from 0 to 1.
-
-    Attributes:
-        overall: Each metric's score over all the texts together, which is not the mean of the languages.
-        by_language: The same for each language, without any metric that cannot read it.
-        signature: The metrics' settings. Scores are comparable only if their signatures are equal.
-        counts: How many tables were scored in each language.
-        without_references: How many tables in the predicted languages were left out for having none.
-        languages_left_out: The languages that have tables but no predictions.
-        intervals: The scores' intervals, if they were asked for.
-        notes: For a learned metric, that its score is not held out, or leaves out the tables that it saw.
-    """
-
-    overall: dict[str, float]
-    by_language: dict[str, dict[str, float]]
-    signature: str
-    counts: dict[str, int]
-    without_references: int = 0
-    languages_left_out: tuple[str, ...] = ()
-    intervals: Intervals | None = None
-    notes: dict[str, str] = dataclasses.field(default_factory=dict)
-
-    def to_json(self) -> dict[str, Any]:
-        """The object that `tatagen score --json` prints."""
-        fields = {name: value for name, value in dataclasses.asdict(self).items() if value not in (None, {})}
-        return fields | {"languages_left_out": list(self.languages_left_out)}
+from tatagen.errors import InputError
+from tatagen.experiment.measuring import prepare_metrics
+from tatagen.files import PathLike
+from tatagen.metrics import DEFAULT_METRICS, FAST_METRICS, MetricModels, Resampling
+from tatagen.metrics.catalogue import metric_names
+from tatagen.metrics.meta_evaluation import UNKNOWN_TABLES, MetaEvaluation, correlate_metrics, in_languages
+from tatagen.metrics.scored_tables import Predictions, Tables, listed
+from tatagen.metrics.scores import Scores, SystemComparison, compare_with, score_with
+from tatagen.tables.datasets.annotations import Annotation, read_annotations
 
 
 def score(
@@ -85,41 +42,58 @@ def score(
     return score_with(prepare_metrics(metrics, paper=paper, models=models), predictions, tables, intervals)
 
 
-def score_with(
-    metrics: Mapping[str, Metric], predictions: Predictions, tables: Tables, intervals: Resampling | None
-) -> Scores:
-    """As `score`, with metrics that are already loaded."""
-    joined = join([predictions], tables, needs_references=needs_references(metrics))
-    measured = measure_all(metrics, joined)
+def compare(
+    a: Predictions,
+    b: Predictions,
+    tables: Tables,
+    *,
+    metrics: Sequence[str] = DEFAULT_METRICS,
+    paper: bool = False,
+    models: MetricModels | None = None,
+    resampling: Resampling | None = None,
+) -> SystemComparison:
+    """Scores two systems as `score` does, and gives `b - a` an interval and a p-value for each metric.
 
-    def scores(group: Mapping[str, Measured]) -> dict[str, float]:
-        return {name: metrics[name].score(found.systems[0]) for name, found in group.items()}
-
-    return Scores(
-        overall=scores(measured[None]),
-        by_language={language: scores(group) for language, group in measured.items() if language},
-        signature=signature_of(metrics),
-        counts=dict(collections.Counter(sorted(example.language for example in joined.examples))),
-        without_references=joined.without_references,
-        languages_left_out=joined.languages_left_out,
-        intervals=_intervals(metrics, measured, intervals) if intervals else None,
-        notes=notes_on(metrics, joined.examples),
-    )
+    A language that only one of them wrote in is left out with a notice.
+    """
+    loaded = prepare_metrics(metrics, paper=paper, models=models)
+    return compare_with(loaded, a, b, tables, resampling or Resampling())
 
 
-def _intervals(
-    metrics: Mapping[str, Metric],
-    measured: Mapping[str | None, Mapping[str, Measured]],
-    resampling: Resampling,
-) -> Intervals:
-    def of(group: Mapping[str, Measured]) -> dict[str, Interval | None]:
-        return {
-            name: score_interval(metrics[name], found.systems[0], found.ids, resampling)
-            for name, found in group.items()
-        }
+def meta_evaluate(
+    annotations: PathLike | Sequence[Annotation],
+    tables: Sequence[PathLike] = (),
+    *,
+    metrics: Sequence[str] = FAST_METRICS,
+    paper: bool = False,
+    models: MetricModels | None = None,
+    languages: Sequence[str] = (),
+    same_texts: bool = False,
+    assume_unseen: bool = False,
+    resampling: Resampling | None = None,
+) -> MetaEvaluation:
+    """Scores each judged text alone, and correlates the scores with the labels.
 
-    return Intervals(
-        overall=of(measured[None]),
-        by_language={language: of(group) for language, group in measured.items() if language},
-        resampling=resampling,
-    )
+    No text is scored against itself, and no trained metric on a table that it saw in any language.
+
+    Args:
+        annotations: A file like TaTA's `all_human_annotations.csv`, or its rows.
+        tables: The files that hold the tables. By default, TaTA's files beside the annotations.
+        metrics: Names from `tatagen.metrics.METRICS`.
+        paper: Use the published settings of chrF and BLEU.
+        models: The models behind the metrics, if not their defaults.
+        languages: Report only on these language codes.
+        same_texts: Keep only the texts that every metric may score, so that their figures are comparable.
+        assume_unseen: Trust that a model which does not record its tables saw none of these.
+        resampling: The settings behind the intervals.
+    """
+    if isinstance(annotations, str | os.PathLike):
+        annotations = read_annotations(annotations, listed(tables))
+    rows = in_languages(annotations, languages.split(",") if isinstance(languages, str) else languages)
+    # The released checkpoint is refused before it is downloaded.
+    if "stata" in metric_names(metrics) and not (assume_unseen or (models and models.stata)):
+        raise InputError(UNKNOWN_TABLES)
+    loaded = prepare_metrics(metrics, paper=paper, models=models)
+    if not assume_unseen and any(metric.exposure.tables is None for metric in loaded.values()):
+        raise InputError(UNKNOWN_TABLES)
+    return correlate_metrics(loaded, rows, resampling or Resampling(), same_texts=same_texts)

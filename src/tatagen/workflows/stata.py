@@ -11,7 +11,7 @@ from tatagen.experiment.stata import annotations_of, load_stata, read_card, scor
 from tatagen.files import PathLike
 from tatagen.metrics.correlation import Correlation, correlate
 from tatagen.metrics.held_out import check_held_out
-from tatagen.metrics.lookup import Tables, join_to_tables
+from tatagen.metrics.scored_tables import Tables, join_to_tables
 from tatagen.metrics.significance import Resampling
 from tatagen.metrics.stata.card import Card
 from tatagen.metrics.stata.scorer import StataScore

@@ -15,7 +15,7 @@ import filelock
 from tatagen.blueprints.files import KINDS
 from tatagen.errors import InputError, TatagenError, require
 from tatagen.experiment.gin_macros import format_macros
-from tatagen.experiment.measuring import prepare_metrics, signature_of
+from tatagen.experiment.measuring import prepare_metrics
 from tatagen.experiment.models import check_models
 from tatagen.experiment.stata import RELEASED_STATA
 from tatagen.files import (
@@ -27,7 +27,8 @@ from tatagen.files import (
     write_atomically,
 )
 from tatagen.metrics import Metric, MetricModels
-from tatagen.metrics.needs import check_needs
+from tatagen.metrics.measuring import check_needs, signature_of
+from tatagen.metrics.scores import score_with
 from tatagen.preprocess.released import read_any_blueprints
 from tatagen.study.data import StudyData, digest
 from tatagen.study.folder import (
@@ -44,7 +45,6 @@ from tatagen.study.subcommand import run_command
 from tatagen.tables import format_predictions
 from tatagen.workflows.blueprint_making import import_blueprints
 from tatagen.workflows.describing import describe
-from tatagen.workflows.scoring import score_with
 
 _log = logging.getLogger(__name__)
 # A run whose study was killed saves before it ends, and holds its folder until then.

@@ -8,23 +8,24 @@ from tatagen.metrics import Resampling
 from tatagen.metrics.bleu import Bleu
 from tatagen.metrics.blueprint_analysis import Planned, comparisons
 from tatagen.metrics.chrf import Chrf
-from tatagen.metrics.seeds import Sample, estimate
+from tatagen.metrics.measuring import Sample
+from tatagen.metrics.seeds import estimate
 from tatagen.report import published
-from tatagen.report.parts import ABSENT, Entry, Listing
+from tatagen.report.parts import ABSENT, Datum, Listing
 from tatagen.study.reports.scores import estimate_entry, published_entries
-from tatagen.study.reports.sources import Group, System
+from tatagen.study.reports.sources import System, SystemGroup
 from tatagen.workflows.blueprint_analysis import planned_entries, planned_outputs, with_gold
 
 _LINKS = {"input_to_blueprint": "Input → blueprint", "blueprint_to_text": "Blueprint → text"}
 _SETTINGS = "The first-named is the hypothesis, under the published settings of chrF and BLEU."
 
 
-def blueprint_parts(groups: Sequence[Group], resampling: Resampling) -> Iterator[Listing]:
+def blueprint_parts(groups: Sequence[SystemGroup], resampling: Resampling) -> Iterator[Listing]:
     against_gold, links, data, splits = [], [], {}, set()
     for group in groups:
         for system in filter(_plans_in_questions, group.main_systems):
             splits.add(group.published_split)
-            name, cell = Entry(f"{group.title}: {system.name}"), system.cell
+            name, cell = Datum(f"{group.title}: {system.name}"), system.cell
             seeds = [
                 planned_outputs(zip(group.examples, one.predictions, strict=True)) for one in system.seeds
             ]
@@ -49,7 +50,7 @@ def blueprint_parts(groups: Sequence[Group], resampling: Resampling) -> Iterator
     for (path, languages), title in data.items():
         items = planned_entries(path, languages)
         links.append(
-            [Entry(title), *(entry for link in _LINKS for entry in _entries([items], link, resampling))]
+            [Datum(title), *(entry for link in _LINKS for entry in _entries([items], link, resampling))]
         )
     if links:
         columns = [f"{link}/{metric}" for link in _LINKS for metric in ("chrf", "bleu")]
@@ -65,8 +66,8 @@ def blueprint_parts(groups: Sequence[Group], resampling: Resampling) -> Iterator
         )
 
 
-def _published(rows: Sequence[published.Published], columns: Sequence[str]) -> list[list[Entry]]:
-    return [[Entry(row.system), *published_entries(row, columns)] for row in rows]
+def _published(rows: Sequence[published.Published], columns: Sequence[str]) -> list[list[Datum]]:
+    return [[Datum(row.system), *published_entries(row, columns)] for row in rows]
 
 
 def _plans_in_questions(system: System) -> bool:
@@ -77,7 +78,7 @@ def _plans_in_questions(system: System) -> bool:
     return sum(map(is_cell_blueprint, plans)) < len(plans) / 2  # Some of a model's plans may be malformed.
 
 
-def _entries(seeds: Sequence[Sequence[Planned]], link: str, resampling: Resampling) -> list[Entry]:
+def _entries(seeds: Sequence[Sequence[Planned]], link: str, resampling: Resampling) -> list[Datum]:
     """chrF and BLEU, over the seeds that wrote anything to compare."""
     compared = [found for items in seeds if (found := comparisons(items)[link])]
     entries = []

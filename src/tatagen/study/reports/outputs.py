@@ -9,12 +9,12 @@ from tatagen.errors import InputError
 from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.metrics.failures import FAILURES, find_failures
 from tatagen.report.page import Section, Text, spans_of
-from tatagen.report.parts import Entry, Listing
-from tatagen.study.reports.sources import Group, Seed, System
+from tatagen.report.parts import Datum, Listing
+from tatagen.study.reports.sources import Seed, System, SystemGroup
 from tatagen.tables import Example, Prediction, link_numbers
 
 
-def output_parts(group: Group) -> Iterator[Listing]:
+def output_parts(group: SystemGroup) -> Iterator[Listing]:
     def counts(seed: Seed) -> collections.Counter[str]:
         pairs = zip(seed.predictions, group.examples, strict=True)
         return collections.Counter(name for pair in pairs for name in find_failures(*pair))
@@ -41,7 +41,7 @@ def output_parts(group: Group) -> Iterator[Listing]:
         )
 
 
-def side_by_side(group: Group, count: int, *, is_alone: bool) -> list[Section]:
+def side_by_side(group: SystemGroup, count: int, *, is_alone: bool) -> list[Section]:
     """Tables evenly spread through the group, each with its first reference and each system's first seed."""
     total = len(group.examples)
     sections = []
@@ -56,16 +56,16 @@ def side_by_side(group: Group, count: int, *, is_alone: bool) -> list[Section]:
     return sections
 
 
-def _row(system: System, seeds: Sequence[collections.Counter[str]], keys: Sequence[str]) -> list[Entry]:
+def _row(system: System, seeds: Sequence[collections.Counter[str]], keys: Sequence[str]) -> list[Datum]:
     means = (statistics.fmean(seed[key] for seed in seeds) for key in keys)
-    return [Entry(system.name), *(Entry(f"{mean:.{len(seeds) > 1:d}f}") for mean in means)]
+    return [Datum(system.name), *(Datum(f"{mean:.{len(seeds) > 1:d}f}") for mean in means)]
 
 
 def _has_the_grammars_help(system: System) -> bool:
     return any(one.blueprint and is_cell_blueprint(one.blueprint) for one in system.seeds[0].predictions)
 
 
-def _writers(group: Group, seed: Seed) -> collections.Counter[str]:
+def _writers(group: SystemGroup, seed: Seed) -> collections.Counter[str]:
     return collections.Counter(map(_writer, seed.predictions, group.examples))
 
 

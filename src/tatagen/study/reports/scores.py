@@ -4,17 +4,16 @@ import collections
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 
-from tatagen.experiment.measuring import measure_all, notes_on
 from tatagen.metrics import Metric, Resampling
 from tatagen.metrics.held_out import PUBLISHED_STATA_NOTE
-from tatagen.metrics.scored_tables import Joined
-from tatagen.metrics.seeds import Estimate, Sample, compare_seeds, estimate
+from tatagen.metrics.measuring import Sample, measure_all, notes_on
+from tatagen.metrics.seeds import Estimate, compare_seeds, estimate
 from tatagen.metrics.significance import Difference
 from tatagen.report import published
-from tatagen.report.parts import ABSENT, Entry, Listing, Part
+from tatagen.report.parts import ABSENT, Datum, Listing, Part
 from tatagen.report.plots import Point, sweep_plot
 from tatagen.report.published import Published
-from tatagen.study.reports.sources import Group, System
+from tatagen.study.reports.sources import System, SystemGroup
 from tatagen.tables import LANGUAGES
 
 METRIC_TITLES = {
@@ -29,13 +28,13 @@ def metric_title(name: str) -> str:
     return METRIC_TITLES.get(name, name.replace("_", " ").capitalize())
 
 
-def estimate_entry(found: Estimate) -> Entry:
-    return Entry(f"{found.mean:.3f}", "{:.3f} to {:.3f}".format(*found.interval) if found.interval else "")
+def estimate_entry(found: Estimate) -> Datum:
+    return Datum(f"{found.mean:.3f}", "{:.3f} to {:.3f}".format(*found.interval) if found.interval else "")
 
 
-def published_entries(row: Published, columns: Sequence[str]) -> list[Entry]:
+def published_entries(row: Published, columns: Sequence[str]) -> list[Datum]:
     return [
-        Entry(row.scores[name] + "†" * (name == "stata")) if name in row.scores else ABSENT
+        Datum(row.scores[name] + "†" * (name == "stata")) if name in row.scores else ABSENT
         for name in columns
     ]
 
@@ -43,18 +42,17 @@ def published_entries(row: Published, columns: Sequence[str]) -> list[Entry]:
 class GroupScores:
     """One group's systems, each text measured once."""
 
-    def __init__(self, group: Group, metrics: Mapping[str, Metric], resampling: Resampling) -> None:
+    def __init__(self, group: SystemGroup, metrics: Mapping[str, Metric], resampling: Resampling) -> None:
         self._group, self._resampling = group, resampling
         self._metrics = {name: one for name, one in metrics.items() if any(map(one.covers, group.examples))}
         self._notes = notes_on(metrics, group.examples)
         owners = [system.name for system in group.systems for _ in system.seeds]
         texts = [[one.text for one in seed.predictions] for system in group.systems for seed in system.seeds]
-        joined = Joined(examples=group.examples, texts=texts, without_references=0, languages_left_out=())
         self._samples: dict[tuple[str, str | None, str], list[Sample]] = collections.defaultdict(list)
-        for language, measured in measure_all(self._metrics, joined).items():
-            for name, found in measured.items():
-                for owner, counts in zip(owners, found.systems, strict=True):
-                    self._samples[owner, language, name].append(Sample(found.ids, counts))
+        for language, measured in measure_all(self._metrics, group.examples, texts).items():
+            for name, samples in measured.items():
+                for owner, sample in zip(owners, samples, strict=True):
+                    self._samples[owner, language, name].append(sample)
 
     def parts(self, baseline: str | None) -> Iterator[Part]:
         """Each has the notes of the learned metrics, since it may be printed without the others."""
@@ -85,7 +83,7 @@ class GroupScores:
         )
         names = self._columns(theirs)
         rows = [[*_labels(system), *self._entries(system, None, names)] for system in group.main_systems]
-        rows += [[Entry(row.system), ABSENT, *published_entries(row, names)] for row in theirs]
+        rows += [[Datum(row.system), ABSENT, *published_entries(row, names)] for row in theirs]
         note = f"{len(group.examples)} tables. Each score is the mean of the seeds, with its 95% interval."
         for name, metric in self._metrics.items():
             if metric.language and len(group.languages) > 1:
@@ -99,19 +97,19 @@ class GroupScores:
         return Listing(title=f"{group.title}: scores", header=header, rows=rows, note=note)
 
     def _seeds(self) -> Listing:
-        def each(system: System, name: str) -> Entry:
+        def each(system: System, name: str) -> Datum:
             samples, metric = self._samples[system.name, None, name], self._metrics[name]
-            return Entry(", ".join(f"{metric.score(sample.counts):.3f}" for sample in samples))
+            return Datum(", ".join(f"{metric.score(sample.counts):.3f}" for sample in samples))
 
         systems = (system for system in self._group.main_systems if len(system.seeds) > 1)
         return Listing(
             title=f"{self._group.title}: each seed",
             header=["System", *map(self._title, self._metrics)],
-            rows=[[Entry(one.name), *(each(one, name) for name in self._metrics)] for one in systems],
+            rows=[[Datum(one.name), *(each(one, name) for name in self._metrics)] for one in systems],
         )
 
     def _tests(self, pairs: Sequence[tuple[System, System]]) -> Listing:
-        def test(a: System, b: System, name: str) -> Entry:
+        def test(a: System, b: System, name: str) -> Datum:
             first, second = (self._samples[system.name, None, name] for system in (a, b))
             return _difference_entry(compare_seeds(self._metrics[name], first, second, self._resampling))
 
@@ -119,7 +117,7 @@ class GroupScores:
             title=f"{self._group.title}: paired tests",
             header=["System", "Against", *map(self._title, self._metrics)],
             rows=[
-                [Entry(b.name), Entry(a.name), *(test(a, b, name) for name in self._metrics)]
+                [Datum(b.name), Datum(a.name), *(test(a, b, name) for name in self._metrics)]
                 for a, b in pairs
             ],
             labels=2,
@@ -132,12 +130,12 @@ class GroupScores:
         theirs = published.TABLE_4 if group.published_split == "test" else {}
         names, rows = self._columns(theirs.get("en", [])), []
         for code in group.languages:
-            language = Entry(LANGUAGES.get(code, "Other"))
+            language = Datum(LANGUAGES.get(code, "Other"))
             rows += [
-                [language, Entry(one.name), *self._entries(one, code, names)] for one in group.main_systems
+                [language, Datum(one.name), *self._entries(one, code, names)] for one in group.main_systems
             ]
             rows += [
-                [language, Entry(row.system), *published_entries(row, names)] for row in theirs.get(code, [])
+                [language, Datum(row.system), *published_entries(row, names)] for row in theirs.get(code, [])
             ]
         return Listing(
             title=f"{group.title}: by language",
@@ -164,7 +162,7 @@ class GroupScores:
                     for value, system in values
                 }
                 title = f"{self._group.title}: {base.name}, by {macro}"
-                rows = [[Entry(value), *map(estimate_entry, row)] for value, row in found.items()]
+                rows = [[Datum(value), *map(estimate_entry, row)] for value, row in found.items()]
                 yield Listing(title=title, header=[macro, *map(self._title, names)], rows=rows)
                 points = {
                     self._title(name): [Point(x, row[n].mean, row[n].interval) for x, row in found.items()]
@@ -176,7 +174,7 @@ class GroupScores:
     def _columns(self, theirs: Sequence[Published]) -> list[str]:
         return list(dict.fromkeys([*self._metrics, *(name for row in theirs for name in row.scores)]))
 
-    def _entries(self, system: System, language: str | None, names: Sequence[str]) -> list[Entry]:
+    def _entries(self, system: System, language: str | None, names: Sequence[str]) -> list[Datum]:
         return [
             estimate_entry(self._estimate(system, language, name))
             if (system.name, language, name) in self._samples
@@ -207,14 +205,14 @@ def _baseline(systems: Sequence[System], system: System, name: str | None) -> Sy
     return max(systems, key=rank)
 
 
-def _labels(system: System) -> list[Entry]:
-    return [Entry(system.name), Entry(str(len(system.seeds)))]
+def _labels(system: System) -> list[Datum]:
+    return [Datum(system.name), Datum(str(len(system.seeds)))]
 
 
-def _difference_entry(found: Difference) -> Entry:
+def _difference_entry(found: Difference) -> Datum:
     def signed(value: float) -> str:
         return f"{value:+z.3f}".replace("-", "−")
 
     interval = "{} to {}; ".format(*map(signed, found.interval)) if found.interval else ""
     p = f"p < {_SMALLEST_P}" if found.p_value < _SMALLEST_P else f"p = {found.p_value:.3f}"
-    return Entry(signed(found.difference), interval + p)
+    return Datum(signed(found.difference), interval + p)

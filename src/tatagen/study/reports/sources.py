@@ -39,7 +39,7 @@ class System:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Group:
+class SystemGroup:
     """Systems that describe the same tables.
 
     Attributes:
@@ -69,11 +69,11 @@ class Group:
         return found
 
 
-def gather(sources: Sequence[PathLike], tables: Sequence[PathLike], study: str | None) -> list[Group]:
+def gather(sources: Sequence[PathLike], tables: Sequence[PathLike], study: str | None) -> list[SystemGroup]:
     """A source may begin with `NAME=`. Those of one name are seeds of one system."""
     if not sources:
         raise InputError("Nothing to report on. Name a study's folder, a run or a file of predictions.")
-    groups: list[Group] = []
+    groups: list[SystemGroup] = []
     given = list(dict.fromkeys(map(_named, sources)))
     # Only a name that is given makes seeds of two sources.
     short = [name or (path.name if path.is_dir() else path.stem) for name, path in given]
@@ -106,7 +106,7 @@ def _named(source: PathLike) -> tuple[str, Path]:
     return name, path
 
 
-def _add_cell(groups: list[Group], cell: StudyCell, prefix: str) -> None:
+def _add_cell(groups: list[SystemGroup], cell: StudyCell, prefix: str) -> None:
     examples, predictions = _joined(cell.predictions, read_predictions(cell.predictions), cell.tables)
     trained = "All languages" if cell.languages == TRAINING_LANGUAGES else _in_words(cell.languages)
     title = f"{trained}, {_TEST_SETS[cell.test_set]}"
@@ -117,7 +117,7 @@ def _add_cell(groups: list[Group], cell: StudyCell, prefix: str) -> None:
 
 
 def _add_loose(
-    groups: list[Group], name: str, path: Path, tables: Sequence[PathLike], *, is_named: bool
+    groups: list[SystemGroup], name: str, path: Path, tables: Sequence[PathLike], *, is_named: bool
 ) -> None:
     if path.is_dir():
         examples, predictions = _decoded(path, tables)
@@ -163,16 +163,16 @@ def _rows(tables: Sequence[PathLike] | Sequence[Example]) -> Iterator[Example]:
         yield from [entry] if isinstance(entry, Example) else read_examples(entry)
 
 
-def _new_group(groups: list[Group], title: str, examples: list[Example]) -> Group:
+def _new_group(groups: list[SystemGroup], title: str, examples: list[Example]) -> SystemGroup:
     alike = sum(one.title.startswith(title) for one in groups)
     title = f"{title}, set {alike + 1}" if alike else title
     groups.append(
-        Group(title=title, examples=examples, systems=[], published_split=published_split(examples))
+        SystemGroup(title=title, examples=examples, systems=[], published_split=published_split(examples))
     )
     return groups[-1]
 
 
-def _add_seed(group: Group, name: str, seed: Seed, cell: StudyCell | None) -> None:
+def _add_seed(group: SystemGroup, name: str, seed: Seed, cell: StudyCell | None) -> None:
     if system := next((one for one in group.systems if one.name == name), None):
         system.seeds.append(seed)
     else:

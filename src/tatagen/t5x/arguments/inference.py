@@ -16,7 +16,7 @@ from tatagen.experiment.gin_macros import import_module
 from tatagen.experiment.models import stored_macros
 from tatagen.experiment.stata import RELEASED_STATA, find_card
 from tatagen.metrics.held_out import check_held_out
-from tatagen.metrics.lookup import join_to_tables
+from tatagen.metrics.scored_tables import join_to_tables
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
 from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x_folder import find_beside, read_record

@@ -14,8 +14,7 @@ from tatagen.metrics.attribution import Checker
 from tatagen.tables import Example, Prediction, Table
 from tatagen.tables.datasets.annotations import ANNOTATIONS_FILE, Annotation, read_annotations
 from tatagen.workflows import score
-from tatagen.workflows.comparison import compare
-from tatagen.workflows.meta_evaluation import meta_evaluate
+from tatagen.workflows.scoring import compare, meta_evaluate
 
 FEW = Resampling(resamples=100)
 TABLE = Table(title="Wells", grid=(("", "2020"), ("Kito", 12), ("Lumo", 7)))

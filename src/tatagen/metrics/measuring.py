@@ -1,0 +1,92 @@
+"""Runs metrics over systems' texts, once for each text, after refusing one that lacks what it needs."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from tatagen.errors import InputError
+from tatagen.metrics.base import Metric, Statistics
+from tatagen.metrics.held_out import check_held_out
+from tatagen.tables import LANGUAGES, Example
+
+_log = logging.getLogger(__name__)
+
+
+class Sample(NamedTuple):
+    """One metric's counts for one system's texts, and the example id of each."""
+
+    ids: Sequence[str]
+    counts: Sequence[Statistics]
+
+
+def measure_all(
+    metrics: Mapping[str, Metric], examples: Sequence[Example], systems: Sequence[Sequence[str]]
+) -> dict[str | None, dict[str, list[Sample]]]:
+    """Each system's counts, by language and then by metric. The language None holds all the tables."""
+    check_needs(metrics, examples)
+
+    def counts(metric: Metric, rows: Sequence[int]) -> list[dict[int, Statistics]]:
+        # One call for all the systems, so that a model reads each reference once.
+        texts = [system[index] for index in rows for system in systems]
+        found = metric.measure(texts, [examples[index] for index in rows for _ in systems])
+        return [dict(zip(rows, found[n :: len(systems)], strict=True)) for n in range(len(systems))]
+
+    languages = [None, *sorted({example.language for example in examples})]
+    measured: dict[str | None, dict[str, list[Sample]]] = {language: {} for language in languages}
+    for name, metric in metrics.items():
+        rows = [index for index, example in enumerate(examples) if metric.covers(example)]
+        if metric.language and len(rows) < len(examples):
+            _log.info(
+                "%s reads only %s, so its overall score is of %d of the %d tables.",
+                *(name, LANGUAGES[metric.language], len(rows), len(examples)),
+            )
+        whole = counts(metric, rows)
+        for language in languages:
+            if group := [index for index in rows if language in (None, examples[index].language)]:
+                own = counts(metric, group) if metric.depends_on_corpus and group != rows else whole
+                ids = [examples[index].id for index in group]
+                measured[language][name] = [Sample(ids, [one[index] for index in group]) for one in own]
+    return measured
+
+
+def needs_references(metrics: Mapping[str, Metric]) -> bool:
+    """Whether tables without references are left out, which they then are for every metric."""
+    return any(metric.needs_references for metric in metrics.values())
+
+
+def signature_of(metrics: Mapping[str, Metric]) -> str:
+    return " ".join(metric.signature for metric in metrics.values())
+
+
+def notes_on(metrics: Mapping[str, Metric], examples: Sequence[Example]) -> dict[str, str]:
+    """For each learned metric whose score is not of all these tables, held out: what must stand beside it."""
+    return {name: note for name, metric in metrics.items() if (note := metric.exposure.note(examples))}
+
+
+def check_needs(metrics: Mapping[str, Metric], examples: Sequence[Example]) -> None:
+    """Each metric must have tables if it reads them, and some in its language that it was not trained on."""
+    check_tables(metrics, examples)
+    check_languages(metrics, examples)
+    for name, metric in metrics.items():
+        if all(map(metric.exposure.withholds, examples)):
+            check_held_out(name, metric.exposure, examples)
+
+
+def check_languages(metrics: Mapping[str, Metric], examples: Sequence[Example]) -> None:
+    for name, metric in metrics.items():
+        if metric.language and not any(example.language == metric.language for example in examples):
+            raise InputError(
+                f"{name} reads only {LANGUAGES[metric.language]}, and none of these tables has an id such as "
+                f"SR15-{metric.language}-4. Take it out of --metrics, or put the language in the ids."
+            )
+
+
+def check_tables(metrics: Mapping[str, Metric], examples: Sequence[Example]) -> None:
+    """Another project's SeqIO task may have no table fields."""
+    names = [name for name, metric in metrics.items() if metric.needs_table]
+    if names and (lacking := next((example for example in examples if not example.has_table), None)):
+        raise InputError(
+            f"The example {lacking.id or 'given'} has no table, without which {', '.join(names)} cannot be "
+            "measured. Give the task the fields title, unit_of_measure and table_data, or use only chrf, "
+            "bleu, repetition and bertscore."
+        )
