@@ -11,8 +11,8 @@ import tensorflow as tf
 
 from tatagen.errors import InputError
 from tatagen.model.vocabulary import EOS_ID
-from tatagen.task_data import TaskData
 from tatagen.tasks import settings
+from tatagen.training.task_data import TaskData
 
 _log = logging.getLogger(__name__)
 Tokens = tuple[int, ...]

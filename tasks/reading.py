@@ -12,13 +12,13 @@ import seqio
 from tatagen.errors import InputError
 from tatagen.inference.inputs import Tokenized
 from tatagen.model.vocabulary import Vocabulary
-from tatagen.task_data import TaskData
 from tatagen.tasks import settings
 from tatagen.tasks.corpus import Corpus, Cutter, task_dataset
 from tatagen.tasks.devices import keep_off_accelerators
 from tatagen.tasks.records import example_of
 from tatagen.tasks.source import TataSource
 from tatagen.tasks.stata import AnnotationSource
+from tatagen.training.task_data import TaskData
 
 _log = logging.getLogger(__name__)
 

@@ -5,7 +5,7 @@ from run_support import BEST, STEPS, STORED, TABLES, damage, train_flags
 
 from tatagen.cli.main import main
 from tatagen.experiment.models import load_model
-from tatagen.model.event_files import logged_scalars
+from tatagen.model.t5x.event_files import logged_scalars
 from tatagen.storage.checksums import verify
 from tatagen.training.run_folder import RunFolder
 

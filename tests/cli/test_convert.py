@@ -10,7 +10,7 @@ from tatagen.experiment.config import load_experiment
 from tatagen.experiment.conversion import convert
 from tatagen.experiment.models import initial_model, load_model, stored_macros
 from tatagen.model.huggingface import export_model
-from tatagen.model.t5x_folder import ModelRecord
+from tatagen.model.t5x.folder import ModelRecord
 
 from support import (
     ONE_LAYER,

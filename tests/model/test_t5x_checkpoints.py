@@ -10,9 +10,10 @@ import tensorstore
 from flax import serialization, traverse_util
 
 from tatagen.errors import InputError
-from tatagen.model import orbax_trees, t5x_legacy
+from tatagen.model import orbax_trees
 from tatagen.model.flax_files import read_flax_file
-from tatagen.model.t5x_checkpoints import export_t5x, import_t5x
+from tatagen.model.t5x import legacy as t5x_legacy
+from tatagen.model.t5x.checkpoints import export_t5x, import_t5x
 
 from support import ONE_LAYER, PIECES, largest_difference, noisy_params, write_vocabulary
 

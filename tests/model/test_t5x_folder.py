@@ -6,7 +6,7 @@ from tensorboard.compat.proto.event_pb2 import Event
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from tatagen.errors import InputError
-from tatagen.model.t5x_folder import ModelRecord, best_checkpoint
+from tatagen.model.t5x.folder import ModelRecord, best_checkpoint
 
 from support import TINY
 

@@ -10,7 +10,7 @@ import pytest
 
 from tatagen.experiment.conversion import convert
 from tatagen.experiment.models import load_model
-from tatagen.model.t5x_folder import best_checkpoint
+from tatagen.model.t5x.folder import best_checkpoint
 
 from support import TINY, largest_difference, noisy_params
 

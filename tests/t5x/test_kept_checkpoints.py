@@ -7,7 +7,7 @@ from run_support import STORED, contents, damage
 
 from tatagen.errors import InputError
 from tatagen.experiment.models import load_model
-from tatagen.model.t5x_folder import best_checkpoint, dev_losses
+from tatagen.model.t5x.folder import best_checkpoint, dev_losses
 
 from t5x_support import t5x
 

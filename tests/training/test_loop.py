@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tatagen.errors import InputError, StoppedError, TatagenError
-from tatagen.model.event_files import logged_scalars
+from tatagen.model.t5x.event_files import logged_scalars
 from tatagen.training import loop
 from tatagen.training.checkpoints import Checkpoints
 from tatagen.training.loop import Milestones, run_steps

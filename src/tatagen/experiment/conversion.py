@@ -20,8 +20,8 @@ from tatagen.metrics.stata.card import CARD_FILE, Card
 from tatagen.model.huggingface import export_model
 from tatagen.model.pretrained import Model
 from tatagen.model.stored_vocabulary import VOCABULARY_FILES
-from tatagen.model.t5x_checkpoints import export_t5x
-from tatagen.model.t5x_folder import RECORD_FILE, ModelRecord
+from tatagen.model.t5x.checkpoints import export_t5x
+from tatagen.model.t5x.folder import RECORD_FILE, ModelRecord
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.storage.bucket import files_in
 from tatagen.storage.checksums import write_checksums

@@ -13,8 +13,8 @@ from tatagen.model.huggingface import check_importable, import_model
 from tatagen.model.network import random_params
 from tatagen.model.pretrained import Model, check_fit
 from tatagen.model.stored_vocabulary import vocabulary_in
-from tatagen.model.t5x_checkpoints import import_t5x
-from tatagen.model.t5x_folder import is_t5x_path, read_record
+from tatagen.model.t5x.checkpoints import import_t5x
+from tatagen.model.t5x.folder import is_t5x_path, read_record
 from tatagen.model.vocabulary import DEFAULT_VOCABULARY, Vocabulary, load_vocabulary
 from tatagen.storage.bucket import place
 from tatagen.storage.folders import verified_folder

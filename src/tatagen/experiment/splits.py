@@ -16,7 +16,7 @@ from tatagen.files import is_remote
 from tatagen.inference.inputs import report_losses
 from tatagen.model.vocabulary import Vocabulary
 from tatagen.tables import read_folder
-from tatagen.task_data import TaskData
+from tatagen.training.task_data import TaskData
 
 # SeqIO's registries as tatagen filled them. It stays empty if other code had SeqIO first.
 _own_tasks: dict[Any, Any] = {}

@@ -11,7 +11,7 @@ from tatagen.metrics.stata.calibration import fit_calibration
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
 from tatagen.metrics.stata.scorer import Stata, StataScore
 from tatagen.metrics.stata.splits import annotations_checksum, divide
-from tatagen.model.t5x_folder import read_record
+from tatagen.model.t5x.folder import read_record
 from tatagen.storage.bucket import Place, place, write_anywhere
 from tatagen.tables.datasets.annotated_folder import read_annotated_folder
 from tatagen.tables.datasets.annotations import Annotation

@@ -16,9 +16,9 @@ from etils import epath
 from t5x import checkpoints, utils
 
 from tatagen.errors import InputError
-from tatagen.model.t5x_folder import ORBAX_ITEM, dev_losses, is_half_moved, whole_checkpoints
-from tatagen.model.t5x_history import HISTORY_FILE, History, latest_history
-from tatagen.model.t5x_legacy import is_read_with_weights
+from tatagen.model.t5x.folder import ORBAX_ITEM, dev_losses, is_half_moved, whole_checkpoints
+from tatagen.model.t5x.history import HISTORY_FILE, History, latest_history
+from tatagen.model.t5x.legacy import is_read_with_weights
 from tatagen.storage.bucket import write_anywhere
 from tatagen.storage.checksums import verify, write_checksums
 from tatagen.tables.datasets.data_files import any_path

@@ -12,8 +12,8 @@ from tatagen.files import PathLike, check_writable, local_path
 from tatagen.metrics import Metric, MetricModels, Resampling
 from tatagen.metrics.catalogue import metric_names
 from tatagen.metrics.measuring import check_tables
-from tatagen.model.event_files import logged_scalars
-from tatagen.model.t5x_folder import dev_losses
+from tatagen.model.t5x.event_files import logged_scalars
+from tatagen.model.t5x.folder import dev_losses
 from tatagen.report import published
 from tatagen.report.folder import check_replaceable, write_report
 from tatagen.report.markup import figure_names, format_latex, format_markdown

@@ -10,7 +10,7 @@ from typing import Any
 
 from tatagen.experiment.caches import typed_json
 from tatagen.experiment.caches.store import CacheStore, store_folder
-from tatagen.task_data import TaskData
+from tatagen.training.task_data import TaskData
 
 _log = logging.getLogger(__name__)
 

@@ -19,7 +19,7 @@ from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.scored_tables import join_to_tables
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
 from tatagen.model.regression_token import regression_token
-from tatagen.model.t5x_folder import find_beside, read_record
+from tatagen.model.t5x.folder import find_beside, read_record
 from tatagen.storage.bucket import write_anywhere
 from tatagen.t5x.arguments import job as t5x_job
 from tatagen.t5x.arguments.start import Start, find_start

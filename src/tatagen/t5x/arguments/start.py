@@ -18,8 +18,8 @@ from tatagen.model.architecture import Architecture
 from tatagen.model.hub import ModelFiles
 from tatagen.model.pretrained import Model, check_fit, check_not_too_small
 from tatagen.model.stored_vocabulary import VOCABULARY_FILES, vocabulary_in
-from tatagen.model.t5x_checkpoints import export_t5x
-from tatagen.model.t5x_folder import best_checkpoint, find_beside, is_t5x_path, read_record
+from tatagen.model.t5x.checkpoints import export_t5x
+from tatagen.model.t5x.folder import best_checkpoint, find_beside, is_t5x_path, read_record
 from tatagen.model.vocabulary import (
     DEFAULT_VOCABULARY,
     MODEL_FILE,

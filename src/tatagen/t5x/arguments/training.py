@@ -21,7 +21,7 @@ from tatagen.experiment.training_data import Examples, make_schedule, read_train
 from tatagen.files import parse_versioned
 from tatagen.metrics.stata.card import CARD_FILE
 from tatagen.model.regression_token import regression_token
-from tatagen.model.t5x_folder import RECORD_FILE, ModelRecord, read_record
+from tatagen.model.t5x.folder import RECORD_FILE, ModelRecord, read_record
 from tatagen.storage.bucket import write_anywhere
 from tatagen.storage.checksums import write_checksums
 from tatagen.t5x.arguments import job as t5x_job

@@ -13,11 +13,12 @@ from flax import traverse_util
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike, new_folder
-from tatagen.model import orbax_trees, t5x_legacy
+from tatagen.model import orbax_trees
 from tatagen.model.architecture import Architecture
 from tatagen.model.pretrained import Model, check_fit, check_not_too_small
 from tatagen.model.stored_vocabulary import VOCABULARY_FILES, vocabulary_in
-from tatagen.model.t5x_folder import (
+from tatagen.model.t5x import legacy as t5x_legacy
+from tatagen.model.t5x.folder import (
     ORBAX_ITEM,
     RECORD_FILE,
     ModelRecord,

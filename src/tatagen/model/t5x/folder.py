@@ -18,8 +18,8 @@ from etils import epath
 from tatagen.errors import InputError
 from tatagen.files import PathLike, parse_versioned
 from tatagen.model.architecture import Architecture
-from tatagen.model.event_files import logged_scalars
-from tatagen.model.t5x_history import History, latest_history
+from tatagen.model.t5x.event_files import logged_scalars
+from tatagen.model.t5x.history import History, latest_history
 from tatagen.storage.bucket import files_in
 from tatagen.storage.checksums import has_checksums
 from tatagen.tables.datasets.data_files import any_path

@@ -20,8 +20,8 @@ from tatagen.experiment.config import Data, load_experiment
 from tatagen.inference.inputs import Tokenized
 from tatagen.model.vocabulary import load_vocabulary
 from tatagen.tables import Example, Table
-from tatagen.task_data import TaskData
 from tatagen.tasks import reading
+from tatagen.training.task_data import TaskData
 
 from stata_support import write_annotated_sample
 from support import PIECES, table_row, write_data, write_vocabulary
