@@ -8,7 +8,7 @@ import pytest
 from tatagen import workflows
 from tatagen.blueprints import read_cell_blueprints
 from tatagen.metrics.stata.card import parse_card
-from tatagen.model.t5x_history import read_history
+from tatagen.model.t5x.history import read_history
 from tatagen.preprocess.released import read_any_blueprints
 from tatagen.report.folder import write_report
 from tatagen.tables import Prediction, read_predictions
