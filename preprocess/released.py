@@ -37,7 +37,7 @@ def read_any_blueprints(path: PathLike) -> BlueprintFile:
 def parse_released(text: str, source: str) -> BlueprintFile:
     """The file is translated if its other languages' markers have no language tag."""
     counts = collections.Counter(dict.fromkeys(_REPAIRS, 0))
-    records = list(parse_delimited(text, source, _COLUMNS, remedy=_REMEDY))
+    records = parse_delimited(text, source, _COLUMNS, remedy=_REMEDY)
     entries = [_entry(record, counts) for record in records]
     translated = any(
         language_of(record.text("example_id")) != "en"

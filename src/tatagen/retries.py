@@ -2,10 +2,11 @@
 
 import http.client
 import logging
-import time
 import urllib.error
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import tenacity
 
 _log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
@@ -21,7 +22,7 @@ class RequestError(Exception):
 
 
 def as_request_error(error: Exception) -> RequestError:
-    """What an error from `urllib` means for the next attempt."""
+    """An error from `urllib` as a failed attempt, which says whether to make another."""
     if isinstance(error, urllib.error.HTTPError):
         with error:
             asked = error.headers.get("Retry-After", "")
@@ -38,13 +39,15 @@ def as_request_error(error: Exception) -> RequestError:
 
 def with_retries(request: Callable[[], _Result], label: str, attempts: int) -> _Result:
     """Waits 1, 2, 4... seconds between attempts, or as long as the server asks, up to a minute."""
-    for attempt in range(attempts - 1):
-        try:
-            return request()
-        except RequestError as error:
-            if not error.may_pass:
-                raise
-            wait = min(max(error.wait, 2**attempt), _LONGEST_WAIT_SECONDS)
-            _log.warning("%s: %s. Trying again in %d s.", label, error, wait)
-            time.sleep(wait)
-    return request()
+
+    def seconds(state: Any) -> int:
+        return min(
+            max(state.outcome.exception().wait, 2 ** (state.attempt_number - 1)), _LONGEST_WAIT_SECONDS
+        )
+
+    def warn(state: Any) -> None:
+        _log.warning("%s: %s. Trying again in %d s.", label, state.outcome.exception(), state.upcoming_sleep)
+
+    retry = tenacity.retry_if_exception(lambda error: isinstance(error, RequestError) and error.may_pass)
+    stop = tenacity.stop_after_attempt(attempts)
+    return tenacity.Retrying(retry=retry, stop=stop, wait=seconds, before_sleep=warn, reraise=True)(request)

@@ -48,12 +48,12 @@ def test_the_known_faults_are_repaired_and_counted(delimiter):
     [
         ("", "no example_id column"),
         (released(), "no rows"),
-        (released(*FAULTY)[:-65], "line 4"),
-        (released(*FAULTY).replace("\tblueprint\t", "\tplan\t"), "line 2: blueprint is missing"),
-        (released(("A-en-1", "", "", "Blueprint: loop")), "line 2: blueprint_target has no text"),
+        (released(*FAULTY)[:-65], "row 4"),
+        (released(*FAULTY).replace("\tblueprint\t", "\tplan\t"), "row 2: blueprint is missing"),
+        (released(("A-en-1", "", "", "Blueprint: loop")), "row 2: blueprint_target has no text"),
     ],
 )
-def test_a_bad_file_is_refused_with_its_line(text, message):
+def test_a_bad_file_is_refused_with_its_row(text, message):
     with pytest.raises(InputError, match=message):
         parse_released(text, "a.csv")
 

@@ -106,7 +106,7 @@ def service(monkeypatch, tmp_path):
         server.translate = google_translator(f"http://127.0.0.1:{server.server_port}/v2", tmp_path)
         monkeypatch.setenv(KEY_VARIABLE, KEY)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr("tatagen.retries.time", types.SimpleNamespace(sleep=server.waits.append))
+        monkeypatch.setattr("tenacity.nap.time", types.SimpleNamespace(sleep=server.waits.append))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -57,7 +57,7 @@ def test_files_as_people_save_them_read_like_clean_ones(data):
 
 def test_windows_1252_is_read_with_a_warning(caplog):
     assert parse_examples(LIST.encode("cp1252"), "t.json") == [EXAMPLE]
-    assert "t.json, line 4: not UTF-8" in caplog.text
+    assert "t.json is not UTF-8, so it was read as windows-1252" in caplog.text
 
 
 def test_joined_files_are_read_whole_and_their_repeats_numbered():
@@ -149,7 +149,6 @@ def test_input_at_the_limits_is_read():
         (gzip.compress(LIST.encode(), mtime=0), "gzip"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (LIST.encode() + b"\0\0", "NUL bytes"),
-        (LIST.replace("Ménages", "Домохозяйства").encode("cp1251"), "line 4: the text is not valid UTF-8"),
         (LIST.encode().replace(b"Sud", b"S\xfcd"), "line 8: the text is not valid UTF-8"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

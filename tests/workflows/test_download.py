@@ -47,7 +47,7 @@ def server(monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr(download, "BASE_URL", server.url)
         monkeypatch.setattr(download, "BLOB_IDS", BLOB_IDS)
-        monkeypatch.setattr("tatagen.retries.time", types.SimpleNamespace(sleep=server.waits.append))
+        monkeypatch.setattr("tenacity.nap.time", types.SimpleNamespace(sleep=server.waits.append))
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -1,8 +1,6 @@
-"""Rows with named columns, from text separated by tabs, commas or semicolons."""
+"""The records of text that is separated by tabs, commas or the like, and its rows under named columns."""
 
 import csv
-import io
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -10,40 +8,57 @@ from tatagen.errors import InputError
 from tatagen.storage.limits import MAX_FILE_BYTES
 from tatagen.storage.records import Record
 
+LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _DELIMITERS = "\t,;"
 
 
-def parse_delimited(text: str, source: str, columns: Sequence[str], *, remedy: str) -> Iterator[Record]:
-    """The rows under the first line that has the field `columns[0]`: at least one, with all the columns."""
-    lines = io.StringIO(text, newline="")
-    # A whole field, since a title above the header may use the same word.
-    field = re.compile(rf'(?:^|[{_DELIMITERS}])[ "]*{re.escape(columns[0])}[ "]*(?:[{_DELIMITERS}]|$)', re.I)
-    header = next((line for line in lines if field.search(line.strip())), "")
-    if not header:
-        raise InputError(f"{source} has no {columns[0]} column. {remedy}")
-    skipped = text.count("\n", 0, lines.tell() - 1)
+def split_records(
+    text: str, delimiter: str, source: str, *, first: int = 1, padded: bool = False
+) -> Iterator[tuple[int, list[str], re.Match[str]]]:
+    """Each record's row number as a spreadsheet shows it, its fields, and its last line.
+
+    `first` is the number of the first record, and `padded` skips the spaces after a delimiter.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    # A file's name says little: the paper's .csv files have tabs, and a spreadsheet may save them again.
-    delimiter = max(_DELIMITERS, key=header.count)
-    rows = csv.reader(itertools.chain([header], lines), delimiter=delimiter, strict=True)
-    found = False
+    number, last = first, []
+
+    def lines() -> Iterator[str]:
+        for line in LINE.finditer(text):
+            last[:] = [line]
+            yield line[0]
+
     try:
-        names = [name.strip().lower() for name in next(rows)]
-        if repeated := [name for name in columns if names.count(name) > 1]:
-            raise InputError(f"{source}, line {skipped + 1}: two columns are {repeated[0]}. Remove one.")
-        for row in (row for row in rows if any(cell.strip() for cell in row)):
-            place = f"{source}, line {skipped + rows.line_num}"
-            if any(row[len(names) :]) or any(names[len(row) :]):
-                raise InputError(
-                    f"{place} has {len(row)} fields, and the header {len(names)}. Mend or remove it."
-                )
-            record = Record(fields=dict(zip(names, row, strict=False)), place=place)
-            record.require(*columns)
-            found = True
-            yield record
+        for fields in csv.reader(lines(), delimiter=delimiter, skipinitialspace=padded, strict=True):
+            yield number, fields, last[0]
+            number += 1
     except csv.Error as error:
         raise InputError(
-            f"{source}, line {skipped + rows.line_num}: {error}. The file may be cut short."
+            f"{source}, row {number}: a quoted cell does not end where it should ({error}). "
+            'Close its quotes, and write a quote inside it as "", unless the file was cut short.'
         ) from None
-    if not found:
+
+
+def parse_delimited(text: str, source: str, columns: Sequence[str], *, remedy: str) -> list[Record]:
+    """The rows under the first line that has the field `columns[0]`: at least one, with all the columns."""
+    # A whole field, since a title above the header may use the same word.
+    field = re.compile(rf'(?:^|[{_DELIMITERS}])[ "]*{re.escape(columns[0])}[ "]*(?:[{_DELIMITERS}]|$)', re.I)
+    header = next((line for line in LINE.finditer(text) if field.search(line[0].strip())), None)
+    if not header:
+        raise InputError(f"{source} has no {columns[0]} column. {remedy}")
+    # A file's name says little: the paper's .csv files have tabs, and a spreadsheet may save them again.
+    delimiter, first = max(_DELIMITERS, key=header[0].count), text.count("\n", 0, header.start()) + 1
+    rows = split_records(text[header.start() :], delimiter, source, first=first)
+    names = [name.strip().lower() for name in next(rows)[1]]
+    if repeated := [name for name in columns if names.count(name) > 1]:
+        raise InputError(f"{source}, row {first}: two columns are {repeated[0]}. Remove one.")
+    records = []
+    for place, row in ((f"{source}, row {number}", row) for number, row, _ in rows if "".join(row).strip()):
+        if any(row[len(names) :]) or any(names[len(row) :]):
+            raise InputError(
+                f"{place} has {len(row)} fields, and the header {len(names)}. Mend or remove it."
+            )
+        records.append(Record(fields=dict(zip(names, row, strict=False)), place=place))
+        records[-1].require(*columns)
+    if not records:
         raise InputError(f"{source} has no rows. {remedy}")
+    return records

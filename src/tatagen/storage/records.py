@@ -1,5 +1,6 @@
 """JSON objects from a file, each knowing its place so that a complaint about a field can name it."""
 
+import collections
 import dataclasses
 import difflib
 import itertools
@@ -19,7 +20,7 @@ from tatagen.storage.text_files import read_text, source_name
 _GAP = re.compile(r"[\s\ufeff]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _REMEDY = "The file must be a JSON list of objects, or JSON Lines with one object on each line."
-_LIST_GAP = re.compile(r"\s*")
+_SIGN = re.compile(r"\s*(.?)\s*")
 # Parsed, an empty row takes twenty times its three bytes, so a list far past any table is not parsed at all.
 _MOST_ITEMS = 10 * MAX_TABLE_CELLS
 _TOO_MANY_ITEMS = (
@@ -94,7 +95,7 @@ def parse_records(text: str, source: str) -> list[Record]:
 
 
 def each_record(text: str, source: str) -> Iterator[Record]:
-    """As `parse_records`, one at a time, so that a bad row is refused before the rest is parsed."""
+    """The objects in a text one at a time, so that a bad row is refused before the rest is parsed."""
     check_list_lengths(text, source)
     count = 0
     for count, (value, line) in enumerate(_json_values(text, source), 1):
@@ -143,20 +144,16 @@ def _json_values(text: str, source: str) -> Iterator[tuple[object, int | None]]:
 
 def _items(text: str, start: int) -> Generator[tuple[object, None], None, int]:
     """The items of the list that opens at `start`. Returns where it ends."""
-
-    def next_sign(after: int) -> int:
-        return gap.end() if (gap := _LIST_GAP.match(text, after)) else after
-
-    end = next_sign(start + 1)
-    while not text.startswith("]", end):
-        value, end = _decode(text, end)
+    sign: Any = _SIGN.match(text, start)
+    if text.startswith("]", sign.end()):
+        return sign.end() + 1
+    while sign[1] != "]":
+        value, end = _decode(text, sign.end())
         yield value, None
-        if text.startswith(",", end := next_sign(end)):
-            if text.startswith("]", end := next_sign(end + 1)):
-                raise json.JSONDecodeError("Expecting value", text, end)
-        elif not text.startswith("]", end):
-            raise json.JSONDecodeError("Expecting ',' delimiter", text, end)
-    return end + 1
+        sign = _SIGN.match(text, end)
+        if sign[1] not in (",", "]"):
+            raise json.JSONDecodeError("Expecting ',' delimiter", text, sign.start(1))
+    return sign.end()
 
 
 def _decode(text: str, start: int) -> tuple[object, int]:
@@ -166,19 +163,13 @@ def _decode(text: str, start: int) -> tuple[object, int]:
     def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if next(count) > _MOST_ITEMS:
             raise InputError(_TOO_MANY_ITEMS)
-        return _without_repeated_keys(pairs)
+        # Python would silently keep the last value.
+        if len(fields := dict(pairs)) < len(pairs):
+            ((key, _),) = collections.Counter(key for key, _ in pairs).most_common(1)
+            raise InputError(f"an object has the field {reprlib.repr(key)} twice. Remove one.")
+        return fields
 
     return json.JSONDecoder(object_pairs_hook=make_object).raw_decode(text, start)
-
-
-def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    # Python would silently keep the last value.
-    fields: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in fields:
-            raise InputError(f"an object has the field {reprlib.repr(key)} twice. Remove one.")
-        fields[key] = value
-    return fields
 
 
 def _syntax_problem(error: json.JSONDecodeError, first_line: int) -> str:

@@ -1,6 +1,6 @@
 """From a file's bytes to its text, whichever way an editor or spreadsheet saved it."""
 
-import codecs
+import json
 import logging
 import os
 import re
@@ -13,22 +13,15 @@ from tatagen.storage.limits import MAX_FILE_BYTES
 
 _log = logging.getLogger(__name__)
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32",
-    codecs.BOM_UTF32_BE: "UTF-32",
-    codecs.BOM_UTF16_LE: "UTF-16",
-    codecs.BOM_UTF16_BE: "UTF-16",
-    codecs.BOM_UTF8: "UTF-8",
-}
+_REMEDY = "Save the file as UTF-8."
 _NOT_TEXT = {
     b"\x1f\x8b": "is compressed with gzip. Unpack it first.",
     b"PK\x03\x04": "is a zip archive or an Office file, not text. Unpack or export it first.",
     b"PAR1": "is a Parquet file, not text. Export it as JSON Lines first.",
     b"version https://git-lfs": "is a Git LFS pointer, not the file itself. Run `git lfs pull`.",
 }
-# Accented letters come singly in Western European text, but fill whole words in Arabic or Cyrillic.
-_NON_LATIN_WORD = re.compile(rb"[\xc0-\xff]{4}")
+# The detector cannot be told to leave these out, and takes Windows-1252's "12 µg" and "12 €" for them.
+_MISTAKEN = {"Big5": "windows-1252", "IBM866": "windows-1252"}
 # Control sequences such as colours, strings such as a window's title, and any other escape.
 _ESCAPE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\x1b")
 
@@ -79,29 +72,29 @@ def _standard_input() -> bytes:
     return sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
 
 
-def decode_text(data: bytes, source: str) -> str:
-    """Decodes UTF-8, UTF-16, UTF-32 or, with a warning, Windows-1252. `source` names the file in messages."""
+def decode_text(data: bytes, source: str, encoding: str | None = None) -> str:
+    """Text in the encoding given, or else in Unicode or, with a warning, in the code page that fits it best.
+
+    `source` names the file in messages.
+    """
     _check_size(len(data), source)
     for start, complaint in _NOT_TEXT.items():
         if data.startswith(start):
             raise InputError(f"{source} {complaint}")
-    encoding = _encoding_of(data)
+    chosen = encoding or _encoding_of(data)
     try:
-        text = data.decode(encoding)
+        text = data.decode(chosen)
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "ignore").count("\n") + 1
-        if encoding != "UTF-8" or not _looks_like_windows_1252(data):
-            raise InputError(
-                f"{source}, line {line}: the text is not valid {encoding}. Save the file as UTF-8."
-            ) from None
-        _log.warning("%s, line %d: not UTF-8, so the file was read as Windows-1252.", source, line)
-        text = data.decode("cp1252")
+        line = data[: error.start].decode(chosen, "ignore").count("\n") + 1
+        raise InputError(f"{source}, line {line}: the text is not valid {chosen}. {_REMEDY}") from None
+    except (LookupError, ValueError):
+        raise InputError(f"{chosen!r} is not a text encoding. Give one such as windows-1250.") from None
+    if not (encoding or chosen.startswith("UTF")):
+        _log.warning("%s is not UTF-8, so it was read as %s. Check its letters.", source, chosen)
     # A final Ctrl-Z is how DOS's `copy` ends a file.
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     if "\0" in text:
-        raise InputError(
-            f"{source} holds NUL bytes, so it is damaged or is not text. Save it again as UTF-8."
-        )
+        raise InputError(f"{source} holds NUL bytes, so it is damaged or is not text. {_REMEDY}")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -113,17 +106,20 @@ def _check_size(size: int, source: str) -> None:
 
 
 def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 without a mark shows in the zero half of each ASCII character.
-    even, odd = data[0:1024:2].count(0), data[1:1024:2].count(0)
-    if abs(even - odd) <= len(data[:1024]) // 32:  # A stray zero byte or two is only damage.
-        return "UTF-8"
-    return "UTF-16-BE" if even > odd else "UTF-16-LE"
+    import chardetng_py  # `doctor --run` may run where this is not installed.
+
+    # Firefox's detector leaves byte-order marks, UTF-16 and UTF-32 to its caller.
+    if (marked := json.detect_encoding(data)) != "utf-8":
+        return marked.upper().removesuffix("-SIG")
+    # A Western domain keeps "£12" from being read as "Ł12", and yields to a word of Arabic or Cyrillic.
+    found = chardetng_py.detect(data, allow_utf8=True, tld=b"uk")
+    found = _MISTAKEN.get(found, found)
+    return "UTF-8" if found == "UTF-8" or _is_damaged_utf_8(data, found) else found
 
 
-def _looks_like_windows_1252(data: bytes) -> bool:
-    """False for damaged UTF-8 and for other code pages, which Windows-1252 would turn into wrong letters."""
-    has_utf_8 = not data.decode("utf-8", "ignore").isascii()
-    return not (has_utf_8 or _NON_LATIN_WORD.search(data) or "\ufffd" in data.decode("cp1252", "replace"))
+def _is_damaged_utf_8(data: bytes, code_page: str) -> bool:
+    """Whether some letters are in UTF-8, and not by chance, so that the code page would garble them."""
+    text = data.decode("utf-8", "replace")
+    strays = text.count("\ufffd")
+    letters = len(text) - len(text.encode("ascii", "ignore")) - strays
+    return letters >= (1 if code_page == "windows-1252" else max(strays, 1))

@@ -1,58 +1,61 @@
 """Sheets from the pipe tables of a Markdown document."""
 
 import dataclasses
-import html
-import itertools
+import functools
 import logging
 import re
-from collections.abc import Iterator
 
-from tatagen.storage.limits import MAX_TEXT_CHARACTERS
+from etils import epy
+
+from tatagen.storage.limits import MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
 from tatagen.tables.sheets.captions import is_unit_line
-from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, quoted, too_many_cells
+from tatagen.tables.sheets.sheet import Sheet, collect, quoted, too_many_cells
+
+with epy.lazy_imports():
+    import markdown_it
 
 _log = logging.getLogger(__name__)
 
 _RULE = re.compile(r"^(?=[^\n|]*+\|)(?=[^\n-]*+-)[ \t|:+-]++$", re.MULTILINE)
-_BAR = re.compile(r"(?<!\\)\|")
 _CAPTION = re.compile(r"(?:#{1,6} |Table: |: )(.*)")
-_FURNITURE = re.compile(r"(?:```|~~~).*|[-=*_ ]*")
-_EMPHASIS = re.compile(r"(?<![\w\\])(\*{1,3}|_{1,3}|`)(?=[^\s*_`])([^*_`]+)(?<![\s\\])\1(?!\w)")
-_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
+_HEAD = re.compile(rf"^(?=[^\n|]*+\|)(.*+)\n{_RULE.pattern}", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*(?:```|~~~).*", re.MULTILINE)
+_BAR = re.compile(r"(?<!\\)\|")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
-_ESCAPE = re.compile(r"\\([^\w\s]|_)")
+# The parser keeps several tokens for each cell and line of the whole document.
+_MAX_BARS_AND_LINES = 5 * MAX_TABLE_CELLS
 
 _Line = tuple[int, str]
 
 
 def is_markdown(text: str) -> bool:
     """Whether a text has a pipe table's rule, below a line with a bar."""
-    if "|" not in text:
-        return False
-    rule = _RULE.search(text)
-    return rule is not None and "|" in text[text.rfind("\n", 0, max(rule.start() - 1, 0)) + 1 : rule.start()]
+    return "|" in text and _HEAD.search(text) is not None
 
 
 def read_markdown(text: str, source: str) -> list[Sheet]:
-    """Each table, under the heading or line that introduces it."""
-    if text.count("|") + text.count("\n") > MAX_SCANNED_CELLS:
+    """Each table, under the heading or line that introduces it. Its rows are numbered by their lines."""
+    if text.count("|") + text.count("\n") > _MAX_BARS_AND_LINES:
         raise too_many_cells(source)
+    text = _FENCE.sub("", text)  # A table is often pasted inside one.
+    lines = [(number, line.strip()) for number, line in enumerate(text.split("\n"), 1)]
     sheets: list[Sheet] = []
-    above: list[_Line] = []
     unused: list[_Line] = []
-    numbered = enumerate((line.strip() for line in text.split("\n")), 1)
-    for has_bars, run in itertools.groupby(numbered, key=lambda pair: "|" in pair[1]):
-        lines = list(run)
-        if not (has_bars and any(_RULE.fullmatch(line) for _, line in lines[1:3])):
-            above += [(number, line) for number, line in lines if not _FURNITURE.fullmatch(line)]
-            continue
+    end = 0
+    for header, following in _tables(text):
+        # Markdown has one row of headers, but people write two.
+        start = header - (header > end and _is_row(lines[header - 1][1]))
+        above, end = _prose(lines[end:start]), following
         captions = _captions(above, is_first=not sheets)
         unused += [line for line in above if line[0] not in captions]
-        titles = [(number, [_plain(line)]) for number, line in captions.items()]
-        sheet = collect(source, itertools.chain(titles, _rows(lines)))
-        sheets.append(dataclasses.replace(sheet, separator="|"))
-        above = []
-    if unused := [*unused, *above]:
+        rows = [(number, [_plain(line)]) for number, line in captions.items()]
+        rows += [
+            (number, [*map(_plain, _split(line))])
+            for number, line in lines[start:end]
+            if number != header + 2
+        ]
+        sheets.append(dataclasses.replace(collect(source, rows), separator="|"))
+    if unused := sheets and [*unused, *_prose(lines[end:])]:
         texts = quoted(*(line for _, line in unused))
         _log.info("%s, row %d: left out the text outside tables: %s.", source, unused[0][0], texts)
     return sheets
@@ -67,18 +70,35 @@ def _captions(above: list[_Line], *, is_first: bool) -> dict[int, str]:
     return dict([*(headings[-1:] or alone), *units])
 
 
-def _rows(lines: list[_Line]) -> Iterator[tuple[int, list[str]]]:
-    for index, (number, line) in enumerate(lines):
-        # Further down, such a line is a row of missing values.
-        if index > 2 or not _RULE.fullmatch(line):
-            inner = (
-                line.removeprefix("|") if line.endswith("\\|") else line.removeprefix("|").removesuffix("|")
-            )
-            yield number, [_plain(cell.strip()) for cell in _BAR.split(inner)]
+def _prose(lines: list[_Line]) -> list[_Line]:
+    return [(number, line) for number, line in lines if line.strip("-=*_ ")]
+
+
+def _is_row(line: str) -> bool:
+    return "|" in line and not (_CAPTION.match(line) or _RULE.fullmatch(line))
+
+
+def _tables(text: str) -> list[list[int]]:
+    """The index of each table's first line, and of the line after its last."""
+    # A rule that was typed by hand, or by Org mode, may not have a part for each column.
+    text = _HEAD.sub(lambda head: f"{head[1]}\n" + "|-" * len(_split(head[1].strip())), text)
+    blocks = markdown_it.MarkdownIt("zero").enable(["table", "heading"]).disable("inline").parse(text)
+    return [block.map for block in blocks if block.type == "table_open" and block.map]
+
+
+def _split(line: str) -> list[str]:
+    # The table's own tokens will not do: they drop a cell too many, which must be refused.
+    cells = _BAR.split(line.removeprefix("|"))
+    return [cell.strip() for cell in (cells if cells[-1] else cells[:-1])]
 
 
 def _plain(cell: str) -> str:
     if len(cell) > MAX_TEXT_CHARACTERS:
         return cell  # To be refused.
-    cell = _EMPHASIS.sub(r"\2", _LINK.sub(r"\1", _BREAK.sub(" ", cell)))
-    return html.unescape(_ESCAPE.sub(r"\1", cell))
+    (inline,) = _inline_parser().parseInline(_BREAK.sub(" ", cell))
+    return "".join(token.content for token in inline.children or ())
+
+
+@functools.cache
+def _inline_parser() -> "markdown_it.MarkdownIt":
+    return markdown_it.MarkdownIt("zero").enable(["escape", "entity", "emphasis", "backticks", "link"])

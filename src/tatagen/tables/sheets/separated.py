@@ -6,19 +6,19 @@ import dataclasses
 import re
 from collections.abc import Iterator
 
-from tatagen.errors import InputError
+from tatagen.storage.delimited import LINE, split_records
 from tatagen.tables.sheets.entries import text_entry
-from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, too_long, too_many_cells
+from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, too_many_cells
 
 # The comma is last, since the others' files have commas too: in 41,5 and in titles.
 _SEPARATORS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=([^\w\n"])"?[\t;,]*(?=\n)', re.IGNORECASE)
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 100_000, 60
 
 
 def read_separated(text: str, source: str) -> Sheet:
+    """The sheet in a text. Its rows are records, counted from 1 with titles and blank lines."""
     text = _FENCE.sub("", text) if text.startswith("```") else text
     if declared := _DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
@@ -44,7 +44,7 @@ def _split(lines: list[str], separator: str) -> tuple[int, list[list[str]]]:
 
 
 def _separator_of(lines: list[str]) -> str:
-    """The first that cuts many lines into equally many fields, some of them numbers."""
+    """The first separator that cuts many lines into equally many fields, some of them numbers."""
     rows = {separator: _split(lines, separator)[1] for separator in _SEPARATORS}
     best = max(_SEPARATORS, key=lambda separator: len(rows[separator]))
     for separator, even in rows.items():
@@ -60,42 +60,22 @@ def _rows(text: str, separator: str, source: str) -> Iterator[tuple[int, list[st
     # A title or note typed into the file has commas that separate nothing. A space follows each of them.
     tight = re.compile(rf"{re.escape(separator)}(?! )")
     has_prose = separator in ",;" and any(tight.search(line.rstrip(separator + " ")) for line in sample)
-    line, end, in_table, follows_gap = "", 0, False, False
-
-    def lines() -> Iterator[str]:
-        nonlocal line, end
-        for match in _LINE.finditer(text):
-            line, end = match[0], match.end()
-            yield line
-
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
-    number = 1
-    try:
-        for fields in reader:
-            bare = line.strip().rstrip(separator)
-            is_spaced = has_prose and separator in bare and '"' not in bare and not tight.search(bare)
-            is_apart = is_spaced and (follows_gap if in_table else _heads_a_table(text, end, separator))
-            is_prose = is_spaced and (
-                is_apart or ": " in fields[0] or (not in_table and len(fields) != width)
-            )
-            if is_prose or (bare.startswith("# ") and len(fields) != width):
-                fields = [bare]
-            yield number, fields
-            in_table = in_table or (len(fields) > 1 and separator in bare)
-            follows_gap = not bare or (follows_gap and len(fields) == 1)
-            number = reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error) and '"' not in text:
-            raise too_long(f"{source}, row {number}") from None
-        raise InputError(
-            f"{source}, row {number}: a quoted cell does not end where it should ({error}). "
-            'Close its quotes, and write a quote inside it as "".'
-        ) from None
+    in_table = follows_gap = False
+    for number, fields, line in split_records(text, separator, source, padded=True):
+        bare = line[0].strip().rstrip(separator)
+        is_spaced = has_prose and separator in bare and '"' not in bare and not tight.search(bare)
+        is_apart = is_spaced and (follows_gap if in_table else _heads_a_table(text, line.end(), separator))
+        is_prose = is_spaced and (is_apart or ": " in fields[0] or (not in_table and len(fields) != width))
+        if is_prose or (bare.startswith("# ") and len(fields) != width):
+            fields = [bare]
+        yield number, fields
+        in_table = in_table or (len(fields) > 1 and separator in bare)
+        follows_gap = not bare or (follows_gap and len(fields) == 1)
 
 
 def _heads_a_table(text: str, start: int, separator: str) -> bool:
     """Whether the line from `start` is empty or a full row of headers, so that the one before it is not."""
-    following = _LINE.match(text, start)
+    following = LINE.match(text, start)
     fields = following[0].split(separator, _SAMPLE_LINES)[:_SAMPLE_LINES] if following else []
     if not any(field.strip() for field in fields):
         return following is not None

@@ -68,6 +68,7 @@ class Sheet:
     counts_fields: bool = True
     header_rows: int | None = None
     label_columns: int = 0
+    name: str | None = None
 
     def letter(self, column: int) -> str:
         return column_letter(self.columns[column])

@@ -8,11 +8,11 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 from xml.etree import ElementTree
 
-import openpyxl
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import range_boundaries
 
 from tatagen.errors import InputError
@@ -40,10 +40,11 @@ def read_workbook(data: bytes, source: str, wanted: str | int | None) -> Sheet:
             # These are about what openpyxl would lose if it saved the file again.
             warnings.filterwarnings("ignore", module="openpyxl")
             _check_archive(archive, source)
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            book = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            book.read()
             if wanted is None:
-                return _first_table(archive, book.worksheets, source)
-            return _read(archive, _named(book.worksheets, str(wanted), source), source)
+                return _first_table(book, source)
+            return _read(book, _named(book.wb.worksheets, str(wanted), source), source)
     except InputError:
         raise
     except _DAMAGE as error:
@@ -92,55 +93,48 @@ def _named(sheets: list[Any], wanted: str, source: str) -> Any:
     return (named or numbered)[0]
 
 
-def _first_table(archive: zipfile.ZipFile, sheets: list[Any], source: str) -> Sheet:
-    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
-    best: tuple[int, Any, Sheet] | None = None
+def _first_table(book: ExcelReader, source: str) -> Sheet:
+    visible = [sheet for sheet in book.wb.worksheets if sheet.sheet_state == "visible"] or book.wb.worksheets
+    best, most = None, -1
     for candidate in visible:
-        sheet = _read(archive, candidate, source)
+        sheet = _read(book, candidate, source)
         wide = [row for row in sheet.rows if len(row.filled) > 1]
         counted = sum(any(cell.is_number for cell in row.cells) for row in wide)
-        merit = bool(wide) + min(counted, 2)
-        if best is None or merit > best[0]:
-            best = merit, candidate, sheet
+        if (merit := bool(wide) + min(counted, 2)) > most:
+            best, most = sheet, merit
         if counted > 1:
             break
     if best is None:
         raise InputError(f"{source} has no sheet of cells. Save the table as XLSX or CSV.")
-    if others := [sheet.title for sheet in visible if sheet is not best[1]]:
+    if others := [sheet.title for sheet in visible if sheet.title != best.name]:
         _log.warning(
-            '%s: read the sheet "%s". --sheet chooses another: %s.', source, best[1].title, quoted(*others)
+            '%s: read the sheet "%s". --sheet chooses another: %s.', source, best.name, quoted(*others)
         )
-    return best[2]
+    return best
 
 
-def _read(archive: zipfile.ZipFile, worksheet: Any, source: str) -> Sheet:
+def _read(book: ExcelReader, worksheet: Any, source: str) -> Sheet:
     source = f'{source}, sheet "{worksheet.title}"'
     # Read-only mode keeps memory small, but tells of neither merged cells nor formulas. The XML does.
-    path = worksheet._worksheet_path
-    with archive.open(path) as file:
+    path = next(part.target for sheet, part in book.parser.find_sheets() if sheet.name == worksheet.title)
+    with book.archive.open(path) as file:
         if sum(chunk.count(b"<") for chunk in iter(lambda: file.read(2**20), b"")) > _MAX_TAGS:
             raise too_many_cells(source)
     # Some programs write a wrong size, which would cut the table short.
     worksheet.reset_dimensions()
-    sheet = dataclasses.replace(collect(source, _rows(worksheet)), counts_fields=False)
-    with archive.open(path) as file:
+    rows = enumerate(map(_cells, worksheet.iter_rows()), 1)
+    sheet = dataclasses.replace(collect(source, rows), counts_fields=False, name=worksheet.title)
+    with book.archive.open(path) as file:
         _fill_merged(sheet, list(_merged_ranges(file, source)))
     return sheet
 
 
-def _rows(worksheet: Any) -> Iterator[tuple[int, list[str | Entry]]]:
-    for number, cells in enumerate(worksheet.iter_rows(), 1):
-        if not cells:
-            yield number, []
-            continue
-        yield (
-            number,
-            ["" if cell.value is None else formatted(cell.value, cell.number_format) for cell in cells],
-        )
+def _cells(row: Iterable[Any]) -> list[str | Entry]:
+    return ["" if cell.value is None else formatted(cell.value, cell.number_format) for cell in row]
 
 
 def _merged_ranges(file: Any, source: str) -> Iterator[str]:
-    """Also refuses a formula without a stored result, which would pass for an empty cell."""
+    """The ranges of a sheet's merged cells. Refuses a formula that has no stored result."""
     for _, element in ElementTree.iterparse(file):
         if element.tag.endswith("}mergeCell"):
             yield element.attrib["ref"]

@@ -22,9 +22,9 @@ def test_the_ways_that_a_spreadsheet_saves_a_row_read_alike(text):
     assert [(row.text("label"), row.text("text")) for row in rows(text)] == [("1", "a, b")]
 
 
-def test_a_rows_place_counts_the_title_and_line_breaks_in_fields():
+def test_a_rows_place_counts_the_title_but_not_line_breaks_in_fields():
     found = rows('Title\nlabel,text\n1,"a\nb"\n0,c\n')
-    assert (found[0].text("text"), found[1].place) == ("a\nb", "a.csv, line 5")
+    assert (found[0].text("text"), found[1].place) == ("a\nb", "a.csv, row 4")
 
 
 @pytest.mark.parametrize(
@@ -32,13 +32,13 @@ def test_a_rows_place_counts_the_title_and_line_breaks_in_fields():
     [
         ("", "a.csv has no label column. Give labels."),
         ("label,text\n", "a.csv has no rows"),
-        ("label,txt\n1,a\n", "line 2: text is missing.*Should 'txt' be renamed"),
-        ("label,text\n1,a, b\n", "line 2 has 3 fields, and the header 2"),
-        ("label,text\n1\n", "line 2 has 1 fields"),
-        ('label,text\n1,"a\n', "line 2: .*cut short"),
-        ("label,text,Label\n1,a,0\n", "line 1: two columns are label"),
+        ("label,txt\n1,a\n", "row 2: text is missing.*Should 'txt' be renamed"),
+        ("label,text\n1,a, b\n", "row 2 has 3 fields, and the header 2"),
+        ("label,text\n1\n", "row 2 has 1 fields"),
+        ('label,text\n1,"a\n', "row 2: .*cut short"),
+        ("label,text,Label\n1,a,0\n", "row 1: two columns are label"),
     ],
 )
-def test_a_malformed_file_is_refused_with_its_line(text, message):
+def test_a_malformed_file_is_refused_with_its_row(text, message):
     with pytest.raises(InputError, match=message):
         rows(text)
