@@ -55,6 +55,16 @@ def match_references(examples: Sequence[Example]) -> Iterator[Match]:
                 yield Match(example=example, position=position, problem="not_parallel")
 
 
+def translated_references(examples: Sequence[Example]) -> dict[str, list[tuple[str, str]]]:
+    """For each language, the English references that have a parallel one, each with that one."""
+    pairs = collections.defaultdict(list)
+    for match in match_references(examples):
+        if match.twin:
+            texts = (match.twin.references[match.position], match.example.references[match.position])
+            pairs[match.example.language].append(texts)
+    return pairs
+
+
 def attach_to_parallel(english: BlueprintFile, examples: Sequence[Example]) -> BlueprintFile:
     """Adds the references that the file lacks, each with its English twin's blueprint, and lists the rest."""
     lookup, entries = Lookup(english.entries), list(english.entries)

@@ -5,7 +5,7 @@ import functools
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 from tatagen.errors import InputError
 from tatagen.inference.decoding import Decoding
@@ -17,21 +17,6 @@ if TYPE_CHECKING:
 _log = logging.getLogger(__name__)
 # T5 reads any length, but attention takes memory as its square.
 _MAX_PROMPT_TOKENS = 2048
-
-
-class Ask(Protocol):
-    """Gives `count` outputs for each prompt, which begin with `opening`."""
-
-    def __call__(
-        self,
-        prompts: Iterable[str],
-        *,
-        label: str,
-        model: str,
-        decoding: Decoding,
-        count: int = 1,
-        opening: str = "",
-    ) -> dict[str, list[str]]: ...
 
 
 class Prompter:
@@ -50,6 +35,7 @@ class Prompter:
         count: int = 1,
         opening: str = "",
     ) -> dict[str, list[str]]:
+        """`count` outputs for each prompt, which begin with `opening`."""
         settings = dataclasses.asdict(decoding)
         asker = {"model": _identity(model), "decoding": settings, "count": count, "opening": opening}
         ask = functools.partial(self._generate, model, decoding, count, opening)

@@ -9,13 +9,13 @@ from tatagen.blueprints import BlueprintFile, Proposition
 from tatagen.metrics.words import word_f1, words
 from tatagen.preprocess.parallel import same_numbers
 from tatagen.preprocess.profile import Propositions, fill
-from tatagen.preprocess.prompting import Ask
+from tatagen.preprocess.prompting import Prompter
 
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"')
 _SENTENCE_BREAK = re.compile(r"(?<=[^A-Z][.!?])\s+(?=[A-Z\d])")
 
 
-def extract_propositions(file: BlueprintFile, settings: Propositions, ask: Ask) -> BlueprintFile:
+def extract_propositions(file: BlueprintFile, settings: Propositions, ask: Prompter) -> BlueprintFile:
     """A reference whose output yields nothing, or nothing faithful, is its own one proposition."""
     prompts = [fill(settings.proposition_prompt, reference=entry.reference) for entry in file.entries]
     outputs = ask(prompts, label="Propositions", model=settings.proposition_model, decoding=settings.decoding)

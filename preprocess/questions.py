@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from tatagen.blueprints import BlueprintFile, Pair, Proposition
 from tatagen.inference.decoding import Decoding
 from tatagen.preprocess.profile import Questions, fill
-from tatagen.preprocess.prompting import Ask
+from tatagen.preprocess.prompting import Prompter
 
 _ANSWER_TOKENS = 32
 
 
-def generate_pairs(file: BlueprintFile, settings: Questions, ask: Ask) -> BlueprintFile:
+def generate_pairs(file: BlueprintFile, settings: Questions, ask: Prompter) -> BlueprintFile:
     """A malformed output becomes a pair with an empty part, which the first filter drops."""
     samples = _sample(
         [fact.text for entry in file.entries for fact in entry.propositions or ()], settings, ask
@@ -43,7 +43,7 @@ def split_pair(output: str, separator: str) -> Pair:
     return Pair(answer=answers[0] if len(answers) == 1 else "", question=question)
 
 
-def _sample(facts: Sequence[str], settings: Questions, ask: Ask) -> dict[str, list[str]]:
+def _sample(facts: Sequence[str], settings: Questions, ask: Prompter) -> dict[str, list[str]]:
     samples: dict[str, list[str]] = {fact: [] for fact in facts}
     requests: dict[tuple[str, int], dict[str, str]] = collections.defaultdict(dict)
     for fact in samples:
@@ -64,7 +64,7 @@ def _sample(facts: Sequence[str], settings: Questions, ask: Ask) -> dict[str, li
 
 
 def _answer(
-    questions: Mapping[str, Sequence[str]], prompt: str, settings: Questions, ask: Ask
+    questions: Mapping[str, Sequence[str]], prompt: str, settings: Questions, ask: Prompter
 ) -> dict[str, list[Pair]]:
     """For a model that writes only questions: it then answers each from the proposition, greedily."""
     prompts = {

@@ -8,14 +8,14 @@ from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair
 from tatagen.inference.decoding import Decoding
 from tatagen.preprocess.parallel import same_numbers
 from tatagen.preprocess.profile import Translation, fill
-from tatagen.preprocess.prompting import Ask
+from tatagen.preprocess.prompting import Prompter
 from tatagen.tables import LANGUAGES
 
 Translate = Callable[[Sequence[str], str], Mapping[str, str]]
 """From English texts and a language's code to each text's translation."""
 
 
-def local_translator(settings: Translation, ask: Ask) -> Translate:
+def local_translator(settings: Translation, ask: Prompter) -> Translate:
     decoding = Decoding(max_new_tokens=settings.translation_max_tokens, repetition_penalty=1.0)
 
     def translate(texts: Sequence[str], code: str) -> dict[str, str]:

@@ -18,12 +18,11 @@ import tensorflow as tf
 import tensorflow_datasets as tfds
 from etils import epath
 
-from tatagen.blueprints.cell_files import format_cell_blueprints
 from tatagen.blueprints.files import CELLS
-from tatagen.blueprints.store import SPLITS, stored_path
+from tatagen.blueprints.store import SPLITS, BlueprintStore, stored_path
 from tatagen.errors import InputError, TatagenError
 from tatagen.files import is_remote, local_cache_folder
-from tatagen.grammar.table.plans.corpus import align_examples, rules_checksum, stored_name
+from tatagen.grammar.table.plans.corpus import aligned_text, check_earlier_files, is_usable
 from tatagen.storage.bucket import files_in, write_anywhere
 from tatagen.storage.checksums import CHECKSUMS_FILE, verify, write_checksums
 from tatagen.tables import UNKNOWN_LANGUAGE, Example, read_splits
@@ -48,17 +47,16 @@ def prepare(folder: str, cache: str, kind: TargetKind | None = None) -> Prepared
     """Either place may be remote. Nothing is written in the data folder.
 
     With a kind of blueprint, the targets are made from those that are stored for this data. Cell blueprints
-    need no model, so they are aligned and stored if they are missing.
+    need no model, so they are aligned and stored if they are missing or out of date.
     """
     stamps = tuple(map(_stamp, find_data_files(folder)))
     plain = _prepare(folder, cache, stamps)
     if kind is None:
         return plain
-    name = stored_name() if kind == CELLS else kind
-    paths = {split: stored_path(cache, plain.checksums, split, name) for split in SPLITS}
+    paths = {split: stored_path(cache, plain.checksums, split, kind) for split in SPLITS}
     for split, path in paths.items():
-        if kind == CELLS and path and not any_path(path).exists():
-            _align(folder, split, any_path(path))
+        if kind == CELLS and path and not (any_path(path).exists() and _is_usable(_stamp(any_path(path)))):
+            _align(BlueprintStore(folder, cache=cache), split)
     stored = tuple(
         (split, _stamp(any_path(path))) for split, path in paths.items() if path and any_path(path).exists()
     )
@@ -75,11 +73,17 @@ def _examples(folder: str, stamps: tuple[_Stamp, ...]) -> dict[str, list[Example
     return read_splits({path.name: path.read_bytes() for path, *_ in stamps}, folder)
 
 
-def _align(folder: str, split: str, path: epath.Path) -> None:
-    _log.info("Aligning the %s references of %s", split, folder)
-    entries = list(align_examples(examples_in(folder).get(split, ())))
+@functools.lru_cache(maxsize=16)
+def _is_usable(stamp: _Stamp) -> bool:
+    return is_usable(stamp[0].read_bytes(), str(stamp[0]))
+
+
+def _align(store: BlueprintStore, split: str) -> None:
+    _log.info("Aligning the %s references of %s", split, store.folder)
+    check_earlier_files(store, split)
+    path, text = any_path(store.path(split, CELLS)), aligned_text(store, split)
     try:
-        write_anywhere(path, format_cell_blueprints(entries, rules_checksum()).encode())
+        write_anywhere(path, text.encode())
     except (OSError, TatagenError, tf.errors.OpError) as error:
         raise InputError(
             f"Could not write {path}: {error} Set TATAGEN_CACHE to a writable folder."

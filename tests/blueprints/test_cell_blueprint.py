@@ -99,7 +99,7 @@ def written(tmp_path):
         ),
         CellEntry(id="a-en-1", table=table, reference="S", left_out="no value"),
     ]
-    (path := tmp_path / "cells.jsonl").write_text(format_cell_blueprints(entries, "abc"), encoding="utf-8")
+    (path := tmp_path / "cells.jsonl").write_text(format_cell_blueprints(entries), encoding="utf-8")
     return path, entries
 
 
@@ -113,7 +113,7 @@ def test_a_file_gives_back_its_entries_and_is_not_taken_for_questions(written):
 @pytest.mark.parametrize(
     ("line", "change", "message"),
     [
-        (0, {"version": 3}, "version is 3, and this tatagen reads 2"),
+        (0, {"version": 3}, "version 3, and this tatagen reads 2"),
         (0, {"version": 1, "kind": "english"}, "kind is 'english'"),
         (1, {"blueprint": "soared: 1"}, "line 2: blueprint cannot be read"),
         (1, {"text": None}, "line 2: text is empty"),

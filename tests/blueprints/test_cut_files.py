@@ -8,8 +8,8 @@ import pytest
 
 from tatagen import workflows
 from tatagen.blueprints import Blueprint, Pair, read_blueprints, read_cell_blueprints
+from tatagen.blueprints.store import BlueprintStore
 from tatagen.errors import InputError
-from tatagen.experiment.blueprint_store import BlueprintStore
 
 from support import ROOT, SAMPLE
 

@@ -79,7 +79,7 @@ def test_a_build_reaches_the_tasks_in_every_parallel_language(monkeypatch, caplo
         replies = {"Propositions": ["[]"], "Questions": ["How many? <sep> 12", "And? <sep> 99"]}
         return {prompt: ["?"] if "Lumo" in prompt else replies[label] for prompt in prompts}
 
-    monkeypatch.setattr("tatagen.workflows.blueprint_making.Prompter", lambda load, cache: scripted)
+    monkeypatch.setattr("tatagen.workflows.blueprints.Prompter", lambda load, cache: scripted)
     workflows.build_blueprints(split="train")
     assert targets("tata_english_blueprint_fr", "train") == [
         "Blueprint: 12. How many? | Verbalisation (French): Kito en a 12.",
@@ -152,7 +152,7 @@ def test_a_translator_is_scored_against_the_human_translations(cli, monkeypatch)
     def perfect(texts, code):
         return {text: text.replace("has", "en a") for text in texts}
 
-    monkeypatch.setattr("tatagen.workflows.blueprint_making.google_translator", lambda *arguments: perfect)
+    monkeypatch.setattr("tatagen.workflows.blueprints.google_translator", lambda *arguments: perfect)
     scores = json.loads(cli("blueprints", "score-translator", "--split", "train", "--json")[1])
     assert scores == {"fr": pytest.approx({"references": 2, "chrf": 1, "bleu": 1})}
 

@@ -10,9 +10,9 @@ import pytest
 from tatagen import workflows
 from tatagen.grammar.table.plans import Planner
 from tatagen.metrics import Resampling
+from tatagen.metrics.blueprint_analysis import planned_outputs
 from tatagen.tables import Prediction, format_predictions, read_examples
 from tatagen.tables.datasets.annotations import read_annotations
-from tatagen.workflows.blueprint_analysis import planned_outputs
 
 from support import SAMPLE, table_row, write_data
 

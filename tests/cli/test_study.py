@@ -14,9 +14,8 @@ import pytest
 
 from tatagen import workflows
 from tatagen.blueprints import read_cell_blueprints
+from tatagen.blueprints.store import BlueprintStore
 from tatagen.errors import InputError
-from tatagen.experiment.blueprint_store import BlueprintStore
-from tatagen.grammar.table.plans.corpus import stored_name
 from tatagen.study.data import StudyData
 from tatagen.study.folder import read_study, write_study
 from tatagen.study.grid import load_study
@@ -106,7 +105,7 @@ def test_edited_cell_blueprints_make_a_new_run_that_learns_them(grid, tmp_path, 
     next(line for line in lines if "text" in line and "-en-" in line["example_id"])["text"] = "Edited."
     stored.write_text("".join(json.dumps(line) + "\n" for line in lines))
     after, folder = run_and_training_folder()
-    learnt = read_cell_blueprints(BlueprintStore(folder).path("train", stored_name()))
+    learnt = read_cell_blueprints(BlueprintStore(folder).path("train", "cells"))
     assert after != before and "Edited." in [entry.text for entry in learnt]
 
 

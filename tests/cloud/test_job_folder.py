@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from cloud.stand_ins import AWKWARD
 
+from tatagen.blueprints.store import BlueprintStore
 from tatagen.errors import InputError
-from tatagen.experiment.blueprint_store import BlueprintStore
 from tatagen.workflows import TpuJob, TpuVm, import_blueprints
 
 from support import ROOT, SAMPLE

@@ -1,11 +1,15 @@
 """Files of cell blueprints: version 2 of the blueprint file. See docs/cell_blueprints.md."""
 
+import collections
 import dataclasses
+import hashlib
+import json
 import reprlib
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from tatagen.blueprints.cell_blueprint import CellBlueprint
-from tatagen.blueprints.files import CELLS, FORMAT, check_header, check_whole, format_lines
+from tatagen.blueprints.files import CELLS, QA_FORMAT, check_whole, format_lines
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.storage.records import parse_records
@@ -14,7 +18,7 @@ from tatagen.tables import Record, Table, language_of
 from tatagen.tables.datasets.examples import table_of
 from tatagen.tables.headings import Position
 
-FORMAT_VERSION = 2
+_FORMAT = dataclasses.replace(QA_FORMAT, version=2)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -48,10 +52,18 @@ class CellEntry:
         return tuple(dict.fromkeys(cell for cells in self.step_cells for cell in cells))
 
 
-def format_cell_blueprints(entries: list[CellEntry], rules: str) -> str:
-    """`rules` names the code that aligned them."""
-    history = [{"step": "align", "rules": rules}]
-    return format_lines(FORMAT_VERSION, CELLS, history, list(map(_fields, entries)))
+class Provenance(NamedTuple):
+    """The version of the rules that aligned a file, and the languages whose lines have changed since."""
+
+    rules: object
+    edited: frozenset[str]
+
+
+def format_cell_blueprints(entries: Iterable[CellEntry], rules: int | None = None) -> str:
+    """A file's text. With the version of the `rules` that gave just these entries, later edits will show."""
+    lines = list(map(_fields, entries))
+    history = [] if rules is None else [{"step": "align", "rules": rules, "checksums": _checksums(lines)}]
+    return format_lines(_FORMAT, CELLS, history, lines)
 
 
 def read_cell_blueprints(path: PathLike) -> list[CellEntry]:
@@ -60,12 +72,34 @@ def read_cell_blueprints(path: PathLike) -> list[CellEntry]:
 
 
 def parse_cell_blueprints(data: bytes, source: str) -> list[CellEntry]:
-    header, *rows = parse_records(decode_text(data, source), source)
-    if header.fields.get("format") == FORMAT and (kind := header.fields.get("kind")) != CELLS:
+    return list(map(_entry, _records(data, source)[1:]))
+
+
+def provenance(data: bytes, source: str) -> Provenance:
+    """How a file was made. One that records no checksums counts as edited throughout."""
+    header, *rows = _records(data, source)
+    found = _checksums(row.fields for row in rows)
+    match header.fields.get("history"):
+        case [{"rules": rules, "checksums": dict(made)}]:
+            return Provenance(rules, frozenset(x for x in found | made if found.get(x) != made.get(x)))
+    return Provenance(None, frozenset(found))
+
+
+def _records(data: bytes, source: str) -> list[Record]:
+    header, *rows = records = parse_records(decode_text(data, source), source)
+    if header.fields.get("format") == _FORMAT.name and (kind := header.fields.get("kind")) != CELLS:
         raise header.error("kind", f"is {reprlib.repr(kind)}. Give a file that `blueprints align` wrote.")
-    check_header(header, FORMAT_VERSION)
+    _FORMAT.check(header.fields, header.place)
     check_whole(header, rows)
-    return list(map(_entry, rows))
+    return records
+
+
+def _checksums(lines: Iterable[Mapping[str, Any]]) -> dict[str, str]:
+    """One for each language's lines, whatever their spacing and the order of their fields."""
+    digests: dict[str, Any] = collections.defaultdict(hashlib.sha256)
+    for line in lines:
+        digests[language_of(str(line.get("example_id")))].update(json.dumps(line, sort_keys=True).encode())
+    return {language: digest.hexdigest()[:12] for language, digest in digests.items()}
 
 
 def _fields(entry: CellEntry) -> dict[str, Any]:

@@ -8,14 +8,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Final, Literal
 
 from tatagen.blueprints.blueprint import Blueprint, Pair
-from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.storage.records import parse_records
 from tatagen.storage.text_files import decode_text, read_bytes, source_name
+from tatagen.storage.versions import StoredFormat
 from tatagen.tables import Record, Table, language_of
 from tatagen.tables.datasets.examples import table_of
 
-FORMAT, FORMAT_VERSION = "tatagen-blueprints", 1
+QA_FORMAT = StoredFormat(
+    name="tatagen-blueprints", key="version", version=1, remedy="Give a file that `tatagen blueprints` wrote."
+)
 Kind = Literal["english", "translated"]
 KINDS: tuple[Kind, ...] = ("english", "translated")
 CELLS: Final = "cells"
@@ -62,14 +64,14 @@ class BlueprintFile:
         )
 
     def to_text(self) -> str:
-        return format_lines(FORMAT_VERSION, self.kind, self.history, list(map(_fields, self.entries)))
+        return format_lines(QA_FORMAT, self.kind, self.history, list(map(_fields, self.entries)))
 
 
 def format_lines(
-    version: int, kind: str, history: Sequence[Mapping[str, Any]], lines: Sequence[Mapping[str, Any]]
+    stored: StoredFormat, kind: str, history: Sequence[Mapping[str, Any]], lines: Sequence[Mapping[str, Any]]
 ) -> str:
     """A file of any kind of blueprint. Its header says how it ends, so that a cut is noticed."""
-    header = {"format": FORMAT, "version": version, "kind": kind, "history": history}
+    header = stored.stamp(kind=kind, history=history)
     if lines:
         header["end"] = {"entries": len(lines), "last": _key(lines[-1])}
     return "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in (header, *lines))
@@ -82,14 +84,6 @@ def read_blueprints(path: PathLike) -> BlueprintFile:
 
 def parse_blueprints(data: bytes, source: str) -> BlueprintFile:
     return from_records(parse_records(decode_text(data, source), source))
-
-
-def check_header(header: Record, readable: int) -> None:
-    if header.fields.get("format") != FORMAT:
-        raise InputError(f"{header.place} is not a blueprint file's header. `tatagen blueprints` writes one.")
-    header.require("version")
-    if (version := header.text("version")) != str(readable):
-        raise header.error("version", f"is {version}, and this tatagen reads {readable}. Upgrade tatagen.")
 
 
 def check_whole(header: Record, rows: Sequence[Record]) -> None:
@@ -116,7 +110,7 @@ def from_records(records: Sequence[Record]) -> BlueprintFile:
         raise header.error(
             "kind", f"is {CELLS!r}, and this needs questions and answers. `blueprints build` writes those."
         )
-    check_header(header, FORMAT_VERSION)
+    QA_FORMAT.check(header.fields, header.place)
     if (kind := header.fields.get("kind")) not in KINDS:
         raise header.error("kind", f"is {reprlib.repr(kind)}. Write {' or '.join(KINDS)}.")
     check_whole(header, rows)

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tatagen.blueprints.files import KINDS
-from tatagen.blueprints.store import SPLITS, stored_path
+from tatagen.blueprints.files import CELLS, KINDS
+from tatagen.blueprints.store import BlueprintStore
 from tatagen.cloud.control import BLUEPRINTS_FOLDER, DATA_FOLDER, GIN_FOLDER
 from tatagen.cloud.gin_bundle import GinBundle
 from tatagen.cloud.installer import write_installer
@@ -19,9 +19,8 @@ from tatagen.cloud.job_folder import SETUP_FILE, JobFolder
 from tatagen.errors import InputError, require
 from tatagen.experiment.gin_macros import config_root, parse_override
 from tatagen.files import PathLike, cache_folder, is_remote, local_path
-from tatagen.grammar.table.plans.corpus import stored_name
-from tatagen.tables import DATA_FILE_NAMES, read_folder, read_text
-from tatagen.tables.datasets.data_files import checksums_of
+from tatagen.grammar.table.plans.corpus import check_earlier_files
+from tatagen.tables import read_folder, read_text
 
 if TYPE_CHECKING:
     from tatagen.experiment.config import Experiment
@@ -112,8 +111,8 @@ class TpuJob:
             # Only as a variable, so that a macro which could not be read here still wins.
             environment["TATAGEN_DATA"] = _stage_data(own, path)
         data = (None if self.data else in_gin) or environment.get("TATAGEN_DATA")
-        if data and not is_remote(data):
-            _stage_blueprints(path / data, path)
+        if data and not is_remote(data) and not is_remote(cache_folder()):
+            _stage_blueprints(path / data, path, experiment.data.mixture_or_task_name if experiment else "")
         folder = JobFolder(
             path=path,
             uses_t5x=has_run_file or on_pod,
@@ -163,16 +162,19 @@ def _stage_data(data: PathLike, folder: Path) -> str:
     return DATA_FOLDER
 
 
-def _stage_blueprints(data: Path, folder: Path) -> None:
-    """Those that this machine's cache holds for the data, since the workers' own starts empty."""
-    files = {name: (data / name).read_bytes() for name in DATA_FILE_NAMES if (data / name).is_file()}
-    checksums = checksums_of(files)
-    for split in SPLITS:
-        for kind in (*KINDS, stored_name()):
-            name = stored_path(cache_folder(), checksums, split, kind)
-            if name and not is_remote(name) and (stored := local_path(name)).is_file():
-                (target := folder / BLUEPRINTS_FOLDER / stored.parent.name).mkdir(parents=True, exist_ok=True)
-                _copy(stored, target / stored.name)
+def _stage_blueprints(data: Path, folder: Path, task: str) -> None:
+    """Copies those that this machine's cache holds for the data, since the workers' own starts empty."""
+    try:
+        store = BlueprintStore(data)
+    except InputError:
+        return  # The folder is only on the workers, or is for a task of the user's own.
+    for split in store.splits:
+        if "_cell_" in task:
+            check_earlier_files(store, split)
+        names = [*(store.path(split, kind) for kind in (*KINDS, CELLS)), *store.earlier_cells(split)]
+        for stored in filter(Path.is_file, map(local_path, names)):
+            (target := folder / BLUEPRINTS_FOLDER / stored.parent.name).mkdir(parents=True, exist_ok=True)
+            _copy(stored, target / stored.name)
 
 
 def _copy(source: Path, target: Path) -> None:

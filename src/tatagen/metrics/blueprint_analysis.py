@@ -1,14 +1,16 @@
 """How blueprints relate to their tables, their texts and gold blueprints (section 5.4 of the paper)."""
 
+import collections
 import dataclasses
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tatagen.blueprints import Blueprint
+from tatagen.blueprints import Blueprint, Entry, split_output
 from tatagen.metrics.corpus import corpus_scores
 from tatagen.metrics.words import words
-from tatagen.tables import Table, find_numbers, linearize, unsupported_numbers
+from tatagen.tables import Example, Prediction, Table, find_numbers, linearize, unsupported_numbers
+from tatagen.tables.ids import base_id
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -49,6 +51,39 @@ class BlueprintAnalysis:
     supported_answers: float
     supported_numeric_answers: float | None
     with_unsupported_number: float
+
+
+def planned_entries(entries: Iterable[Entry]) -> list[Planned]:
+    """The finished blueprints of a file, each with its reference."""
+    return [
+        Planned(id=entry.id, table=entry.table, blueprint=entry.blueprint.render(), text=entry.reference)
+        for entry in entries
+        if entry.blueprint is not None
+    ]
+
+
+def planned_outputs(outputs: Iterable[tuple[Example, Prediction]]) -> list[Planned]:
+    """The blueprints that a model wrote, each with its text."""
+    # A blueprint that stands in for its own text would seem to have been followed perfectly.
+    # The grammar's plan, where it stood in, is no QA blueprint.
+    return [
+        Planned(
+            id=example.id,
+            table=example.table,
+            blueprint="" if prediction.generator == "grammar" else prediction.blueprint or "",
+            text=prediction.text if split_output(prediction.text).reached_text else None,
+        )
+        for example, prediction in outputs
+    ]
+
+
+def with_gold(items: Sequence[Planned], gold: Iterable[Entry]) -> list[Planned]:
+    """The items, each with all the gold blueprints of its table."""
+    golden = collections.defaultdict(list)
+    for entry in planned_entries(gold):
+        if entry.blueprint:
+            golden[base_id(entry.id), entry.table].append(entry.blueprint)
+    return [dataclasses.replace(one, gold=golden.get((base_id(one.id), one.table), ())) for one in items]
 
 
 class Compared(NamedTuple):

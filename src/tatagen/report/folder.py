@@ -6,9 +6,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from tatagen.errors import InputError
-from tatagen.files import check_writable, parse_versioned, write_atomically
+from tatagen.files import check_writable, write_atomically
+from tatagen.storage.versions import StoredFormat
 
-_RECORD_FILE, _FORMAT_VERSION = ".tatagen-report.json", 1
+_RECORD_FILE = ".tatagen-report.json"
+_FORMAT = StoredFormat(version=1, remedy="Choose another --out.")
 
 
 def check_replaceable(folder: Path, names: Iterable[str]) -> None:
@@ -49,15 +51,8 @@ def _is_among(path: Path, written: set[tuple[str, str]]) -> bool:
 def _written(folder: Path) -> set[tuple[str, str]]:
     if not (path := folder / _RECORD_FILE).is_file():
         return set()
-    return parse_versioned(
-        path.read_bytes(),
-        path,
-        _FORMAT_VERSION,
-        lambda files: set(map(tuple, files)),
-        "Choose another --out.",
-    )
+    return _FORMAT.parse(path.read_bytes(), path, lambda files: set(map(tuple, files)))
 
 
 def _record(folder: Path, files: set[tuple[str, str]]) -> None:
-    stored = {"format_version": _FORMAT_VERSION, "files": sorted(files)}
-    write_atomically(folder / _RECORD_FILE, json.dumps(stored) + "\n")
+    write_atomically(folder / _RECORD_FILE, json.dumps(_FORMAT.stamp(files=sorted(files))) + "\n")

@@ -1,5 +1,6 @@
 """The tables and blueprints that a study's cells train on and describe."""
 
+import functools
 import hashlib
 import json
 import re
@@ -7,17 +8,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tatagen.blueprints import CellEntry
-from tatagen.blueprints.cell_files import format_cell_blueprints, parse_cell_blueprints
-from tatagen.blueprints.files import CELLS, KINDS, Kind
-from tatagen.blueprints.store import SPLITS
+from tatagen.blueprints.cell_files import format_cell_blueprints, parse_cell_blueprints, provenance
+from tatagen.blueprints.files import CELLS, KINDS
+from tatagen.blueprints.store import SPLITS, BlueprintStore
 from tatagen.errors import InputError
-from tatagen.experiment.blueprint_store import BlueprintStore
 from tatagen.files import write_atomically
-from tatagen.grammar.table.plans.corpus import align_examples, rules_checksum, stored_name
+from tatagen.grammar.table.plans.corpus import RULES_VERSION, align_examples, check_earlier_files
 from tatagen.study.folder import GridPoint
 from tatagen.tables import LANGUAGES, Example, read_folder
-from tatagen.tables.datasets.data_files import any_path
 from tatagen.tables.datasets.folds import fold_numbers
 from tatagen.tables.ids import TRAINING_LANGUAGES, base_id
 
@@ -45,8 +43,6 @@ class StudyData:
             self._splits["train"] = [row for row, fold in zip(dev, folds, strict=True) if fold]
             self._splits["validation"] = [row for row, fold in zip(dev, folds, strict=True) if not fold]
         self._texts: dict[tuple[str, Sequence[str]], str] = {}
-        self._store: BlueprintStore | None = None
-        self._aligned: dict[Example, list[CellEntry]] = {}
 
     def check(self, point: GridPoint) -> None:
         """Refuses a cell that would have nothing to train on or to describe in one of its languages."""
@@ -62,7 +58,7 @@ class StudyData:
     def training_digest(self, point: GridPoint) -> str:
         """Of the rows and the blueprints that a run learns from."""
         if point.kind == CELLS:
-            blueprints = [self._edited_cells(split, point.languages) for split in SPLITS]
+            blueprints = [(self._edited_cells(split, point.languages) or "").encode() for split in SPLITS]
         else:
             blueprints = [_END.sub(b"", self._blueprints(split, point.kind) or b"", 1) for split in SPLITS]
         return digest([*(self._text(split, point.languages) for split in SPLITS), *map(digest, blueprints)])
@@ -89,17 +85,12 @@ class StudyData:
         for split, name in (("train", "train"), ("validation", "dev"), ("test", "test")):
             if self._rows(split, point.languages):
                 _written(folder / f"{name}.json", self._text(split, point.languages))
-        if point.kind in KINDS:
-            store, kind = BlueprintStore(folder), _qa_kind(point)
-            for split in store.splits:
-                store.write(split, self.store.read(self._source_split(split), kind))
-        elif point.kind == CELLS:
-            store = BlueprintStore(folder)
-            for split in store.splits:
-                entries = self._stored_cells(split, point.languages) or self._fresh_cells(
-                    split, point.languages
-                )
-                store.replace(split, stored_name(), format_cell_blueprints(entries, rules_checksum()))
+        store = BlueprintStore(folder)
+        for split in store.splits:
+            if point.kind == "english" or point.kind == "translated":
+                store.write(split, self.store.read(self._source_split(split), point.kind))
+            elif point.kind == CELLS:
+                store.replace(split, CELLS, self._cells(split, point.languages))
         return folder
 
     def lacks_blueprints(self, kind: str) -> list[str]:
@@ -114,37 +105,32 @@ class StudyData:
             return None
         return _written(self._out / "blueprints" / f"{point.kind}-{digest(content)}.jsonl", content.decode())
 
-    @property
+    @functools.cached_property
     def store(self) -> BlueprintStore:
-        self._store = self._store or BlueprintStore(self.source)
-        return self._store
+        return BlueprintStore(self.source)
 
     def _source_split(self, split: str) -> str:
         return "validation" if self._train_on_dev else split
 
     def _blueprints(self, split: str, kind: str) -> bytes | None:
-        name = kind in KINDS and self.store.path(self._source_split(split), kind)
-        return any_path(name).read_bytes() if name and any_path(name).exists() else None
+        return self.store.content(self._source_split(split), kind) if kind in KINDS else None
 
-    def _edited_cells(self, split: str, languages: Sequence[str]) -> bytes:
-        """Nothing unless they were edited, so that a run has its name before they are first stored."""
-        stored = self._stored_cells(split, languages)
-        is_edited = stored is not None and stored != self._fresh_cells(split, languages)
-        return format_cell_blueprints(stored or [], "").encode() if is_edited else b""
+    def _edited_cells(self, split: str, languages: Sequence[str]) -> str | None:
+        """The stored cell blueprints of these rows as a file, if any in their languages was edited.
 
-    def _stored_cells(self, split: str, languages: Sequence[str]) -> list[CellEntry] | None:
-        name = self.store.path(self._source_split(split), stored_name())
-        if not name or not any_path(name).exists():
+        Unedited ones are no part of a run's name, which therefore outlasts a change to the rules.
+        """
+        source = self._source_split(split)
+        content, name = self.store.content(source, CELLS), self.store.path(source, CELLS)
+        if content is None or provenance(content, name).edited.isdisjoint(languages):
             return None
         ids = {row.id for row in self._rows(split, languages)}
-        return [
-            entry for entry in parse_cell_blueprints(any_path(name).read_bytes(), name) if entry.id in ids
-        ]
+        return format_cell_blueprints(one for one in parse_cell_blueprints(content, name) if one.id in ids)
 
-    def _fresh_cells(self, split: str, languages: Sequence[str]) -> list[CellEntry]:
-        rows = self._rows(split, languages)
-        self._aligned |= {row: list(align_examples([row])) for row in rows if row not in self._aligned}
-        return [entry for row in rows for entry in self._aligned[row]]
+    def _cells(self, split: str, languages: Sequence[str]) -> str:
+        check_earlier_files(self.store, self._source_split(split))
+        edited = self._edited_cells(split, languages)
+        return edited or format_cell_blueprints(align_examples(self._rows(split, languages)), RULES_VERSION)
 
     def _rows(self, split: str, languages: Sequence[str]) -> list[Example]:
         return [row for row in self._splits.get(split, []) if row.language in languages]
@@ -154,10 +140,6 @@ class StudyData:
             rows = list(map(_fields, self._rows(split, languages)))
             self._texts[split, languages] = json.dumps(rows, ensure_ascii=False, indent=1) + "\n"
         return self._texts[split, languages]
-
-
-def _qa_kind(point: GridPoint) -> Kind:
-    return "english" if point.kind == "english" else "translated"
 
 
 def _tested_on(point: GridPoint) -> tuple[str, Sequence[str]]:

@@ -15,14 +15,14 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.experiment.diagnosis import diagnose as diagnose
     from tatagen.experiment.stata import calibrate_stata as calibrate_stata
     from tatagen.experiment.stata import load_stata as load_stata
+    from tatagen.grammar.table.plans.corpus import AlignmentCoverage as AlignmentCoverage
     from tatagen.metrics.scores import Scores as Scores
-    from tatagen.workflows.blueprint_alignment import AlignmentCoverage as AlignmentCoverage
-    from tatagen.workflows.blueprint_alignment import align_blueprints as align_blueprints
-    from tatagen.workflows.blueprint_analysis import analyse_blueprints as analyse_blueprints
-    from tatagen.workflows.blueprint_making import build_blueprints as build_blueprints
-    from tatagen.workflows.blueprint_making import import_blueprints as import_blueprints
-    from tatagen.workflows.blueprint_making import score_translator as score_translator
-    from tatagen.workflows.blueprint_making import translate_blueprints as translate_blueprints
+    from tatagen.preprocess.importing import import_blueprints as import_blueprints
+    from tatagen.workflows.blueprints import align_blueprints as align_blueprints
+    from tatagen.workflows.blueprints import analyse_blueprints as analyse_blueprints
+    from tatagen.workflows.blueprints import build_blueprints as build_blueprints
+    from tatagen.workflows.blueprints import score_translator as score_translator
+    from tatagen.workflows.blueprints import translate_blueprints as translate_blueprints
     from tatagen.workflows.checking import check as check
     from tatagen.workflows.checking import check_page as check_page
     from tatagen.workflows.checking import train_check as train_check

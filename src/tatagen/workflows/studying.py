@@ -29,6 +29,7 @@ from tatagen.files import (
 from tatagen.metrics import Metric, MetricModels
 from tatagen.metrics.measuring import check_needs, signature_of
 from tatagen.metrics.scores import score_with
+from tatagen.preprocess.importing import import_blueprints
 from tatagen.preprocess.released import read_any_blueprints
 from tatagen.study.data import StudyData, digest
 from tatagen.study.folder import (
@@ -43,7 +44,6 @@ from tatagen.study.records import read_json, run_once
 from tatagen.study.steps import Steps
 from tatagen.study.subcommand import run_command
 from tatagen.tables import format_predictions
-from tatagen.workflows.blueprint_making import import_blueprints
 from tatagen.workflows.describing import describe
 
 _log = logging.getLogger(__name__)

@@ -2,16 +2,15 @@
 
 import dataclasses
 import json
-from typing import Any, get_args
 
-from tatagen.files import parse_versioned
 from tatagen.metrics.held_out import Exposure
 from tatagen.metrics.stata.calibration import Calibration
 from tatagen.metrics.stata.inputs import Variant
 from tatagen.metrics.stata.splits import Selection
+from tatagen.storage.versions import StoredFormat
 
 CARD_FILE = "stata.json"
-_FORMAT_VERSION = 1
+_FORMAT = StoredFormat(version=1, remedy="Copy the model's folder again, whole.")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -27,8 +26,8 @@ class Card:
     calibration: Calibration | None = None
 
     def __post_init__(self) -> None:
-        if self.variant not in get_args(Variant) or type(self.max_inputs) is not int or self.max_inputs < 1:
-            raise ValueError("variant or max_inputs is not valid")
+        if self.max_inputs < 1:
+            raise ValueError("max_inputs must be above 0")
 
     @property
     def exposure(self) -> Exposure:
@@ -37,13 +36,8 @@ class Card:
         return Exposure(tables, is_allowed=bool(self.selection and self.selection.stata_split == "random"))
 
     def to_text(self) -> str:
-        return json.dumps({"format_version": _FORMAT_VERSION, **dataclasses.asdict(self)}, indent=2) + "\n"
+        return json.dumps(_FORMAT.stamp(**dataclasses.asdict(self)), indent=2) + "\n"
 
 
 def parse_card(content: bytes, source: str) -> Card:
-    def make(seen_tables: Any, **stored: Any) -> Card:
-        for name, part in (("selection", Selection), ("calibration", Calibration)):
-            stored[name] = stored[name] and part(**stored[name])
-        return Card(**stored, seen_tables=None if seen_tables is None else tuple(seen_tables))
-
-    return parse_versioned(content, source, _FORMAT_VERSION, make, "Copy the model's folder again, whole.")
+    return _FORMAT.load(content, source, Card)

@@ -2,11 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from tatagen.blueprints import is_cell_blueprint
+from tatagen.blueprints import is_cell_blueprint, read_blueprints
 from tatagen.blueprints.files import KINDS
 from tatagen.metrics import Resampling
 from tatagen.metrics.bleu import Bleu
-from tatagen.metrics.blueprint_analysis import Planned, comparisons
+from tatagen.metrics.blueprint_analysis import (
+    Planned,
+    comparisons,
+    planned_entries,
+    planned_outputs,
+    with_gold,
+)
 from tatagen.metrics.chrf import Chrf
 from tatagen.metrics.measuring import Sample
 from tatagen.metrics.seeds import estimate
@@ -14,7 +20,6 @@ from tatagen.report import published
 from tatagen.report.parts import ABSENT, Datum, Listing
 from tatagen.study.reports.scores import estimate_entry, published_entries
 from tatagen.study.reports.sources import System, SystemGroup
-from tatagen.workflows.blueprint_analysis import planned_entries, planned_outputs, with_gold
 
 _LINKS = {"input_to_blueprint": "Input → blueprint", "blueprint_to_text": "Blueprint → text"}
 _SETTINGS = "The first-named is the hypothesis, under the published settings of chrF and BLEU."
@@ -35,7 +40,8 @@ def blueprint_parts(groups: Sequence[SystemGroup], resampling: Resampling) -> It
                     f"Training data: {cell.kind}, {cell.languages_name}"
                 )
             if cell and cell.gold_blueprints and cell.test_set == "validation":
-                seeds = [with_gold(items, cell.gold_blueprints) for items in seeds]
+                gold = read_blueprints(cell.gold_blueprints).entries
+                seeds = [with_gold(items, gold) for items in seeds]
                 against_gold.append([name, *_entries(seeds, "blueprint_to_gold", resampling)])
     if against_gold:
         theirs = (
@@ -48,7 +54,7 @@ def blueprint_parts(groups: Sequence[SystemGroup], resampling: Resampling) -> It
             note=_SETTINGS + " The published rows are Haussmann's Table 5, on TaTA." * bool(theirs),
         )
     for (path, languages), title in data.items():
-        items = planned_entries(path, languages)
+        items = planned_entries(one for one in read_blueprints(path).entries if one.language in languages)
         links.append(
             [Datum(title), *(entry for link in _LINKS for entry in _entries([items], link, resampling))]
         )

@@ -1,18 +1,36 @@
-"""Aligns a split's references, as the text of a blueprint file."""
+"""Aligns a split's references, and decides whether a stored alignment may still be used."""
 
-import functools
-import hashlib
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+import collections
+import dataclasses
+import logging
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
 
-import tatagen
 from tatagen.blueprints import CellEntry
+from tatagen.blueprints.cell_files import format_cell_blueprints, provenance
 from tatagen.blueprints.files import CELLS
+from tatagen.blueprints.store import BlueprintStore
+from tatagen.errors import InputError
 from tatagen.grammar.table.plans.planner import Planner
 from tatagen.tables.ids import LANGUAGES
 from tatagen.tables.table import Example
 
-_RULES = ("tables/*", "tables/lexicons/*", "blueprints/cell_*", "grammar/table/**/*")
+_log = logging.getLogger(__name__)
+# A model must be trained on the plans that it will decode among. So raise this by one when a release aligns
+# any reference differently, and unedited stored files are made again. See tests/blueprints/test_store.py.
+RULES_VERSION = 1
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class AlignmentCoverage:
+    """One language of one split, and the file that holds it. `left_out` counts references by reason."""
+
+    split: str
+    language: str
+    references: int
+    aligned: int
+    left_out: dict[str, int]
+    file: str
 
 
 def align_examples(examples: Iterable[Example]) -> Iterator[CellEntry]:
@@ -34,14 +52,44 @@ def align_examples(examples: Iterable[Example]) -> Iterator[CellEntry]:
             )
 
 
-@functools.cache
-def rules_checksum() -> str:
-    """Of the code and word lists that decide an alignment."""
-    root = Path(tatagen.__file__).parent
-    paths = sorted({path for rule in _RULES for path in root.glob(rule) if path.suffix in (".py", ".json")})
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
+def coverage(split: str, entries: Sequence[CellEntry], file: str) -> Iterator[AlignmentCoverage]:
+    """How many of a split's references were aligned, for each language."""
+    for language in sorted({entry.language for entry in entries}):
+        own = [entry for entry in entries if entry.language == language]
+        reasons = collections.Counter(entry.left_out for entry in own if not entry.blueprint)
+        yield AlignmentCoverage(
+            split=split,
+            language=language,
+            references=len(own),
+            aligned=len(own) - reasons.total(),
+            left_out=dict(reasons.most_common()),
+            file=file,
+        )
 
 
-def stored_name() -> str:
-    """A model must be trained on the plans that it will decode among, so other rules get another file."""
-    return f"{CELLS}-{rules_checksum()}"
+def is_usable(content: bytes, source: str) -> bool:
+    """Whether a stored file was edited, or else was made under today's rules."""
+    made = provenance(content, source)
+    if made.edited and made.rules not in (None, RULES_VERSION):
+        _log.warning(
+            "%s has been edited, so it is used though other rules aligned it. `tatagen blueprints align` "
+            "aligns again, and keeps this file beside the new one.",
+            source,
+        )
+    return bool(made.edited) or made.rules == RULES_VERSION
+
+
+def aligned_text(store: BlueprintStore, split: str) -> str:
+    """The text of a split's file under today's rules."""
+    return format_cell_blueprints(align_examples(store.splits.get(split, ())), RULES_VERSION)
+
+
+def check_earlier_files(store: BlueprintStore, split: str) -> None:
+    """Refuses to pass over a file of tatagen 0.1 that may have been edited, which only its owner can know."""
+    for path in store.earlier_cells(split):
+        if path.read_bytes().splitlines()[1:] != aligned_text(store, split).encode().splitlines()[1:]:
+            raise InputError(
+                f"{path} is from an earlier tatagen and differs from today's alignment, so it may hold your "
+                f"edits. To go on using it, rename it to {CELLS}.jsonl. If you never edited it, run "
+                f"`tatagen blueprints align --data {shlex.quote(store.folder)}`."
+            )

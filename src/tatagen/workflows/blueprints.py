@@ -1,35 +1,41 @@
-"""Builds, translates and imports blueprints, and measures a translator."""
+"""Builds, translates, aligns and analyses blueprints, and measures a translator."""
 
-import collections
+import itertools
 import logging
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
-from tatagen.blueprints import BlueprintFile, Entry, read_blueprints
-from tatagen.blueprints.store import Lookup
+from tatagen.blueprints import Blueprint, read_blueprints
+from tatagen.blueprints.cell_files import format_cell_blueprints
+from tatagen.blueprints.files import CELLS
+from tatagen.blueprints.store import SPLITS, BlueprintStore
 from tatagen.errors import InputError, require
-from tatagen.experiment.blueprint_store import BlueprintStore
 from tatagen.experiment.settings import load_settings
 from tatagen.files import PathLike, local_cache_folder, write_atomically
+from tatagen.grammar.table.plans.corpus import RULES_VERSION, AlignmentCoverage, align_examples, coverage
 from tatagen.inputs_guard import sparing_inputs
 from tatagen.metrics import corpus_scores
+from tatagen.metrics.blueprint_analysis import (
+    BlueprintAnalysis,
+    analyse,
+    planned_entries,
+    planned_outputs,
+    with_gold,
+)
+from tatagen.metrics.scored_tables import listed
 from tatagen.preprocess import translation
+from tatagen.preprocess.building import STAGES, logged, run_stages, spread, unplanned
 from tatagen.preprocess.google_translate import google_translator
-from tatagen.preprocess.parallel import attach_to_parallel, match_references
+from tatagen.preprocess.parallel import attach_to_parallel, translated_references
 from tatagen.preprocess.profile import Profile, Translation
 from tatagen.preprocess.prompting import Prompter
-from tatagen.preprocess.propositions import extract_propositions
-from tatagen.preprocess.question_filters import select_pairs
-from tatagen.preprocess.questions import generate_pairs
 from tatagen.preprocess.released import read_any_blueprints
-from tatagen.tables import Example
+from tatagen.tables import read_examples, read_predictions
 
 if TYPE_CHECKING:
     from tatagen.model.pretrained import Model
 
 _log = logging.getLogger(__name__)
-_Item = TypeVar("_Item")
-STAGES = ("propositions", "questions", "select")
 
 
 def build_blueprints(
@@ -72,10 +78,9 @@ def build_blueprints(
         }
         ask = _prompter([model for stage, model in models.items() if stage in stages])
         if start_from and out:
-            earlier = read_blueprints(start_from)
-            english = [entry for entry in earlier.entries if entry.language == "en"]
-            file = BlueprintFile(kind="english", entries=_spread(english, limit), history=earlier.history)
-            write_atomically(out, _run_stages(file, stages, profile, ask).to_text())
+            write_atomically(
+                out, run_stages(read_blueprints(start_from), stages, profile, ask, limit).to_text()
+            )
             return [str(out)]
 
         store, written = BlueprintStore(data), []
@@ -83,10 +88,9 @@ def build_blueprints(
             if not out:
                 store.check_writable(name, "english")
             _log.info("Building blueprints for the %s split.", name)
-            references = _spread(_english_references(store.splits[name]), limit)
-            file = _run_stages(BlueprintFile(kind="english", entries=references), stages, profile, ask)
+            file = run_stages(unplanned(store.splits[name]), stages, profile, ask, limit)
             if "select" in stages and not limit:
-                file = _reported(attach_to_parallel(file, store.splits[name]))
+                file = logged(attach_to_parallel(file, store.splits[name]))
             if out:
                 write_atomically(out, file.to_text())
             written.append(str(out) if out else store.write(name, file))
@@ -109,35 +113,9 @@ def translate_blueprints(
     store, translate = BlueprintStore(data), _translator(settings)
     english = {name: store.read(name, "english") for name in store.chosen(split)}
     return [
-        store.write(name, _reported(translation.translate_blueprints(file, settings, translate)))
+        store.write(name, logged(translation.translate_blueprints(file, settings, translate)))
         for name, file in english.items()
     ]
-
-
-def import_blueprints(path: PathLike, *, data: PathLike | None = None) -> list[str]:
-    """Stores one of the paper's released files, or a blueprint file, for the split that it describes.
-
-    English blueprints are also given to any parallel references that the file lacks.
-    """
-    file, store = _reported(read_any_blueprints(path)), BlueprintStore(data)
-    lookup = Lookup(file.entries)
-    matches = {
-        name: sum(blueprint is not None for example in examples for blueprint in lookup.of(example))
-        for name, examples in store.splits.items()
-    }
-    best = max(matches.values())
-    if not best:
-        raise InputError(
-            f"{path} has no blueprint for any reference in the train or dev file of {store.folder}. "
-            "Check the folder, and that the file has been through the select stage."
-        )
-    written = []
-    for name in (name for name in matches if matches[name] == best):
-        _log.info("%d of its %d references are in the %s split.", best, len(file.entries), name)
-        store.check_released(name, file)
-        whole = _reported(attach_to_parallel(file, store.splits[name])) if file.kind == "english" else file
-        written.append(store.write(name, whole))
-    return written
 
 
 def score_translator(
@@ -157,20 +135,82 @@ def score_translator(
     """
     require(limit is None or limit > 0, "--limit", limit, "above 0")
     settings, store = _profile(gin_files, overrides, gin_search_paths).translation, BlueprintStore(data)
-    pairs = collections.defaultdict(list)
-    for match in (match for name in store.chosen(split) for match in match_references(store.splits[name])):
-        if match.twin and match.example.language in settings.languages:
-            texts = (match.twin.references[match.position], match.example.references[match.position])
-            pairs[match.example.language].append(texts)
+    pairs = translated_references([row for name in store.chosen(split) for row in store.splits[name]])
+    pairs = {code: texts for code, texts in pairs.items() if code in settings.languages}
     if not pairs:
         raise InputError(f"{store.folder} has no translated references to compare with. Try another split.")
     translate, scores = _translator(settings), {}
     for code in sorted(pairs):
-        english, human = zip(*_spread(pairs[code], limit), strict=True)
+        english, human = zip(*spread(pairs[code], limit), strict=True)
         machine = translate(english, code)
         found = corpus_scores([machine[text] for text in english], [[text] for text in human], paper=paper)
         scores[code] = {"references": len(english), **found}
     return scores
+
+
+def align_blueprints(
+    *, data: PathLike | None = None, split: str | None = None, out: PathLike | None = None
+) -> list[AlignmentCoverage]:
+    """Gives each reference that its table supports a cell blueprint and highlighted cells, with no model.
+
+    Args:
+        data: The data folder; by default `TATAGEN_DATA`.
+        split: `train`, `validation` or, with `out`, `test`; by default the first two.
+        out: Write one file here, and not one for each split where the tasks look.
+    """
+    if not out and split == "test":
+        raise InputError("The tasks need no blueprints for the test split. Name a file for them with --out.")
+    with sparing_inputs(out):
+        store = BlueprintStore(data, (*SPLITS, "test") if split == "test" else SPLITS)
+    names = store.chosen(split)
+    for name in () if out else names:
+        store.check_writable(name, CELLS)
+    found = {name: list(align_examples(store.splits[name])) for name in names}
+    if not any(found.values()):
+        raise InputError(
+            f"{store.folder} has no references to align in {' or '.join(names)}. Each row needs table_text, "
+            "and an id that names its language, such as survey-en-1."
+        )
+    if out:
+        write_atomically(out, format_cell_blueprints(itertools.chain(*found.values()), RULES_VERSION))
+    covered: list[AlignmentCoverage] = []
+    for name, entries in found.items():
+        for earlier in () if out else store.earlier_cells(name):
+            _log.warning("%s is no longer read. Copy any edits from it into the new file.", earlier)
+        path = out or store.replace(name, CELLS, format_cell_blueprints(entries, RULES_VERSION))
+        covered += coverage(name, entries, str(path))
+    return covered
+
+
+def analyse_blueprints(
+    path: PathLike, *, tables: Sequence[PathLike] = (), gold: PathLike | None = None, paper: bool = True
+) -> BlueprintAnalysis:
+    """The paper's Tables 5 and 6, the pairs in a blueprint, and how far the table supports their answers.
+
+    Args:
+        path: A blueprint file or a released file; or, with `tables`, predictions that have blueprints.
+        tables: The files in TaTA's format that the predictions were made from.
+        gold: A blueprint file or a released file to compare with. All of a table's blueprints count.
+        paper: Use the published metric settings. False uses those of `score`.
+    """
+    if tables:
+        examples = {example.id: example for file in listed(tables) for example in read_examples(file)}
+        predictions = read_predictions(path)
+        if unknown := next((one for one in predictions if one.id not in examples), None):
+            raise InputError(f"{path}: the id {unknown.id} names no table. Give its file with --tables.")
+        items = planned_outputs((examples[one.id], one) for one in predictions)
+    else:
+        items = planned_entries(read_any_blueprints(path).entries)
+    if not any(Blueprint.parse(one.blueprint).pairs and one.text and one.text.strip() for one in items):
+        raise InputError(
+            f"{path} has no blueprint with a text. Give a finished build, or a blueprint model's output."
+        )
+    items = with_gold(items, read_any_blueprints(gold).entries) if gold else items
+    if gold and (unmatched := sum(not item.gold for item in items)):
+        if unmatched == len(items):
+            raise InputError(f"{gold} has no blueprint for any table in {path}. Use the same split for both.")
+        _log.warning("%d of %d blueprints have no gold one to compare with.", unmatched, len(items))
+    return analyse(items, paper=paper)
 
 
 def _profile(
@@ -196,42 +236,3 @@ def _translator(settings: Translation) -> translation.Translate:
     if settings.translator == "google":
         return google_translator(settings.google_endpoint, local_cache_folder())
     return translation.local_translator(settings, _prompter([settings.translation_model]))
-
-
-def _english_references(examples: Sequence[Example]) -> list[Entry]:
-    english = (example for example in examples if example.language == "en")
-    return [Entry(id=row.id, table=row.table, reference=text) for row in english for text in row.references]
-
-
-def _spread(items: Sequence[_Item], limit: int | None) -> tuple[_Item, ...]:
-    count = min(limit or len(items), len(items))
-    return tuple(items[index * len(items) // count] for index in range(count))
-
-
-def _run_stages(file: BlueprintFile, stages: Sequence[str], profile: Profile, ask: Prompter) -> BlueprintFile:
-    if not file.entries:
-        raise InputError("There are no English references, and blueprints are built from those.")
-    if "propositions" in stages:
-        file = _reported(extract_propositions(file, profile.propositions, ask))
-    if any(entry.propositions is None for entry in file.entries):
-        raise InputError(
-            "The propositions stage has not run. Add it to --stages, or give its output to --from."
-        )
-    if "questions" in stages:
-        file = _reported(generate_pairs(file, profile.questions, ask))
-    if "select" in stages:
-        if any(fact.candidates is None for entry in file.entries for fact in entry.propositions or ()):
-            raise InputError(
-                "The questions stage has not run. Add it to --stages, or give its output to --from."
-            )
-        file = _reported(select_pairs(file, profile.filters))
-    return file
-
-
-def _reported(file: BlueprintFile) -> BlueprintFile:
-    """Logs the counts of the step that has just been made."""
-    step = file.history[-1] if file.history else {}
-    if isinstance(counts := step.get("counts"), dict):
-        listed = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in counts.items())
-        _log.info("%s: %s.", str(step.get("step")).capitalize(), listed)
-    return file
