@@ -17,8 +17,8 @@ from pathlib import Path
 from tatagen.cli.columns import format_columns
 from tatagen.grammar import Treebank, count_realisations, roulette, wind
 from tatagen.grammar.wind.steps import steps_of
-from tatagen.workflows.wind import generate_wind, train_wind
-from tatagen.workflows.wind_evaluation import evaluate_wind, score_statements, splits
+from tatagen.study.wind_selectors import score_statements, splits
+from tatagen.workflows.wind import evaluate_wind, generate_wind, train_wind
 
 # Every segment has every field, and changes both direction and speed.
 VECTOR = wind.parse_vector(

@@ -82,7 +82,7 @@ def test_bad_arguments_are_refused_and_lose_nothing(cli, model, corpus):
         (("train", corpus, "--out", ""), "output path is empty"),
         (("train", loop, "--out", model), "loop cannot be read"),
         (("train", corpus, "--out", model, "--order", 0), "order is 0"),
-        (("generate", corpus, model), "corpus.tsv is not a wind model"),
+        (("generate", corpus, model), "corpus.tsv is damaged (it is not JSON"),
         (("generate", model, corpus, "--correct-length"), "for viterbi and ngram"),
         (("generate", model, corpus, "--k", 0), "k is 0"),
         (("evaluate", corpus, "--runs", 11), "runs is 11"),

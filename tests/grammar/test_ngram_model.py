@@ -47,7 +47,7 @@ def test_a_stored_model_scores_a_sentence_as_nltk_does():
 
 @pytest.mark.parametrize("change", [{"order": 0}, {"counts": [[[], 1]]}, {"counts": [[["a"], 0]]}])
 def test_a_damaged_model_is_refused(change):
-    with pytest.raises(InputError, match=f"{next(iter(change))} must be"):
+    with pytest.raises(InputError, match=f"is damaged.*{next(iter(change))}"):
         NGramModel.from_json(NGramModel.train(SENTENCES).to_json() | change)
 
 

@@ -157,13 +157,13 @@ def test_a_context_that_json_would_change_is_refused():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "version is 2"),
+        ({"version": 2}, "version 2"),
         ({"format": "other"}, "format is not"),
-        ({"prior_weight": 0}, "prior_weight must be"),
-        ({"counts": [["voice", [], "active", -1]]}, "counts must be"),
-        ({"counts": [["voice", [[]], "active", 1]]}, "counts must be"),
+        ({"prior_weight": 0}, "$.prior_weight"),
+        ({"counts": [["voice", [], "active", -1]]}, "$.counts[0][3]"),
+        ({"counts": [["voice", [[]], "active", 1]]}, "$.counts[0][1][0]"),
     ],
 )
 def test_a_damaged_treebank_is_refused(treebank, change, message):
-    with pytest.raises(InputError, match=re.escape(f"t.json: {message}")):
+    with pytest.raises(InputError, match=f"t.json.*{re.escape(message)}"):
         Treebank.from_json(treebank.to_json() | change, "t.json")

@@ -53,7 +53,7 @@ def test_other_tools_spellings_and_extra_fields_are_accepted(read):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ('{"version": 2, "key": "a"}', "version is 2.*Upgrade tatagen"),
+        ('{"version": 2, "key": "a"}', "version 2.*Upgrade tatagen"),
         ('{"version": "new", "id": "a", "text": ""}', "version is 'new'"),
         ('{"example_id": "a", "text": ""}', "id is missing"),
         ('{"id": "a"}', "text is missing"),
@@ -66,7 +66,7 @@ def test_other_tools_spellings_and_extra_fields_are_accepted(read):
     ],
 )
 def test_a_bad_line_is_refused_by_its_number(read, line, message):
-    with pytest.raises(InputError, match=rf"p\.jsonl, line 2: {message}"):
+    with pytest.raises(InputError, match=rf"p\.jsonl, line 2\b.*{message}"):
         read('{"id": "z", "text": ""}\n' + line)
 
 

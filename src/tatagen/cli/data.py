@@ -6,9 +6,9 @@ import json
 from collections.abc import Callable, Mapping
 
 from tatagen.cli.columns import format_columns
+from tatagen.experiment.data_summary import Lengths
+from tatagen.tables.datasets.download import DEFAULT_FOLDER
 from tatagen.workflows import DataSummary, download_data, inspect_data
-from tatagen.workflows.download import DEFAULT_FOLDER
-from tatagen.workflows.inspection import Lengths
 
 _Summaries = Mapping[str, Mapping[str, DataSummary]]
 

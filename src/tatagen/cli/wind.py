@@ -7,7 +7,7 @@ import logging
 from tatagen.cli.columns import format_columns
 from tatagen.grammar.viterbi import K_BEST
 from tatagen.grammar.wind import METHODS, format_corpus
-from tatagen.workflows.wind import convert_wind, generate_wind, train_wind
+from tatagen.workflows.wind import convert_wind, evaluate_wind, generate_wind, train_wind
 
 _log = logging.getLogger(__name__)
 _SUMMARIES = {
@@ -77,9 +77,6 @@ def _convert(args: argparse.Namespace) -> None:
 
 
 def _evaluate(args: argparse.Namespace) -> None:
-    # sacreBLEU is slow to import, and only this action needs it.
-    from tatagen.workflows.wind_evaluation import evaluate_wind
-
     evaluation = evaluate_wind(args.corpus, runs=args.runs, order=args.order, seed=args.seed)
     if args.json:
         print(json.dumps(evaluation.to_json(), indent=2))

@@ -1,20 +1,33 @@
 """A back-off n-gram model with Witten-Bell discounting."""
 
 import collections
+import dataclasses
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, TypeAlias
+from typing import Annotated, Any, Self, TypeAlias
+
+import msgspec
 
 from tatagen.errors import require
-from tatagen.grammar import stored
+from tatagen.storage.versions import StoredFormat
 
-_FORMAT, _VERSION = "tatagen n-grams", 1
+_FORMAT = StoredFormat(name="tatagen n-grams", key="version", version=1, remedy="Train the model again.")
 MAX_ORDER = 6
 _REMEMBERED = 200_000
 # Both hold a space, so that no word can be taken for them.
 START, END = "<start >", "<end >"
 
 History: TypeAlias = tuple[str, ...]
+
+
+@dataclasses.dataclass
+class _StoredNGrams:
+    order: Annotated[int, msgspec.Meta(ge=1, le=MAX_ORDER)]
+    counts: list[tuple[tuple[str, ...], Annotated[int, msgspec.Meta(ge=1, lt=10**15)]]]
+
+    def __post_init__(self) -> None:
+        if not all(1 <= len(words) <= self.order for words, _ in self.counts):
+            raise ValueError(f"counts must be of 1 to {self.order} words")
 
 
 class NGramModel:
@@ -81,26 +94,10 @@ class NGramModel:
             for history, words in self._following.items()
             for word, count in words.items()
         ]
-        return {"format": _FORMAT, "version": _VERSION, "order": self.order, "counts": rows}
+        return _FORMAT.stamp(order=self.order, counts=rows)
 
     @classmethod
     def from_json(cls, data: object, source: str = "n-gram model") -> Self:
         """The inverse of `to_json`. `source` names the file in messages."""
-        fields = stored.check_version(data, _FORMAT, _VERSION, source)
-        order = stored.field(
-            fields,
-            "order",
-            lambda v: type(v) is int and 1 <= v <= MAX_ORDER,
-            f"from 1 to {MAX_ORDER}",
-            source,
-        )
-
-        def is_row(row: Any) -> bool:
-            match row:
-                case [words, count] if stored.is_list_of(words, stored.is_text):
-                    return 1 <= len(words) <= order and stored.is_number(count, 1)
-            return False
-
-        expected = "a list of [words, count]"
-        rows = stored.field(fields, "counts", lambda v: stored.is_list_of(v, is_row), expected, source)
-        return cls({tuple(words): count for words, count in rows}, order)
+        stored = _FORMAT.convert(data, source, _StoredNGrams)
+        return cls(dict(stored.counts), stored.order)

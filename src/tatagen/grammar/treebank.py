@@ -1,21 +1,30 @@
 """Probabilities of decisions, from the derivations of raw text (Belz, 2005, section 3.1)."""
 
 import collections
+import dataclasses
 import itertools
 import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
+
+import msgspec
 
 from tatagen.errors import require
-from tatagen.grammar import stored
 from tatagen.grammar.chart import Analysis, Decision
 from tatagen.grammar.forest import Node
 from tatagen.grammar.rules import Atom
+from tatagen.storage.versions import StoredFormat
 
 _log = logging.getLogger(__name__)
-_FORMAT, _VERSION = "tatagen treebank", 1
+_FORMAT = StoredFormat(name="tatagen treebank", key="version", version=1, remedy="Train the model again.")
 PRIOR_WEIGHT = 10.0
+
+
+@dataclasses.dataclass
+class _StoredTreebank:
+    prior_weight: Annotated[float, msgspec.Meta(ge=1e-9, lt=1e15)]
+    counts: list[tuple[str, tuple[Atom, ...], str, Annotated[float, msgspec.Meta(ge=0, lt=1e15)]]]
 
 
 class Treebank:
@@ -56,7 +65,7 @@ class Treebank:
         )
 
     def probabilities(self, node: Node) -> list[float]:
-        """One for each of the node's rules. They sum to 1."""
+        """The probability of each of the node's rules. They sum to 1."""
         size = len(node.rules)
         probabilities, weight = [1 / size] * size, float(size)
         for length in range(len(node.context) + 1 if size > 1 else 0):
@@ -69,22 +78,20 @@ class Treebank:
         return probabilities
 
     def to_json(self) -> dict[str, Any]:
-        rows = [
+        rows: list[Any] = [
             [symbol, list(context), rule, count] for (symbol, context, rule), count in self.counts.items()
         ]
         for row in rows:
-            require(_is_row(row), f"A decision of {row[0]}", row, "in a context of text, numbers or None")
-        return {"format": _FORMAT, "version": _VERSION, "prior_weight": self.prior_weight, "counts": rows}
+            is_plain = all(isinstance(fact, Atom) for fact in row[1])
+            require(is_plain, f"A decision of {row[0]}", row, "in a context of text, numbers or None")
+        return _FORMAT.stamp(prior_weight=self.prior_weight, counts=rows)
 
     @classmethod
     def from_json(cls, data: object, source: str = "treebank") -> Self:
         """The inverse of `to_json`. `source` names the file in messages."""
-        fields = stored.check_version(data, _FORMAT, _VERSION, source)
-        weight = stored.field(fields, "prior_weight", lambda v: stored.is_number(v, 1e-9), "above 0", source)
-        expected = "a list of [symbol, context, rule, count]"
-        rows = stored.field(fields, "counts", lambda v: stored.is_list_of(v, _is_row), expected, source)
-        counts = {Decision(symbol, tuple(context), rule): count for symbol, context, rule, count in rows}
-        return cls(counts, prior_weight=weight)
+        stored = _FORMAT.convert(data, source, _StoredTreebank)
+        counts = {Decision(symbol, context, rule): count for symbol, context, rule, count in stored.counts}
+        return cls(counts, prior_weight=stored.prior_weight)
 
 
 def labelled_brackets(analyses: Iterable[Analysis], *, most: int = 1000) -> Iterator[str]:
@@ -98,10 +105,3 @@ def labelled_brackets(analyses: Iterable[Analysis], *, most: int = 1000) -> Iter
             _log.warning("Sentence %d has %d derivations, of which %d are written.", number, total, most)
         for derivation in itertools.islice(analysis.derivations(), most):
             yield f"{number}\t1/{total}\t{derivation.brackets()}"
-
-
-def _is_row(row: Any) -> bool:
-    match row:
-        case [str(), list() as context, str(), count]:
-            return stored.is_number(count) and all(isinstance(fact, Atom) for fact in context)
-    return False

@@ -20,7 +20,8 @@ def split_records(
     `first` is the number of the first record, and `padded` skips the spaces after a delimiter.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
-    number, last = first, []
+    number = first
+    last: list[re.Match[str]] = []
 
     def lines() -> Iterator[str]:
         for line in LINE.finditer(text):

@@ -83,5 +83,6 @@ class StoredFormat:
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError) as error:
             if isinstance(error, InputError) and str(source) in str(error):
                 raise
-            cause = f"{error} is missing" if isinstance(error, KeyError) else error
+            prefixes = {KeyError: "it lacks ", json.JSONDecodeError: "it is not JSON: "}
+            cause = f"{prefixes.get(type(error), '')}{error}"
             raise InputError(f"{source} is damaged ({cause}). {self.remedy}") from error

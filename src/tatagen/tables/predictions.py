@@ -5,15 +5,15 @@ import json
 import re
 import reprlib
 from collections.abc import Iterable
-from typing import TypeGuard
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote, local_path
 from tatagen.storage.records import Record, is_missing, read_records
+from tatagen.storage.versions import StoredFormat
 from tatagen.tables.outputs import split_output
 
 # A line with no `version` field is version 1, so this version is written without one.
-FORMAT_VERSION = 1
+_FORMAT = StoredFormat(key="version", version=1, remedy="Mend the version, or leave it out.")
 _GENERATORS = ("model", "grammar")
 # JSON allows these unescaped, but `str.splitlines` and some editors end a line at them.
 _LINE_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -54,7 +54,7 @@ def read_predictions(path: PathLike) -> list[Prediction]:
 
 
 def read_plans(path: PathLike) -> list[Prediction]:
-    """As `read_predictions`, for a file that asks for texts, so need not have them."""
+    """The predictions in a file that asks for texts, and so need not have them."""
     records = _records(path)
     return [_prediction(dataclasses.replace(one, fields={**one.fields, "text": ""})) for one in records]
 
@@ -75,7 +75,8 @@ def _records(path: PathLike) -> list[Record]:
 
 
 def _from_t5x(record: Record) -> Record:
-    """T5X writes the model's whole output, and those fields of its example that end in `_pretokenized`."""
+    """A line of T5X's as one of ours. Any other line is left as it is."""
+    # T5X writes the model's whole output, and those fields of its example that end in `_pretokenized`.
     example = record.fields.get("inputs")
     if "text" in record.fields or "prediction" not in record.fields or not isinstance(example, dict):
         return record
@@ -97,7 +98,8 @@ def _line(prediction: Prediction) -> str:
 
 def _prediction(record: Record) -> Prediction:
     # Before anything else, since a newer version may have other fields.
-    _check_version(record)
+    if not is_missing(record.fields.get("version")):
+        _FORMAT.check(record.fields, record.place)
     record.require("id", "text")
     if is_missing(record.fields["text"]):
         raise record.error("text", 'is null. Write "" where a system had nothing to say.')
@@ -112,19 +114,6 @@ def _prediction(record: Record) -> Prediction:
         stop=_optional_text(record, "stop"),
         generator=generator,
     )
-
-
-def _check_version(record: Record) -> None:
-    version = record.fields.get("version")
-    if is_missing(version):
-        return
-    if not _is_count(version) or version == 0:
-        raise record.error("version", f"is {reprlib.repr(version)}. Write {FORMAT_VERSION}, or leave it out.")
-    if version > FORMAT_VERSION:
-        raise record.error(
-            "version",
-            f"is {version}, but this tatagen reads only up to version {FORMAT_VERSION}. Upgrade tatagen.",
-        )
 
 
 def _optional_text(record: Record, field: str) -> str | None:
@@ -146,6 +135,6 @@ def _is_position(value: object) -> bool:
     return isinstance(value, list) and len(value) == 2 and all(map(_is_count, value))
 
 
-def _is_count(value: object) -> TypeGuard[int | float]:
+def _is_count(value: object) -> bool:
     # pandas writes whole numbers as 1.0 in any column that has a gap.
     return isinstance(value, int | float) and not isinstance(value, bool) and value >= 0 and value % 1 == 0

@@ -11,6 +11,8 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.cloud.tpu_vm import TpuVm as TpuVm
     from tatagen.experiment.caches.compilations import cache_compilations as cache_compilations
     from tatagen.experiment.conversion import convert as convert
+    from tatagen.experiment.data_summary import DataSummary as DataSummary
+    from tatagen.experiment.data_summary import inspect_data as inspect_data
     from tatagen.experiment.diagnosis import Finding as Finding
     from tatagen.experiment.diagnosis import diagnose as diagnose
     from tatagen.experiment.stata import calibrate_stata as calibrate_stata
@@ -18,6 +20,7 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.grammar.table.plans.corpus import AlignmentCoverage as AlignmentCoverage
     from tatagen.metrics.scores import Scores as Scores
     from tatagen.preprocess.importing import import_blueprints as import_blueprints
+    from tatagen.tables.datasets.download import download_data as download_data
     from tatagen.workflows.blueprints import align_blueprints as align_blueprints
     from tatagen.workflows.blueprints import analyse_blueprints as analyse_blueprints
     from tatagen.workflows.blueprints import build_blueprints as build_blueprints
@@ -33,9 +36,6 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.describing import descriptions_page as descriptions_page
     from tatagen.workflows.device_trial import DeviceTrial as DeviceTrial
     from tatagen.workflows.device_trial import try_devices as try_devices
-    from tatagen.workflows.download import download_data as download_data
-    from tatagen.workflows.inspection import DataSummary as DataSummary
-    from tatagen.workflows.inspection import inspect_data as inspect_data
     from tatagen.workflows.launching import launch as launch
     from tatagen.workflows.launching import plan_launch as plan_launch
     from tatagen.workflows.prediction import Evaluation as Evaluation
@@ -52,8 +52,8 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.training import TrainedRun as TrainedRun
     from tatagen.workflows.training import train as train
     from tatagen.workflows.wind import convert_wind as convert_wind
+    from tatagen.workflows.wind import evaluate_wind as evaluate_wind
     from tatagen.workflows.wind import generate_wind as generate_wind
     from tatagen.workflows.wind import train_wind as train_wind
-    from tatagen.workflows.wind_evaluation import evaluate_wind as evaluate_wind
 
 __all__ = sorted(name for name in globals()["__dir__"]() if not name.startswith("_"))

@@ -1,20 +1,23 @@
-"""Converts a corpus of wind statements, trains a generator on it, and generates with that."""
+"""Converts a corpus of wind statements, and trains, runs and evaluates a generator on it."""
 
 import dataclasses
-import functools
 import logging
 import os
 import random
 from collections.abc import Sequence
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from tatagen.errors import InputError, require_seed
+from tatagen.errors import require_seed
 from tatagen.files import PathLike, write_atomically
 from tatagen.grammar import labelled_brackets, wind
 from tatagen.grammar.viterbi import K_BEST
-from tatagen.grammar.wind.conversion import unknown_words
-from tatagen.grammar.wind.corpus import check_statement, read_rows
+from tatagen.grammar.wind.conversion import convert_statements
+from tatagen.grammar.wind.corpus import or_sample
 from tatagen.inputs_guard import sparing_inputs
+from tatagen.storage.text_files import source_name
+
+if TYPE_CHECKING:
+    from tatagen.study.wind_selectors import WindEvaluation
 
 _log = logging.getLogger(__name__)
 
@@ -26,14 +29,6 @@ class WindTraining:
     generator: wind.WindGenerator
     statements: int
     complete: int
-
-
-def or_sample(path: PathLike, kind: str) -> PathLike:
-    """The bundled sample of this kind for the name `sample`, unless a file has that name."""
-    if os.fspath(path) != "sample" or Path(path).is_file():
-        return path
-    _log.info("Reading the sample's %s: model-written, and not real forecasts.", kind)
-    return wind.SAMPLE / f"{kind}.tsv"
 
 
 def train_wind(
@@ -111,27 +106,22 @@ def convert_wind(
         tab: The data file for statements that name none. Without one, their times are undefined.
     """
     with sparing_inputs(out):
-        examples = _converted(or_sample(statements, "statements"), tab)
+        examples = convert_statements(or_sample(statements, "statements"), tab)
     if out:
         write_atomically(out, wind.format_corpus(examples))
     return examples
 
 
-def _converted(statements: PathLike, tab: PathLike | None) -> list[wind.WindExample]:
-    rows = read_rows(statements, ("text",), ("tab",))
-    tabs = {
-        row["tab"]: Path(statements).parent / row["tab"] for _, row in rows if row["tab"] not in ("", "-")
-    }
-    read_tab = functools.cache(wind.read_tab)
-    default = wind.read_tab(tab) if tab else []
-    examples = []
-    for place, row in rows:
-        text = check_statement(row["text"], place)
-        try:
-            readings = read_tab(tabs[row["tab"]]) if row["tab"] in tabs else default
-        except InputError as error:
-            raise InputError(f"{place}, tab: {error}") from None
-        examples.append(wind.WindExample(wind.reverse_engineer(text, readings, place), text))
-        if unknown := unknown_words(text):
-            _log.warning("%s: no rule knows %s, so check its vector.", place, ", ".join(map(repr, unknown)))
-    return examples
+def evaluate_wind(corpus: PathLike, *, runs: int = 5, order: int = 2, seed: int = 0) -> "WindEvaluation":
+    """Trains on nine tenths of a corpus, scores every method on those and on the other tenth, and repeats.
+
+    Args:
+        corpus: A file of vectors and statements, or `sample`.
+        runs: How many of the ten tenths take a turn as the test set.
+        order: The n-gram model's order.
+        seed: For the split, and for the methods that draw at random.
+    """
+    from tatagen.study.wind_selectors import cross_validate  # sacreBLEU is slow to import.
+
+    examples = wind.read_corpus(or_sample(corpus, "corpus"))
+    return cross_validate(examples, source_name(corpus), runs=runs, order=order, seed=seed)

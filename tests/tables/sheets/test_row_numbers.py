@@ -42,6 +42,12 @@ def test_a_markdown_tables_rows_are_its_lines(text, expected):
     assert numbered(sheet) == expected
 
 
+def test_a_caption_parts_two_markdown_tables_without_a_blank_line():
+    table = "| a | n |\n|-|-|\n| b | 4 |\n"
+    first, second = read_markdown(f"{table}Table: Pumps\n{table}", "a.md")
+    assert (list(numbered(first)), list(numbered(second))) == ([1, 3], [4, 5, 7])
+
+
 def test_a_worksheet_keeps_its_name_and_its_rows():
     book = openpyxl.Workbook()
     book.create_sheet("Wells")["C4"] = "Kito"

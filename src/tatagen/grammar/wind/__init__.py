@@ -1,15 +1,11 @@
 """Wind statements for marine forecasts, as in the SUMTIME-METEO corpus: the engine's first grammar."""
 
-from pathlib import Path
-
 from tatagen.grammar.wind.conversion import reverse_engineer
-from tatagen.grammar.wind.corpus import WindExample, format_corpus, read_corpus, read_vectors
+from tatagen.grammar.wind.corpus import SAMPLE, WindExample, format_corpus, read_corpus, read_vectors
 from tatagen.grammar.wind.generator import METHODS, Selector, WindGenerator, train_generator
 from tatagen.grammar.wind.model_files import load_generator, save_generator
 from tatagen.grammar.wind.tab_files import read_tab
 from tatagen.grammar.wind.vectors import Vector, format_vector, parse_vector
-
-SAMPLE = Path(__file__).with_name("sample")
 
 __all__ = [
     "METHODS",

@@ -7,7 +7,7 @@ from tatagen.grammar.rules import Body, Choice, Rules, Symbol, Value, nontermina
 from tatagen.grammar.wind.chunks import Kind
 from tatagen.grammar.wind.directions import Direction
 from tatagen.grammar.wind.phrases import Phrases
-from tatagen.grammar.wind.steps import Step, steps_of
+from tatagen.grammar.wind.steps import WindStep, steps_of
 from tatagen.grammar.wind.times import hours_of
 from tatagen.grammar.wind.vectors import LIGHT, Knots, Vector
 
@@ -34,7 +34,7 @@ class WindGrammar:
     def forest(self, vector: Vector) -> Forest:
         return expand(self.statement(vector))
 
-    def _times(self, step: Step, *kinds: Kind) -> dict[str, str]:
+    def _times(self, step: WindStep, *kinds: Kind) -> dict[str, str]:
         earliest, latest = step.window
         return {
             text: text
@@ -43,10 +43,10 @@ class WindGrammar:
             if (hours := self._hours[text]) and hours[0] <= latest and earliest <= hours[1]
         }
 
-    def _gusts(self, step: Step) -> Symbol | str:
+    def _gusts(self, step: WindStep) -> Symbol | str:
         return self.gusts(step, step.segment.gusts) if step.segment.gusts else ""
 
-    def _trend(self, step: Step) -> Symbol:
+    def _trend(self, step: WindStep) -> Symbol:
         direction = step.segment.direction
         return self.trend(step.trend, step.habit, bool(direction and not direction.points))
 
@@ -63,7 +63,7 @@ class WindGrammar:
         return {"segments": [self.opening(first), *reversed(changes)]}
 
     @nonterminal
-    def two_turns(self, step: Step, following: Step) -> Rules:
+    def two_turns(self, step: WindStep, following: WindStep) -> Rules:
         """`veering sw 20-24 and w 10-14` is true only because the verb says nothing of the speed."""
         verb = [self.link(step, True, True), self.manner(step, False), self.turn(step.turn)]
         first, second = ([self.wind(each), self._gusts(each), self.time(each)] for each in (step, following))
@@ -73,11 +73,11 @@ class WindGrammar:
         }
 
     @nonterminal
-    def opening(self, step: Step) -> Rules:
+    def opening(self, step: WindStep) -> Rules:
         return {"wind": [self.wind(step), self._gusts(step)]}
 
     @nonterminal
-    def change(self, step: Step) -> Choice:
+    def change(self, step: WindStep) -> Choice:
         """Whether the time is said, and where."""
         segment = step.segment
         wind, gusts = self.wind(step), self._gusts(step)
@@ -102,7 +102,7 @@ class WindGrammar:
         return Choice(rules, (step.hour, step.changes, step.position))
 
     @nonterminal
-    def transition(self, step: Step, place: str) -> Choice:
+    def transition(self, step: WindStep, place: str) -> Choice:
         """The words between one wind and the next."""
         early = self.adverb(step) if place == "first" else self.fronted(step) if place == "after link" else ""
         link = self.link(step, True, place != "after link")
@@ -121,7 +121,7 @@ class WindGrammar:
         return Choice(rules, (step.index == 1, place))
 
     @nonterminal
-    def link(self, step: Step, before_verb: bool, optional: bool) -> Choice:
+    def link(self, step: WindStep, before_verb: bool, optional: bool) -> Choice:
         rules = {"none": ""} if optional else {}
         for text in self.phrases[Kind.LINK]:
             if before_verb or text in _STANDS_ALONE or (text == "and" and step.continues):
@@ -129,7 +129,7 @@ class WindGrammar:
         return Choice(rules, (step.position, step.changes, step.habit, before_verb))
 
     @nonterminal
-    def action(self, step: Step, untimed: bool) -> Rules:
+    def action(self, step: WindStep, untimed: bool) -> Rules:
         verbs = (
             self.turn(step.turn) if not step.trend else self.verbs(step) if step.turn else self._trend(step)
         )
@@ -139,7 +139,7 @@ class WindGrammar:
         }
 
     @nonterminal
-    def manner(self, step: Step, untimed: bool) -> Choice:
+    def manner(self, step: WindStep, untimed: bool) -> Choice:
         return Choice({"none": "", "said": self.pace(step.habit)}, (step.slow, untimed, step.habit))
 
     @nonterminal
@@ -147,7 +147,7 @@ class WindGrammar:
         return Choice(self._wordings[Kind.MANNER], (habit,))
 
     @nonterminal
-    def verbs(self, step: Step) -> Choice:
+    def verbs(self, step: WindStep) -> Choice:
         """What to say when both the direction and the speed change."""
         turn, trend, joint = self.turn(step.turn), self._trend(step), self.joint(step)
         rules: Rules = {
@@ -173,7 +173,7 @@ class WindGrammar:
         return {second: f"{first}/{second}" for first in turns for second in trends}
 
     @nonterminal
-    def joint(self, step: Step) -> Rules:
+    def joint(self, step: WindStep) -> Rules:
         rules: dict[str, Body] = {"and": "and", "and manner": ["and", self.pace(step.habit)]}
         if "later" in self._times(step, Kind.ADVERB):
             rules["and later"] = "and later"
@@ -185,30 +185,30 @@ class WindGrammar:
         return Choice(rules, (settles,))
 
     @nonterminal
-    def to(self, step: Step) -> Choice:
+    def to(self, step: WindStep) -> Choice:
         return Choice({"none": "", "to": "to"}, (step.habit, bool(step.segment.direction)))
 
     @nonterminal
-    def time(self, step: Step) -> Choice:
+    def time(self, step: WindStep) -> Choice:
         return Choice(self._times(step, Kind.TIME, Kind.ADVERB), (step.hour, step.habit, step.trend))
 
     @nonterminal
-    def adverb(self, step: Step) -> Choice:
+    def adverb(self, step: WindStep) -> Choice:
         return Choice(self._times(step, Kind.ADVERB), (step.last, step.hour))
 
     @nonterminal
-    def fronted(self, step: Step) -> Choice:
+    def fronted(self, step: WindStep) -> Choice:
         return Choice(self._times(step, Kind.TIME), (step.hour,))
 
     @nonterminal
-    def wind(self, step: Step) -> Rules:
+    def wind(self, step: WindStep) -> Rules:
         parts = [self.direction(step, step.segment.direction)] if step.segment.direction else []
         if step.segment.speed:
             parts.append(self.speed(step, step.segment.speed))
         return {"wind": [*parts, self.aside(False, step.hour is None)] if parts else []}
 
     @nonterminal
-    def direction(self, step: Step, direction: Direction) -> Choice:
+    def direction(self, step: WindStep, direction: Direction) -> Choice:
         source = (step.index, "direction")
         if not direction.points:
             kind = Kind.CYCLONIC if direction.qualifier == "CVAR" else Kind.VARIABLE
@@ -229,7 +229,7 @@ class WindGrammar:
         return self._wordings[Kind.MAINLY]
 
     @nonterminal
-    def speed(self, step: Step, speed: Knots) -> Choice:
+    def speed(self, step: WindStep, speed: Knots) -> Choice:
         value = Value(str(speed), (step.index, "speed"))
         if speed.low and speed.high:
             return Choice({"range": value})
@@ -239,7 +239,7 @@ class WindGrammar:
         return Choice({**rules, "figure": value}, (speed.bounds[1] <= LIGHT,))
 
     @nonterminal
-    def gusts(self, step: Step, gusts: Knots) -> Choice:
+    def gusts(self, step: WindStep, gusts: Knots) -> Choice:
         value, speed = Value(str(gusts), (step.index, "gusts")), step.segment.speed
         squally = bool(speed and gusts.bounds[1] >= _SQUALL * speed.bounds[1])
         aside = self.aside(True, squally)

@@ -1,16 +1,23 @@
 """Reverse-engineers a statement's input vector (Belz, 2005, section 4.1)."""
 
 import dataclasses
+import functools
+import logging
 import re
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from tatagen.errors import InputError
+from tatagen.files import PathLike
 from tatagen.grammar.wind.chunks import Chunk, Kind, chunk
+from tatagen.grammar.wind.corpus import WindExample, check_statement, read_rows
 from tatagen.grammar.wind.directions import POINT, Direction
-from tatagen.grammar.wind.tab_files import Reading
+from tatagen.grammar.wind.tab_files import WindReading, read_tab
 from tatagen.grammar.wind.times import DAY_END, DAY_START, hour_of, hours_of
 from tatagen.grammar.wind.vectors import Knots, Segment, Vector, format_vector, parse_vector
+
+_log = logging.getLogger(__name__)
 
 _TRANSITIONS = {Kind.LINK, Kind.VEER, Kind.BACK, Kind.RISE, Kind.FALL, Kind.BECOME, Kind.SETTLE, Kind.ADVERB}
 _QUALIFIERS: dict[tuple[str, ...], str] = {
@@ -23,7 +30,26 @@ _OTHER_UNITS = {"force", "beaufort", "hour", "hours", "hrs", "mph", "kph", "km/h
 _LIKE_A_WIND = re.compile(r"[0-9][0-9.,/-]*|[nsew]{1,3}(?:[-/][nsew]{1,3})+|(?!news?|sees?|seen)[nsew]{2,4}")
 
 
-def reverse_engineer(statement: str, readings: Sequence[Reading] = (), place: str = "statement") -> Vector:
+def convert_statements(statements: PathLike, tab: PathLike | None) -> list[WindExample]:
+    """Each statement in a file, with its vector. `tab` is the data file of those that name none."""
+    rows, read = read_rows(statements, ("text",), ("tab",)), functools.cache(read_tab)
+    default = read_tab(tab) if tab else []
+    examples = []
+    for place, row in rows:
+        text = check_statement(row["text"], place)
+        try:
+            readings = default if row["tab"] in ("", "-") else read(Path(statements).parent / row["tab"])
+        except InputError as error:
+            raise InputError(f"{place}, tab: {error}") from None
+        examples.append(WindExample(reverse_engineer(text, readings, place), text))
+        if unknown := [repr(part.text) for part in chunk(text) if part.kind == Kind.UNKNOWN]:
+            _log.warning("%s: no rule knows %s, so check its vector.", place, ", ".join(unknown))
+    return examples
+
+
+def reverse_engineer(
+    statement: str, readings: Sequence[WindReading] = (), place: str = "statement"
+) -> Vector:
     """The directions, speeds and gusts that a statement gives, each segment with the time that it matches.
 
     A segment takes the time of the first reading that has its direction and a speed in its range, whichever
@@ -47,11 +73,6 @@ def reverse_engineer(statement: str, readings: Sequence[Reading] = (), place: st
         timed.append(dataclasses.replace(segment, time=time))
     # Reading it back applies the checks that any vector must pass.
     return parse_vector(format_vector(tuple(timed)), place)
-
-
-def unknown_words(statement: str) -> list[str]:
-    """The words that no rule knows, which give a vector nothing."""
-    return [part.text for part in chunk(statement) if part.kind == Kind.UNKNOWN]
 
 
 def _ambiguities(chunks: Sequence[Chunk]) -> Iterator[str]:
@@ -132,7 +153,7 @@ def _role(part: Chunk) -> str:
     return part.text if part.kind == Kind.PARTICLE else part.kind
 
 
-def _first_match(segment: Segment, or_less: bool, readings: Sequence[Reading]) -> str | None:
+def _first_match(segment: Segment, or_less: bool, readings: Sequence[WindReading]) -> str | None:
     # A variable wind has any direction, so only its speed can match.
     direction = segment.direction if segment.direction and segment.direction.points else None
     if direction or segment.speed:

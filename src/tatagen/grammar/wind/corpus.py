@@ -2,8 +2,11 @@
 
 import csv
 import io
+import logging
+import os
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from tatagen.errors import InputError
@@ -13,6 +16,9 @@ from tatagen.grammar.wind.vectors import Vector, format_vector, parse_vector
 from tatagen.storage.limits import MAX_TEXT_CHARACTERS
 from tatagen.storage.text_files import read_text, source_name
 
+_log = logging.getLogger(__name__)
+
+SAMPLE = Path(__file__).with_name("sample")
 MAX_WORDS = 100
 _DELIMITERS = "\t,;|"
 # From a vector's first bracket to its last, so that its commas are not taken for delimiters.
@@ -27,6 +33,14 @@ class WindExample(NamedTuple):
 
     vector: Vector
     text: str
+
+
+def or_sample(path: PathLike, kind: str) -> PathLike:
+    """The bundled sample of this kind for the name `sample`, unless a file has that name."""
+    if os.fspath(path) != "sample" or Path(path).is_file():
+        return path
+    _log.info("Reading the sample's %s: model-written, and not real forecasts.", kind)
+    return SAMPLE / f"{kind}.tsv"
 
 
 def read_corpus(path: PathLike) -> list[WindExample]:
@@ -48,7 +62,7 @@ def read_vectors(path: PathLike) -> list[Vector]:
 
 
 def format_corpus(examples: Iterable[WindExample]) -> str:
-    """Tab-separated. A text that a spreadsheet would take for a formula begins with an apostrophe."""
+    """A corpus as tab-separated text, with an apostrophe before what a spreadsheet takes for a formula."""
     rows = [(format_vector(vector), _FORMULA.sub("'", text)) for vector, text in examples]
     file = io.StringIO()
     csv.writer(file, delimiter="\t", lineterminator="\n").writerows([("vector", "text"), *rows])

@@ -45,6 +45,6 @@ def collect_phrases(statements: Iterable[str]) -> Phrases:
     }
 
 
-def is_phrase(kind: Kind, text: object) -> bool:
+def is_phrase(kind: Kind, text: str) -> bool:
     """Whether the chunking rules give this kind to the whole of a text."""
-    return isinstance(text, str) and chunk(text) == [Chunk(kind, text)]
+    return chunk(text) == [Chunk(kind, text)]

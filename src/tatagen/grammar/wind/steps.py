@@ -10,7 +10,7 @@ _SLOW_HOURS = 12
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
-class Step:
+class WindStep:
     """A segment, and how it differs from the last direction and the last speed given.
 
     Attributes:
@@ -49,9 +49,9 @@ class Step:
         return ("neither", "speed", "direction", "both")[2 * abs(self.turn) + abs(self.trend)]
 
 
-def steps_of(vector: Vector) -> list[Step]:
+def steps_of(vector: Vector) -> list[WindStep]:
     hours, habit = _hours(vector), _habit(vector)
-    steps: list[Step] = []
+    steps: list[WindStep] = []
     direction: Direction | None = None
     speed: Knots | None = None
     turned = trended = 0
@@ -64,7 +64,7 @@ def steps_of(vector: Vector) -> list[Step]:
         latest = min(filter(None, hours[index + 1 :]), default=DAY_END)
         turn_holds = not new or turned in (0, turn)
         trend_holds = not segment.speed or trended in (0, trend)
-        step = Step(
+        step = WindStep(
             segment=segment,
             index=index,
             last=index == len(vector) - 1,

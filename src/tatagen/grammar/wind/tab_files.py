@@ -15,7 +15,7 @@ _KNOTS = re.compile(r"[0-9]{1,3}(?:[.,][0-9]+)?")
 _LAYOUT = "Each row is day/hour, direction, speed, and gusts at 10 m and 50 m, as in `05/06 SSW 18 22 27`."
 
 
-class Reading(NamedTuple):
+class WindReading(NamedTuple):
     """The wind at 10 m at one time, which is `HHMM`."""
 
     time: str
@@ -23,9 +23,9 @@ class Reading(NamedTuple):
     speed: float
 
 
-def read_tab(path: PathLike) -> list[Reading]:
+def read_tab(path: PathLike) -> list[WindReading]:
     """A file's rows, in order. Headings above them, and the gust and wave columns, are skipped."""
-    readings: list[Reading] = []
+    readings: list[WindReading] = []
     for place, line in numbered_lines(path):
         # Commas are delimiters only where nothing else is: elsewhere they may be decimal.
         line = line.replace('"', "").strip()
@@ -40,7 +40,9 @@ def read_tab(path: PathLike) -> list[Reading]:
             raise _error(place, "the direction", point, "one of the 16 compass points")
         if not _KNOTS.fullmatch(speed):
             raise _error(place, "the speed", speed, "a number of knots")
-        readings.append(Reading(f"{int(hour[1]) % 24:02}00", point.upper(), float(speed.replace(",", "."))))
+        readings.append(
+            WindReading(f"{int(hour[1]) % 24:02}00", point.upper(), float(speed.replace(",", ".")))
+        )
     if not readings:
         raise InputError(f"{source_name(path)} has no rows of wind data. {_LAYOUT}")
     return readings

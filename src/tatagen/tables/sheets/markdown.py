@@ -19,6 +19,7 @@ _log = logging.getLogger(__name__)
 _RULE = re.compile(r"^(?=[^\n|]*+\|)(?=[^\n-]*+-)[ \t|:+-]++$", re.MULTILINE)
 _CAPTION = re.compile(r"(?:#{1,6} |Table: |: )(.*)")
 _HEAD = re.compile(rf"^(?=[^\n|]*+\|)(.*+)\n{_RULE.pattern}", re.MULTILINE)
+_BARLESS = re.compile(r"^[^|\n]++$", re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*", re.MULTILINE)
 _BAR = re.compile(r"(?<!\\)\|")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
@@ -55,7 +56,8 @@ def read_markdown(text: str, source: str) -> list[Sheet]:
             if number != header + 2
         ]
         sheets.append(dataclasses.replace(collect(source, rows), separator="|"))
-    if unused := sheets and [*unused, *_prose(lines[end:])]:
+    unused += _prose(lines[end:])
+    if sheets and unused:
         texts = quoted(*(line for _, line in unused))
         _log.info("%s, row %d: left out the text outside tables: %s.", source, unused[0][0], texts)
     return sheets
@@ -80,6 +82,7 @@ def _is_row(line: str) -> bool:
 
 def _tables(text: str) -> list[list[int]]:
     """The index of each table's first line, and of the line after its last."""
+    text = _BARLESS.sub("", text)  # The parser would take a line of text just below a table for a row.
     # A rule that was typed by hand, or by Org mode, may not have a part for each column.
     text = _HEAD.sub(lambda head: f"{head[1]}\n" + "|-" * len(_split(head[1].strip())), text)
     blocks = markdown_it.MarkdownIt("zero").enable(["table", "heading"]).disable("inline").parse(text)

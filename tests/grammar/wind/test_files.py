@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tatagen.errors import InputError
 from tatagen.grammar import wind
 from tatagen.grammar.wind.chunks import chunk
-from tatagen.grammar.wind.tab_files import Reading
+from tatagen.grammar.wind.tab_files import WindReading
 
 QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
 VECTOR = "[[1,_M-S-SE,08,12,-,-,0600],[2,-,21,27,35,39,-1]]"
@@ -141,7 +141,7 @@ def test_a_vector_is_reverse_engineered(statement, segments):
 )
 def test_a_time_stamp_is_that_of_the_first_exact_match(statement, time):
     rows = [("0600", "NNW", 8), ("0900", "NNW", 14), ("1200", "N", 15), ("1500", "NNW", 12)]
-    assert wind.reverse_engineer(statement, [Reading(*row) for row in rows])[0].time == time
+    assert wind.reverse_engineer(statement, [WindReading(*row) for row in rows])[0].time == time
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def test_a_statement_whose_vector_would_be_a_guess_is_refused(statement, cause):
 
 
 def test_time_stamps_follow_each_other_and_their_phrases():
-    rows = [Reading(f"{hour:02}00", "N", speed) for hour, speed in ((6, 10), (9, 20), (12, 10), (21, 10))]
+    rows = [WindReading(f"{hour:02}00", "N", speed) for hour, speed in ((6, 10), (9, 20), (12, 10), (21, 10))]
     for ending, time in (("", "1200"), (" by late evening", "2100")):
         vector = wind.reverse_engineer(f"n 18-22 easing 8-12{ending}", rows)
         assert [segment.time for segment in vector] == ["0900", time]
@@ -262,10 +262,12 @@ def test_a_saved_generator_says_what_the_trained_one_does(sample_generator, tmp_
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda model: model.update(version=9), "version is 9"),
-        (lambda model: model.pop("treebank"), "treebank: format is not"),
-        (lambda model: model["phrases"].update(veer=["backing"]), "phrases: veer must be"),
-        (lambda model: model["word_bonuses"].update(ngram="high"), "word_bonuses: ngram must be"),
+        (lambda model: model.update(version=9), "version 9"),
+        (lambda model: model.pop("treebank"), "missing required field `treebank`"),
+        (lambda model: model.update(treebank=[]), "treebank: format is not"),
+        (lambda model: model["word_bonuses"].pop("ngram"), "lacks 'ngram'"),
+        (lambda model: model["phrases"].update(veer=["backing"]), "phrases: veer cannot hold 'backing'"),
+        (lambda model: model["word_bonuses"].update(ngram="high"), "Expected `float`.*word_bonuses"),
     ],
 )
 def test_a_damaged_generator_is_refused(sample_generator, tmp_path, damage, message):

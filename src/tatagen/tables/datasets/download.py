@@ -14,7 +14,7 @@ from tatagen.errors import InputError, TatagenError
 from tatagen.files import PathLike, check_writable, is_remote, local_path, write_atomically
 from tatagen.progress import progress
 from tatagen.retries import RequestError, as_request_error, with_retries
-from tatagen.tables import MAX_FILE_BYTES
+from tatagen.storage.limits import MAX_FILE_BYTES
 
 _log = logging.getLogger(__name__)
 

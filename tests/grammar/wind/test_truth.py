@@ -181,7 +181,7 @@ def test_the_smallest_input_has_the_wordings_that_can_be_listed(sample_generator
 
 
 def test_real_forecasts_are_covered_and_described_truly(real_data):
-    from tatagen.workflows.wind_evaluation import score_statements, splits
+    from tatagen.study.wind_selectors import score_statements, splits
 
     path = real_data / "wind" / "prodigy_meteo.tsv"
     examples = read_corpus(path)

@@ -6,7 +6,7 @@ from nltk.translate.bleu_score import corpus_bleu
 
 from tatagen.metrics.string_edit import string_edit_distance
 from tatagen.metrics.word_bleu import bleu_by_order
-from tatagen.workflows.wind_evaluation import splits
+from tatagen.study.wind_selectors import splits
 
 RNG = random.Random(0)
 WORDS = ["sw", "10-14", "s'ly"]

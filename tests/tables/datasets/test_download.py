@@ -5,7 +5,8 @@ import types
 import pytest
 
 from tatagen.errors import InputError, TatagenError
-from tatagen.workflows import download, download_data
+from tatagen.tables.datasets import download
+from tatagen.workflows import download_data
 
 FILES = {"train.json": b"hello\n", "dev.json": b"test content\n"}
 # From `git hash-object`.

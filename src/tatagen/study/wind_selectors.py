@@ -11,21 +11,18 @@ from typing import Any
 import sacrebleu
 
 from tatagen.errors import InputError, require, require_seed
-from tatagen.files import PathLike
 from tatagen.grammar import analyse, wind
 from tatagen.grammar.wind import Selector, WindExample, WindGenerator
 from tatagen.metrics.string_edit import string_edit_distance
 from tatagen.metrics.word_bleu import ORDERS, bleu_by_order
 from tatagen.progress import Advance, progress
-from tatagen.storage.text_files import source_name
-from tatagen.workflows.wind import or_sample
 
 _PARTS = 10
 _SETS = ("train", "test")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
-class Measure:
+class RunFigures:
     """A figure from each run, their mean, and their mean absolute deviation from it."""
 
     mean: float
@@ -44,14 +41,14 @@ class SetResults:
             the processor time for a run's inputs, the expansion of their forests included.
     """
 
-    coverage: Measure
-    gold_length: Measure
-    methods: dict[str, dict[str, Measure]]
+    coverage: RunFigures
+    gold_length: RunFigures
+    methods: dict[str, dict[str, RunFigures]]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class WindEvaluation:
-    """`signature` holds the settings that two evaluations must share to be comparable."""
+    """The results of a comparison. `signature` holds the settings that two must share to be comparable."""
 
     statements: int
     train: SetResults
@@ -63,22 +60,14 @@ class WindEvaluation:
         return {"version": 1, **dataclasses.asdict(self)}
 
 
-def evaluate_wind(corpus: PathLike, *, runs: int = 5, order: int = 2, seed: int = 0) -> WindEvaluation:
-    """Trains on nine tenths of a corpus, scores every method on those and on the other tenth, and repeats.
-
-    Args:
-        corpus: A file of vectors and statements, or `sample`.
-        runs: How many of the ten tenths take a turn as the test set.
-        order: The n-gram model's order.
-        seed: For the split, and for the methods that draw at random.
-    """
+def cross_validate(
+    examples: Sequence[WindExample], source: str, *, runs: int, order: int, seed: int
+) -> WindEvaluation:
+    """Every method's scores in each of `runs` splits of a corpus. `source` names it in messages."""
     require(1 <= runs <= _PARTS, "runs", runs, f"from 1 to {_PARTS}")
     require_seed("seed", seed)
-    examples = wind.read_corpus(or_sample(corpus, "corpus"))
     if len(examples) < _PARTS:
-        raise InputError(
-            f"{source_name(corpus)} has {len(examples)} rows, too few to split 9:1. Give {_PARTS} or more."
-        )
+        raise InputError(f"{source} has {len(examples)} rows, too few to split 9:1. Give {_PARTS} or more.")
     selectors = _selectors(order)
     figures: dict[str, list[_Figures]] = {name: [] for name in _SETS}
     with progress("Generating", runs * len(examples)) as advance:
@@ -185,8 +174,8 @@ def _summary(runs: Sequence[_Figures]) -> SetResults:
     )
 
 
-def _measure(values: Sequence[float]) -> Measure:
+def _measure(values: Sequence[float]) -> RunFigures:
     mean = statistics.fmean(values)
-    return Measure(
+    return RunFigures(
         mean=mean, deviation=statistics.fmean(abs(value - mean) for value in values), runs=tuple(values)
     )
