@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from tatagen.experiment.caches.compilations import FOLDER_NAME, cache_compilations
-from tatagen.experiment.caches.store import store_folder
 
 # Set before any test imports JAX or TensorFlow, which otherwise look for a cloud metadata server.
 os.environ.update(NO_GCE_CHECK="true", TPU_SKIP_MDS_QUERY="1", JAX_PLATFORMS="cpu", TF_CPP_MIN_LOG_LEVEL="3")
@@ -59,7 +58,7 @@ def private_cache(tmp_path_factory):
     own = tmp_path_factory.getbasetemp()
     shared = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / FOLDER_NAME
     shared.mkdir(mode=0o700, exist_ok=True)
-    store_folder(FOLDER_NAME).symlink_to(shared)
+    Path(os.environ["TATAGEN_CACHE"], f"{FOLDER_NAME}-{os.getuid()}").symlink_to(shared)
     cache_compilations()
 
 

@@ -16,12 +16,14 @@ from support import ONE_LAYER, ROOT, largest_difference, table_row, write_data
 PROGRAM = """
 import json, sys
 from tatagen.cli.main import main
-from tatagen.experiment.caches.after_import import after_import
 events = []
-def listen():
-    import jax
-    jax.monitoring.register_event_listener(lambda event, **_: events.append(event.rpartition("/")[2]))
-after_import("jax", listen)
+def listen(event, arguments):
+    # The command itself must be the first to import JAX, as it is for a user.
+    if event == "import" and arguments[0] == "flax" and not events:
+        events.append("listening")
+        import jax
+        jax.monitoring.register_event_listener(lambda name, **_: events.append(name.rpartition("/")[2]))
+sys.addaudithook(listen)
 status = main(sys.argv[1:])
 slow = sorted({"tensorflow", "seqio", "torch"} & set(sys.modules))
 print(json.dumps({"hits": events.count("cache_hits"), "misses": events.count("cache_misses"), "slow": slow}))

@@ -1,16 +1,11 @@
-import importlib
-import importlib.machinery
-import importlib.util
 import os
-import sys
 
 import jax
 import numpy as np
 import pytest
-from jax._src import compilation_cache as jax_cache
+from jax.experimental.compilation_cache import compilation_cache as jax_cache
 
 from tatagen.experiment.caches import compilations as compilation_cache
-from tatagen.experiment.caches.after_import import after_import
 from tatagen.experiment.caches.compilations import cache_compilations, describe_processor
 
 # JAX reports a failure of its cache as a warning.
@@ -29,7 +24,7 @@ def cache(tmp_path, monkeypatch):
     """JAX as a new process has it, and an empty cache folder."""
     before = {name: jax.config.values[name] for name in DEFAULTS}
     monkeypatch.setenv("TATAGEN_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(jax_cache, "get_file_cache", jax_cache.get_file_cache)
+    monkeypatch.setattr(compilation_cache, "_is_wanted", False)
     configure(**DEFAULTS)
     yield tmp_path / "cache"
     configure(**before)
@@ -39,6 +34,11 @@ def configure(**settings):
     for name, value in settings.items():
         jax.config.update(name, value)
     jax_cache.reset_cache()
+
+
+def start_again(**settings):
+    configure(**DEFAULTS | settings)
+    cache_compilations()
 
 
 def is_hit():
@@ -57,13 +57,39 @@ def is_hit():
     return "/jax/compilation_cache/cache_hits" in events
 
 
-def test_a_program_is_compiled_once_and_again_after_damage_all_in_silence(cache, capfd):
+def test_a_program_is_compiled_once_in_silence(cache, capfd):
     cache_compilations()
     assert [is_hit(), is_hit()] == [False, True]
-    (entry,) = cache.glob("executables-*/*")
-    entry.write_bytes(entry.read_bytes()[:200])
-    assert [is_hit(), is_hit()] == [False, True]
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_damaged_program_is_compiled_again_and_not_run(cache):
+    cache_compilations()
+    is_hit()
+    (entry,) = cache.glob("executables-*/*/*")
+    entry.write_bytes(entry.read_bytes()[:200])
+    with pytest.warns(UserWarning, match="compilation cache"):
+        assert not is_hit()
+
+
+def test_nothing_is_cached_unless_that_was_asked_for(cache):
+    compilation_cache.start_if_wanted()
+    assert ([is_hit(), is_hit()], cache.exists()) == ([False, False], False)
+
+
+def test_the_folder_is_brought_within_its_limit_at_the_start(cache, monkeypatch):
+    cache_compilations()
+    is_hit()
+    monkeypatch.setattr(compilation_cache, "_MAX_BYTES", 10)
+    start_again()
+    assert not is_hit()
+
+
+def test_a_limit_that_is_set_later_meets_no_entry_from_before(cache):
+    cache_compilations()
+    is_hit()
+    start_again(jax_compilation_cache_max_size=10**8)
+    assert [is_hit(), is_hit()] == [False, True]
 
 
 def test_a_cache_folder_that_cannot_be_made_stops_nothing(cache):
@@ -77,7 +103,9 @@ def test_another_processor_has_its_own_entries(cache, monkeypatch):
     assert not is_hit()
     with monkeypatch.context() as patch:
         patch.setattr(compilation_cache, "describe_processor", lambda: "another")
+        start_again()
         assert not is_hit()
+    start_again()
     assert is_hit()
 
 
@@ -100,15 +128,13 @@ def test_processors_differ_by_features_and_cores_but_not_by_speed(tmp_path, monk
     "settings",
     [
         {"jax_enable_compilation_cache": False},
-        {"jax_compilation_cache_max_size": 0},
-        {"jax_compilation_cache_max_size": 100},
         {"jax_persistent_cache_min_compile_time_secs": 500.0},
     ],
 )
 def test_the_callers_own_settings_win(cache, settings):
     configure(**settings)
     cache_compilations()
-    assert ([is_hit(), is_hit()], cache.exists()) == ([False, False], False)
+    assert [is_hit(), is_hit()] == [False, False]
 
 
 @pytest.mark.parametrize("is_named_first", [True, False])
@@ -117,7 +143,7 @@ def test_the_callers_own_folder_is_left_to_jax(cache, tmp_path, is_named_first):
         cache_compilations()
     configure(jax_compilation_cache_dir=str(tmp_path / "own"), jax_persistent_cache_min_compile_time_secs=0.0)
     cache_compilations()
-    assert ([is_hit(), is_hit()], cache.exists()) == ([False, True], False)
+    assert ([is_hit(), is_hit()], list(cache.glob("*/*/*"))) == ([False, True], [])
     assert len(list(tmp_path.glob("own/jit_*"))) == 1
 
 
@@ -126,17 +152,3 @@ def test_commands_set_the_cache_up_except_the_one_that_compiles_for_absent_devic
     assert [is_hit(), is_hit()] == [False, False]
     assert cli("linearize", cache / "no-such-file.json")[0] == 2
     assert [is_hit(), is_hit()] == [False, True]
-
-
-def test_an_action_waits_for_its_import_and_leaves_no_trace(tmp_path, monkeypatch):
-    (tmp_path / "slow_library.py").write_text("VALUE = 7")
-    monkeypatch.syspath_prepend(tmp_path)
-    finders, seen = list(sys.meta_path), []
-    for _ in range(2000):
-        after_import("slow_library", lambda: seen.append(sys.modules["slow_library"].VALUE))
-    assert importlib.util.find_spec("slow_library")
-    assert (seen, "slow_library" in sys.modules) == ([], False)
-    module = importlib.import_module("slow_library")
-    del sys.modules["slow_library"]
-    assert (seen, sys.meta_path) == ([7] * 2000, finders)
-    assert type(module.__loader__) is type(module.__spec__.loader) is importlib.machinery.SourceFileLoader

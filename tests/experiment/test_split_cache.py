@@ -1,27 +1,23 @@
-import dataclasses
 import hashlib
 import logging
 import os
+import resource
 import shutil
 import time
-from typing import NamedTuple
 
-import numpy as np
 import pytest
 import seqio
 
 import tatagen
 from tatagen.errors import InputError
 from tatagen.experiment import splits
-from tatagen.experiment.caches import split_key as keys
-from tatagen.experiment.caches import typed_json
-from tatagen.experiment.caches.splits import cached_split
-from tatagen.experiment.config import Data, load_experiment
-from tatagen.inference.inputs import Tokenized
+from tatagen.experiment.caches import splits as keys
+from tatagen.experiment.caches.splits import cached
+from tatagen.experiment.config import load_experiment
 from tatagen.model.vocabulary import load_vocabulary
-from tatagen.tables import Example, Table
 from tatagen.tasks import reading
-from tatagen.training.task_data import TaskData
+from tatagen.tasks.metric_fns import METRIC_MACROS
+from tatagen.tasks.stock_t5x import TASK_MACROS
 
 from stata_support import write_annotated_sample
 from support import PIECES, table_row, write_data, write_vocabulary
@@ -34,13 +30,13 @@ def package(tmp_path, monkeypatch):
     """A small stand-in for the package's files, and an empty cache folder."""
     monkeypatch.setenv("TATAGEN_CACHE", str(tmp_path / "cache"))
     root = tmp_path / "package"
-    for name in ("src/__init__.py", "src/words.json", "tasks/source.py", "preprocess/stage.py"):
+    for name in ("src/__init__.py", "src/words.json", "tasks/source.py"):
         edit_earlier(root / name, "")
     monkeypatch.setattr(tatagen, "__file__", str(root / "src" / "__init__.py"))
     monkeypatch.setattr(keys, "config_root", lambda: root)
     monkeypatch.setattr(splits, "_own_tasks", reading.registered())
     yield root
-    keys._package.cache_clear()
+    keys._installed_code.cache_clear()
 
 
 def edit_earlier(path, text):
@@ -48,7 +44,7 @@ def edit_earlier(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
     os.utime(path, (0, 0))
-    keys._package.cache_clear()
+    keys._installed_code.cache_clear()
 
 
 @pytest.fixture
@@ -71,11 +67,18 @@ def reads(monkeypatch):
 
 
 @pytest.fixture
-def key(data, vocabulary):
-    def key(split="train", vocabulary=vocabulary, **macros):
-        return keys.split_key(experiment(data, **macros), split, vocabulary)
+def is_read(data, vocabulary, monkeypatch):
+    """Whether asking for a split has SeqIO read it. A stand-in answers for SeqIO."""
+    asked = []
+    monkeypatch.setattr(reading, "read_split", lambda *arguments: asked.append(arguments) or [])
 
-    return key
+    def is_read(split="train", vocabulary=vocabulary, **macros):
+        asked.clear()
+        splits.read_tasks(experiment(data, **macros), split, vocabulary, required=False)
+        return bool(asked)
+
+    assert [is_read(), is_read()] == [True, False]
+    return is_read
 
 
 def experiment(data, **macros):
@@ -88,21 +91,21 @@ def test_cached_equals_uncached_with_the_same_warnings(data, vocabulary, reads, 
         tasks = splits.read_tasks(experiment(data), "train", vocabulary)
         return repr(tasks), [row for row in caplog.record_tuples if not row[2].startswith("Preparing")]
 
-    first, cached = read(), read()
+    first, again = read(), read()
     assert reads == ["tata_vanilla"]
     monkeypatch.setenv("TATAGEN_SPLIT_CACHE", "0")
-    assert first == cached == read()
+    assert first == again == read()
     assert len(reads) == 2
-    assert repr(GRID) in cached[0]
-    assert "Left out of tata_vanilla" in cached[1][0][2]
+    assert repr(GRID) in again[0]
+    assert "Left out of tata_vanilla" in again[1][0][2]
 
 
 def test_a_stata_split_keeps_its_card(tmp_path, vocabulary, reads):
     folder = write_annotated_sample(tmp_path / "annotated")
     stata = experiment(folder, MIXTURE_OR_TASK_NAME="stata_qe", STATA_LANGUAGES=["en"])
-    first, cached = (splits.read_tasks(stata, "train", vocabulary) for _ in range(2))
-    assert (cached, reads) == (first, ["stata_qe"])
-    assert cached[0].card.selection.stata_languages == ["en"]
+    first, again = (splits.read_tasks(stata, "train", vocabulary) for _ in range(2))
+    assert (again, reads) == (first, ["stata_qe"])
+    assert again[0].card.selection.stata_languages == ["en"]
 
 
 def test_tasks_from_other_code_are_never_cached(data, vocabulary, reads, tmp_path):
@@ -133,113 +136,103 @@ def test_a_folder_is_parsed_once_and_refused_as_soon_as_it_is_spoilt(data, monke
             splits.with_data_folder(experiment(data))
 
 
-def test_each_setting_of_the_data_changes_the_key(key):
+def test_each_setting_of_the_data_has_the_split_read_again(is_read):
     changes = {
         "MIXTURE_OR_TASK_NAME": "tata_vanilla_en",
         "TASK_FEATURE_LENGTHS": {"inputs": 512, "targets": 511},
         "MISSING_REFERENCES": "tag",
         "REQUIRE_SHARED_VALUE": not load_experiment().data.require_shared_value,
         "CUT_BETWEEN_CELLS": not load_experiment().data.cut_between_cells,
+        "TEACHER_SEED": 1,
         "STATA_SPLIT": "tables",
         "STATA_LANGUAGES": ["en"],
     }
-    found = [key(), key("validation"), *(key(**{name: value}) for name, value in changes.items())]
-    assert len(set(found) - {None}) == len(found)
+    assert is_read("validation")
+    assert [name for name, value in changes.items() if not is_read(**{name: value})] == []
 
 
-def test_settings_that_come_after_reading_do_not_unless_a_task_names_one(key, package):
-    assert key() == key(MODEL_DIR="runs/other", RANDOM_SEED=5, NUM_BEAMS=2, SPLIT="train") is not None
-    edit_earlier(package / "tasks" / "source.py", 'settings.get("RANDOM_SEED")')
-    assert key() != key(RANDOM_SEED=5)
+def test_other_settings_do_not_and_the_tasks_are_not_given_them(is_read, data, vocabulary, monkeypatch):
+    assert not is_read(MODEL_DIR="runs/other", RANDOM_SEED=5, NUM_BEAMS=2, SPLIT="validation")
+    given = {}
+    monkeypatch.setattr(reading, "read_split", lambda *arguments: given.update(arguments[4]) or [])
+    splits.read_tasks(experiment(data), "test", vocabulary, required=False)
+    assert TASK_MACROS - given.keys() == {*METRIC_MACROS, "TATAGEN_VOCAB"}
+    assert "RANDOM_SEED" not in given
 
 
-def test_a_new_macro_counts_and_so_does_the_file_that_it_names(data, vocabulary, tmp_path):
-    later = dataclasses.make_dataclass("Later", ["teacher"], bases=(Data,), frozen=True, kw_only=True)
-
-    def key(teacher):
-        plain = experiment(data)
-        changed = dataclasses.replace(plain, data=later(**vars(plain.data), teacher=teacher))
-        return keys.split_key(changed, "train", vocabulary)
-
-    found = [key("one"), key("two")]
-    for text in "12":
-        (tmp_path / "choices.json").write_text(text)
-        found.append(key(str(tmp_path / "choices.json")))
-    assert len(set(found) - {None}) == 4
-    assert key(str(tmp_path)) is None
-
-
-def test_each_file_changes_the_key_by_its_content_alone(key, data, tmp_path):
+def test_each_file_counts_by_its_content_alone(is_read, data, tmp_path):
     checksum = hashlib.sha256((data / "train.json").read_bytes()).hexdigest()
     stored = tmp_path / "cache" / "blueprints" / checksum[:16]
     files = [stored / "english.jsonl", stored / "a_later_kind.jsonl", data / "all_human_annotations.csv"]
-    found = [key()]
     for path in (*files, data / "dev.json", data / "ru.jsonl", data / "train.json"):
         for text in "12":  # The same size and time.
             edit_earlier(path, text)
-            found.append(key())
-    assert len(set(found) - {None}) == len(found)
+            assert is_read(), path
     (data / "train.json").touch()
-    assert key() == found[-1]
+    assert not is_read()
 
 
-def test_the_vocabulary_counts_by_its_content(key, vocabulary_file, tmp_path):
-    assert key() == key(vocabulary=load_vocabulary(shutil.copy(vocabulary_file, tmp_path / "copy.model")))
-    assert key() != key(vocabulary=load_vocabulary(write_vocabulary(tmp_path / "less.model", PIECES - 20)))
+def test_the_vocabulary_counts_by_its_content(is_read, vocabulary_file, tmp_path):
+    assert not is_read(vocabulary=load_vocabulary(shutil.copy(vocabulary_file, tmp_path / "copy.model")))
+    assert is_read(vocabulary=load_vocabulary(write_vocabulary(tmp_path / "less.model", PIECES - 20)))
 
 
-def test_an_edit_or_an_upgrade_changes_the_key(key, package, monkeypatch):
-    found = [key()]
-    for name in ("src/__init__.py", "src/words.json", "tasks/source.py", "preprocess/stage.py", "src/new.py"):
+def test_an_edit_or_an_upgrade_has_the_split_read_again(is_read, package, monkeypatch):
+    monkeypatch.syspath_prepend(package)
+    for name in (
+        "src/__init__.py",
+        "src/words.json",
+        "tasks/source.py",
+        "src/new.py",
+        "x-9.dist-info/RECORD",
+    ):
         edit_earlier(package / name, "# Edited.")
-        found.append(key())
-    monkeypatch.setattr(keys, "library_versions", lambda: {"sentencepiece": "99"})
-    keys._package.cache_clear()
-    found.append(key())
-    assert len(set(found) - {None}) == len(found)
+        assert is_read(), name
 
 
-def test_there_is_no_key_for_remote_places_or_for_code_edited_under_a_running_process(key, package):
-    assert key(TATAGEN_DATA="gs://bucket/tata") is key(TATAGEN_CACHE="gs://bucket/cache") is None
+def test_nothing_is_cached_for_remote_places_or_for_code_edited_under_a_running_process(is_read, package):
+    for name in ("TATAGEN_DATA", "TATAGEN_CACHE") * 2:
+        assert is_read(**{name: "gs://bucket/folder"})
     os.utime(package / "tasks" / "source.py", (time.time() - 0.01,) * 2)
-    assert key() is None
+    keys._installed_code.cache_clear()
+    assert [is_read(), is_read()] == [True, True]
 
 
-def one_task(rate=1.0):
-    row = Tokenized(example=Example(id="A-en-1", table=Table(grid=GRID)), inputs=(5, 1))
-    return [TaskData(name="task", rate=rate, rows=[row], checksums={})]
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda old: b"",
+        lambda old: old[:-1],
+        lambda old: old[:-5] + b"?" + old[-4:],
+        lambda old: old[:12] + old[13:],
+    ],
+)
+def test_a_damaged_entry_is_made_again(is_read, tmp_path, damage):
+    (entry,) = tmp_path.glob("cache/splits-*/*")
+    entry.write_bytes(damage(entry.read_bytes()))
+    assert [is_read(), is_read()] == [True, False]
 
 
-def test_nothing_is_kept_that_would_not_come_back_the_same(tmp_path):
-    changing = iter("12")
-    assert cached_split(lambda: next(changing), one_task) == one_task()
-    assert cached_split(lambda: "key", lambda: one_task(np.float32(1))) == one_task()
+def test_nothing_is_kept_if_a_file_changed_meanwhile_or_warnings_were_silenced(data, tmp_path):
+    assert cached(lambda: (data / "ru.json").write_text("[]"), experiment(data).data, ()) == 2
     logging.getLogger("tatagen").setLevel(logging.ERROR)
-    assert cached_split(lambda: "key", one_task) == one_task()
+    assert cached(lambda: 3, experiment(data).data, ()) == 3
     assert not list(tmp_path.glob("cache/splits-*/*"))
 
 
-def test_a_task_that_stores_its_own_blueprints_is_kept_the_first_time(key, data, tmp_path):
-    def read():
-        checksum = hashlib.sha256((data / "train.json").read_bytes()).hexdigest()
-        edit_earlier(tmp_path / "cache" / "blueprints" / checksum[:16] / "aligned.jsonl", "{}")
-        return one_task()
+def test_a_full_disk_only_leaves_the_result_uncached(data, tmp_path):
+    settings, limits = experiment(data).data, resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        found = cached(lambda: os.urandom(5000), settings, ())
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (len(found), list(tmp_path.glob("cache/splits-*/*"))) == (5000, [])
 
-    cached_split(key, read)
-    assert cached_split(key, lambda: pytest.fail("read again")) == one_task()
 
-
-def test_typed_json_keeps_types_and_builds_only_tatagens_records():
-    value = (
-        one_task(),
-        {1: [1.0, True, None], ("a",): frozenset("b")},
-        {"tuple": []},
-        float("inf"),
-        "\ud800",
-    )
-    assert repr(typed_json.loads(typed_json.dumps(value))) == repr(value)
-    with pytest.raises(TypeError):
-        typed_json.dumps(NamedTuple("Foreign", [("field", int)])(1))
-    for name in ("pathlib:Path", "tatagen.files:write_atomically", "tatagen.tasks.settings:Settings"):
-        with pytest.raises(TypeError, match="not a plain value"):
-            typed_json.loads(f'{{"{name}": []}}')
+def test_a_program_that_has_set_up_no_logging_still_sees_the_warnings(data, capsys):
+    logger = logging.getLogger("tatagen")
+    logger.handlers, logger.propagate = [], False
+    for _ in range(2):
+        cached(lambda: logging.getLogger("tatagen.tasks").warning("Left out."), experiment(data).data, ())
+    assert capsys.readouterr().err == "Left out.\n" * 2

@@ -2,6 +2,8 @@ import os
 import resource
 import shutil
 import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -141,6 +143,22 @@ def test_a_save_that_runs_out_of_room_is_reported_and_loses_nothing(trainer, che
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert checkpoints.latest().step == 1
     assert largest_difference(checkpoints.restore(1, trainer.abstract_state), state) == 0
+
+
+def test_a_full_disk_prints_no_traceback(tmp_path):
+    program = """
+import jax, pathlib, resource
+from tatagen.errors import TatagenError
+from tatagen.training.checkpoints import Checkpoints, Progress, TrainState
+arrays = {str(number): jax.numpy.full((300, 300), number + 1.0) for number in range(8)}
+resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+try:
+    Checkpoints(pathlib.Path()).save(TrainState(arrays, arrays), Progress(step=1))
+except TatagenError as error:
+    print(error)
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.startswith("Could not write") and "Traceback" not in done.stderr, done.stderr
 
 
 def test_a_damaged_checkpoint_without_checksums_is_named(trainer, state, checkpoints):

@@ -108,8 +108,8 @@ class Experiment:
 
     @property
     def macros(self) -> dict[str, Any]:
-        parts = (part for name, part in dataclasses.asdict(self).items() if name != "metrics")
-        return {name.upper(): value for part in parts for name, value in part.items()}
+        """The settings that a run stores, by their names in gin."""
+        return macros_of(self.data, self.weights, self.folders, self.recipe, self.decoding, self.stata)
 
     @property
     def blueprint_kind(self) -> str:
@@ -117,6 +117,11 @@ class Experiment:
         task = self.data.mixture_or_task_name
         kinds = (kind for end, kind in _KINDS_BY_TASK.items() if re.search(f"_{end}(_[a-z]{{2}})?$", task))
         return self.decoding.blueprint_kind or next(kinds, "none")
+
+
+def macros_of(*parts: Any) -> dict[str, Any]:
+    """The fields of these parts of an experiment, by their names in gin."""
+    return {name.upper(): value for part in parts for name, value in dataclasses.asdict(part).items()}
 
 
 def load_experiment(

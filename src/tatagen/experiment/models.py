@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from tatagen.errors import InputError
+from tatagen.experiment.caches import compilations
 from tatagen.experiment.config import Weights
 from tatagen.files import PathLike, is_remote
 from tatagen.inputs_guard import spare_model
@@ -32,6 +33,7 @@ def find_run(source: PathLike) -> RunFolder | None:
 def load_model(source: PathLike, vocabulary: PathLike | None = None) -> Model:
     """`vocabulary`, or else `TATAGEN_VOCAB`, serves only a T5X checkpoint that has none beside it."""
     spare_model(source)
+    compilations.start_if_wanted()
     path = place(source)
     if run := find_run(source):
         return run.model(None if run.path == path else path)

@@ -4,13 +4,13 @@ import dataclasses
 import functools
 import os
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.experiment.caches.split_key import folder_key, split_key
-from tatagen.experiment.caches.splits import cached_split
-from tatagen.experiment.config import Experiment
+from tatagen.experiment.caches.splits import cached
+from tatagen.experiment.config import Experiment, macros_of
 from tatagen.experiment.gin_macros import import_module
 from tatagen.files import is_remote
 from tatagen.inference.inputs import report_losses
@@ -26,32 +26,28 @@ def with_data_folder(experiment: Experiment) -> Experiment:
     """Settles the data folder as an absolute path, and refuses a bad one before any slow work."""
     data = experiment.data
     folder = data.tatagen_data or os.environ.get("TATAGEN_DATA")
+    data = dataclasses.replace(data, tatagen_data=folder)
     if folder and not is_remote(folder):
-        folder = str(Path(folder).expanduser().absolute())
+        data = dataclasses.replace(data, tatagen_data=(path := str(Path(folder).expanduser().absolute())))
         if data.mixture_or_task_name.startswith("tata_"):
-            cached_split(functools.partial(folder_key, folder), functools.partial(_check_folder, folder))
-    return dataclasses.replace(experiment, data=dataclasses.replace(data, tatagen_data=folder))
-
-
-def _check_folder(folder: str) -> list[TaskData]:
-    """An empty entry in the cache records that these files parse, which for all of TaTA is slow to learn."""
-    read_folder(folder)
-    return []
+            # All of TaTA is slow to parse, so the cache remembers that these files do.
+            cached(lambda: bool(read_folder(path)), data, "is readable")
+    return dataclasses.replace(experiment, data=data)
 
 
 def read_tasks(
     experiment: Experiment, split: str, vocabulary: Vocabulary, *, required: bool = True, whole: bool = True
 ) -> list[TaskData]:
-    """Unless `whole`, a task that is too large to hold is a `Stream`, with only its first rows."""
+    """The rows of each task that has this split. Unless `whole`, a very large one is a `Stream`."""
     data = experiment.data
     if data.mixture_or_task_module:
         import_module(data.mixture_or_task_module, "MIXTURE_OR_TASK_MODULE")
     name = data.mixture_or_task_name
-    read = functools.partial(_read_with_seqio, experiment, split, vocabulary, whole)
-    if not data.mixture_or_task_module and _has_only_own_tasks():
-        tasks = cached_split(functools.partial(split_key, experiment, split, vocabulary), read)
-    else:
-        tasks = read()
+    # The tasks are given no other settings than these, so no other can make a cached split stale.
+    macros = macros_of(data, experiment.stata) | {"SPLIT": split}
+    read = functools.partial(_read_with_seqio, macros, vocabulary, whole)
+    is_own = not data.mixture_or_task_module and _has_only_own_tasks()
+    tasks = cached(read, data, [macros, vocabulary.checksum, vocabulary.added_tokens]) if is_own else read()
     rows = [row for task in tasks for row in task.rows]
     if required and not rows:
         place = f" in {data.tatagen_data}" if data.tatagen_data else ""
@@ -63,21 +59,18 @@ def read_tasks(
     return tasks
 
 
-def _read_with_seqio(
-    experiment: Experiment, split: str, vocabulary: Vocabulary, whole: bool
-) -> list[TaskData]:
+def _read_with_seqio(macros: Mapping[str, Any], vocabulary: Vocabulary, whole: bool) -> list[TaskData]:
     is_first = "seqio" not in sys.modules
     from tatagen.tasks.reading import read_split, registered
 
     if is_first:
         _own_tasks.update(registered())
-    data = experiment.data
-    lengths = data.task_feature_lengths
-    return read_split(data.mixture_or_task_name, split, lengths, vocabulary, experiment.macros, whole)
+    name, split, lengths = macros["MIXTURE_OR_TASK_NAME"], macros["SPLIT"], macros["TASK_FEATURE_LENGTHS"]
+    return read_split(name, split, lengths, vocabulary, macros, whole)
 
 
 def _has_only_own_tasks() -> bool:
-    """Code that has used SeqIO may have put anything under any name, and no key covers that code."""
+    """Whether SeqIO's registries are as tatagen filled them. The cache cannot cover other code's tasks."""
     if "seqio" not in sys.modules:
         return True
     from tatagen.tasks.reading import registered

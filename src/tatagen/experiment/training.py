@@ -5,6 +5,7 @@ import itertools
 import logging
 
 from tatagen.errors import InputError
+from tatagen.experiment.caches import compilations
 from tatagen.experiment.config import Experiment
 from tatagen.experiment.diagnosis import library_versions
 from tatagen.experiment.engines import note_for_builtin_training
@@ -33,6 +34,7 @@ _log = logging.getLogger(__name__)
 def train_run(experiment: Experiment, run: RunFolder) -> Progress:
     """Trains into the folder until the last step, calibrates a scorer, and returns the run's progress."""
     run.check_usable()
+    compilations.start_if_wanted()
     with run.held():
         progress = _train(experiment, run)
         if find_card(run.path) and progress.dev_losses:

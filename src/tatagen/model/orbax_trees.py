@@ -4,6 +4,9 @@ Left to itself Orbax works on every array at once, and so holds the whole tree t
 """
 
 import contextlib
+import logging
+import re
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -32,11 +35,25 @@ class _OneAtATime(ocp.type_handlers.NumpyHandler):
 
 @contextlib.contextmanager
 def disk_errors() -> Iterator[None]:
-    """TensorStore reports a full disk as a ValueError. This raises OSError instead."""
+    """Raises OSError for a failed write, and keeps the threads that were writing from printing it too."""
+
+    def report_others(dropped: Any) -> None:
+        if str(dropped.exc_value) != "Event loop is closed":
+            report(dropped)
+
+    for name in ("absl", "asyncio"):
+        logging.getLogger(name).addFilter(_is_no_failed_write)
+    report, sys.unraisablehook = sys.unraisablehook, report_others
     try:
         yield
-    except ValueError as error:
+        # After a failure the hook stays, since the writes that were under way end after their event loop.
+        sys.unraisablehook = report
+    except ValueError as error:  # TensorStore raises this for a full disk.
         raise OSError(str(error).partition("[")[0]) from error
+
+
+def _is_no_failed_write(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and re.search("writing.* local file", str(record.exc_info[1])))
 
 
 def write_tree(path: Path, tree: Any, item: str | None = None) -> None:

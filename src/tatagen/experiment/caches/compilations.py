@@ -1,19 +1,12 @@
-"""Keeps what JAX compiles between runs.
+"""Points JAX's own compilation cache at tatagen's cache folder."""
 
-JAX makes the keys and the entries, but its own store is not used. That one writes in place and never replaces
-an entry, so a kill or a full disk leaves one that warns and misses for ever. With a size limit it also needs
-to write in order to read.
-"""
-
-import functools
-import math
+import hashlib
 import os
 import platform
+import sys
 from pathlib import Path
-from typing import Any
 
-from tatagen.experiment.caches.after_import import after_import
-from tatagen.experiment.caches.store import CacheStore, store_folder
+from tatagen.experiment.caches.folders import private_folder, prune
 
 FOLDER_NAME = "executables"
 _MAX_BYTES = 2**30
@@ -22,6 +15,7 @@ _CPU_FIELDS = {
     *("vendor_id", "cpu family", "model", "flags"),  # x86
     *("CPU implementer", "CPU architecture", "CPU part", "Features"),  # Arm
 }
+_is_wanted = False
 
 
 def cache_compilations() -> None:
@@ -29,62 +23,41 @@ def cache_compilations() -> None:
 
     It does nothing if JAX has been given a cache folder of its own, or if its cache is switched off.
     """
-    if folder := store_folder(FOLDER_NAME):
-        after_import("jax", functools.partial(_install, folder))
+    global _is_wanted
+    _is_wanted = True
+    if "jax" in sys.modules:
+        start_if_wanted()
 
 
-def _install(folder: Path) -> None:
+def start_if_wanted() -> None:
+    """Sets the cache up if `cache_compilations` has asked for it. Call this before a model is compiled."""
     import jax
-    from jax._src import compilation_cache
 
     settings = jax.config.values
-    if settings["jax_compilation_cache_dir"] is not None or not settings["jax_enable_compilation_cache"]:
+    is_free = settings["jax_enable_compilation_cache"] and settings["jax_compilation_cache_dir"] is None
+    if not (_is_wanted and is_free and (home := private_folder(FOLDER_NAME))):
         return
-    # JAX has no public way to name a store. A release without this function compiles afresh.
-    theirs = getattr(compilation_cache, "get_file_cache", None)
-    if theirs is None:
-        return
-
-    def get_file_cache(path: str) -> Any:
-        if path != str(folder):
-            return theirs(path)
-        limit = jax.config.values["jax_compilation_cache_max_size"]
-        if limit < 0:
-            limit = math.inf if "JAX_COMPILATION_CACHE_MAX_SIZE" in os.environ else _MAX_BYTES
-        return _Executables(folder, limit), path
-
-    compilation_cache.get_file_cache = get_file_cache
-    jax.config.update("jax_compilation_cache_dir", str(folder))
-    for name, default, ours in (
+    # JAX's own limit looks at every entry whenever it adds one, so it applies only where a user sets it.
+    # It then needs a folder in which every entry was made under it.
+    has_limit = settings["jax_compilation_cache_max_size"] >= 0
+    if not has_limit:
+        prune(home, _MAX_BYTES)
+    # XLA runs code that was compiled for another processor, with only a line in its log, until it faults.
+    name = hashlib.sha256(f"{describe_processor()} {has_limit}".encode()).hexdigest()[:16]
+    jax.config.update("jax_compilation_cache_dir", str(home / name))
+    for setting, default, ours in (
         # A run compiles many small programs, whose times add up.
         ("jax_persistent_cache_min_compile_time_secs", 1.0, 0.0),
         # XLA would write these itself, with no bound, and the folder's path would become part of each key.
         ("jax_persistent_cache_enable_xla_caches", "xla_gpu_per_fusion_autotune_cache_dir", "none"),
     ):
-        if settings.get(name) == default and name.upper() not in os.environ:
-            jax.config.update(name, ours)
-
-
-class _Executables(CacheStore):
-    """XLA runs code that was compiled for another processor, with only a line in its log, until it faults."""
-
-    def __init__(self, folder: Path, max_bytes: float) -> None:
-        super().__init__(folder, max_bytes)
-        self._processor = describe_processor()
-
-    def get(self, key: str) -> bytes | None:
-        return super().get(f"{key}\n{self._processor}")
-
-    def put(self, key: str, value: bytes) -> None:
-        super().put(f"{key}\n{self._processor}", value)
+        if settings[setting] == default and setting.upper() not in os.environ:
+            jax.config.update(setting, ours)
 
 
 def describe_processor(cpu_info: Path = _CPU_INFO) -> str:
     """What XLA's code for a CPU depends on. Where the features cannot be read, the host's name stands in."""
-    try:
-        lines = cpu_info.read_text(errors="replace").splitlines()
-    except OSError:
-        lines = []
+    lines = cpu_info.read_text(errors="replace").splitlines() if os.access(cpu_info, os.R_OK) else []
     features = sorted({line for line in lines if line.partition(":")[0].strip() in _CPU_FIELDS})
     # Loops are divided among threads when they are compiled.
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

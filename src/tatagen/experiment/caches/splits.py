@@ -1,79 +1,110 @@
-"""Keeps tokenised splits between runs, so that a repeated command does not wait for TensorFlow."""
+"""Keeps what is read from a data folder between runs, so that a repeated command needs no TensorFlow."""
 
 import contextlib
+import functools
+import gzip
+import hashlib
 import logging
+import logging.handlers
 import os
-import threading
+import pickle
+import sys
+import time
 import zlib
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TypeVar
 
-from tatagen.experiment.caches import typed_json
-from tatagen.experiment.caches.store import CacheStore, store_folder
-from tatagen.training.task_data import TaskData
+import tatagen
+from tatagen.blueprints.store import SPLITS, stored_path
+from tatagen.errors import TatagenError
+from tatagen.experiment.caches.folders import private_folder, prune
+from tatagen.experiment.config import Data
+from tatagen.experiment.gin_macros import config_root
+from tatagen.files import cache_folder, is_remote, local_path, write_atomically
+from tatagen.storage.limits import MAX_FILE_BYTES
 
-_log = logging.getLogger(__name__)
-
-_FORMAT_VERSION = 1
+_T = TypeVar("_T")
 _MAX_BYTES = 2**28
-_Warning = tuple[str, int, str]
+_DATA_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv")
 
 
-def cached_split(make_key: Callable[[], str | None], read: Callable[[], list[TaskData]]) -> list[TaskData]:
-    """What `read` gave when the key was last the same, with the warnings that it logged then.
+def cached(read: Callable[[], _T], data: Data, arguments: object) -> _T:
+    """What `read` returns, with the warnings that it logs, from the cache if its inputs are unchanged.
 
-    Reading may add lines to the key, as a task does that stores its own blueprints on first use.
+    Args:
+        read: Depends only on the installed code, the data folder, its stored blueprints and `arguments`.
+        data: Names the data folder, and the cache folder that holds its blueprints.
+        arguments: Plain values, which are compared by their `repr`.
     """
     is_on = os.environ.get("TATAGEN_SPLIT_CACHE", "").lower() not in ("0", "false", "no", "off")
-    if not (is_on and (folder := store_folder("splits")) and (key := make_key())):
+    if not (is_on and (key := _key(data, arguments)) and (folder := private_folder("splits"))):
         return read()
-    store = CacheStore(folder, _MAX_BYTES)
-    if found := _parse(store.get(f"{_FORMAT_VERSION} {key}")):
-        tasks, warnings = found
-        for logger, level, message in warnings:
-            logging.getLogger(logger).log(level, "%s", message)
-        return tasks
+    path = folder / f"{key}.pickle.gz"
+    with contextlib.suppress(OSError, EOFError, zlib.error):  # There is no entry, or gzip finds it damaged.
+        found: _T
+        found, warnings = pickle.loads(gzip.decompress(path.read_bytes()))
+        for name, level, message in warnings:
+            logging.getLogger(name).log(level, "%s", message)
+        return found
 
-    with _noting_warnings() as warnings:
-        tasks = read()
+    with _noting_warnings() as records:
+        found = read()
     # A file that changed meanwhile may have been read either way. A silenced logger makes no records to keep.
-    key_now = make_key() or ""
-    is_settled = set(key.splitlines()) <= set(key_now.splitlines())
-    if is_settled and logging.getLogger("tatagen.tasks").isEnabledFor(logging.WARNING):
-        try:
-            entry = zlib.compress(typed_json.dumps((tasks, warnings)).encode(), level=1)
-            store.put(f"{_FORMAT_VERSION} {key_now}", entry)
-        except TypeError as error:
-            _log.debug("The split is not kept: %s", error)
-    return tasks
+    if key == _key(data, arguments) and logging.getLogger("tatagen.tasks").isEnabledFor(logging.WARNING):
+        warnings = [(record.name, record.levelno, record.getMessage()) for record in records]
+        with contextlib.suppress(TatagenError):
+            write_atomically(path, gzip.compress(pickle.dumps((found, warnings)), compresslevel=1))
+        prune(folder, _MAX_BYTES)
+    return found
 
 
-def _parse(entry: bytes | None) -> tuple[list[TaskData], list[_Warning]] | None:
-    if entry is None:
+def _key(data: Data, arguments: object) -> str | None:
+    """A checksum of the code, the files and the arguments, or None if they cannot be checked quickly."""
+    cache = data.tatagen_cache or cache_folder()
+    if not data.tatagen_data or is_remote(data.tatagen_data) or is_remote(cache) or not _installed_code():
         return None
     try:
-        tasks, warnings = typed_json.loads(zlib.decompress(entry))
-    except (zlib.error, ValueError, TypeError) as error:
-        _log.debug("The kept split is not used: %s", error)
+        files = _checksums(p for p in local_path(data.tatagen_data).iterdir() if p.suffix in _DATA_SUFFIXES)
+        by_name = {path.name: checksum for path, checksum in files.items()}
+        stored = filter(None, (stored_path(cache, by_name, split, "english") for split in SPLITS))
+        files |= _checksums(path for one in stored for path in local_path(one).parent.rglob("[!.]*"))
+    except OSError:
+        return None  # Reading the folder will say what is wrong.
+    return hashlib.sha256(repr([_installed_code(), files, arguments]).encode()).hexdigest()
+
+
+@functools.cache
+def _installed_code() -> str | None:
+    """tatagen's checksums and the libraries' versions, or None if a file is newer than the process."""
+    roots = (Path(tatagen.__file__).parent, config_root() / "tasks")
+    files = [path for root in roots for path in root.rglob("[!.]*.*") if path.suffix != ".pyc"]
+    # Python may hold the code from before an edit, whose results must not be stored as the new code's.
+    started = time.time() - logging.makeLogRecord({}).relativeCreated / 1000
+    if any(started < path.stat().st_mtime <= time.time() for path in files):
         return None
-    return tasks, warnings
+    libraries = sorted({path.name for folder in sys.path for path in Path(folder).glob("*.*-info")})
+    return repr([_checksums(files), libraries])
+
+
+def _checksums(paths: Iterable[Path]) -> dict[Path, str]:
+    """Each file's SHA-256, or its size if it is too large to be data. A broken link raises OSError."""
+    sizes = {path: path.stat().st_size for path in sorted(paths) if path.is_file() or not path.exists()}
+    return {
+        path: str(size) if size > MAX_FILE_BYTES else hashlib.sha256(path.read_bytes()).hexdigest()
+        for path, size in sizes.items()
+    }
 
 
 @contextlib.contextmanager
-def _noting_warnings() -> Iterator[list[_Warning]]:
-    """A handler would stop Python from printing the warnings of a caller who has set none up."""
-    noted: list[_Warning] = []
-    make_record, thread = logging.getLogRecordFactory(), threading.get_ident()
-
-    def note(*arguments: Any, **options: Any) -> logging.LogRecord:
-        record = make_record(*arguments, **options)
-        is_ours = str(record.name).startswith("tatagen.") and threading.get_ident() == thread
-        if is_ours and record.levelno >= logging.WARNING:
-            noted.append((record.name, record.levelno, record.getMessage()))
-        return record
-
-    logging.setLogRecordFactory(note)
+def _noting_warnings() -> Iterator[list[logging.LogRecord]]:
+    logger, noted = logging.getLogger("tatagen"), logging.handlers.BufferingHandler(sys.maxsize)
+    noted.setLevel(logging.WARNING)
+    logger.addHandler(noted)
     try:
-        yield noted
+        yield noted.buffer
     finally:
-        logging.setLogRecordFactory(make_record)
+        logger.removeHandler(noted)
+        # Python prints the warnings of a program that has no handler, but it has just had this one.
+        for record in () if logger.hasHandlers() else noted.buffer:
+            logger.handle(record)
