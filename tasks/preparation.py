@@ -7,7 +7,6 @@ import hashlib
 import io
 import json
 import logging
-import os
 import secrets
 import shutil
 import tempfile
@@ -16,22 +15,21 @@ from pathlib import Path
 
 import tensorflow as tf
 import tensorflow_datasets as tfds
-from etils import epath
 
 from tatagen.blueprints.files import CELLS
 from tatagen.blueprints.store import SPLITS, BlueprintStore, stored_path
 from tatagen.errors import InputError, TatagenError
 from tatagen.files import is_remote, local_cache_folder
 from tatagen.grammar.table.plans.corpus import aligned_text, check_earlier_files, is_usable
-from tatagen.storage.bucket import files_in, write_anywhere
+from tatagen.storage.bucket import Place, files_in, place, size_and_time, write_anywhere
 from tatagen.storage.checksums import CHECKSUMS_FILE, verify, write_checksums
 from tatagen.tables import UNKNOWN_LANGUAGE, Example, read_splits
-from tatagen.tables.datasets.data_files import any_path, checksums_of, find_data_files
+from tatagen.tables.datasets.data_files import checksums_of, find_data_files
 from tatagen.tasks.builder import TatagenTata
 from tatagen.tasks.targets import TargetKind, Targets
 
 _log = logging.getLogger(__name__)
-_Stamp = tuple[epath.Path, int, int]
+_Stamp = tuple[Place, int, int]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -55,10 +53,16 @@ def prepare(folder: str, cache: str, kind: TargetKind | None = None) -> Prepared
         return plain
     paths = {split: stored_path(cache, plain.checksums, split, kind) for split in SPLITS}
     for split, path in paths.items():
-        if kind == CELLS and path and not (any_path(path).exists() and _is_usable(_stamp(any_path(path)))):
+        if (
+            kind == CELLS
+            and path
+            and not (place(path).exists() and _is_usable(_stamp(place(path).resolve())))
+        ):
             _align(BlueprintStore(folder, cache=cache), split)
     stored = tuple(
-        (split, _stamp(any_path(path))) for split, path in paths.items() if path and any_path(path).exists()
+        (split, _stamp(place(path).resolve()))
+        for split, path in paths.items()
+        if path and place(path).exists()
     )
     return _prepare(folder, cache, stamps, kind, stored)
 
@@ -81,7 +85,7 @@ def _is_usable(stamp: _Stamp) -> bool:
 def _align(store: BlueprintStore, split: str) -> None:
     _log.info("Aligning the %s references of %s", split, store.folder)
     check_earlier_files(store, split)
-    path, text = any_path(store.path(split, CELLS)), aligned_text(store, split)
+    path, text = place(store.path(split, CELLS)).resolve(), aligned_text(store, split)
     try:
         write_anywhere(path, text.encode())
     except (OSError, TatagenError, tf.errors.OpError) as error:
@@ -90,10 +94,8 @@ def _align(store: BlueprintStore, split: str) -> None:
         ) from error
 
 
-def _stamp(path: epath.Path) -> _Stamp:
-    stat = path.stat()
-    # epath rounds a local time to the second, which would miss a quick edit.
-    return path, stat.length, stat.mtime if is_remote(path) else os.stat(path).st_mtime_ns  # noqa: PTH116
+def _stamp(path: Place) -> _Stamp:
+    return path, *size_and_time(path)
 
 
 @functools.lru_cache(maxsize=16)
@@ -110,7 +112,7 @@ def _prepare(
         files | {f"{kind} blueprints, {split}": data for split, (_, data) in plans.items()}
     )
     # Preparing is quick, so with a cache in a bucket each host keeps a copy of its own.
-    shelf = local_cache_folder() if is_remote(cache) else Path(any_path(cache))
+    shelf = local_cache_folder() if is_remote(cache) else Path(place(cache).resolve())
     key = json.dumps([kind, checksums, str(TatagenTata.VERSION)])
     home = shelf / "tfds" / hashlib.sha256(key.encode()).hexdigest()[:24]
     make_builder = functools.partial(TatagenTata, files=files, folder=root, targets=Targets(kind, plans))

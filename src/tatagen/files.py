@@ -28,7 +28,7 @@ def required_data_folder(data: PathLike | None) -> str:
 
 
 def local_path(path: PathLike) -> Path:
-    """With a leading `~` expanded, as a shell does not after `=`. That of no known user stays as it is."""
+    """A path with any known user's leading `~` expanded, which a shell does not do after `=`."""
     try:
         return Path(path).expanduser()
     except RuntimeError:
@@ -137,7 +137,7 @@ def _user_cache() -> str:
 
 
 def _is_stream(path: Path) -> bool:
-    """Pipes and devices such as /dev/stdout are written to, never replaced."""
+    """Whether a path is a pipe or a device such as /dev/stdout, which is written to and never replaced."""
     # Such a name leads to a plain file where the shell has redirected the stream.
     is_descriptor = str(path).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/"))
     return is_descriptor or path.is_char_device() or path.is_fifo()

@@ -103,7 +103,7 @@ def spare_model(source: PathLike) -> None:
 
 @functools.cache
 def _watch_opened_files() -> None:
-    """An audit hook sees every reader, such as gin's includes and a user's module, with no list to keep."""
+    """Adds an audit hook, which sees every reader, such as gin's includes and a user's module."""
 
     def watch(event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and arguments[2] & os.O_ACCMODE == os.O_RDONLY:

@@ -4,15 +4,13 @@ import logging
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 
-from etils import epath
-
 from tatagen.blueprints.blueprint import Blueprint
 from tatagen.blueprints.files import CELLS, BlueprintFile, Entry, Kind, parse_blueprints
 from tatagen.errors import InputError
 from tatagen.files import PathLike, cache_folder, check_writable, is_remote, required_data_folder
-from tatagen.storage.bucket import write_anywhere
+from tatagen.storage.bucket import Place, place, write_anywhere
 from tatagen.tables import SPLIT_FILES, Example, read_splits
-from tatagen.tables.datasets.data_files import any_path, checksums_of, find_data_files
+from tatagen.tables.datasets.data_files import checksums_of, find_data_files
 from tatagen.tables.ids import base_id
 
 _log = logging.getLogger(__name__)
@@ -62,11 +60,11 @@ class BlueprintStore:
     def content(self, split: str, kind: str) -> bytes | None:
         """The bytes of a stored file, if there is one."""
         name = self.path(split, kind)
-        return any_path(name).read_bytes() if name and any_path(name).exists() else None
+        return place(name).read_bytes() if name and place(name).exists() else None
 
-    def earlier_cells(self, split: str) -> list[epath.Path]:
+    def earlier_cells(self, split: str) -> list[Place]:
         """The files of cell blueprints that tatagen 0.1 named after its rules, until a new one is stored."""
-        path = any_path(self.path(split, CELLS))
+        path = place(self.path(split, CELLS)).resolve()
         return [] if path.exists() else sorted(path.parent.glob(f"{CELLS}-{'?' * 12}.jsonl"))
 
     def read(self, split: str, kind: Kind) -> BlueprintFile:
@@ -86,7 +84,7 @@ class BlueprintStore:
 
     def replace(self, split: str, kind: str, text: str) -> str:
         """A different file that is already there is kept beside the new one, under a name of its own."""
-        path, content = any_path(self.path(split, kind)), text.encode()
+        path, content = place(self.path(split, kind)).resolve(), text.encode()
         if path.exists() and (old := path.read_bytes()) != content:
             self._keep(split, kind, old)
         write_anywhere(path, content)
@@ -94,7 +92,7 @@ class BlueprintStore:
 
     def _keep(self, split: str, kind: str, content: bytes) -> None:
         checksum = checksums_of({kind: content})[kind]
-        write_anywhere(kept := any_path(self.path(split, f"{kind}.{checksum[:8]}")), content)
+        write_anywhere(kept := place(self.path(split, f"{kind}.{checksum[:8]}")).resolve(), content)
         _log.info("The %s blueprints that were stored for %s are now in %s.", kind, split, kept)
 
     def _drop_translations(self, split: str, english: BlueprintFile) -> None:
@@ -105,7 +103,7 @@ class BlueprintStore:
             return
         was_made_from_them = translated.history[:-1] == before.history and translated.history
         if was_made_from_them and before.entries != english.entries:
-            path = any_path(self.path(split, "translated"))
+            path = place(self.path(split, "translated")).resolve()
             self._keep(split, "translated", path.read_bytes())
             path.unlink()
 

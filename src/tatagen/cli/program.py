@@ -12,10 +12,9 @@ _HUGE_PAGES = "glibc.malloc.hugetlb"
 
 
 def run() -> int:
-    """XLA asks for its working memory afresh at each step on a CPU, which small pages make slow.
-
-    glibc reads the setting for large pages only when a process starts, so the program starts again with it.
-    """
+    """Runs the command on the command line, with large memory pages if it needs a model."""
+    # XLA asks for its working memory afresh at each step on a CPU, which small pages make slow. glibc reads
+    # the setting for large pages only when a process starts, so the program starts again with it.
     tunables = os.environ.get("GLIBC_TUNABLES", "")
     wanted = _RUN_A_MODEL.intersection(sys.argv[1:2]) and _HUGE_PAGES not in tunables
     if wanted and platform.libc_ver()[0] == "glibc":

@@ -37,7 +37,7 @@ _REFERENCE_ODDITIES: dict[str, Callable[[str, Example], bool]] = {
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Lengths:
-    """Both are 0 where there is nothing to measure."""
+    """The median and the greatest of some lengths, or 0 where there are none."""
 
     median: int
     longest: int

@@ -12,7 +12,7 @@ from tatagen.experiment.splits import read_tasks
 from tatagen.inference.inputs import Tokenized
 from tatagen.metrics.stata.card import Card
 from tatagen.model.vocabulary import EOS_ID, Vocabulary
-from tatagen.tables.datasets.data_files import any_path
+from tatagen.storage.bucket import place
 from tatagen.training.bookmarks import Bookmarks
 from tatagen.training.packing import InputGroup, group_by_input
 from tatagen.training.schedule import Schedule, Stream, TaskExamples
@@ -96,4 +96,4 @@ def make_schedule(experiment: Experiment, examples: Examples) -> Schedule | Stre
     arguments = (examples.training, experiment.recipe, lengths["inputs"], lengths["targets"])
     if not examples.streams:
         return Schedule(*arguments)
-    return StreamedSchedule(*arguments, Bookmarks(any_path(str(experiment.folders.model_dir))))
+    return StreamedSchedule(*arguments, Bookmarks(place(str(experiment.folders.model_dir)).resolve()))

@@ -134,7 +134,7 @@ def _ways(edge: _Edge, entries: Sequence[_Entry]) -> int:
 
 
 class _Chart:
-    """Each entry comes after its parts. A body is matched an item at a time, so that splits are shared."""
+    """The matches of nodes to spans of a sentence, each after its parts. Bodies share their splits."""
 
     def __init__(self, nodes: Sequence[Node], words: tuple[str, ...], tokenise: Tokeniser) -> None:
         self.entries: list[_Entry] = []

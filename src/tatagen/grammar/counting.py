@@ -30,7 +30,7 @@ def count_realisations(forest: Forest, *, max_states: int = 1_000_000) -> int:
 
 
 class _Automaton:
-    """A state is a set of stacks, each holding what a derivation has still to say."""
+    """A forest as an automaton. A state is a set of stacks, each of what a derivation has still to say."""
 
     def __init__(self, forest: Forest, max_states: int) -> None:
         self._nodes, self._max_states = forest.nodes, max_states

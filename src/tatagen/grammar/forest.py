@@ -33,7 +33,7 @@ class Node(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Forest:
-    """Each node comes after those that it uses, and every one is part of some derivation."""
+    """Every derivation of one input, packed. Each node is in one of them, and follows those that it uses."""
 
     nodes: tuple[Node, ...]
 

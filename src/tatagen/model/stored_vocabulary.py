@@ -6,7 +6,7 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.model.vocabulary import ADDED_TOKENS_FILE, MODEL_FILE, Vocabulary, load_vocabulary
 from tatagen.storage.bucket import BucketPath, place
-from tatagen.tables.datasets.data_files import local_copies
+from tatagen.storage.folders import local_copies
 
 VOCABULARY_FILES = (MODEL_FILE, ADDED_TOKENS_FILE)
 _SETTINGS_FILES = ("config.json", "generation_config.json", "tokenizer_config.json")

@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from etils import epath
 from etils.epath import gpath, stat_utils
 
 from tatagen.errors import InputError
@@ -81,7 +80,7 @@ class BucketPath(gpath.PosixGPath):
         self._call("get_file", str(self), str(file))
 
     def mkdir(self, *_: Any, **__: Any) -> None:
-        """A folder exists once a file is in it."""
+        """Does nothing, since a folder exists once a file is in it."""
 
     def unlink(self, missing_ok: bool = False) -> None:
         try:
@@ -91,12 +90,12 @@ class BucketPath(gpath.PosixGPath):
                 raise
 
     def rmtree(self, missing_ok: bool = False) -> None:
-        """Not atomic. Objects that only mark a folder go too."""
+        """Removes every object below, one at a time, those that only mark a folder included."""
         for name in self._call("find", str(self)):
             self._call("rm_file", name)
 
     def _is_folder(self) -> bool | None:
-        """None if there is nothing here."""
+        """Whether this is a folder, or None if there is nothing here."""
         try:
             return bool(self.stat().is_directory)
         except FileNotFoundError:
@@ -137,15 +136,22 @@ def place(name: PathLike) -> Place:
     return BucketPath(name)
 
 
-def write_anywhere(path: epath.Path, content: bytes) -> None:
-    """Atomically: in a bucket, an object appears only when it is whole."""
+def write_anywhere(path: Place, content: bytes) -> None:
+    """Writes a whole file or nothing. In a bucket, an object appears only when it is whole."""
     if is_remote(path):
         path.write_bytes(content)
     else:
         write_atomically(path, content)
 
 
-def files_in(folder: epath.PathLike) -> set[str]:
+def size_and_time(path: Place) -> tuple[int, int]:
+    """A file's size in bytes, and a number that grows each time the file is written."""
+    if isinstance(path, BucketPath):
+        return (stat := path.stat()).length, stat.mtime
+    return path.stat().st_size, path.stat().st_mtime_ns
+
+
+def files_in(folder: PathLike) -> set[str]:
     """The relative name of every file below a folder. A missing folder has none."""
     path = place(folder)
     if isinstance(path, BucketPath):

@@ -67,7 +67,7 @@ def verify(
 
 
 def _measure(folder: Place, names: Collection[str]) -> _Sums:
-    """Of those files that exist."""
+    """The size and checksum of each of these files that exists."""
     if isinstance(folder, BucketPath):
         return {name: sums for name, sums in folder.objects().items() if name in names}
     return {name: _of_file(folder / name) for name in names if (folder / name).is_file()}

@@ -6,15 +6,16 @@ Libraries that read and write weights are given a local copy.
 """
 
 import contextlib
+import hashlib
 import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tatagen.errors import TatagenError
-from tatagen.files import PathLike, local_cache_folder, new_folder
+from tatagen.files import PathLike, local_cache_folder, new_folder, write_atomically
 from tatagen.storage.bucket import BucketPath, Place, files_in, place
 from tatagen.storage.checksums import CHECKSUMS_FILE, verify
 
@@ -54,7 +55,7 @@ def _upload(draft: Path, path: BucketPath, may_write: Callable[[], None]) -> Non
 
 
 def remove_folder(path: Place, drafts: Place) -> None:
-    """On a disk, a kill leaves what remains under a draft's name in the folder `drafts`."""
+    """Removes a folder. On a disk, a kill leaves what remains as a draft in the folder `drafts`."""
     if not isinstance(path, BucketPath):
         shutil.rmtree(path.rename(drafts / f".{secrets.token_hex(4)}.partial"))
         return
@@ -63,14 +64,19 @@ def remove_folder(path: Place, drafts: Place) -> None:
     (path / UNFINISHED).unlink(missing_ok=True)
 
 
-def clear_drafts(folder: Place, names: str) -> None:
+def remove_tree(path: Place) -> None:
+    """Removes a folder that nothing will read, such as a draft. A kill may leave part of it."""
+    path.rmtree() if isinstance(path, BucketPath) else shutil.rmtree(path)
+
+
+def clear_drafts(folder: Place, names: str = ".*") -> None:
     """Clears what killed removals left on a disk, and killed writers of the names that this pattern matches.
 
     The caller must be the only writer of those names. Any other draft may be another command's.
     """
     for path in () if isinstance(folder, BucketPath) else folder.glob(".*.partial"):
         if re.fullmatch(rf"\.(({names})\.)?[0-9a-f]{{8}}\.partial", path.name):
-            shutil.rmtree(path) if path.is_dir() else path.unlink()
+            remove_tree(path) if path.is_dir() else path.unlink()
 
 
 @contextlib.contextmanager
@@ -90,9 +96,19 @@ def verified_folder(folder: PathLike, wanted: Callable[[str], bool] = lambda nam
         yield copy
 
 
+def local_copies(files: Sequence[Place]) -> Path:
+    """A folder in the cache that holds these small files."""
+    contents = {file.name: file.read_bytes() for file in files}
+    folder = local_cache_folder() / "copies" / hashlib.sha256(b"".join(contents.values())).hexdigest()[:24]
+    for name, content in contents.items():
+        write_atomically(folder / name, content)
+    return folder
+
+
 @contextlib.contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """In the cache, since /tmp is often held in memory. Those of killed processes are cleared first."""
+    """Yields an empty folder that is removed after the block. Those of killed processes are cleared first."""
+    # In the cache, since /tmp is often held in memory.
     home = (local_cache_folder() / "scratch").resolve()
     home.mkdir(parents=True, exist_ok=True)
     for left in (path for path in home.iterdir() if path.is_dir()):

@@ -12,16 +12,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import jax
-from etils import epath
 from t5x import checkpoints, utils
 
 from tatagen.errors import InputError
 from tatagen.model.t5x.folder import ORBAX_ITEM, dev_losses, is_half_moved, whole_checkpoints
 from tatagen.model.t5x.history import HISTORY_FILE, History, latest_history
 from tatagen.model.t5x.legacy import is_read_with_weights
-from tatagen.storage.bucket import write_anywhere
+from tatagen.storage.bucket import Place, place, write_anywhere
 from tatagen.storage.checksums import verify, write_checksums
-from tatagen.tables.datasets.data_files import any_path
+from tatagen.storage.folders import remove_tree
 
 
 def make_checkpointer(*, checkpointer_cls: type, **options: Any) -> Any:
@@ -40,9 +39,9 @@ class _Careful:
 
     def _write_state_to_tensorstore(self, draft: str, *others: Any) -> Any:
         if jax.process_index() == 0:
-            self._saving = any_path(draft).with_suffix("")
+            self._saving = place(draft).resolve().with_suffix("")
             self._history = _next_history(self.checkpoints_dir)
-            write_anywhere(any_path(draft) / HISTORY_FILE, self._history.to_json().encode())
+            write_anywhere(place(draft) / HISTORY_FILE, self._history.to_json().encode())
         return super()._write_state_to_tensorstore(draft, *others)  # type: ignore[misc]
 
     def _remove_old_checkpoints(self) -> None:
@@ -77,7 +76,7 @@ class OrbaxReader(checkpoints.OrbaxCheckpointManagerInterface):
 
 
 def is_orbax(checkpoint: str) -> bool:
-    return bool((any_path(checkpoint) / ORBAX_ITEM / "_METADATA").exists())
+    return bool((place(checkpoint) / ORBAX_ITEM / "_METADATA").exists())
 
 
 def restore_config(checkpoint: str) -> Any:
@@ -96,18 +95,19 @@ def restore(checkpoint: str, initializer: Any, partitioner: Any) -> Any:
     return state
 
 
-def remove_unfinished(model_dir: epath.Path) -> None:
+def remove_unfinished(model_dir: Place) -> None:
     """Clears the drafts of killed saves, and a checkpoint that was only partly moved out of its draft."""
     if jax.process_index() == 0:
-        for draft in list(any_path(model_dir).glob("checkpoint_*.tmp-*")):
+        drafts: list[Place] = [*model_dir.glob("checkpoint_*.tmp-*")]
+        for draft in drafts:
             if re.fullmatch(r"checkpoint_\d+\.tmp-\d+", draft.name):
                 if (final := draft.with_suffix("")).exists() and is_half_moved(final):
-                    final.rmtree()
-                draft.rmtree()
+                    remove_tree(final)
+                remove_tree(draft)
     utils.sync_global_devices("remove_unfinished")
 
 
-def latest_step(model_dir: epath.Path) -> int | None:
+def latest_step(model_dir: Place) -> int | None:
     """The step that T5X will resume from, once that checkpoint has been checked."""
     step = max(checkpoints.all_steps(str(model_dir)), default=None)
     if step is not None:

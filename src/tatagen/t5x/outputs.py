@@ -10,9 +10,8 @@ from t5x import infer
 from tatagen.inference.decoding import Output
 from tatagen.inference.generate import as_output
 from tatagen.model.vocabulary import Vocabulary
-from tatagen.storage.bucket import write_anywhere
+from tatagen.storage.bucket import place, write_anywhere
 from tatagen.tables import Example, Prediction, format_predictions
-from tatagen.tables.datasets.data_files import any_path
 from tatagen.tables.predictions import T5X_TASK_FILE
 from tatagen.tasks.guided import table_of_record
 
@@ -31,7 +30,7 @@ def write_chunk(
     not_held_out: str | None,
 ) -> None:
     """Another project's task may have no ids, and its rows are then named by their file and place."""
-    file, lines = any_path(path), []
+    file, lines = place(path), []
     for index, (record, found) in enumerate(zip(task_ds.as_numpy_iterator(), inferences[0], strict=True)):
         name = record["id"].decode() if "id" in record else f"{file.name}-{index}"
         if mode == "score":
@@ -46,7 +45,7 @@ def write_chunk(
 def merge(output_dir: str, output_fname: str, tmp_dir: str, step: int | None) -> None:
     """T5X writes a file for each task. This also keeps one that holds them all."""
     infer.merge_chunks_to_file(output_dir, output_fname, tmp_dir, step)
-    folder = any_path(output_dir)
+    folder = place(output_dir)
     for mode, name in _MERGED_FILES.items():
         files = (
             path for path in folder.iterdir() if (m := T5X_TASK_FILE.fullmatch(path.name)) and m[1] == mode

@@ -64,7 +64,7 @@ class WindGrammar:
 
     @nonterminal
     def two_turns(self, step: WindStep, following: WindStep) -> Rules:
-        """`veering sw 20-24 and w 10-14` is true only because the verb says nothing of the speed."""
+        """Two changes that turn the same way. A shared verb says nothing of the speed, and so stays true."""
         verb = [self.link(step, True, True), self.manner(step, False), self.turn(step.turn)]
         first, second = ([self.wind(each), self._gusts(each), self.time(each)] for each in (step, following))
         return {
@@ -78,7 +78,7 @@ class WindGrammar:
 
     @nonterminal
     def change(self, step: WindStep) -> Choice:
-        """Whether the time is said, and where."""
+        """A change of wind, with its time said in one of several places, or not at all."""
         segment = step.segment
         wind, gusts = self.wind(step), self._gusts(step)
         if not (segment.direction or segment.speed):

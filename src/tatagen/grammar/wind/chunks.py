@@ -96,7 +96,7 @@ _RANGES = (
 
 
 def normalise(statement: str) -> str:
-    """Lower case, single spaces, ranges as `10-14` and `sw-w`, plain apostrophes, and no commas or stops."""
+    """A statement in lower case, with ranges as `10-14`, plain spaces and apostrophes, and no stops."""
     text = statement.lower().translate(DASHES).translate(_APOSTROPHES)
     text = " ".join(re.sub(r"[,;:.!](?![0-9])|(?<![0-9])[,;:.]", " ", text).split())
     text = _SPELT_POINT.sub(_abbreviated, re.sub(r" ?([-/]) ?", r"\1", text))
@@ -108,7 +108,7 @@ def normalise(statement: str) -> str:
 
 
 def _abbreviated(match: re.Match[str]) -> str:
-    """`sw'ly` for `south-westerly`. A bare `north` is a place, unless it stands where a wind does."""
+    """A spelt-out wind as a compass point: `sw'ly` for `south-westerly`. A place is left as it is."""
     point = "".join(word[0] for word in re.findall(_CARDINAL, match[0]))
     before, after = match.string[: match.start()], match.string[match.end() :]
     is_wind = (

@@ -62,7 +62,10 @@ CORRECTABLE = (Selector("viterbi"), Selector("viterbi", plain=True), Selector("n
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class WindGenerator:
-    """`generator.select(generator.grammar.forest(vector), Selector("viterbi")).text` is a statement."""
+    """A wind grammar, and the trained models that choose among its statements.
+
+    `generator.select(generator.grammar.forest(vector), Selector("viterbi")).text` is a statement.
+    """
 
     grammar: WindGrammar
     treebank: Treebank

@@ -85,9 +85,9 @@ def steps_of(vector: Vector) -> list[WindStep]:
 
 
 def _hours(vector: Vector) -> list[float | None]:
-    """A time stamp is only the first match in a data file, so one that goes backwards says nothing.
+    """Each segment's hour, or None. The first holds from the start of the day, whatever its stamp.
 
-    The first segment holds from the start of the day, whatever its stamp.
+    A time stamp is only the first match in a data file, so one that goes backwards says nothing.
     """
     hours: list[float | None] = [DAY_START]
     for segment in vector[1:]:

@@ -44,7 +44,7 @@ class Knots:
         return (max(changes) > 0) - (min(changes) < 0)
 
     def _lies_within(self, other: "Knots") -> bool:
-        """A strong lone figure tends to be the speed itself, so `30` to `28-32` is no increase."""
+        """Whether this is a strong lone figure inside the other's range, as `30` is inside `28-32`."""
         if self.high or not (self.low and other.low and other.high):
             return False
         return max(int(other.low), LIGHT) < int(self.low) < int(other.high)

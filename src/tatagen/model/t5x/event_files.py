@@ -3,17 +3,16 @@
 import struct
 from collections.abc import Iterator
 
-from etils import epath
-
-from tatagen.tables.datasets.data_files import any_path
+from tatagen.files import PathLike
+from tatagen.storage.bucket import Place, place
 
 # An event file is a series of records: a length and its checksum, the event, and the event's checksum.
 _RECORD_HEAD, _RECORD_TAIL_BYTES = struct.Struct("<Q4x"), 4
 
 
-def logged_scalars(folder: epath.PathLike, tag: str) -> dict[int, float]:
+def logged_scalars(folder: PathLike, tag: str) -> dict[int, float]:
     """A tag's value by step, in order. What a killed run logged after its last checkpoint is left out."""
-    path = any_path(folder)
+    path = place(folder)
     files = [file for file in path.iterdir() if "tfevents" in file.name] if path.is_dir() else []
     latest: dict[int, float] = {}
     for _, step, value in sorted(
@@ -26,7 +25,7 @@ def logged_scalars(folder: epath.PathLike, tag: str) -> dict[int, float]:
     return dict(sorted(latest.items()))
 
 
-def _entries(file: epath.Path, tag: str) -> Iterator[tuple[float, int, float | None]]:
+def _entries(file: Place, tag: str) -> Iterator[tuple[float, int, float | None]]:
     """The time, step and value of each, up to the record that a killed run left unfinished.
 
     A value of None marks the step at which a run started, or started again.

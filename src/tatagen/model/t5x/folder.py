@@ -13,16 +13,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from etils import epath
-
 from tatagen.errors import InputError
 from tatagen.files import PathLike, parse_versioned
 from tatagen.model.architecture import Architecture
 from tatagen.model.t5x.event_files import logged_scalars
 from tatagen.model.t5x.history import History, latest_history
-from tatagen.storage.bucket import files_in
+from tatagen.storage.bucket import Place, files_in, place
 from tatagen.storage.checksums import has_checksums
-from tatagen.tables.datasets.data_files import any_path
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +44,7 @@ class ModelRecord:
 
 def is_t5x_path(path: PathLike) -> bool:
     """Whether this looks like a T5X checkpoint or `MODEL_DIR`, whole or not."""
-    folder = any_path(path)
+    folder = place(path).resolve()
     # A Hugging Face folder, a built-in checkpoint and a run's folder of them can have the same names.
     if not folder.is_dir() or (folder / "config.json").exists():
         return False
@@ -67,7 +64,7 @@ def best_checkpoint(model_dir: PathLike, task: str | None = None) -> str:
         model_dir: A local or remote `MODEL_DIR`. A checkpoint's own path is given back as it is.
         task: Whose loss counts. By default, that of the mixture or task that was trained on.
     """
-    folder = any_path(model_dir)
+    folder = place(model_dir).resolve()
     if not folder.is_dir():
         raise InputError(f"{model_dir} is not a folder. Give the MODEL_DIR of a T5X run.")
     if _is_checkpoint(folder):
@@ -104,7 +101,7 @@ def best_checkpoint(model_dir: PathLike, task: str | None = None) -> str:
     return os.fspath(whole[min(measured)[1] if measured else max(whole)])
 
 
-def _was_measured(folder: epath.Path, history: History | None) -> bool:
+def _was_measured(folder: Place, history: History | None) -> bool:
     """Whether a run of ours had a dev set. Without a history, one that has lost all its logs may have."""
     if history:
         return bool(history.dev_losses)
@@ -112,14 +109,14 @@ def _was_measured(folder: epath.Path, history: History | None) -> bool:
     return bool(record and record.macros) and not (folder / "train").exists()
 
 
-def whole_checkpoints(model_dir: PathLike) -> dict[int, epath.Path]:
+def whole_checkpoints(model_dir: PathLike) -> dict[int, Place]:
     """By step."""
-    folder = any_path(model_dir)
+    folder = place(model_dir).resolve()
     numbered = _numbered(folder) if folder.is_dir() else {}
     return {step: path for step, path in numbered.items() if _is_whole(path)}
 
 
-def is_half_moved(checkpoint: epath.Path) -> bool:
+def is_half_moved(checkpoint: Place) -> bool:
     """In a bucket T5X ends a save by moving the files one by one, and the rest are still in its draft."""
     drafts = list(checkpoint.parent.glob(f"{glob.escape(checkpoint.name)}.tmp-*"))
     if not drafts or has_checksums(checkpoint):
@@ -128,9 +125,9 @@ def is_half_moved(checkpoint: epath.Path) -> bool:
     return bool(waiting - files_in(checkpoint))
 
 
-def find_beside(path: PathLike, name: str) -> epath.Path | None:
+def find_beside(path: PathLike, name: str) -> Place | None:
     """A file in this folder or, for a checkpoint, in the `MODEL_DIR` that holds it."""
-    folder = any_path(path)
+    folder = place(path).resolve()
     is_inside = not (folder / "config.json").exists() and _is_checkpoint(folder)
     places = [folder, folder.parent] if is_inside else [folder]
     return next((place / name for place in places if (place / name).exists()), None)
@@ -148,17 +145,17 @@ def read_record(path: PathLike) -> ModelRecord | None:
     return parse_versioned(file.read_bytes(), file, _FORMAT_VERSION, make, "Copy it again, or remove it.")
 
 
-def _numbered(folder: epath.Path) -> dict[int, epath.Path]:
+def _numbered(folder: Place) -> dict[int, Place]:
     """A save that is under way on a local disk has a suffix, and is left out."""
     return {int(match[1]): path for path in folder.iterdir() if (match := _CHECKPOINT.fullmatch(path.name))}
 
 
-def _is_checkpoint(folder: epath.Path) -> bool:
+def _is_checkpoint(folder: Place) -> bool:
     """A checkpoint may have been renamed, and a `MODEL_DIR` may have a checkpoint's name."""
     return not _numbered(folder) and (bool(_CHECKPOINT.fullmatch(folder.name)) or _is_whole(folder))
 
 
-def _is_whole(checkpoint: epath.Path) -> bool:
+def _is_whole(checkpoint: Place) -> bool:
     if not (checkpoint / ORBAX_ITEM / "_METADATA").exists():
         index = checkpoint / "checkpoint"
         return index.is_file() and not is_half_moved(checkpoint)
@@ -172,7 +169,7 @@ def _is_whole(checkpoint: epath.Path) -> bool:
 
 def dev_losses(model_dir: PathLike, task: str | None = None) -> dict[int, float]:
     """By step. `task` is as for `best_checkpoint`."""
-    folder = any_path(model_dir)
+    folder = place(model_dir).resolve()
     names = _logged_tasks(folder)
     if task is None:
         record = read_record(folder)
@@ -185,6 +182,6 @@ def dev_losses(model_dir: PathLike, task: str | None = None) -> dict[int, float]
     return logged_scalars(folder / _DEV_LOGS / task, "loss")
 
 
-def _logged_tasks(folder: epath.Path) -> list[str]:
+def _logged_tasks(folder: Place) -> list[str]:
     logs = folder / _DEV_LOGS
     return sorted(path.name for path in logs.iterdir() if path.is_dir()) if logs.is_dir() else []

@@ -20,14 +20,13 @@ from tatagen.metrics.scored_tables import join_to_tables
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
 from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x.folder import find_beside, read_record
-from tatagen.storage.bucket import write_anywhere
+from tatagen.storage.bucket import place, write_anywhere
 from tatagen.t5x.arguments import job as t5x_job
 from tatagen.t5x.arguments.start import Start, find_start
 from tatagen.t5x.checkpoints import is_orbax, restore_config
 from tatagen.t5x.model import T5XModel
 from tatagen.t5x.outputs import write_chunk
 from tatagen.t5x.partitioner import Partitioner
-from tatagen.tables.datasets.data_files import any_path
 from tatagen.tasks.reading import examples_checksum, is_stata_task, tasks_with_split
 from tatagen.tasks.stata import texts_task
 from tatagen.training.loss import CrossEntropy, Regression
@@ -126,14 +125,16 @@ def eval_tasks() -> str:
 
 def eval_output_dir() -> str:
     return str(
-        any_path(t5x_job.required(t5x_job.experiment().folders.eval_output_dir, "EVAL_OUTPUT_DIR", "out"))
+        place(
+            t5x_job.required(t5x_job.experiment().folders.eval_output_dir, "EVAL_OUTPUT_DIR", "out")
+        ).resolve()
     )
 
 
 def infer_output_dir(config: Any) -> str:
     """T5X skips the tasks that a folder already has, whatever made them."""
     experiment = t5x_job.experiment()
-    folder = any_path(t5x_job.required(experiment.folders.infer_output_dir, "INFER_OUTPUT_DIR", "out"))
+    folder = place(t5x_job.required(experiment.folders.infer_output_dir, "INFER_OUTPUT_DIR", "out")).resolve()
     decoding = dataclasses.replace(experiment.decoding, decode_batch_size=1)
     settings = json.dumps(
         {

@@ -26,8 +26,9 @@ from tatagen.model.vocabulary import (
     Vocabulary,
     load_vocabulary,
 )
+from tatagen.storage.bucket import place
 from tatagen.storage.checksums import verify
-from tatagen.tables.datasets.data_files import any_path, local_copies
+from tatagen.storage.folders import local_copies
 
 _log = logging.getLogger(__name__)
 _MT5 = re.compile(r"google/mt5-(small|base|large|xl|xxl)")
@@ -131,5 +132,5 @@ def published_architecture(name: str) -> Architecture:
 
 
 def _load(source: str) -> Vocabulary:
-    path = any_path(source)
+    path = place(source).resolve()
     return load_vocabulary(local_copies([path]) / path.name if is_remote(source) else source)

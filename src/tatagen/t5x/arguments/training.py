@@ -9,7 +9,6 @@ from typing import Any
 
 import gin
 import jax
-from etils import epath
 
 from tatagen.errors import InputError, require
 from tatagen.experiment.config import Experiment
@@ -22,7 +21,7 @@ from tatagen.files import parse_versioned
 from tatagen.metrics.stata.card import CARD_FILE
 from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x.folder import RECORD_FILE, ModelRecord, read_record
-from tatagen.storage.bucket import write_anywhere
+from tatagen.storage.bucket import Place, place, write_anywhere
 from tatagen.storage.checksums import write_checksums
 from tatagen.t5x.arguments import job as t5x_job
 from tatagen.t5x.arguments.start import Start, find_start, t5x_start
@@ -32,7 +31,6 @@ from tatagen.t5x.model import T5XModel
 from tatagen.t5x.optimizer import Optimizer
 from tatagen.t5x.partitioner import Partitioner
 from tatagen.t5x.training import Initializer
-from tatagen.tables.datasets.data_files import any_path
 from tatagen.training.loss import CrossEntropy, Objective, Regression
 from tatagen.training.optimizers import learning_rates, make_optimizer
 from tatagen.training.schedule import Schedule, evaluation_batches
@@ -45,7 +43,7 @@ _ORIGIN_FILE, _ORIGIN_VERSION = "tatagen_origin.json", 1
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class _Run:
     experiment: Experiment
-    folder: epath.Path
+    folder: Place
     start: Start
     first_step: int
     steps_done: int
@@ -63,7 +61,9 @@ class _Run:
 
 def model_dir() -> str:
     """Orbax needs it to be absolute."""
-    return str(any_path(t5x_job.required(t5x_job.experiment().folders.model_dir, "MODEL_DIR", "runs/first")))
+    return str(
+        place(t5x_job.required(t5x_job.experiment().folders.model_dir, "MODEL_DIR", "runs/first")).resolve()
+    )
 
 
 def model() -> T5XModel:
@@ -141,7 +141,7 @@ def _run() -> _Run:
 @functools.lru_cache(maxsize=1)
 def _prepare(config: str) -> _Run:
     """Gin calls for each argument in turn, and one configuration is prepared once."""
-    experiment, folder = t5x_job.experiment(), any_path(model_dir())
+    experiment, folder = t5x_job.experiment(), place(model_dir()).resolve()
     recipe, weights = experiment.recipe, experiment.weights
     if any((folder / name).exists() for name in ("run.json", "checkpoints", "config.json")):
         raise InputError(
@@ -181,7 +181,7 @@ def _prepare(config: str) -> _Run:
     )
 
 
-def _read_origin(folder: epath.Path, experiment: Experiment) -> dict[str, Any]:
+def _read_origin(folder: Place, experiment: Experiment) -> dict[str, Any]:
     path, record = folder / _ORIGIN_FILE, read_record(folder)
     if record is None or not path.exists():
         raise InputError(
