@@ -43,7 +43,7 @@ def test_a_stage_that_has_not_run_differs_from_one_that_found_nothing(tmp_path):
     ("old", "new", "message"),
     [
         ('"version": 1', '"version": 2', "Upgrade tatagen"),
-        ("tatagen-blueprints", "other", "not a blueprint file's header"),
+        ("tatagen-blueprints", "other", "some other file"),
         ('"translated"', '"cells"', "kind is 'cells'"),
         ('"answer"', '"reply"', r"line 2, pairs\[0\]: answer is missing"),
         ('"pairs": [', '"pairs": ["text", ', "line 2: pairs"),

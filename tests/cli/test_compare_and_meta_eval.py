@@ -54,7 +54,7 @@ def test_meta_eval_prints_text_json_or_markdown(cli):
     result = json.loads(cli(*command, "--json")[1])
     assert result["by_language"]["en"]["states_value"]["r"] == pytest.approx(1)
     assert result["by_system"]["<b>|right"]["states_value"]["r"] is None
-    lines = cli(*command, "--markdown")[1].splitlines()
+    lines = [" ".join(line.split()) for line in cli(*command, "--markdown")[1].splitlines()]
     assert "| `states_value` | 1.00 (1.00 to 1.00) |" in lines
     assert r"| metric | \<b\>\|right | \<b\>\|wrong |" in lines
 

@@ -15,7 +15,7 @@ import pytest
 from cloud.stand_ins import TOOLS, write_tools
 from cloud.tpu_api import ZONE, Cloud, Handler
 
-from tatagen.cli import tpu_launch
+from tatagen.cli import tpu
 from tatagen.cli.gin_flags import GinParser
 
 WARM_GCLOUD = Path(__file__).with_name("warm_gcloud.py")
@@ -116,9 +116,9 @@ def launch():
 
     def run(*arguments, name="tpu", model_dir="gs://bucket/run"):
         parser = GinParser()
-        tpu_launch.add_arguments(parser)
+        tpu.add_arguments(parser)
         usual = (f"--zone={ZONE}", "--poll-seconds=0.01", "--wait-minutes=1", f"--gin.MODEL_DIR={model_dir}")
-        tpu_launch.run(parser.parse_args([name, *usual, *map(str, arguments)]))
+        tpu.run(parser.parse_args(["launch", name, *usual, *map(str, arguments)]))
 
     # A shell that starts the tests in the background, or under nohup, leaves some of these ignored.
     usual = {

@@ -97,6 +97,18 @@ def test_stored_blueprints_reach_the_workers_cache(machine, monkeypatch):
     assert Path(BlueprintStore(data).path("train", "english")).read_bytes() == stored.read_bytes()
 
 
+def test_cell_blueprints_that_may_hold_edits_are_refused_here_or_given_to_the_workers(machine, monkeypatch):
+    data, mixture = ROOT / "tests/stored/data", "gin/mixtures/cell_blueprint_en.gin"
+    monkeypatch.setenv("TATAGEN_CACHE", str(machine.folder / "here"))
+    (stored := Path(BlueprintStore(data).path("train", "cells"))).parent.mkdir(parents=True)
+    earlier = stored.with_name("cells-3c91ac69b998.jsonl")
+    earlier.write_text((data.parent / "cell_blueprints.jsonl").read_text().replace("Kito has", "It has"))
+    with pytest.raises(InputError, match="may hold your edits"):
+        stage(machine, mixture, data=data)
+    earlier.rename(stored)
+    assert stage(machine, mixture, data=data).has_blueprints("cells")
+
+
 def test_a_copied_t5x_comes_without_bytecode_and_with_its_extra(machine, monkeypatch):
     (machine.folder / "t5x" / "__pycache__").mkdir(parents=True)
     machine["t5x/train.py"] = ""

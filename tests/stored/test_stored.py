@@ -62,7 +62,7 @@ def test_a_reports_record_lets_the_next_replace_its_file(tmp_path):
 
 
 def test_a_study(tmp_path):
-    assert "| grammar | 1 | " in workflows.report([HERE / "study"], out=tmp_path)
+    assert "| grammar | 1 | " in " ".join(workflows.report([HERE / "study"], out=tmp_path).split())
 
 
 @pytest.mark.parametrize("folder", ["run_2", "export"])

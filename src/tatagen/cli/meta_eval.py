@@ -9,7 +9,7 @@ from tatagen.cli.metric_flags import add_metric_flags, add_tables_flag, metric_a
 from tatagen.cli.score_table import ABSENT, JSON_HELP, format_interval, format_signature
 from tatagen.metrics.correlation import Correlation
 from tatagen.metrics.meta_evaluation import MetaEvaluation
-from tatagen.report.markup import markdown_text
+from tatagen.report.markup import markdown_table
 from tatagen.workflows.scoring import meta_evaluate
 
 _COLUMNS = ("texts", "tables", "r", "95% interval", "p")
@@ -101,7 +101,4 @@ def _brief(found: Correlation) -> str:
 
 
 def _markdown_table(columns: Sequence[str], rows: Mapping[str, Sequence[str]]) -> str:
-    names = list(map(markdown_text, columns))
-    lines = [["metric", *names], ["---", *["--:"] * len(names)]]
-    lines += [[f"`{name}`", *cells] for name, cells in rows.items()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return markdown_table(["metric", *columns], [(f"`{name}`", *cells) for name, cells in rows.items()])

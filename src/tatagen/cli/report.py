@@ -3,7 +3,8 @@
 import argparse
 
 from tatagen.cli.metric_flags import add_metric_flags, add_tables_flag, metric_arguments, resampling_argument
-from tatagen.workflows.reporting import REPORT_METRICS, report
+from tatagen.study.reports.contents import REPORT_METRICS
+from tatagen.workflows.reporting import report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

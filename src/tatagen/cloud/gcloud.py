@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+import tenacity
+
 from tatagen.errors import InputError, TatagenError
 
 _log = logging.getLogger(__name__)
@@ -55,6 +57,26 @@ def call(command: Sequence[str], timeout: float = 3600) -> str:
     return result.stdout
 
 
+def check_bucket(model_dir: str, zone: str) -> None:
+    """Refuses a bucket that does not exist, and warns of one that is not in the TPU's region."""
+    bucket, region = "/".join(model_dir.split("/")[:3]), zone.rpartition("-")[0]
+    command = ["gcloud", "storage", "buckets", "describe", bucket, "--format=value(location)", "--quiet"]
+    try:
+        location = call(command).strip().lower()
+    except GcloudError as error:
+        if "not found: 404" in str(error):
+            raise InputError(
+                f"MODEL_DIR is in {bucket}, which does not exist. Check the name, or run "
+                f"`gcloud storage buckets create {bucket} --location={region}`."
+            ) from error
+        return  # The workers write as their service account, so the user need not be able to see it.
+    if location != region:
+        _log.warning(
+            "%s is in %s and the TPU in %s, so each checkpoint may be billed as a transfer between regions.",
+            *(bucket, location, region),
+        )
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Patience:
     poll_seconds: float
@@ -65,15 +87,21 @@ class Patience:
 
     def persist(self, action: Callable[[], _Result]) -> _Result:
         """Repeats an action until it raises no `GcloudError`, or the time has passed."""
-        deadline, cause = time.monotonic() + 60 * self.wait_minutes, ""
-        while True:
-            try:
-                return action()
-            except GcloudError as error:
-                if time.monotonic() >= deadline:
-                    raise GcloudError(f"Gave up after {self.wait_minutes:g} minutes. {error}") from error
-                if str(error) != cause:
-                    level = logging.INFO if isinstance(error, NotYetError) else logging.WARNING
-                    _log.log(level, "%s\nWaiting for up to %g minutes.", error, self.wait_minutes)
-                cause = str(error)
-            self.pause()
+        cause = ""
+
+        def announce(state: tenacity.RetryCallState) -> None:
+            nonlocal cause
+            if str(error := state.outcome and state.outcome.exception()) != cause:
+                level = logging.INFO if isinstance(error, NotYetError) else logging.WARNING
+                _log.log(level, "%s\nWaiting for up to %g minutes.", cause := str(error), self.wait_minutes)
+
+        try:
+            return tenacity.Retrying(
+                retry=tenacity.retry_if_exception_type(GcloudError),
+                stop=tenacity.stop_after_delay(60 * self.wait_minutes),
+                wait=tenacity.wait_fixed(self.poll_seconds),
+                before_sleep=announce,
+                reraise=True,
+            )(action)
+        except GcloudError as error:
+            raise GcloudError(f"Gave up after {self.wait_minutes:g} minutes. {error}") from error

@@ -11,6 +11,8 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 
+from rapidfuzz.distance import LCSseq
+
 from tatagen.metrics.base import MeanMetric
 from tatagen.metrics.words import words
 from tatagen.tables import Cell, Example, Table, find_numbers
@@ -90,24 +92,9 @@ def _geometric_mean(by_order: Sequence[float]) -> float:
 
 
 def _table_recall(text: Tokens, records: Sequence[Tokens]) -> float:
-    """A table without values leaves nothing to recall."""
-    places: collections.Counter[str] = collections.Counter()
-    for index, token in enumerate(text):
-        places[token] |= 1 << index
-    mentions = (_common_length(record, places, len(text)) / len(record) for record in records)
+    """The mean share of each record that the text holds in order, or 1 if the table has no values."""
+    mentions = (LCSseq.similarity(record, text) / len(record) for record in records)
     return sum(mentions) / len(records) if records else 1.0
-
-
-def _common_length(record: Tokens, places: collections.Counter[str], length: int) -> int:
-    """The length of the longest common subsequence with a text, given each token's places in it as bits.
-
-    A row of the usual table is one integer, with a 0 at each place where the length steps up.
-    """
-    row = every_place = (1 << length) - 1
-    for token in record:
-        matches = row & places[token]
-        row = ((row + matches) | (row - matches)) & every_place
-    return length - row.bit_count()
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

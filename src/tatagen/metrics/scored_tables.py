@@ -34,9 +34,9 @@ class Joined:
 
 def join(systems: Sequence[Predictions], tables: Tables, *, needs_references: bool) -> Joined:
     """The tables in the languages that every system wrote in. Each system must have one text for each."""
-    read = [(source, _texts_by_id(rows, source)) for source, rows in map(_named, systems)]
+    read = [(source, _texts_by_id(rows, source)) for source, rows in map(named_predictions, systems)]
     predicted = {name for _, texts in read for name in texts}
-    examples = _examples_by_id(tables, lambda path: _without_unpredicted_twins(path, predicted), operator.ne)
+    examples = examples_by_id(tables, lambda path: _without_unpredicted_twins(path, predicted))
     for source, texts in read:
         if unknown := [name for name in texts if name not in examples]:
             raise InputError(
@@ -89,10 +89,10 @@ def join_to_tables(
     paths = [os.fspath(one) for one in (predictions, *listed(tables)) if isinstance(one, str | os.PathLike)]
     if paths.count("-") > 1:
         raise InputError("Standard input (-) is named twice, but can be read only once. Use a file for one.")
-    source, rows = _named(predictions)
+    source, rows = named_predictions(predictions)
     ids = {row.id for row in rows}
     # Only the tables that are asked about must be unambiguous, and their references may differ.
-    examples = _examples_by_id(
+    examples = examples_by_id(
         tables,
         lambda path: read_tables(path, **options or {}),
         lambda a, b: a.id in ids and a.table != b.table,
@@ -117,7 +117,7 @@ def listed(paths: PathLike | Sequence[_T]) -> Sequence[PathLike | _T]:
     return [paths] if isinstance(paths, str | os.PathLike) else paths
 
 
-def _named(predictions: Predictions) -> tuple[str, Sequence[Prediction]]:
+def named_predictions(predictions: Predictions) -> tuple[str, Sequence[Prediction]]:
     """What messages call these predictions, and the predictions themselves."""
     if isinstance(predictions, str | os.PathLike):
         return source_name(predictions), read_predictions(predictions)
@@ -136,9 +136,12 @@ def _texts_by_id(predictions: Sequence[Prediction], source: str) -> dict[str, st
     return {prediction.id: prediction.text for prediction in predictions}
 
 
-def _examples_by_id(
-    tables: Tables, read: Callable[[PathLike], list[Example]], conflict: Callable[[Example, Example], bool]
+def examples_by_id(
+    tables: Tables,
+    read: Callable[[PathLike], list[Example]] = read_examples,
+    conflict: Callable[[Example, Example], bool] = operator.ne,
 ) -> dict[str, Example]:
+    """The rows of these files and lists. Two of one id are refused if they conflict."""
     examples: dict[str, Example] = {}
     for entry in listed(tables):
         for example in [entry] if isinstance(entry, Example) else read(entry):

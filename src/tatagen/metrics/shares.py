@@ -11,26 +11,31 @@ from tatagen.metrics.base import MeanMetric
 from tatagen.tables import Example, Fit, link_numbers, unsupported_numbers
 
 
-class UnsupportedNumber(MeanMetric):
-    """The share of texts with a number that their table does not support."""
+class _Share(MeanMetric):
+    """A metric that rests on tatagen's own reading of a text, and so is signed with its version."""
 
-    lower_is_better = True
+    name: str
 
     @property
     def signature(self) -> str:
-        return f"unsupported_number|version:{tatagen.__version__}"
+        return f"{self.name}|version:{tatagen.__version__}"
+
+
+class UnsupportedNumber(_Share):
+    """The share of texts with a number that their table does not support."""
+
+    lower_is_better = True
+    name = "unsupported_number"
 
     def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
         pairs = zip(texts, examples, strict=True)
         return [bool(unsupported_numbers(text, row.table, row.language)) for text, row in pairs]
 
 
-class StatesValue(MeanMetric):
+class StatesValue(_Share):
     """The share of texts that state the value of at least one cell."""
 
-    @property
-    def signature(self) -> str:
-        return f"states_value|version:{tatagen.__version__}"
+    name = "states_value"
 
     def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
         from tatagen.metrics.attribution import states_value
@@ -39,12 +44,10 @@ class StatesValue(MeanMetric):
         return [states_value(text, row.table, row.language) for text, row in pairs]
 
 
-class LabelledValue(MeanMetric):
+class LabelledValue(_Share):
     """The share of texts that state a cell's value with its own labels, and no unsupported number."""
 
-    @property
-    def signature(self) -> str:
-        return f"labelled_value|version:{tatagen.__version__}"
+    name = "labelled_value"
 
     def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
         def passes(text: str, row: Example) -> bool:
@@ -55,14 +58,11 @@ class LabelledValue(MeanMetric):
         return list(map(passes, texts, examples))
 
 
-class Repetition(MeanMetric):
+class Repetition(_Share):
     """The mean share of a text that repeats what it has already said."""
 
     needs_table, lower_is_better = False, True
-
-    @property
-    def signature(self) -> str:
-        return f"repetition|version:{tatagen.__version__}"
+    name = "repetition"
 
     def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
         from tatagen.metrics.attribution import repetition

@@ -2,15 +2,29 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from tatagen.errors import InputError
 from tatagen.files import check_writable, write_atomically
+from tatagen.report.markup import figure_names, format_latex, format_markdown
+from tatagen.report.page import Section, render_page
+from tatagen.report.parts import Part, Plot
 from tatagen.storage.versions import StoredFormat
 
+PAGE, MARKDOWN, LATEX = "report.html", "report.md", "report.tex"
 _RECORD_FILE = ".tatagen-report.json"
 _FORMAT = StoredFormat(version=1, remedy="Choose another --out.")
+
+
+def report_files(parts: Sequence[Part], sections: Sequence[Section]) -> dict[str, bytes]:
+    """The contents of a report's files, by name."""
+    texts = {MARKDOWN: format_markdown(parts), LATEX: format_latex(parts), PAGE: render_page(sections, parts)}
+    files = {name: text.encode() for name, text in texts.items()}
+    for part, name in figure_names(parts):
+        if isinstance(part, Plot):
+            files |= {f"{name}.svg": part.svg, f"{name}.pdf": part.pdf}
+    return files
 
 
 def check_replaceable(folder: Path, names: Iterable[str]) -> None:

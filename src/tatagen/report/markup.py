@@ -1,7 +1,9 @@
 """A report's parts as Markdown and as LaTeX. Every name from a user's file stays text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+from tabulate import tabulate
 
 from tatagen.report.parts import Datum, Listing, Part, Plot
 
@@ -28,11 +30,19 @@ def markdown_text(text: str) -> str:
     return re.sub(r"([\\|<>\[\]*`&~$]|(?<!\w)_|_(?!\w))", r"\\\1", " ".join(text.split()))
 
 
+def markdown_table(header: Sequence[str], rows: Iterable[Iterable[str]], labels: int = 1) -> str:
+    """A table with a header of plain text and rows of Markdown. The first `labels` columns align left."""
+    return _tabulate(list(map(markdown_text, header)), rows, labels, "pipe")
+
+
 def format_markdown(parts: Sequence[Part]) -> str:
     blocks = []
     for part, name in figure_names(parts):
         title = markdown_text(part.title)
-        body = _markdown_table(part) if isinstance(part, Listing) else f"![{title}]({name}.svg)"
+        if isinstance(part, Listing):
+            body = markdown_table(part.header, [map(_markdown_entry, row) for row in part.rows], part.labels)
+        else:
+            body = f"![{title}]({name}.svg)"
         blocks += [f"## {title}", body, markdown_text(part.note)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -51,27 +61,19 @@ def format_latex(parts: Sequence[Part]) -> str:
     return "\n\n".join(blocks) + "\n"
 
 
-def _markdown_table(table: Listing) -> str:
-    rule = ["---" if column < table.labels else "--:" for column in range(len(table.header))]
-    rows = [list(map(_markdown_entry, row)) for row in table.rows]
-    return "\n".join(
-        f"| {' | '.join(row)} |" for row in [list(map(markdown_text, table.header)), rule, *rows]
-    )
+def _tabulate(header: Sequence[str], rows: Iterable[Iterable[str]], labels: int, style: str) -> str:
+    sides = ["left" if column < labels else "right" for column in range(len(header))]
+    return tabulate(rows, header, style, colalign=sides, disable_numparse=True)
 
 
 def _latex_table(table: Listing) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
-    columns = "l" * table.labels + "r" * (len(table.header) - table.labels)
-    rows = [line(list(map(_latex_entry, row))) for row in table.rows]
-    return "\n".join([
-        r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.85\textheight}",
-        *(f"\\begin{{tabular}}{{{columns}}}", r"\toprule"),
-        *(line(list(map(_latex_text, table.header))), r"\midrule"),
-        *rows,
-        *(r"\bottomrule", r"\end{tabular}", r"\end{adjustbox}"),
-    ])  # fmt: skip
+    # tabulate's booktabs style would escape the markup of the details, so its raw one is given those rules.
+    rows = [map(_latex_entry, row) for row in table.rows]
+    text = _tabulate(list(map(_latex_text, table.header)), rows, table.labels, "latex_raw")
+    for rule in (r"\toprule", r"\midrule", r"\bottomrule"):
+        text = text.replace(r"\hline", rule, 1)
+    size = r"max width=\linewidth, max totalheight=0.85\textheight"
+    return f"\\begin{{adjustbox}}{{{size}}}\n{text}\n\\end{{adjustbox}}"
 
 
 def _markdown_entry(entry: Datum) -> str:

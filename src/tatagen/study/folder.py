@@ -11,13 +11,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
+
 from tatagen.errors import InputError
 from tatagen.files import PathLike, write_atomically
 from tatagen.metrics.scores import Scores
+from tatagen.storage.versions import NewerFormatError, StoredFormat
 from tatagen.tables import read_text
 from tatagen.tables.ids import TRAINING_LANGUAGES
 
-FORMAT, FORMAT_VERSION = "tatagen-study", 1
+_FORMAT = StoredFormat(
+    name="tatagen-study", key="version", version=1, remedy="Run that study again, which lists its cells anew."
+)
 LISTS_FOLDER = "studies"
 SetupKind = Literal["vanilla", "english", "translated", "cells", "grammar"]
 TestSet = Literal["test", "validation", "ru"]
@@ -93,23 +98,6 @@ class StudyCell(GridPoint):
     stata_model: str | None
     seconds: dict[str, float]
 
-    def to_json(self, folder: Path) -> dict[str, Any]:
-        """The cell as it is stored, with paths relative to the study's folder."""
-
-        def relative(path: Path | None) -> str | None:
-            return None if path is None else path.relative_to(folder).as_posix()
-
-        paths = {name: relative(getattr(self, name)) for name in _PATHS}
-        lists = {"languages": list(self.languages), "tables": list(map(relative, self.tables))}
-        return vars(self) | paths | lists | {"scores": self.scores.to_json()}
-
-
-_PATHS = ("run", "predictions", "training_blueprints", "gold_blueprints")
-
-
-class _NewerError(InputError):
-    """A file of a later release, which must not be replaced."""
-
 
 def is_study_folder(folder: PathLike) -> bool:
     return (Path(folder).expanduser() / LISTS_FOLDER).is_dir()
@@ -158,7 +146,7 @@ def listed_cells(folder: Path, name: str) -> list[StudyCell]:
     path = folder / LISTS_FOLDER / f"{name}.json"
     try:
         return _read(path, folder)
-    except _NewerError:
+    except NewerFormatError:
         raise
     except InputError:
         return []
@@ -166,14 +154,11 @@ def listed_cells(folder: Path, name: str) -> list[StudyCell]:
 
 def write_study(folder: Path, name: str, cells: Sequence[StudyCell]) -> None:
     """Replaces one study's list of finished cells, whose paths must lie in the folder."""
-    path = folder / LISTS_FOLDER / f"{name}.json"
-    stored = {"format": FORMAT, "version": FORMAT_VERSION, "cells": [cell.to_json(folder) for cell in cells]}
-    write_atomically(path, json.dumps(stored, indent=1) + "\n")
-
-
-def scores_from_json(stored: dict[str, Any]) -> Scores:
-    """From what `tatagen score --json` prints, without intervals."""
-    return dataclasses.replace(Scores(**stored), languages_left_out=tuple(stored["languages_left_out"]))
+    fields = [vars(cell) | {"scores": cell.scores.to_json()} for cell in cells]
+    text = json.dumps(
+        _FORMAT.stamp(cells=fields), indent=1, default=lambda x: x.relative_to(folder).as_posix()
+    )
+    write_atomically(folder / LISTS_FOLDER / f"{name}.json", text + "\n")
 
 
 def _experiment(cell: StudyCell) -> str:
@@ -188,25 +173,8 @@ def _agree(first: dict[str, Any], *others: dict[str, Any]) -> bool:
 
 
 def _read(path: Path, folder: Path) -> list[StudyCell]:
-    text = read_text(path)
-    try:
-        stored = json.loads(text)
-        if (stored["format"], version := stored["version"]) == (FORMAT, FORMAT_VERSION):
-            return [_cell(fields, folder) for fields in stored["cells"]]
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise InputError(
-            f"{path} is damaged ({error!r}). Run that study again, which lists what is finished anew."
-        ) from error
-    raise _NewerError(
-        f"{path} is {stored['format']} version {version}, and this tatagen reads {FORMAT} version "
-        f"{FORMAT_VERSION}. Upgrade tatagen."
-    )
+    def make(cells: object) -> list[StudyCell]:
+        # Only the paths need the hook.
+        return msgspec.convert(cells, list[StudyCell], dec_hook=lambda _, name: folder / name)
 
-
-def _cell(fields: dict[str, Any], folder: Path) -> StudyCell:
-    typed: dict[str, Any] = {name: fields[name] and folder / fields[name] for name in _PATHS} | {
-        "languages": tuple(fields["languages"]),
-        "tables": tuple(folder / name for name in fields["tables"]),
-        "scores": scores_from_json(fields["scores"]),
-    }
-    return StudyCell(**fields | typed)
+    return _FORMAT.parse(read_text(path), path, make)

@@ -1,5 +1,6 @@
 """The record that a study's step has finished: how long it took, and which of the user's files it read."""
 
+import dataclasses
 import functools
 import hashlib
 import json
@@ -8,6 +9,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+
 from tatagen.errors import InputError
 from tatagen.files import is_remote, local_path, write_atomically
 
@@ -15,6 +18,12 @@ _T = TypeVar("_T")
 # A run's name covers these macros' values, and not what is in the files that they name.
 _NAMING_FILES = ("INITIAL_CHECKPOINT_PATH", "TATAGEN_VOCAB", "SELECTOR_PATH")
 _WEIGHTS = ("*.safetensors", "*.bin", "*.msgpack", "*.model", "checkpoint*/**/*", "params/**/*", "state/**/*")
+
+
+@dataclasses.dataclass(frozen=True)
+class _FinishedStep:
+    seconds: float
+    files: dict[str, str] = dataclasses.field(default_factory=dict)
 
 
 def run_once(record: Path, macros: Mapping[str, Any], work: Callable[[], None]) -> float:
@@ -26,22 +35,21 @@ def run_once(record: Path, macros: Mapping[str, Any], work: Callable[[], None]) 
         work()
         stored = {"seconds": round(time.monotonic() - started, 1), "files": files}
         write_atomically(record, json.dumps(stored) + "\n")
-    seconds, before = read_json(
-        record, lambda stored: (float(stored["seconds"]), {**stored.get("files", {})})
-    )
-    for name in (name for name in files if before.get(name, files[name]) != files[name]):
+    done = read_json(record, _FinishedStep)
+    for name in (name for name in files if done.files.get(name, files[name]) != files[name]):
         raise InputError(
             f"{name} names {places[name]}, which has changed since this cell was finished. Give the new one "
             "a path of its own, or use a new --out."
         )
-    return seconds
+    return done.seconds
 
 
-def read_json(path: Path, make: Callable[[Any], _T]) -> _T:
+def read_json(path: Path, schema: type[_T]) -> _T:
+    """One of a study's small files, as a dataclass."""
     try:
-        return make(json.loads(path.read_bytes()))
-    except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path} is damaged ({error!r}). Delete it, and it is made again.") from error
+        return msgspec.convert(json.loads(path.read_bytes()), schema)
+    except ValueError as error:
+        raise InputError(f"{path} is damaged ({error}). Delete it, and it is made again.") from error
 
 
 def _checksum(path: Path) -> str | None:

@@ -8,6 +8,8 @@ from etils import epy as _epy
 with _epy.lazy_api_imports(globals()):
     from tatagen.cloud.fit import fit_on_tpu as fit_on_tpu
     from tatagen.cloud.job import TpuJob as TpuJob
+    from tatagen.cloud.launcher import launch as launch
+    from tatagen.cloud.launcher import plan_launch as plan_launch
     from tatagen.cloud.tpu_vm import TpuVm as TpuVm
     from tatagen.experiment.caches.compilations import cache_compilations as cache_compilations
     from tatagen.experiment.conversion import convert as convert
@@ -36,8 +38,6 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.describing import descriptions_page as descriptions_page
     from tatagen.workflows.device_trial import DeviceTrial as DeviceTrial
     from tatagen.workflows.device_trial import try_devices as try_devices
-    from tatagen.workflows.launching import launch as launch
-    from tatagen.workflows.launching import plan_launch as plan_launch
     from tatagen.workflows.prediction import Evaluation as Evaluation
     from tatagen.workflows.prediction import evaluate as evaluate
     from tatagen.workflows.prediction import infer as infer

@@ -4,6 +4,7 @@ import collections
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
 
+from tatagen.errors import InputError
 from tatagen.metrics import Metric, Resampling
 from tatagen.metrics.held_out import PUBLISHED_STATA_NOTE
 from tatagen.metrics.measuring import Sample, measure_all, notes_on
@@ -82,7 +83,10 @@ class GroupScores:
             [] if group.published_split != "test" else published.TABLE_2 if is_english else published.TABLE_3
         )
         names = self._columns(theirs)
-        rows = [[*_labels(system), *self._entries(system, None, names)] for system in group.main_systems]
+        rows = [
+            [Datum(x.name), Datum(str(len(x.seeds))), *self._entries(x, None, names)]
+            for x in group.main_systems
+        ]
         rows += [[Datum(row.system), ABSENT, *published_entries(row, names)] for row in theirs]
         note = f"{len(group.examples)} tables. Each score is the mean of the seeds, with its 95% interval."
         for name, metric in self._metrics.items():
@@ -186,7 +190,15 @@ class GroupScores:
         return estimate(self._metrics[name], self._samples[system.name, language, name], self._resampling)
 
 
-def is_called(system: System, name: str) -> bool:
+def check_baseline(groups: Sequence[SystemGroup], name: str | None) -> None:
+    """Refuses a baseline that is not the name of any system or set-up."""
+    systems = [system for group in groups for system in group.main_systems]
+    if name is not None and not any(_is_called(system, name) for system in systems):
+        names = "; ".join(dict.fromkeys(system.name for system in systems))
+        raise InputError(f"No system is called {name!r}. Choose from: {names}.")
+
+
+def _is_called(system: System, name: str) -> bool:
     return name in (system.name, system.cell and system.cell.setup)
 
 
@@ -197,16 +209,12 @@ def _baseline(systems: Sequence[System], system: System, name: str | None) -> Sy
         is_vanilla = (one.cell.kind if one.cell else one.name) == "vanilla"
         size = system.cell and system.cell.size
         return (
-            name is not None and is_called(one, name),
+            name is not None and _is_called(one, name),
             is_vanilla,
             bool(one.cell and size and one.cell.size == size),
         )
 
     return max(systems, key=rank)
-
-
-def _labels(system: System) -> list[Datum]:
-    return [Datum(system.name), Datum(str(len(system.seeds)))]
 
 
 def _difference_entry(found: Difference) -> Datum:

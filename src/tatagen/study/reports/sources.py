@@ -2,16 +2,16 @@
 
 import dataclasses
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
-from tatagen.metrics.scored_tables import join
+from tatagen.metrics.scored_tables import Predictions, examples_by_id, join, named_predictions
 from tatagen.report.published import published_split
 from tatagen.study.folder import StudyCell, is_study_folder, read_study
-from tatagen.tables import LANGUAGES, Example, Prediction, read_examples, read_predictions
+from tatagen.tables import LANGUAGES, Example, Prediction, read_examples
 from tatagen.tables.ids import TRAINING_LANGUAGES
 
 _TEST_SETS = {"test": "test tables", "validation": "dev tables", "ru": "tested on Russian"}
@@ -107,7 +107,7 @@ def _named(source: PathLike) -> tuple[str, Path]:
 
 
 def _add_cell(groups: list[SystemGroup], cell: StudyCell, prefix: str) -> None:
-    examples, predictions = _joined(cell.predictions, read_predictions(cell.predictions), cell.tables)
+    examples, predictions = _joined(cell.predictions, cell.tables)
     trained = "All languages" if cell.languages == TRAINING_LANGUAGES else _in_words(cell.languages)
     title = f"{trained}, {_TEST_SETS[cell.test_set]}"
     group = next((one for one in groups if one.title.startswith(title) and one.examples == examples), None)
@@ -124,7 +124,7 @@ def _add_loose(
     elif not tables:
         raise InputError(f"{path} is a file of predictions, so give its tables with --tables.")
     else:
-        examples, predictions = _joined(path, read_predictions(path), tables)
+        examples, predictions = _joined(path, tables)
     group = next((one for one in groups if set(one.examples) == set(examples)), None)
     if group is None:
         languages = sorted({example.language for example in examples})
@@ -139,28 +139,21 @@ def _add_loose(
 
 def _decoded(run: Path, tables: Sequence[PathLike]) -> tuple[list[Example], list[Prediction]]:
     # Imported here, so that a report on files does not wait for JAX.
-    from tatagen.workflows.prediction import evaluate, infer
+    from tatagen.experiment.prediction import open_predictor
 
-    overrides = {"MODEL_DIR": str(run)}
-    if tables:
-        return _joined(None, infer(overrides=overrides, tables=tables), tables)
-    found = evaluate(overrides=overrides, metrics=["repetition"])
-    return _joined(None, found.predictions, found.examples)
+    predictor, given = open_predictor(overrides={"MODEL_DIR": str(run)}), examples_by_id(tables)
+    rows = predictor.tokenize(list(given.values())) if given else predictor.read_split()
+    return _joined(predictor.predict(rows), tables or [row.example for row in rows])
 
 
 def _joined(
-    path: Path | None, predictions: Sequence[Prediction], tables: Sequence[PathLike] | Sequence[Example]
+    source: Predictions, tables: Sequence[PathLike] | Sequence[Example]
 ) -> tuple[list[Example], list[Prediction]]:
-    """Tables without references are kept only if none has any."""
-    has_references = any(row.references for row in _rows(tables))
-    examples = join([path or predictions], tables, needs_references=has_references).examples
-    by_id = {prediction.id: prediction for prediction in predictions}
+    """The tables to score, with their predictions. Those without references stay only if none has any."""
+    rows = (row for one in tables for row in ([one] if isinstance(one, Example) else read_examples(one)))
+    examples = join([source], tables, needs_references=any(row.references for row in rows)).examples
+    by_id = {prediction.id: prediction for prediction in named_predictions(source)[1]}
     return examples, [by_id[example.id] for example in examples]
-
-
-def _rows(tables: Sequence[PathLike] | Sequence[Example]) -> Iterator[Example]:
-    for entry in tables:
-        yield from [entry] if isinstance(entry, Example) else read_examples(entry)
 
 
 def _new_group(groups: list[SystemGroup], title: str, examples: list[Example]) -> SystemGroup:

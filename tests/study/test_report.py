@@ -2,6 +2,7 @@
 
 import dataclasses
 import random
+import re
 import shutil
 import subprocess
 
@@ -34,7 +35,7 @@ def write(tmp_path):
 def section(markdown, title):
     """A table's rows, by their first cell."""
     body = next(part for part in markdown.split("## ") if part.partition("\n")[0].endswith(title))
-    rows = [line.strip("| ").split(" | ") for line in body.splitlines() if line.startswith("|")]
+    rows = [re.split(r" +\| +", line.strip("| ")) for line in body.splitlines() if line.startswith("|")]
     return {row[0]: row[1:] for row in rows[2:]}
 
 

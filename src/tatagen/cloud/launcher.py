@@ -1,4 +1,4 @@
-"""Trains on a Cloud TPU, from making it to deleting it."""
+"""Trains on a Cloud TPU, from making it to deleting it, or says which commands that would take."""
 
 import dataclasses
 import logging
@@ -7,9 +7,8 @@ import shlex
 import tempfile
 from pathlib import Path
 
-from tatagen.cloud.bucket import check_bucket
 from tatagen.cloud.control import COMMANDS_FILE, control_command
-from tatagen.cloud.gcloud import Patience
+from tatagen.cloud.gcloud import Patience, check_bucket
 from tatagen.cloud.installer import INSTALL_FILE
 from tatagen.cloud.job import TpuJob
 from tatagen.cloud.lease import Lease

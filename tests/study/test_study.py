@@ -57,6 +57,10 @@ def moved(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "moved")
 
 
+def unpadded(markdown):
+    return " ".join(markdown.split())
+
+
 def outputs(folder):
     return {cell.name: cell.predictions.read_text() for cell in read_study(folder)}
 
@@ -71,7 +75,7 @@ def test_cells_share_a_run_and_are_scored_as_by_hand(finished):
 
 def test_a_rerun_starts_nothing_even_without_its_weights(cli, grid, moved, monkeypatch):
     shutil.rmtree(moved / "runs")
-    monkeypatch.delattr("tatagen.workflows.studying.run_command")
+    monkeypatch.delattr("tatagen.study.runner.run_command")
     status, out, _ = cli("study", grid, "--out", moved, "--data", SAMPLE)
     assert status == 0 and len(out.splitlines()) == 4
     assert cli("study", grid, "--out", moved, "--data", SAMPLE, "--dry-run")[1].count(": finished") == 3
@@ -109,6 +113,23 @@ def test_edited_cell_blueprints_make_a_new_run_that_learns_them(grid, tmp_path, 
     assert after != before and "Edited." in [entry.text for entry in learnt]
 
 
+def test_cells_keep_the_places_that_the_release_gave_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("TATAGEN_CACHE", str(tmp_path / "cache"))
+    data = StudyData(str(ROOT / "tests/stored/data"), tmp_path, train_on_dev=False)
+    earlier = Path(data.store.path("train", "cells")).with_name("cells-3c91ac69b998.jsonl")
+    earlier.parent.mkdir(parents=True)
+    earlier.write_text(
+        (ROOT / "tests/stored/cell_blueprints.jsonl").read_text().replace("Kito has", "It has")
+    )
+    _, jobs = load_study(["gin/studies/small.gin"], {"SEEDS": [0]}, [])
+    assert [Steps(job, data, Path()).outputs.as_posix() for job in jobs[:4]] == [
+        "outputs/vanilla-en-seed0-2ad5c4ae43/test-52509d01e9",
+        "outputs/english-en-seed0-cce68f098f/test-0275d24794",
+        "outputs/cells-en-seed0-379e641d5c/test-cf0cb714c0",
+        "outputs/grammar/test-a7d7f5acff",
+    ]
+
+
 def test_a_failed_cell_leaves_the_others(cli, grid, moved):
     setups = {"english": {}, "vanilla": {"test_sets": ["ru", "test"]}}
     status, out, err = cli("study", grid, f"--gin.SETUPS={setups}", "--out", moved, "--data", SAMPLE)
@@ -133,7 +154,7 @@ def test_its_report_has_the_sweep_the_losses_and_the_tests(cli, moved, tmp_path)
     titles = [line.removeprefix("## English, test tables: ") for line in out.splitlines() if line[:2] == "##"]
     assert status == 0 and {"paired tests", "vanilla, tiny, by REPETITION_PENALTY", "losses"} < set(titles)
     for cell in read_study(moved):
-        assert f"| {cell.scores.overall['chrf']:.3f} (" in out
+        assert f"| {cell.scores.overall['chrf']:.3f} (" in unpadded(out)
 
 
 def test_other_settings_under_one_name_are_not_taken_for_another_seed(moved):
@@ -149,9 +170,9 @@ def test_a_file_is_a_seed_of_a_studys_system_only_if_it_is_given_that_name(moved
     cell = read_study(moved)[-1]
     file = shutil.copy(cell.predictions, tmp_path / "grammar.jsonl")
     text = workflows.report([moved, file], tables=cell.tables, out=tmp_path, metrics=["chrf"])
-    assert "| grammar | 1 |" in text and "grammar.jsonl | 1 |" in text
+    assert "| grammar | 1 |" in unpadded(text) and "grammar.jsonl | 1 |" in unpadded(text)
     text = workflows.report([moved, f"grammar={file}"], tables=cell.tables, out=tmp_path, metrics=["chrf"])
-    assert "| grammar | 2 |" in text
+    assert "| grammar | 2 |" in unpadded(text)
 
 
 def test_a_dry_run_says_that_a_deleted_run_would_be_trained_again(grid, moved):
@@ -165,7 +186,7 @@ def test_a_dry_run_says_that_a_deleted_run_would_be_trained_again(grid, moved):
 def test_a_run_is_decoded_for_a_report(finished, tmp_path, monkeypatch):
     cell = read_study(finished)[0]
     text = workflows.report([f"mine={cell.run}"], out=tmp_path, metrics=["chrf"])
-    assert f"| mine | 1 | {cell.scores.overall['chrf']:.3f} (" in text and "English: losses" in text
+    assert f"| mine | 1 | {cell.scores.overall['chrf']:.3f} (" in unpadded(text) and "English: losses" in text
 
 
 def test_a_dry_run_writes_nothing_and_its_commands_name_the_same_settings(cli, grid, tmp_path):
@@ -217,7 +238,7 @@ def test_cells_of_other_settings_leave_the_list_with_a_warning(grid, moved, monk
     def stop(arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("tatagen.workflows.studying.run_command", stop)
+    monkeypatch.setattr("tatagen.study.runner.run_command", stop)
     changed = {"SETUPS": {"grammar": {}, "vanilla": {"macros": {"LEARNING_RATE": 0.5}}}}
     with pytest.raises(KeyboardInterrupt):
         workflows.study([grid], changed, out=moved, data=SAMPLE)
