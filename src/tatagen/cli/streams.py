@@ -35,7 +35,7 @@ def standard_streams() -> Iterator[None]:
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
         pass
     os.close(spare)
-    results = _Results(sys.stdout)
+    results = _CheckedOutput(sys.stdout)
     with contextlib.redirect_stdout(results), contextlib.redirect_stderr(sys.stderr or io.StringIO()):
         try:
             yield
@@ -43,7 +43,7 @@ def standard_streams() -> Iterator[None]:
             results.flush()
 
 
-class _Results(io.TextIOBase):
+class _CheckedOutput(io.TextIOBase):
     encoding = "utf-8"
 
     def __init__(self, stream: TextIO | None) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tatagen.grammar.derivation import Derivation
-from tatagen.grammar.forest import Forest, Items, Node
+from tatagen.grammar.forest import Forest, ForestNode, Items
 from tatagen.grammar.rules import Atom
 from tatagen.grammar.tokens import Tokeniser, split_words
 
@@ -136,7 +136,7 @@ def _ways(edge: _Edge, entries: Sequence[_Entry]) -> int:
 class _Chart:
     """The matches of nodes to spans of a sentence, each after its parts. Bodies share their splits."""
 
-    def __init__(self, nodes: Sequence[Node], words: tuple[str, ...], tokenise: Tokeniser) -> None:
+    def __init__(self, nodes: Sequence[ForestNode], words: tuple[str, ...], tokenise: Tokeniser) -> None:
         self.entries: list[_Entry] = []
         self._nodes, self._words, self._tokenise = nodes, words, tokenise
         self._ends: dict[tuple[int, int], dict[int, int]] = {}

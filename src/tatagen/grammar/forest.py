@@ -22,7 +22,7 @@ class NothingToSayError(InputError):
     """No rule of the grammar leads to a text for this input."""
 
 
-class Node(NamedTuple):
+class ForestNode(NamedTuple):
     """An OR node: a nonterminal with its arguments applied. `rules[i]` names `bodies[i]`."""
 
     symbol: str
@@ -35,7 +35,7 @@ class Node(NamedTuple):
 class Forest:
     """Every derivation of one input, packed. Each node is in one of them, and follows those that it uses."""
 
-    nodes: tuple[Node, ...]
+    nodes: tuple[ForestNode, ...]
 
     @property
     def root(self) -> int:
@@ -85,7 +85,7 @@ def expand(start: Symbol) -> Forest:
 
 class _Builder:
     def __init__(self) -> None:
-        self.nodes: list[Node] = []
+        self.nodes: list[ForestNode] = []
         self.withdrew = False
         self._indices: dict[Symbol, int | None] = {}
         self._heights: list[int] = []
@@ -138,7 +138,7 @@ class _Builder:
                 f"The forest has over {MAX_NODES:,} nodes at {_name(symbol)}. Pass each nonterminal only "
                 "the arguments that it needs, so that more are shared."
             )
-        self.nodes.append(Node(symbol.function.__name__, context, tuple(names), tuple(bodies)))
+        self.nodes.append(ForestNode(symbol.function.__name__, context, tuple(names), tuple(bodies)))
         self._heights.append(1 + max(map(self._heights.__getitem__, used), default=-1))
         return len(self.nodes) - 1
 
@@ -163,7 +163,7 @@ def _name(symbol: Symbol) -> str:
     return f"{symbol.function.__name__}({', '.join(map(reprlib.repr, symbol.arguments))})"
 
 
-def _reachable(nodes: Sequence[Node]) -> tuple[Node, ...]:
+def _reachable(nodes: Sequence[ForestNode]) -> tuple[ForestNode, ...]:
     """Drops the nodes that only withdrawn rules used."""
     used = {len(nodes) - 1}
     for index in reversed(range(len(nodes))):

@@ -12,7 +12,7 @@ import msgspec
 
 from tatagen.errors import require
 from tatagen.grammar.chart import Analysis, Decision
-from tatagen.grammar.forest import Node
+from tatagen.grammar.forest import ForestNode
 from tatagen.grammar.rules import Atom
 from tatagen.storage.versions import StoredFormat
 
@@ -64,7 +64,7 @@ class Treebank:
             }
         )
 
-    def probabilities(self, node: Node) -> list[float]:
+    def probabilities(self, node: ForestNode) -> list[float]:
         """The probability of each of the node's rules. They sum to 1."""
         size = len(node.rules)
         probabilities, weight = [1 / size] * size, float(size)

@@ -4,15 +4,15 @@ import math
 
 from tatagen.grammar.forest import Forest, expand
 from tatagen.grammar.rules import Body, Choice, Rules, Symbol, Value, nonterminal
-from tatagen.grammar.wind.chunks import Kind
+from tatagen.grammar.wind.chunks import Tag
 from tatagen.grammar.wind.directions import Direction
 from tatagen.grammar.wind.phrases import Phrases
 from tatagen.grammar.wind.steps import WindStep, steps_of
 from tatagen.grammar.wind.times import hours_of
 from tatagen.grammar.wind.vectors import LIGHT, Knots, Vector
 
-_TURNS = {1: Kind.VEER, -1: Kind.BACK}
-_TRENDS = {1: Kind.RISE, -1: Kind.FALL}
+_TURNS = {1: Tag.VEER, -1: Tag.BACK}
+_TRENDS = {1: Tag.RISE, -1: Tag.FALL}
 # Gusts this many times the speed tend to be put down to showers.
 _SQUALL = 1.6
 # The links that need no verb after them.
@@ -29,12 +29,12 @@ class WindGrammar:
     def __init__(self, phrases: Phrases) -> None:
         self.phrases = phrases
         self._wordings = {kind: {text: text for text in texts} for kind, texts in phrases.items()}
-        self._hours = {text: hours_of(text) for text in (*phrases[Kind.ADVERB], *phrases[Kind.TIME])}
+        self._hours = {text: hours_of(text) for text in (*phrases[Tag.ADVERB], *phrases[Tag.TIME])}
 
     def forest(self, vector: Vector) -> Forest:
         return expand(self.statement(vector))
 
-    def _times(self, step: WindStep, *kinds: Kind) -> dict[str, str]:
+    def _times(self, step: WindStep, *kinds: Tag) -> dict[str, str]:
         earliest, latest = step.window
         return {
             text: text
@@ -123,7 +123,7 @@ class WindGrammar:
     @nonterminal
     def link(self, step: WindStep, before_verb: bool, optional: bool) -> Choice:
         rules = {"none": ""} if optional else {}
-        for text in self.phrases[Kind.LINK]:
+        for text in self.phrases[Tag.LINK]:
             if before_verb or text in _STANDS_ALONE or (text == "and" and step.continues):
                 rules[text] = text
         return Choice(rules, (step.position, step.changes, step.habit, before_verb))
@@ -144,7 +144,7 @@ class WindGrammar:
 
     @nonterminal
     def pace(self, habit: str) -> Choice:
-        return Choice(self._wordings[Kind.MANNER], (habit,))
+        return Choice(self._wordings[Tag.MANNER], (habit,))
 
     @nonterminal
     def verbs(self, step: WindStep) -> Choice:
@@ -175,13 +175,13 @@ class WindGrammar:
     @nonterminal
     def joint(self, step: WindStep) -> Rules:
         rules: dict[str, Body] = {"and": "and", "and manner": ["and", self.pace(step.habit)]}
-        if "later" in self._times(step, Kind.ADVERB):
+        if "later" in self._times(step, Tag.ADVERB):
             rules["and later"] = "and later"
         return rules
 
     @nonterminal
     def becoming(self, settles: bool) -> Choice:
-        rules = self._wordings[Kind.BECOME] | (self._wordings[Kind.SETTLE] if settles else {})
+        rules = self._wordings[Tag.BECOME] | (self._wordings[Tag.SETTLE] if settles else {})
         return Choice(rules, (settles,))
 
     @nonterminal
@@ -190,15 +190,15 @@ class WindGrammar:
 
     @nonterminal
     def time(self, step: WindStep) -> Choice:
-        return Choice(self._times(step, Kind.TIME, Kind.ADVERB), (step.hour, step.habit, step.trend))
+        return Choice(self._times(step, Tag.TIME, Tag.ADVERB), (step.hour, step.habit, step.trend))
 
     @nonterminal
     def adverb(self, step: WindStep) -> Choice:
-        return Choice(self._times(step, Kind.ADVERB), (step.last, step.hour))
+        return Choice(self._times(step, Tag.ADVERB), (step.last, step.hour))
 
     @nonterminal
     def fronted(self, step: WindStep) -> Choice:
-        return Choice(self._times(step, Kind.TIME), (step.hour,))
+        return Choice(self._times(step, Tag.TIME), (step.hour,))
 
     @nonterminal
     def wind(self, step: WindStep) -> Rules:
@@ -211,7 +211,7 @@ class WindGrammar:
     def direction(self, step: WindStep, direction: Direction) -> Choice:
         source = (step.index, "direction")
         if not direction.points:
-            kind = Kind.CYCLONIC if direction.qualifier == "CVAR" else Kind.VARIABLE
+            kind = Tag.CYCLONIC if direction.qualifier == "CVAR" else Tag.VARIABLE
             return Choice({text: Value(text, source) for text in self.phrases[kind]})
         openings: dict[str, list[str | Symbol]] = {
             "": [],
@@ -226,7 +226,7 @@ class WindGrammar:
 
     @nonterminal
     def mainly(self) -> Rules:
-        return self._wordings[Kind.MAINLY]
+        return self._wordings[Tag.MAINLY]
 
     @nonterminal
     def speed(self, step: WindStep, speed: Knots) -> Choice:
@@ -234,8 +234,8 @@ class WindGrammar:
         if speed.low and speed.high:
             return Choice({"range": value})
         if speed.high:
-            return Choice({text: [text, value] for text in self.phrases[Kind.LESS_THAN]})
-        rules: dict[str, Body] = {text: [value, text] for text in self.phrases[Kind.OR_LESS]}
+            return Choice({text: [text, value] for text in self.phrases[Tag.LESS_THAN]})
+        rules: dict[str, Body] = {text: [value, text] for text in self.phrases[Tag.OR_LESS]}
         return Choice({**rules, "figure": value}, (speed.bounds[1] <= LIGHT,))
 
     @nonterminal
@@ -243,9 +243,9 @@ class WindGrammar:
         value, speed = Value(str(gusts), (step.index, "gusts")), step.segment.speed
         squally = bool(speed and gusts.bounds[1] >= _SQUALL * speed.bounds[1])
         aside = self.aside(True, squally)
-        rules: Rules = {text: [text, value, aside] for text in self.phrases[Kind.GUST]}
+        rules: Rules = {text: [text, value, aside] for text in self.phrases[Tag.GUST]}
         return Choice(rules, (squally, step.habit, step.segment.time is None))
 
     @nonterminal
     def aside(self, after_gusts: bool, likely: bool) -> Choice:
-        return Choice({"none": "", **self._wordings[Kind.ASIDE]}, (after_gusts, likely))
+        return Choice({"none": "", **self._wordings[Tag.ASIDE]}, (after_gusts, likely))

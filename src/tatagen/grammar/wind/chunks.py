@@ -8,7 +8,9 @@ from tatagen.grammar.wind.directions import POINT
 from tatagen.grammar.wind.vectors import DASHES
 
 
-class Kind(enum.StrEnum):
+class Tag(enum.StrEnum):
+    """The kinds of chunk."""
+
     DIRECTION = "direction"
     VARIABLE = "variable"
     CYCLONIC = "cyclonic"
@@ -36,7 +38,7 @@ class Kind(enum.StrEnum):
 
 
 class Chunk(NamedTuple):
-    kind: Kind
+    kind: Tag
     text: str
 
 
@@ -50,33 +52,33 @@ _PLACE = r"(?:north|south|east|west)(?:ern)?"
 
 # The first rule that matches at a word wins.
 _RULES = {
-    Kind.TIME: rf"later (?:in the|in|this) {_PERIOD}|{_WHEN}|{_PREPOSITION} (?:[01][0-9]|2[0-4])[0-5][0-9]",
-    Kind.ADVERB: r"(?:very |fairly )?soon|later(?: on)?",
-    Kind.ASIDE: (
+    Tag.TIME: rf"later (?:in the|in|this) {_PERIOD}|{_WHEN}|{_PREPOSITION} (?:[01][0-9]|2[0-4])[0-5][0-9]",
+    Tag.ADVERB: r"(?:very |fairly )?soon|later(?: on)?",
+    Tag.ASIDE: (
         r"for a (?:short )?(?:time|while)|at first|at times|initially|again"
         rf"|(?:in or near|in|near|around|with|ahead of|behind) (?:(?:the|any|a) )?"
         rf"(?:(?:thundery|heavy|heavier|squally|wintry|low|cold|warm) )*(?:{_WEATHER}|{_PLACE})"
     ),
-    Kind.GUST: (
+    Tag.GUST: (
         r"(?:(?:with|and) )?(?:(?:a )?risk (?:of )?|occasional |possible )?gust(?:s|ing)?(?: up to| to| of)?"
     ),
-    Kind.DIRECTION: rf"{_POINT}(?:'?ly)?(?:[-/]{_POINT}(?:'?ly)?)?",
-    Kind.CYCLONIC: r"cyclonic variable|variable cyclonic|cyclonic",
-    Kind.VARIABLE: r"variable",
-    Kind.NUMBER: r"[0-9]{1,3}(?:-[0-9]{1,3})?",
-    Kind.OR_LESS: r"or less|or below",
-    Kind.LESS_THAN: r"less than|below|under",
-    Kind.MAINLY: r"mainly|mostly|generally",
-    Kind.LINK: r"and then|but then|then|and|before|but|occasionally",
-    Kind.MANNER: r"(?:very )?(?:gradually|steadily|slowly|quickly|rapidly|sharply)",
-    Kind.VEER: r"veering",
-    Kind.BACK: r"backing",
-    Kind.RISE: r"increasing|rising|freshening|strengthening|picking up",
-    Kind.FALL: r"easing|decreasing|falling|dropping|moderating|reducing",
-    Kind.BECOME: r"becoming",
-    Kind.SETTLE: r"setting in|setting|settling",
-    Kind.PARTICLE: r"to|or|knots|kts?",
-    Kind.UNKNOWN: r"\S+",
+    Tag.DIRECTION: rf"{_POINT}(?:'?ly)?(?:[-/]{_POINT}(?:'?ly)?)?",
+    Tag.CYCLONIC: r"cyclonic variable|variable cyclonic|cyclonic",
+    Tag.VARIABLE: r"variable",
+    Tag.NUMBER: r"[0-9]{1,3}(?:-[0-9]{1,3})?",
+    Tag.OR_LESS: r"or less|or below",
+    Tag.LESS_THAN: r"less than|below|under",
+    Tag.MAINLY: r"mainly|mostly|generally",
+    Tag.LINK: r"and then|but then|then|and|before|but|occasionally",
+    Tag.MANNER: r"(?:very )?(?:gradually|steadily|slowly|quickly|rapidly|sharply)",
+    Tag.VEER: r"veering",
+    Tag.BACK: r"backing",
+    Tag.RISE: r"increasing|rising|freshening|strengthening|picking up",
+    Tag.FALL: r"easing|decreasing|falling|dropping|moderating|reducing",
+    Tag.BECOME: r"becoming",
+    Tag.SETTLE: r"setting in|setting|settling",
+    Tag.PARTICLE: r"to|or|knots|kts?",
+    Tag.UNKNOWN: r"\S+",
 }
 _CHUNK = re.compile("|".join(rf"(?P<{kind.name}>{rule})(?!\S)" for kind, rule in _RULES.items()))
 _APOSTROPHES = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc`\u00b4", "'"))
@@ -124,4 +126,4 @@ def chunk(statement: str) -> list[Chunk]:
     """A statement's chunks, in order. A word that no rule knows is a chunk of kind `UNKNOWN`."""
     # The slash of `backing/easing` stands for `and`.
     text = re.sub(r"(?<=ing)/", " and ", normalise(statement))
-    return [Chunk(Kind[match.lastgroup or ""], match[0]) for match in _CHUNK.finditer(text)]
+    return [Chunk(Tag[match.lastgroup or ""], match[0]) for match in _CHUNK.finditer(text)]

@@ -10,7 +10,7 @@ from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
-from tatagen.grammar.wind.chunks import Chunk, Kind, chunk
+from tatagen.grammar.wind.chunks import Chunk, Tag, chunk
 from tatagen.grammar.wind.corpus import WindExample, check_statement, read_rows
 from tatagen.grammar.wind.directions import POINT, Direction
 from tatagen.grammar.wind.tab_files import WindReading, read_tab
@@ -19,13 +19,13 @@ from tatagen.grammar.wind.vectors import Knots, Segment, Vector, format_vector, 
 
 _log = logging.getLogger(__name__)
 
-_TRANSITIONS = {Kind.LINK, Kind.VEER, Kind.BACK, Kind.RISE, Kind.FALL, Kind.BECOME, Kind.SETTLE, Kind.ADVERB}
+_TRANSITIONS = {Tag.LINK, Tag.VEER, Tag.BACK, Tag.RISE, Tag.FALL, Tag.BECOME, Tag.SETTLE, Tag.ADVERB}
 _QUALIFIERS: dict[tuple[str, ...], str] = {
-    (Kind.VARIABLE, Kind.MAINLY): "MVAR",
-    (Kind.VARIABLE, "or"): "ORVAR",
+    (Tag.VARIABLE, Tag.MAINLY): "MVAR",
+    (Tag.VARIABLE, "or"): "ORVAR",
 }
 _FIELDS = ("direction", "speed", "gusts")
-_AFTER_GUST = {Kind.ASIDE, Kind.ADVERB, Kind.MANNER, Kind.MAINLY, Kind.UNKNOWN}
+_AFTER_GUST = {Tag.ASIDE, Tag.ADVERB, Tag.MANNER, Tag.MAINLY, Tag.UNKNOWN}
 _OTHER_UNITS = {"force", "beaufort", "hour", "hours", "hrs", "mph", "kph", "km/h", "m/s", "metres", "miles"}
 _LIKE_A_WIND = re.compile(r"[0-9][0-9.,/-]*|[nsew]{1,3}(?:[-/][nsew]{1,3})+|(?!news?|sees?|seen)[nsew]{2,4}")
 
@@ -42,7 +42,7 @@ def convert_statements(statements: PathLike, tab: PathLike | None) -> list[WindE
         except InputError as error:
             raise InputError(f"{place}, tab: {error}") from None
         examples.append(WindExample(reverse_engineer(text, readings, place), text))
-        if unknown := [repr(part.text) for part in chunk(text) if part.kind == Kind.UNKNOWN]:
+        if unknown := [repr(part.text) for part in chunk(text) if part.kind == Tag.UNKNOWN]:
             _log.warning("%s: no rule knows %s, so check its vector.", place, ", ".join(unknown))
     return examples
 
@@ -82,14 +82,14 @@ def _ambiguities(chunks: Sequence[Chunk]) -> Iterator[str]:
         following, third = roles[index + 1 : index + 3]
         written = " ".join(part.text for part in chunks[index : index + 3])
         link = chunks[index + 1].text if following else ""
-        is_pair = kind in (Kind.DIRECTION, Kind.NUMBER) and third == kind and link in ("or", "to", "and")
-        if kind == Kind.UNKNOWN and _LIKE_A_WIND.fullmatch(text):
+        is_pair = kind in (Tag.DIRECTION, Tag.NUMBER) and third == kind and link in ("or", "to", "and")
+        if kind == Tag.UNKNOWN and _LIKE_A_WIND.fullmatch(text):
             yield f"{text!r} is no direction, speed or time. Write them as in `sw-w 10-14 by 1800`."
         elif is_pair and not (index and chunks[index - 1].text == "from"):
             yield f"{written!r} could be one wind or two. Write one range, or put `then` between them."
-        elif kind == Kind.UNKNOWN and text in _OTHER_UNITS and Kind.NUMBER in (roles[index - 1], following):
+        elif kind == Tag.UNKNOWN and text in _OTHER_UNITS and Tag.NUMBER in (roles[index - 1], following):
             yield f"the figure beside {text!r} is no speed in knots. Write it in knots, or leave it out."
-        elif kind == Kind.GUST and following in (Kind.RISE, Kind.FALL):
+        elif kind == Tag.GUST and following in (Tag.RISE, Tag.FALL):
             yield f"{written!r} could be of the gusts or the wind. Put the gusts' figure straight after them."
 
 
@@ -104,9 +104,9 @@ def _segments(chunks: Sequence[Chunk]) -> list[tuple[Segment, bool, str]]:
     for index, (kind, text) in enumerate(chunks):
         if kind in _TRANSITIONS:
             reached = len(_FIELDS)
-        elif kind == Kind.TIME and reached < len(_FIELDS):
+        elif kind == Tag.TIME and reached < len(_FIELDS):
             phrases[len(found) - 1] = text
-        elif kind == Kind.OR_LESS and reached == _FIELDS.index("speed"):
+        elif kind == Tag.OR_LESS and reached == _FIELDS.index("speed"):
             limits.add(len(found) - 1)
         elif stated := _value(chunks, index):
             field, value = stated
@@ -125,32 +125,32 @@ def _segments(chunks: Sequence[Chunk]) -> list[tuple[Segment, bool, str]]:
 def _value(chunks: Sequence[Chunk], index: int) -> tuple[str, Direction | Knots] | None:
     kind, text = chunks[index]
     before = [_role(part) for part in chunks[max(index - 2, 0) : index]]
-    if kind == Kind.NUMBER:
+    if kind == Tag.NUMBER:
         low, _, high = text.partition("-")
         if _follows_gust(chunks, index):
             return "gusts", Knots(low, high or None)
-        return "speed", Knots(None, low) if before[-1:] == [Kind.LESS_THAN] and not high else Knots(
+        return "speed", Knots(None, low) if before[-1:] == [Tag.LESS_THAN] and not high else Knots(
             low, high or None
         )
-    if kind == Kind.DIRECTION:
-        qualifier = _QUALIFIERS.get(tuple(before), "M" if before[-1:] == [Kind.MAINLY] else "")
+    if kind == Tag.DIRECTION:
+        qualifier = _QUALIFIERS.get(tuple(before), "M" if before[-1:] == [Tag.MAINLY] else "")
         return "direction", Direction(tuple(re.findall(POINT, text.upper())), qualifier)
     after = [_role(part) for part in chunks[index + 1 : index + 3]]
-    if kind == Kind.VARIABLE and after not in ([Kind.MAINLY, Kind.DIRECTION], ["or", Kind.DIRECTION]):
+    if kind == Tag.VARIABLE and after not in ([Tag.MAINLY, Tag.DIRECTION], ["or", Tag.DIRECTION]):
         return "direction", Direction((), "VAR")
-    return ("direction", Direction((), "CVAR")) if kind == Kind.CYCLONIC else None
+    return ("direction", Direction((), "CVAR")) if kind == Tag.CYCLONIC else None
 
 
 def _follows_gust(chunks: Sequence[Chunk], index: int) -> bool:
     """Whether a figure is that of the gusts, as in `gusts 40` and `gusts in showers to 40`."""
     for kind, text in reversed(chunks[:index]):
         if kind not in _AFTER_GUST and text not in ("occasionally", "to"):
-            return kind == Kind.GUST
+            return kind == Tag.GUST
     return False
 
 
 def _role(part: Chunk) -> str:
-    return part.text if part.kind == Kind.PARTICLE else part.kind
+    return part.text if part.kind == Tag.PARTICLE else part.kind
 
 
 def _first_match(segment: Segment, or_less: bool, readings: Sequence[WindReading]) -> str | None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeAlias
 
-from tatagen.grammar.wind.chunks import Chunk, Kind, chunk
+from tatagen.grammar.wind.chunks import Chunk, Tag, chunk
 
-Phrases: TypeAlias = Mapping[Kind, tuple[str, ...]]
+Phrases: TypeAlias = Mapping[Tag, tuple[str, ...]]
 
 _PERIODS = ("morning", "afternoon", "evening")
 _OPENINGS = ("by", "by this", "this", "in the", "during the", "later this", "later in the")
@@ -13,26 +13,26 @@ _STAGES = ("early", "mid", "late", "by early", "by mid", "by late")
 
 # With these, any vector can be said, however small the corpus.
 MINIMUM: Phrases = {
-    Kind.VARIABLE: ("variable",),
-    Kind.CYCLONIC: ("cyclonic variable",),
-    Kind.GUST: ("gusts", "gusts to", "with gusts", "with gusts to"),
-    Kind.ADVERB: ("soon", "later"),
-    Kind.TIME: (
+    Tag.VARIABLE: ("variable",),
+    Tag.CYCLONIC: ("cyclonic variable",),
+    Tag.GUST: ("gusts", "gusts to", "with gusts", "with gusts to"),
+    Tag.ADVERB: ("soon", "later"),
+    Tag.TIME: (
         *(f"{opening} {period}" for opening in (*_OPENINGS, *_STAGES) for period in _PERIODS),
         *(f"{opening} {hour}" for opening in ("by", "around") for hour in ("midday", "midnight")),
     ),
-    Kind.LINK: ("then",),
-    Kind.MANNER: ("gradually",),
-    Kind.VEER: ("veering",),
-    Kind.BACK: ("backing",),
-    Kind.RISE: ("increasing",),
-    Kind.FALL: ("easing",),
-    Kind.BECOME: ("becoming",),
-    Kind.SETTLE: (),
-    Kind.MAINLY: ("mainly",),
-    Kind.LESS_THAN: ("less than",),
-    Kind.OR_LESS: ("or less",),
-    Kind.ASIDE: (),
+    Tag.LINK: ("then",),
+    Tag.MANNER: ("gradually",),
+    Tag.VEER: ("veering",),
+    Tag.BACK: ("backing",),
+    Tag.RISE: ("increasing",),
+    Tag.FALL: ("easing",),
+    Tag.BECOME: ("becoming",),
+    Tag.SETTLE: (),
+    Tag.MAINLY: ("mainly",),
+    Tag.LESS_THAN: ("less than",),
+    Tag.OR_LESS: ("or less",),
+    Tag.ASIDE: (),
 }
 
 
@@ -45,6 +45,6 @@ def collect_phrases(statements: Iterable[str]) -> Phrases:
     }
 
 
-def is_phrase(kind: Kind, text: str) -> bool:
+def is_phrase(kind: Tag, text: str) -> bool:
     """Whether the chunking rules give this kind to the whole of a text."""
     return chunk(text) == [Chunk(kind, text)]
