@@ -1,14 +1,14 @@
 """The TFDS builder for a folder in TaTA's format."""
 
 import collections
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import tensorflow_datasets as tfds
 
-from tatagen.tables import Example, linearize_parts, read_splits, shares_value
+from tatagen.tables import Example, read_splits, shares_value
+from tatagen.tasks.records import table_fields
 from tatagen.tasks.targets import Targets
 
 
@@ -18,7 +18,7 @@ def tfds_split(split: str, language: str) -> str:
 
 class _LocalInfo(tfds.core.DatasetInfo):
     def initialize_from_bucket(self) -> None:
-        """TFDS would ask Google's public bucket about this data set, and stall where there is no network."""
+        """Does nothing. TFDS would ask Google's public bucket, and stall where there is no network."""
 
 
 class TatagenTata(tfds.core.GeneratorBasedBuilder):
@@ -77,12 +77,7 @@ class TatagenTata(tfds.core.GeneratorBasedBuilder):
                 references_sharing_a_value=sum(sharing),
             )
             record = {
-                "id": example.id,
-                "language": example.language,
-                "title": table.title,
-                "unit_of_measure": table.unit,
-                "table_data": json.dumps(table.grid),
-                "input_parts": linearize_parts(table),
+                **table_fields(example.id, example.language, table),
                 "references": list(example.references),
                 "targets": [target for target in targets if target],
                 "shares_value": sharing,

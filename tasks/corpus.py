@@ -10,12 +10,11 @@ import seqio
 import tensorflow as tf
 
 from tatagen.errors import InputError
-from tatagen.model.vocabulary import EOS_ID
+from tatagen.model.vocabulary import EOS_ID, Tokens
 from tatagen.tasks import settings
 from tatagen.training.task_data import TaskData
 
 _log = logging.getLogger(__name__)
-Tokens = tuple[int, ...]
 
 # SeqIO interleaves a part's files. More of them mix the corpus better, and are more to pass over on resuming.
 _FILES_IN_A_PART = 8
@@ -24,7 +23,7 @@ _MOST_COUNTED = 1_000_000
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Corpus(TaskData):
-    """`rows` holds only its first examples."""
+    """A task that is read in parts. `rows` holds only its first examples."""
 
     task: seqio.Task
     split: str
@@ -41,7 +40,7 @@ class Corpus(TaskData):
         return (cut(record) for record in dataset.skip(skip).as_numpy_iterator())
 
     def count(self) -> int:
-        """Preprocessors may add or drop examples, so the source's own figure serves only for a huge one."""
+        """The number of examples. Preprocessors may change it, so only a huge source's is trusted."""
         if (declared := self.task.num_input_examples(self.split) or 0) > _MOST_COUNTED:
             return int(declared)
         dataset = self._tokens(0, None)
@@ -89,7 +88,7 @@ def task_dataset(
     seed: int = 0,
     shard: seqio.ShardInfo | None = None,
 ) -> tf.data.Dataset:
-    """In file order and seeded, so that a random preprocessor gives a resumed run the same examples."""
+    """A split in file order and seeded, so that a random preprocessor repeats itself on resuming."""
     options = dict.fromkeys(("shuffle", "try_in_mem_cache", "trim_output_features"), False)
     try:
         return task.get_dataset(dict(lengths), split, seed=seed, shard_info=shard, **options)

@@ -8,7 +8,7 @@ _log = logging.getLogger(__name__)
 
 
 def keep_off_accelerators() -> None:
-    """TensorFlow would otherwise take all of a GPU's memory at its first operation."""
+    """Hides GPUs and TPUs from TensorFlow, which would take all their memory at its first operation."""
     try:
         for kind in ("GPU", "TPU"):
             tf.config.set_visible_devices([], kind)

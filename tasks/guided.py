@@ -13,14 +13,14 @@ from tatagen.tasks.records import example_of
 
 
 def table_of_record(record: Mapping[str, Any]) -> Example:
-    """Without references, which T5X pads. Another project's task has an empty table."""
+    """A record's table, without the references that T5X pads. Another project's task has an empty one."""
     if "table_data" not in record:
         return Example(id="", table=Table(grid=()))
     return example_of({**record, "references": []})
 
 
 class GuidedConverter(seqio.EncDecFeatureConverter):
-    """Reads its whole dataset first, because every row's arrays must have one shape."""
+    """Adds each row's guide to its features. It reads the whole dataset first, to give them one shape."""
 
     def __init__(self, guide_of: Callable[[Example], Guide], **options: Any) -> None:
         super().__init__(**options)

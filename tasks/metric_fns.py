@@ -99,7 +99,7 @@ _loaded: list[tuple[tuple[Sequence[str], MetricModels], dict[str, Metric]]] = []
 
 
 def _load(names: Sequence[str], models: MetricModels) -> dict[str, Metric]:
-    """Every language's task asks at every evaluation. A scorer need not be hashable, so this is no dict."""
+    """The loaded metrics, kept since every task asks. A scorer need not be hashable, so this is no dict."""
     if not _loaded or _loaded[0][0] != (names, models):
         _loaded[:] = [((names, models), load_metrics(names, models=models))]
     return _loaded[0][1]

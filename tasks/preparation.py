@@ -42,7 +42,7 @@ class PreparedData:
 
 
 def prepare(folder: str, cache: str, kind: TargetKind | None = None) -> PreparedData:
-    """Either place may be remote. Nothing is written in the data folder.
+    """The data as TFDS holds it. Either place may be remote, and nothing is written in the data folder.
 
     With a kind of blueprint, the targets are made from those that are stored for this data. Cell blueprints
     need no model, so they are aligned and stored if they are missing or out of date.
@@ -140,7 +140,7 @@ def _prepare(
 
 
 def _sound_copy(home: Path) -> Path | None:
-    """A copy counts once it has its checksums, which are written last, and while it agrees with them."""
+    """A prepared copy that has its checksums, which are written last, and agrees with them."""
     for checksums in sorted(home.glob(f"*/{CHECKSUMS_FILE}")):
         with contextlib.suppress(InputError):
             verify(checksums.parent)
@@ -149,7 +149,7 @@ def _sound_copy(home: Path) -> Path | None:
 
 
 def _add_copy(home: Path, make_builder: Callable[..., TatagenTata]) -> Path:
-    """Any number of hosts may do this at once, with no lock, since each fills a folder of its own.
+    """Prepares a copy in a folder of its own, so that any number of hosts may do so at once with no lock.
 
     TFDS builds under another name and renames the folder, and takes any folder that has the final name for
     whole. In a mounted bucket the files of a renamed folder arrive one by one.
@@ -172,7 +172,7 @@ def _add_copy(home: Path, make_builder: Callable[..., TatagenTata]) -> Path:
 
 @contextlib.contextmanager
 def _without_tfds_warnings() -> Iterator[None]:
-    """TFDS warns that a data set has no dataset_info.json, as none has before it is prepared."""
+    """Hides TFDS's warning that a data set has no dataset_info.json, as none has before it is prepared."""
 
     def is_news(record: logging.LogRecord) -> bool:
         return "has no dataset_info.json" not in record.getMessage()

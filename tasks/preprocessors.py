@@ -20,7 +20,7 @@ def tokenize_and_cut(
     sequence_length: Mapping[str, int] | None = None,
     settings: Settings,
 ) -> tf.data.Dataset:
-    """Both features keep their end token. `inputs_cut` and `targets_cut` say whether anything was lost.
+    """Tokenises and cuts both features, keeping their end tokens. `<name>_cut` marks one that lost any.
 
     Without lengths nothing is cut. SeqIO's evaluator asks for that only if `sequence_length` has a default.
     """

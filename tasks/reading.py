@@ -102,7 +102,7 @@ def tasks_with_split(name: str, split: str) -> str:
 
 
 def examples_checksum(name: str, split: str, lengths: Mapping[str, int]) -> str:
-    """Of what a model would be given."""
+    """The SHA-256 of the ids and inputs that a model would be given."""
     digest = hashlib.sha256()
     for task in seqio.get_subtasks(find_task(name)):
         for record in task_dataset(task, split, lengths).as_numpy_iterator():

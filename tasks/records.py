@@ -1,14 +1,21 @@
-"""Turns an example of any SeqIO task into a table with its id and references."""
+"""Turns a table into the fields of a SeqIO example, and an example of any task back into a table."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from tatagen.tables import LANGUAGES, Example, Record, Table
+from tatagen.tables import LANGUAGES, Example, Record, Table, linearize_parts
 from tatagen.tables.datasets.examples import table_of
 
 _TABLE_FIELDS = ("title", "unit_of_measure", "table_data")
+
+
+def table_fields(name: str, language: str, table: Table) -> dict[str, Any]:
+    """The fields that an example of tatagen's tasks takes from its table."""
+    texts = dict(zip(_TABLE_FIELDS, (table.title, table.unit, json.dumps(table.grid)), strict=True))
+    return {"id": name, "language": language, **texts, "input_parts": linearize_parts(table)}
 
 
 def example_of(record: Mapping[str, Any], fallback_id: str = "") -> Example:

@@ -31,7 +31,7 @@ _SET_UPS: dict[str, TargetKind | None] = {
 class TataTask(seqio.Task):
     @property
     def splits(self) -> Sequence[str]:
-        """Empty for a language that the folder lacks. SeqIO's own task would raise, and fail its mixture."""
+        """This language's splits. With none, SeqIO's own task would raise and fail its mixture."""
         return tuple(self.source.splits)
 
     def get_dataset(self, *arguments: Any, **options: Any) -> tf.data.Dataset:
@@ -47,7 +47,7 @@ class TataMixture(seqio.Mixture):
 
     @property
     def tasks(self) -> list[seqio.Task]:
-        """`t5x.infer` decodes each of these, and fails on one that lacks the split, as a teacher does."""
+        """The tasks, less any without the split that `t5x.infer` is to decode, on which it would fail."""
         tasks, split = super().tasks, self._is_registered and stock_t5x.split_to_infer()
         return [task for task in tasks if split and split in task.splits] or tasks
 
@@ -131,7 +131,7 @@ def _add_mixture(
 
 
 def _add_taught(prefix: str, suffix: str, languages: Sequence[str], settings: Settings) -> None:
-    """The aligned references of these languages, with their teachers."""
+    """Registers the mixture of these languages' aligned references and their teachers."""
     references = [f"{prefix}_cell_blueprint_{language}" for language in languages]
     teachers = [f"{prefix}_cell_teacher_{language}" for language in languages]
     rate = functools.partial(mixing_rate, references=references, teachers=teachers, settings=settings)
@@ -149,6 +149,6 @@ def _training_examples(task: seqio.Task) -> float:
 def _sample_all(
     datasets: Sequence[tf.data.Dataset], rates: Sequence[float], seed: int | None
 ) -> tf.data.Dataset:
-    """Goes on until every task is used up. A language with no training rows keeps its dev and test rows."""
+    """Samples until every task is used up. A language with no training rows keeps its dev and test rows."""
     weights = rates if all(rates) else None
     return tf.data.Dataset.sample_from_datasets(datasets, weights, seed, stop_on_empty_dataset=False)

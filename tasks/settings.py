@@ -30,7 +30,7 @@ def using(macros: Mapping[str, Any]) -> Iterator[None]:
 
 @dataclasses.dataclass(frozen=True)
 class Settings:
-    """What was fixed at registration wins, then a gin macro, then the environment."""
+    """The tasks' settings. What was fixed at registration wins, then a gin macro, then the environment."""
 
     fixed: Mapping[str, Any]
 
@@ -95,14 +95,16 @@ class Settings:
         value = self.fixed.get(name)
         if value is None:
             macros = _experiment.get()
-            value = _gin_macro(name) if macros is None else macros.get(name)
+            value = gin_value(f"%{name}") if macros is None else macros.get(name)
         return default if value is None else value
 
 
-def _gin_macro(name: str) -> Any:
+def gin_value(name: str, *, evaluate: bool = True) -> Any:
+    """The value of a macro (`%NAME`) or parameter in gin's global configuration, or None if it has none."""
     try:
-        value = gin.query_parameter(f"%{name}")
-    except ValueError:
+        value = gin.query_parameter(name)
+    except (KeyError, ValueError):
         return None
-    # A macro may stand for another macro or for a call.
-    return value.scoped_configurable_fn() if isinstance(value, gin.config.ConfigurableReference) else value
+    # It may stand for another macro or for a call.
+    is_reference = isinstance(value, gin.config.ConfigurableReference)
+    return value.scoped_configurable_fn() if is_reference and evaluate else value

@@ -1,5 +1,6 @@
 """One language of a data folder, as a SeqIO data source."""
 
+import abc
 import logging
 from collections.abc import Sequence
 from typing import Any
@@ -21,8 +22,36 @@ _log = logging.getLogger(__name__)
 Record = dict[str, tf.Tensor]
 
 
-class TataSource(seqio.DataSource):
-    """Training has an example for each reference. Other splits have one for each table, with its first.
+class HeldSource(seqio.DataSource):
+    """A source that is small enough to shard and shuffle in memory."""
+
+    @abc.abstractmethod
+    def examples(self, split: str) -> tf.data.Dataset:
+        """All of a split, in order."""
+
+    @property
+    def supports_arbitrary_sharding(self) -> bool:
+        return True
+
+    def list_shards(self, split: str) -> Sequence[str]:
+        return [split]
+
+    def get_dataset(
+        self,
+        split: str = "train",
+        shuffle: bool = True,
+        seed: int | None = None,
+        shard_info: seqio.ShardInfo | None = None,
+        **_: Any,
+    ) -> tf.data.Dataset:
+        examples = self.examples(split)
+        if shard_info:
+            examples = examples.shard(shard_info.num_shards, shard_info.index)
+        return examples.shuffle(self.num_input_examples(split), seed=seed) if shuffle else examples
+
+
+class TataSource(HeldSource):
+    """One language's examples: one for each reference in training, and otherwise one for each table.
 
     `seqio.TfdsDataSource` is not used, because it fixes its folder at registration and asks Google Cloud
     Storage for every data set that it loads.
@@ -40,13 +69,6 @@ class TataSource(seqio.DataSource):
     def splits(self) -> Sequence[str]:
         return tuple(split for split in SPLIT_FILES if self.num_input_examples(split))
 
-    @property
-    def supports_arbitrary_sharding(self) -> bool:
-        return True
-
-    def list_shards(self, split: str) -> Sequence[str]:
-        return [str(path) for path in self.prepared.builder.info.splits[self._tfds_split(split)].filepaths]
-
     def num_input_examples(self, split: str) -> int:
         counts = self.prepared.builder.info.metadata.get(tfds_split(split, self.language))
         if counts is None:
@@ -56,14 +78,7 @@ class TataSource(seqio.DataSource):
         kept = counts["references_sharing_a_value" if self._settings.require_shared_value else "references"]
         return int(kept + (counts["unreferenced_tables"] if self._settings.tagged else 0))
 
-    def get_dataset(
-        self,
-        split: str = "train",
-        shuffle: bool = True,
-        seed: int | None = None,
-        shard_info: seqio.ShardInfo | None = None,
-        **_: Any,
-    ) -> tf.data.Dataset:
+    def examples(self, split: str) -> tf.data.Dataset:
         tables = self.prepared.builder.as_dataset(
             split=self._tfds_split(split),
             read_config=tfds.ReadConfig(skip_prefetch=True, try_autocache=False),
@@ -77,9 +92,7 @@ class TataSource(seqio.DataSource):
             _log.warning(
                 "%d %s references are trained with an empty blueprint.", empty, LANGUAGES[self.language]
             )
-        if shard_info:
-            examples = examples.shard(shard_info.num_shards, shard_info.index)
-        return examples.shuffle(self.num_input_examples(split), seed=seed) if shuffle else examples
+        return examples
 
     def _tfds_split(self, split: str) -> str:
         if not self.num_input_examples(split):

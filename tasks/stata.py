@@ -21,9 +21,9 @@ from tatagen.tables.datasets.annotations import Annotation
 from tatagen.tables.datasets.data_files import AnnotatedFolder, read_annotated_folder
 from tatagen.tables.datasets.folds import table_keys
 from tatagen.tasks.settings import Settings
+from tatagen.tasks.source import HeldSource, Record
 
 _warn_once = functools.cache(logging.getLogger(__name__).warning)
-Record = dict[str, tf.Tensor]
 
 
 def register_stata(prefix: str, feature: seqio.Feature, settings: Settings) -> None:
@@ -39,8 +39,8 @@ def register_stata(prefix: str, feature: seqio.Feature, settings: Settings) -> N
         )
 
 
-class AnnotationSource(seqio.DataSource):
-    """A few thousand rows, so they are read and tokenised in memory."""
+class AnnotationSource(HeldSource):
+    """The human annotations, whose few thousand rows are read and tokenised in memory."""
 
     def __init__(self, variant: Variant, vocabulary: seqio.Vocabulary, settings: Settings) -> None:
         super().__init__(splits=SPLITS, caching_permitted=False)
@@ -49,13 +49,6 @@ class AnnotationSource(seqio.DataSource):
     @property
     def folder(self) -> AnnotatedFolder:
         return read_annotated_folder(self._settings.data_folder)
-
-    @property
-    def supports_arbitrary_sharding(self) -> bool:
-        return True
-
-    def list_shards(self, split: str) -> Sequence[str]:
-        return [split]
 
     def num_input_examples(self, split: str) -> int:
         return len(self._rows(split))
@@ -78,14 +71,7 @@ class AnnotationSource(seqio.DataSource):
             message = "Left out %d of %d annotations, whose text alone is over %d tokens and is never cut."
             _warn_once(message % (count, len(rows), length))
 
-    def get_dataset(
-        self,
-        split: str = "train",
-        shuffle: bool = True,
-        seed: int | None = None,
-        shard_info: seqio.ShardInfo | None = None,
-        **_: Any,
-    ) -> tf.data.Dataset:
+    def examples(self, split: str) -> tf.data.Dataset:
         rows = self._rows(split)
         if not rows:
             raise InputError(
@@ -104,10 +90,7 @@ class AnnotationSource(seqio.DataSource):
                 for name in ("table", "cell_ends", "rest")
             },
         }
-        examples = tf.data.Dataset.from_tensor_slices(columns)
-        if shard_info:
-            examples = examples.shard(shard_info.num_shards, shard_info.index)
-        return examples.shuffle(len(rows), seed=seed) if shuffle else examples
+        return tf.data.Dataset.from_tensor_slices(columns)
 
     def _rows(self, split: str) -> list[Annotation]:
         return divide(self.folder.annotations, self._settings.stata_selection, self._variant).get(split, [])

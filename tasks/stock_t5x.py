@@ -3,11 +3,11 @@
 import functools
 import logging
 import re
-from typing import Any
 
 import gin
 
 from tatagen.tasks.metric_fns import METRIC_MACROS
+from tatagen.tasks.settings import gin_value
 
 _warn_once = functools.cache(logging.getLogger(__name__).warning)
 _SET = re.compile(r"^([A-Za-z_]\w*) = ", re.MULTILINE)
@@ -25,13 +25,13 @@ TASK_MACROS = frozenset(
 
 
 def is_in_use() -> bool:
-    """T5X's run files take their model from the macro MODEL, which tatagen's do not have."""
-    return _bound("%MODEL") is not None
+    """Whether T5X's own run files are in use. They set the macro MODEL, which tatagen's do not."""
+    return gin_value("%MODEL", evaluate=False) is not None
 
 
 def split_to_infer() -> str | None:
     """The split that T5X's own infer.gin is about to decode."""
-    return _bound("DatasetConfig.split") if is_in_use() and _bound("infer.mode") else None
+    return gin_value("DatasetConfig.split") if is_in_use() and gin_value("infer.mode") else None
 
 
 def macros_in(config: str) -> dict[str, bool]:
@@ -41,7 +41,7 @@ def macros_in(config: str) -> dict[str, bool]:
 
 
 def warn_of_unread_macros() -> None:
-    """Gin says nothing of a macro that is set and never read, as most of tatagen's then are."""
+    """Warns of the macros that are set and never read under T5X's own files, of which gin says nothing."""
     if not is_in_use():
         return
     macros = macros_in(gin.config_str())
@@ -50,13 +50,3 @@ def warn_of_unread_macros() -> None:
             f"These do not apply under T5X's own run files, which never read them: {', '.join(unread)}. "
             "For tatagen's settings, use the run files in t5x_configs/."
         )
-
-
-def _bound(name: str) -> Any:
-    try:
-        value = gin.query_parameter(name)
-    except (KeyError, ValueError):
-        return None
-    # A split may be given as a macro. A model is never built here.
-    is_macro = isinstance(value, gin.config.ConfigurableReference) and not name.startswith("%")
-    return value.scoped_configurable_fn() if is_macro else value

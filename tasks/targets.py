@@ -26,7 +26,7 @@ class Targets:
         return self._kind is not None and split_output(target).blueprint == ""
 
     def of(self, example: Example, split: str) -> list[str]:
-        """Empty text for a reference that lacks its blueprint. A split with no file has plain references."""
+        """Each reference's target, empty if it lacks its blueprint. With no file, it is the reference."""
         if split not in self._files or example.language not in LANGUAGES:
             return list(example.references)
         if self._kind == CELLS:

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,8 +11,9 @@ import tensorflow as tf
 from tatagen.blueprints import format_target
 from tatagen.errors import InputError
 from tatagen.grammar.table.plans import teach
-from tatagen.tables import LANGUAGES, Example, linearize_parts
+from tatagen.tables import LANGUAGES, Example
 from tatagen.tasks.preparation import examples_in
+from tatagen.tasks.records import table_fields
 from tatagen.tasks.settings import Settings
 from tatagen.tasks.source import TataSource
 
@@ -27,26 +27,16 @@ _SIGNATURE = {
 
 
 class TeacherSource(TataSource):
-    """Has only a training split, which is written from the training tables of its language."""
+    """The grammar's examples in one language. Its only split is written from the training tables."""
 
     def __init__(self, language: str, settings: Settings) -> None:
         super().__init__(language, None, settings)
-
-    def list_shards(self, split: str) -> Sequence[str]:
-        return [split]
 
     def num_input_examples(self, split: str) -> int:
         size = self._settings.teacher_examples if split == "train" and self._settings.teacher_rate else 0
         return size if size and _can_teach(self._tables()) else 0
 
-    def get_dataset(
-        self,
-        split: str = "train",
-        shuffle: bool = True,
-        seed: int | None = None,
-        shard_info: seqio.ShardInfo | None = None,
-        **_: Any,
-    ) -> tf.data.Dataset:
+    def examples(self, split: str) -> tf.data.Dataset:
         if not (size := self.num_input_examples(split)):
             raise InputError(
                 f"The {LANGUAGES[self.language]} teacher has no examples in the split {split!r}. It has only "
@@ -54,10 +44,7 @@ class TeacherSource(TataSource):
                 f"values in {self._settings.data_folder}."
             )
         records = _records(self._tables(), size, self._settings.teacher_seed)
-        examples = tf.data.Dataset.from_generator(lambda: iter(records), output_signature=_SIGNATURE)
-        if shard_info:
-            examples = examples.shard(shard_info.num_shards, shard_info.index)
-        return examples.shuffle(size, seed=seed) if shuffle else examples
+        return tf.data.Dataset.from_generator(lambda: iter(records), output_signature=_SIGNATURE)
 
     def _tables(self) -> tuple[Example, ...]:
         examples = examples_in(self._settings.data_folder).get("train", ())
@@ -67,7 +54,7 @@ class TeacherSource(TataSource):
 def mixing_rate(
     task: seqio.Task, *, references: Sequence[str], teachers: Sequence[str], settings: Settings
 ) -> float:
-    """References keep the rate of their number, and the teachers together get TEACHER_RATE of the whole."""
+    """A teacher's rate. References keep that of their number, and all the teachers get TEACHER_RATE."""
 
     def size(names: Sequence[str]) -> int:
         return sum(seqio.TaskRegistry.get(name).num_input_examples("train") for name in names)
@@ -92,12 +79,7 @@ def _each_record(tables: tuple[Example, ...], seed: int) -> Iterator[dict[str, A
     lessons = teach(tables, seed)
     for (name, table), group in itertools.groupby(lessons, key=lambda lesson: (lesson.id, lesson.table)):
         shared = {
-            "id": name,
-            "language": tables[0].language,
-            "title": table.title,
-            "unit_of_measure": table.unit,
-            "table_data": json.dumps(table.grid),
-            "input_parts": linearize_parts(table),
+            **table_fields(name, tables[0].language, table),
             "shares_value": [True],
             "say_nothing": False,
         }

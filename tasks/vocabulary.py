@@ -13,7 +13,7 @@ from tatagen.tasks.settings import Settings
 
 
 class LateVocabulary(seqio.SentencePieceVocabulary):
-    """Equal to any `seqio.SentencePieceVocabulary` with the same pieces, wherever its file lies."""
+    """The vocabulary that the settings name. It equals any of SeqIO's that has the same pieces."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__("")

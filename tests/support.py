@@ -84,6 +84,13 @@ def padded(rows):
     return np.array([[*row, *[0] * (max(map(len, rows)) - len(row))] for row in rows])
 
 
+def generate(model, inputs, decoding, **options):
+    """Each input's outputs, in the inputs' order."""
+    from tatagen.inference.generate import generate_as_finished
+
+    return [outputs for _, outputs in sorted(generate_as_finished(model, inputs, decoding, **options))]
+
+
 def largest_difference(first, second):
     import jax
 

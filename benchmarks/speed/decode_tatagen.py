@@ -12,7 +12,7 @@ from protocol import Job, Timing
 
 from tatagen.inference.blocks import pack_blocks
 from tatagen.inference.decoding import Decoding
-from tatagen.inference.generate import generate
+from tatagen.inference.generate import generate_as_finished
 from tatagen.inference.slots import SlotMachine, Slots
 from tatagen.model.huggingface import import_model
 
@@ -32,9 +32,9 @@ def main() -> None:
 
     started = time.perf_counter()
     with mock.patch.object(SlotMachine, "advance", counting):
-        generate(model, inputs, Decoding())
+        list(generate_as_finished(model, inputs, Decoding()))
     compiled = time.perf_counter()
-    outputs = [output.tokens for (output,) in generate(model, inputs, Decoding())]
+    outputs = [output.tokens for _, (output,) in sorted(generate_as_finished(model, inputs, Decoding()))]
     seconds = time.perf_counter() - compiled
     Timing(
         items=len(inputs),

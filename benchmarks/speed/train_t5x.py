@@ -30,7 +30,7 @@ def main() -> None:
     pairs = [(inputs, [target]) for inputs, targets in job.timed for target in targets]
     recipe, schedule = schedule_for(dataclasses.replace(job, tables=pairs))
     shape, size = schedule.largest_shape, recipe.batch_size
-    rows = pack([InputGroup(tuple(inputs), (tuple(target),)) for inputs, (target,) in pairs], shape)
+    rows = list(pack([InputGroup(tuple(inputs), (tuple(target),)) for inputs, (target,) in pairs], shape))
     batches = [make_batch(rows[start : start + size], shape, size) for start in range(0, len(rows), size)]
 
     shared = {field.name for field in dataclasses.fields(network.T5Config)}

@@ -12,6 +12,8 @@ from typing import TypeVar
 from tatagen.errors import InputError, TatagenError
 
 PathLike = str | os.PathLike[str]
+WEIGHT_FILES = ("*.safetensors", "*.bin", "*.msgpack", "checkpoint*/**/*", "params/**/*", "state/**/*")
+"""Glob patterns for the files that hold weights in a model's folder, in any of the formats."""
 _T = TypeVar("_T")
 
 

@@ -11,14 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, check_writable, is_remote, local_path
+from tatagen.files import WEIGHT_FILES, PathLike, check_writable, is_remote, local_path
 
 # Weights are read outside Python, and a model needs some files that only other commands open.
 _MODEL_FILES = (
-    *("*.safetensors", "*.bin", "*.msgpack", "*.model", "*.index.json", "config.*", "*_config.json"),
+    *WEIGHT_FILES,
+    *("*.model", "*.index.json", "config.*", "*_config.json"),
     *("tokenizer.json", "special_tokens_map.json", "added_tokens.json"),
     *("run.json", "trained_rows.json", "stata.json", "tatagen*.json"),
-    *("checkpoint", "checkpoint*/**/*", "params/**/*", "optimizer/**/*", "state/**/*", "logs/*"),
+    *("checkpoint", "optimizer/**/*", "logs/*"),
 )
 
 

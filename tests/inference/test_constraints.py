@@ -10,13 +10,12 @@ import pytest
 from tatagen.grammar.table.plans import Planner
 from tatagen.inference import constraints
 from tatagen.inference.decoding import Decoding
-from tatagen.inference.generate import generate
 from tatagen.inference.guides import Constraints
 from tatagen.model.vocabulary import EOS_ID
 from tatagen.tables import Example, Table, find_numbers, linearize, read_folder
 from tatagen.writing.constraints import Brief, Guidance
 
-from support import SAMPLE, TINY
+from support import SAMPLE, TINY, generate
 
 WELLS = Table(
     title="Wells, ages 15-49",

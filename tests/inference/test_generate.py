@@ -11,10 +11,16 @@ from tatagen.errors import InputError
 from tatagen.inference import sizing
 from tatagen.inference.blocks import pack_blocks
 from tatagen.inference.decoding import Decoding
-from tatagen.inference.generate import generate
 from tatagen.inference.slots import SlotMachine
 
-from support import PIECES, random_tokens, transformers_logits, transformers_model, transformers_outputs
+from support import (
+    PIECES,
+    generate,
+    random_tokens,
+    transformers_logits,
+    transformers_model,
+    transformers_outputs,
+)
 
 RANDOM = np.random.default_rng(1)
 INPUTS = [random_tokens(RANDOM, length) for length in (5, 100, 33, 2, 64, 65, 12, 20, 47, 9, 28)]

@@ -12,11 +12,10 @@ from tatagen import workflows
 from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair, read_blueprints
 from tatagen.errors import InputError
 from tatagen.inference.decoding import Decoding
-from tatagen.inference.generate import generate
 from tatagen.model.huggingface import import_model
 from tatagen.tables import linearize, read_examples
 
-from support import PIECES, SAMPLE, table_row, transformers_model, write_data, write_vocabulary
+from support import PIECES, SAMPLE, generate, table_row, transformers_model, write_data, write_vocabulary
 
 UNKNOWN, PAD, END, LIMIT = 0, 1, 2, 12
 TEXTS = ["How many has Lumo?", "Kito", "The share of ж wells", "Which town?", "ж", "Rural areas", "In 2015"]

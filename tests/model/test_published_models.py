@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 
 from tatagen.inference.decoding import Decoding
-from tatagen.inference.generate import generate
 from tatagen.model.huggingface import import_model
 from tatagen.model.network import T5, Computation
 from tatagen.tables import linearize, read_examples
 
-from support import SAMPLE, padded, transformers_logits, transformers_model, transformers_outputs
+from support import SAMPLE, generate, padded, transformers_logits, transformers_model, transformers_outputs
 
 pytestmark = pytest.mark.hub
 

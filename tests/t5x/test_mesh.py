@@ -180,17 +180,22 @@ def test_hosts_with_unequal_devices_are_refused():
 @pytest.mark.parametrize("size", ["small", "xl", "xxl"])
 def test_t5x_gives_each_host_its_own_rows_of_the_batch(size, monkeypatch):
     """T5X's `LocalChunker` is what needs a host's devices to be a rectangle."""
-    from jax._src import mesh
     from t5x import partitioning
 
     from tatagen.t5x.partitioner import Partitioner
+
+    def part_of(mesh, host):
+        is_own = np.vectorize(lambda device: device.process_index == host)(mesh.devices)
+        block = np.ix_(*(np.arange(places.min(), places.max() + 1) for places in is_own.nonzero()))
+        assert is_own[block].all()
+        return jax.sharding.Mesh(mesh.devices[block], mesh.axis_names)
 
     architecture, recipe, *_ = model(size)
     for name in ("v2:2x2", "v3:2x2", "v3:4x8", "v4:2x2x4", "v5e:2x4", "v5p:2x2x2", "v6e:4x4", "16x1 GPUs"):
         devices = HARDWARE[name][1]
         whole = Partitioner(architecture, recipe, devices).mesh
         for host in {device.process_index for device in devices}:
-            monkeypatch.setattr(mesh.Mesh, "local_mesh", property(lambda own, n=host: own._local_mesh(n)))
+            monkeypatch.setattr(jax.sharding.Mesh, "local_mesh", part_of(whole, host))
             rows = (
                 partitioning.LocalChunker(whole).get_local_chunk_info((len(whole.devices),), ["data"]).slice
             )

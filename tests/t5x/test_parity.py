@@ -10,7 +10,6 @@ import pytest
 from tatagen import workflows
 from tatagen.experiment.models import load_model
 from tatagen.inference.decoding import Decoding
-from tatagen.inference.generate import generate
 from tatagen.inference.inputs import tokenize
 from tatagen.model.network import T5
 from tatagen.tables import Example, Table, read_examples, read_predictions
@@ -19,7 +18,7 @@ from tatagen.training.packing import InputGroup, RowShape, make_batch
 from tatagen.training.recipe import Recipe
 from tatagen.training.trainer import Trainer
 
-from support import SAMPLE, largest_difference, padded, random_tokens, table_row, write_data
+from support import SAMPLE, generate, largest_difference, padded, random_tokens, table_row, write_data
 from t5x_support import t5x
 
 pytestmark = pytest.mark.t5x

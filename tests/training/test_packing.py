@@ -63,7 +63,7 @@ def test_packing_loses_and_repeats_nothing(groups, rows):
 def test_rows_are_mostly_full_and_each_table_is_encoded_once():
     groups = random_groups(600)
     shape = packed_shape(groups, 512)
-    rows = pack(groups, shape)
+    rows = list(pack(groups, shape))
     assert sum(map(len, rows)) <= 1.01 * len(groups)
     assert (np.sum([group.size for group in groups], axis=0) / len(rows) / shape > 0.85).all()
 

@@ -84,7 +84,7 @@ class Folders:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Metrics:
-    """For SeqIO's evaluator, which reads them from gin. They are no part of a run, and are not stored."""
+    """The settings of SeqIO's evaluator, which reads them from gin. A run does not store them."""
 
     eval_metrics: list | str | None
     check_model: str | None
@@ -96,7 +96,7 @@ class Metrics:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Experiment:
-    """Each field of each part is the gin macro of the same name in capitals."""
+    """Every setting of a run. Each field of each part is the gin macro of the same name in capitals."""
 
     data: Data
     weights: Weights
@@ -110,6 +110,11 @@ class Experiment:
     def macros(self) -> dict[str, Any]:
         """The settings that a run stores, by their names in gin."""
         return macros_of(self.data, self.weights, self.folders, self.recipe, self.decoding, self.stata)
+
+    @property
+    def portable_macros(self) -> dict[str, Any]:
+        """The macros without MODEL_DIR, so that a moved or copied run never leads back to the original."""
+        return {name: value for name, value in self.macros.items() if name != "MODEL_DIR"}
 
     @property
     def blueprint_kind(self) -> str:

@@ -14,7 +14,7 @@ from tatagen.experiment.gin_macros import format_macros
 from tatagen.experiment.models import load_model, stored_macros
 from tatagen.experiment.stata import RELEASED_STATA, find_card
 from tatagen.files import PathLike, is_remote, local_path, new_folder
-from tatagen.inference.generation_config import generation_config
+from tatagen.inference.decoding import Decoding
 from tatagen.inference.inputs import DESCRIBE_TAG
 from tatagen.metrics.stata.card import CARD_FILE, Card
 from tatagen.model.huggingface import export_model
@@ -90,7 +90,7 @@ def _export_huggingface(model: Model, folder: Path, macros: dict[str, Any], *, w
 
 
 def _check_destination(destination: PathLike) -> None:
-    """Before the source is read, which for a large model takes minutes."""
+    """Refuses a folder that is in use, before the minutes that reading a large model takes."""
     folder = local_path(destination)
     if is_remote(destination):
         raise InputError(f"{destination} is remote. Convert into a local folder, then copy that.")
@@ -115,7 +115,7 @@ def _export_run(model: Model, folder: PathLike, macros: dict[str, Any]) -> None:
 
 def _add_decoding_settings(folder: Path, model: Model, experiment: Experiment) -> None:
     """Writes what Transformers can do of the experiment's decoding, and warns of the rest."""
-    config = generation_config(model, experiment.decoding)
+    config = _generation_config(model, experiment.decoding)
     (folder / "generation_config.json").write_text(json.dumps(config, indent=2) + "\n", encoding="utf-8")
     tokenizer = folder / "tokenizer_config.json"
     length = {"model_max_length": experiment.data.task_feature_lengths["inputs"]}
@@ -128,6 +128,32 @@ def _add_decoding_settings(folder: Path, model: Model, experiment: Experiment) -
         "%d tokens%s.",
         *(length["model_max_length"], cut),
     )
+
+
+def _generation_config(model: Model, decoding: Decoding) -> dict[str, Any]:
+    """The content of `generation_config.json`. Transformers refuses settings of a method not in use."""
+    special = model.vocabulary.special
+    methods: dict[str, dict[str, Any]] = {
+        "greedy": {},
+        "beam": {"num_beams": decoding.num_beams},
+        "sample": {
+            "do_sample": True,
+            "temperature": float(decoding.temperature),
+            "top_k": decoding.top_k or 0,  # Left out, it would be 50.
+            "top_p": decoding.top_p,
+        },
+    }
+    if decoding.num_beams > 1:
+        methods["beam"]["length_penalty"] = float(decoding.length_penalty)
+    return {
+        "decoder_start_token_id": special.start,
+        "eos_token_id": special.end,
+        "pad_token_id": special.pad,
+        "max_new_tokens": decoding.max_new_tokens,
+        "repetition_penalty": float(decoding.repetition_penalty),
+        **methods[decoding.decode_method],
+        "suppress_tokens": model.vocabulary.banned_ids(model.architecture.vocab_size),
+    }
 
 
 def _differences(model: Model, experiment: Experiment) -> Iterator[str]:

@@ -46,7 +46,7 @@ _Status = Literal["ok", "absent", "problem"]
 
 @dataclasses.dataclass(frozen=True)
 class Finding:
-    """`absent` is for something optional, and `problem` for something that will make a command fail."""
+    """One line of a diagnosis. What is `absent` is optional, and a `problem` will make a command fail."""
 
     subject: str
     status: _Status
@@ -83,7 +83,7 @@ def diagnose_devices(required: Collection[str] = ()) -> list[Finding]:
 
 
 def local_devices() -> "list[jax.Device]":
-    """This host's. JAX's CPU is started too, to compare them with, even if JAX_PLATFORMS leaves it out."""
+    """This host's devices. JAX's CPU is started too, to compare with, even if JAX_PLATFORMS omits it."""
     import jax
 
     if (named := jax.config.values["jax_platforms"]) and "cpu" not in named.split(","):
@@ -177,20 +177,20 @@ def _t5x_source(package: str, if_missing: _Status) -> Finding:
 
 
 def _source_folder(package: str) -> Path | None:
-    """Where Python would find it. Importing it would take many seconds, and start TensorFlow."""
+    """The folder where Python would find a package, without the slow import that starts TensorFlow."""
     spec = importlib.util.find_spec(package)
     folders = map(Path, (spec and spec.submodule_search_locations) or ())
     return next((folder for folder in folders if (folder / _T5X_SOURCES[package][0]).is_file()), None)
 
 
 def _is_from_an_index(package: str, folder: Path) -> bool:
-    """An installer leaves a record of itself, and one of the origin unless that was an index."""
+    """Whether a package came from an index, which leaves an installer's record but no record of origin."""
     found = importlib.metadata.distributions(name=package, path=[os.fspath(folder.parent)])
     return any(entry.read_text("INSTALLER") and not entry.read_text("direct_url.json") for entry in found)
 
 
 def _gcloud(if_missing: _Status) -> Finding:
-    """It is not run, since it would look for a metadata server and for updates."""
+    """Looks for gcloud without running it, since it would look for a metadata server and for updates."""
     if path := shutil.which("gcloud"):
         return Finding("gcloud", "ok", path)
     remedy = "`tatagen tpu launch` needs it. Install the Google Cloud CLI, and run `gcloud auth login`."

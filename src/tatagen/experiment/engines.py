@@ -14,7 +14,7 @@ _log = logging.getLogger(__name__)
 
 
 class Unused(NamedTuple):
-    """`idle` is the value that asks for nothing, and so needs no notice."""
+    """Why an engine ignores a macro, and the `idle` value that asks for nothing and needs no notice."""
 
     idle: Any
     reason: str
@@ -65,7 +65,7 @@ def note_for_t5x_training(experiment: Experiment, epoch_ends: Sequence[int]) -> 
 
 
 def note_for_t5x_decoding(experiment: Experiment, trained_with: Mapping[str, Any]) -> None:
-    """Gin cannot tell a default from a choice, so under T5X a run's stored settings are not the defaults."""
+    """Warns of a run's stored settings that T5X will not use, as gin cannot tell a default from a choice."""
     macros, defaults = experiment.macros, load_experiment().macros
     for name in (*_OF_A_RUN, *map(str.upper, vars(experiment.decoding))):
         if macros[name] == defaults[name] != trained_with.get(name, macros[name]):

@@ -19,7 +19,7 @@ _REQUIRED = "gin.REQUIRED"
 
 @dataclasses.dataclass(frozen=True)
 class Reference:
-    """`%NAME`: the last value given to another macro."""
+    """A value written `%NAME`, which stands for the last value given to another macro."""
 
     name: str
 

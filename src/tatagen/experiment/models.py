@@ -31,7 +31,7 @@ def find_run(source: PathLike) -> RunFolder | None:
 
 
 def load_model(source: PathLike, vocabulary: PathLike | None = None) -> Model:
-    """`vocabulary`, or else `TATAGEN_VOCAB`, serves only a T5X checkpoint that has none beside it."""
+    """The model that a name means. `vocabulary`, or else `TATAGEN_VOCAB`, serves a bare T5X checkpoint."""
     spare_model(source)
     compilations.start_if_wanted()
     path = place(source)

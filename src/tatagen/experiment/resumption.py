@@ -20,7 +20,7 @@ _MAY_CHANGE = {
 
 
 def check_same_settings(folder: PathLike, stored: Mapping[str, Any], macros: Mapping[str, Any]) -> None:
-    """A macro that is newer than the run is not compared."""
+    """Refuses macros that differ from those stored. One that is newer than the run is not compared."""
     # Only StATA's tasks read its macros.
     is_stata = "stata_" in macros["MIXTURE_OR_TASK_NAME"]
     free = _MAY_CHANGE | {name for name in macros if name.startswith("STATA_") and not is_stata}
@@ -39,7 +39,7 @@ def check_same_settings(folder: PathLike, stored: Mapping[str, Any], macros: Map
 def check_same_data(
     folder: PathLike, examples_sha256: str, files_sha256: Mapping[str, str], examples: Examples
 ) -> None:
-    """The checksums are those that the run began with."""
+    """Refuses examples that differ from those whose checksums the run began with."""
     if not examples_sha256:
         raise InputError(
             f"{folder} holds converted weights. Name it as INITIAL_CHECKPOINT_PATH, with a new MODEL_DIR."

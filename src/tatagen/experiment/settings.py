@@ -32,7 +32,9 @@ def load_settings(
     search_paths: Sequence[PathLike] = (),
     stored: Mapping[str, Any] | None = None,
 ) -> _Settings:
-    """`whole` is a dataclass of dataclasses, each field of which is the macro of its name in capitals.
+    """Reads gin files and overrides into checked settings.
+
+    `whole` is a dataclass of dataclasses, each field of which is the macro of its name in capitals.
 
     Later settings win: the packaged defaults, those `stored` in a run, the files in order, the overrides.
     """

@@ -88,11 +88,10 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
         examples_sha256=examples.sha256,
         library_versions=library_versions(),
     )
-    # Without MODEL_DIR, so that the config of a moved or copied run never leads back to the original.
-    portable = {name: value for name, value in experiment.macros.items() if name != "MODEL_DIR"}
+    config = format_macros(experiment.portable_macros)
     run.claim(saved)
     if saved:
-        run.write(dataclasses.replace(record, run_id=run.record().run_id), format_macros(portable))
+        run.write(dataclasses.replace(record, run_id=run.record().run_id), config)
     else:
         groups = (group for source in examples.training for group in source.groups)
         # Before fine-tuning, mT5 begins every output with a sentinel, which a sample would seldom hold.
@@ -100,7 +99,7 @@ def _train(experiment: Experiment, run: RunFolder) -> Progress:
         # A stream's groups are only its first examples.
         trims = recipe.trim_vocabulary and not examples.streams
         used = rows_in_use(groups, architecture.vocab_size, also) if trims else None
-        run.begin(record, vocabulary, format_macros(portable), used)
+        run.begin(record, vocabulary, config, used)
     if examples.card:
         # A card that has been lost is made again, with the tables that the initial weights had seen.
         initial = run.path if saved and find_card(run.path) else experiment.weights.initial_checkpoint_path

@@ -38,7 +38,7 @@ class Examples:
 
     @property
     def sha256(self) -> str:
-        """Marked if it is not of every example, so that the run is resumed in the way that it began."""
+        """The examples' checksum, marked if it is not of all, so that a run resumes in the way it began."""
         training = [(source.rate, [vars(group) for group in source.groups]) for source in self.training]
         parts = [source.stream.num_parts() for source in self.training if source.stream]
         content = json.dumps([training, [vars(group) for group in self.dev], *parts])
@@ -48,7 +48,10 @@ class Examples:
 def read_training_examples(
     experiment: Experiment, vocabulary: Vocabulary, began_with: str | None = None
 ) -> Examples:
-    """`began_with` is the `sha256` of a run that is being resumed. One that held every example still does."""
+    """The training and dev examples of an experiment's tasks.
+
+    `began_with` is the `sha256` of a run that is being resumed. One that held every example still does.
+    """
 
     def groups(rows: Iterable[Tokenized]) -> list[InputGroup]:
         return group_by_input((row.inputs, row.targets) for row in rows)

@@ -28,7 +28,7 @@ class Block(NamedTuple):
 
 
 def pack_blocks(inputs: Sequence[Sequence[int]]) -> Iterator[Block]:
-    """Each row begins with the longest input left, and is filled with the longest that fit."""
+    """Yields the inputs in blocks. Each row takes the longest input left, then the longest that fit."""
     lengths = [len(ids) for ids in inputs]
     waiting = sorted(range(len(inputs)), key=lambda number: (lengths[number], -number))
     total = _row_length(sum(lengths))

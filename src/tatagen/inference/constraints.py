@@ -37,7 +37,7 @@ def start(guides: Guide, shape: tuple[int, ...]) -> Track:
 
 
 def text_of(written: Written, marker: Any) -> Written:
-    """With padding in place of the plan and its marker."""
+    """The tokens written, with padding in place of the plan and its marker."""
     length, count = written.shape[-1], len(marker)
     shifted = jnp.pad(written, ((0, 0), (0, 0), (count, 0)))
     follows = jnp.stack([shifted[..., n : n + length] == marker[n] for n in range(count)]).all(axis=0)
@@ -48,7 +48,7 @@ def text_of(written: Written, marker: Any) -> Written:
 def allowed(
     rules: Rules, guides: Guide, track: Track, positions: Int[Array, " batch"], *, limit: int, size: int
 ) -> Bool[Array, "batch n vocab"]:
-    """For outputs of at most `limit` tokens. Some token is always allowed."""
+    """Which tokens each hypothesis may write next, in at most `limit` in all. Some token always may."""
 
     def of_one(guide: Any, position: Array, own: Track) -> Array:
         following = _following(guide, position, own)
@@ -67,7 +67,7 @@ def allowed(
 def follow(
     rules: Any, guides: Guide, track: Track, positions: Array, tokens: Array, parents: Array | None
 ) -> Track:
-    """After each hypothesis has taken its parent's place and written a token."""
+    """The track after each hypothesis has taken its parent's place and written a token."""
 
     def of_one(guide: Any, position: Array, both: tuple[Track, Array]) -> Track:
         own, token = both
@@ -97,7 +97,7 @@ def _following(guide: Any, position: Array, own: Track) -> Int[Array, " plans"]:
 
 
 def _classes(rules: Any, guide: Any, own: Track, tokens_left: Array) -> Bool[Array, " classes"]:
-    """A number is begun only if there is room to finish it, a symbol at a time."""
+    """Which classes of token may come next. A number is begun only if there is room to finish it."""
     trie, plan = guide.numbers, own.plans.argmax()
     gaps = trie.gaps[plan].astype(jnp.int32)
     nodes, _ = read(trie, plan, own.node, rules.symbols[guide.aliases])

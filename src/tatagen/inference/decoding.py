@@ -17,7 +17,7 @@ def check_output_length(setting: str, tokens: int) -> None:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Decoding:
-    """Each field is the gin macro of the same name in capitals. The defaults are the paper's."""
+    """How to decode. Each field is the gin macro of its name in capitals, with the paper's default."""
 
     decode_method: Literal["greedy", "beam", "sample"] = "greedy"
     max_new_tokens: int = 200

@@ -25,38 +25,6 @@ from tatagen.model.pretrained import Model
 from tatagen.model.shapes import Array, Bool, Int
 from tatagen.model.special_ids import T5_IDS, SpecialIds
 from tatagen.model.vocabulary import Vocabulary
-from tatagen.progress import progress
-
-
-def generate(
-    model: Model,
-    inputs: Sequence[Sequence[int]],
-    decoding: Decoding,
-    *,
-    num_outputs: int = 1,
-    prefixes: Sequence[Sequence[int]] = (),
-    constraints: Constraints | None = None,
-    dtype: str = "float32",
-) -> list[list[Output]]:
-    """The samples, or the best beams, of each input, in the inputs' order.
-
-    Inputs carry their end token. `prefixes`, if given, holds the tokens that each input's outputs begin with.
-    `constraints` has a guide for each input, or none at all.
-    """
-    outputs: list[list[Output]] = [[] for _ in inputs]
-    with progress("Decoding", len(inputs)) as advance:
-        for index, found in generate_as_finished(
-            model,
-            inputs,
-            decoding,
-            num_outputs=num_outputs,
-            prefixes=prefixes,
-            constraints=constraints,
-            dtype=dtype,
-        ):
-            outputs[index] = found
-            advance()
-    return outputs
 
 
 def generate_as_finished(
@@ -69,7 +37,11 @@ def generate_as_finished(
     constraints: Constraints | None = None,
     dtype: str = "float32",
 ) -> Iterator[tuple[int, list[Output]]]:
-    """Yields each input's index and outputs. They depend on that input alone, never on the others."""
+    """Yields each input's index with its samples or best beams, which never depend on the other inputs.
+
+    Inputs carry their end token. `prefixes`, if given, holds the tokens that each input's outputs begin with.
+    `constraints` has a guide for each input, or none at all.
+    """
     vocabulary = model.vocabulary
     if constraints:
         vocabulary.require_t5_ids("Constrained decoding")

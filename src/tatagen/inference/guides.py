@@ -35,7 +35,7 @@ class Constraints(NamedTuple):
 
 
 def plan_rows(plans: Sequence[Sequence[int]]) -> np.ndarray:
-    """Every row ends in padding, which is what the decoder finds once a plan is written."""
+    """Plans as the rows of an array. Each ends in padding, which tells the decoder that it is written."""
     rows = np.zeros((len(plans), max(map(len, plans)) + 1), np.int32)
     for row, tokens in zip(rows, plans, strict=True):
         row[: len(tokens)] = tokens
@@ -57,7 +57,7 @@ def blank_guide(guides: Sequence[Guide]) -> Guide:
 
 
 def padded(guide: Guide, blank: Guide) -> Guide:
-    """No token begins a plan of padding, and no edge leads to a node of it."""
+    """A guide in the size of `blank`. No token begins a plan of padding, and no edge leads to such a node."""
 
     def pad(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
         return np.pad(part, [(0, size - own) for own, size in zip(part.shape, whole.shape, strict=True)])
@@ -66,7 +66,7 @@ def padded(guide: Guide, blank: Guide) -> Guide:
 
 
 def as_features(guide: Guide) -> dict[str, Any]:
-    """By name, as an example of T5X's has them."""
+    """A guide's arrays by name, as features of an example for T5X."""
     parts = {
         "plans": guide.plans,
         "aliases": guide.aliases,
@@ -83,7 +83,7 @@ def from_features(features: Any) -> Guide | None:
 
 
 def _size(sizes: Any, least: int) -> int:
-    """`least` times a power of four."""
+    """The smallest product of `least` and a power of four that holds each of these sizes."""
     most = max(sizes, default=least)
     while least < most:
         least *= 4

@@ -55,7 +55,7 @@ class NumberTrie(NamedTuple):
 
 
 def build_trie(allowances: Sequence[Allowance], writable: Collection[str], *, sign_first: bool) -> NumberTrie:
-    """Leaves out a numeral with a symbol that is not `writable`. With `sign_first`, `%45` means 45%."""
+    """The trie of the numerals whose symbols are all `writable`. With `sign_first`, `%45` means 45%."""
     marked = [_marked(allowance, frozenset(writable), sign_first) for allowance in allowances]
     edges = {(OPEN, "-"): _MINUS, (OPEN, "%"): _PERCENT}
     paths: dict[str, list[int]] = {}

@@ -9,7 +9,7 @@ NOT_FORCED = -1
 
 
 def penalise_repetition(scores: Scores, written: Int[Array, "*batch length"], penalty: float) -> Scores:
-    """Keskar et al. (2019), as Transformers applies it: once for each token written, whatever its sign."""
+    """Lowers the score of each token written, once, as Transformers applies Keskar et al. (2019)."""
     if penalty == 1:
         return scores
     seen = jnp.take_along_axis(scores, written, axis=-1)

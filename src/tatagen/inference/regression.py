@@ -21,7 +21,7 @@ _TOKENS_AT_ONCE = 2048
 
 
 def first_logits(model: Model, inputs: Sequence[Sequence[int]], token: int) -> list[float]:
-    """In the inputs' order. Each depends on its own input alone."""
+    """A token's logit at the first step for each input, in order. Each depends on its own input alone."""
     network, params = T5(model.architecture, Computation(scan_layers=True)), jax.device_put(model.params)
     logits = dict.fromkeys(map(tuple, inputs), 0.0)
     buckets = collections.defaultdict(list)
@@ -46,6 +46,6 @@ def _logits(network: T5, token: int, params: Params, tokens: Array) -> Array:
 
 
 def _padded_length(length: int) -> int:
-    """128, 192, 256, 384 and so on: few shapes, and at most a third padding."""
+    """Rounds up to 128, 192, 256, 384 and so on, which gives few shapes and at most a third padding."""
     power = max(_SHORTEST, power_of_two(length))
     return power * 3 // 4 if power > _SHORTEST and length <= power * 3 // 4 else power

@@ -13,7 +13,7 @@ from tatagen.model.special_ids import SpecialIds
 
 @dataclasses.dataclass(frozen=True)
 class Sampling:
-    """Where greedy decoding has several hypotheses, the first is greedy and the others are samples."""
+    """Greedy decoding or sampling. Of several greedy hypotheses, all but the first are samples."""
 
     decoding: Decoding
     special: SpecialIds

@@ -15,7 +15,7 @@ Adjust = Callable[[Scores, Written], Scores]
 
 
 class Hypotheses(NamedTuple):
-    """n sequences for each input, filled out with the padding token."""
+    """The n sequences of each input, filled out with the padding token."""
 
     tokens: Written
     scores: Float[Array, "batch n"]

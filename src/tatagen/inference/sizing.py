@@ -17,7 +17,7 @@ _SPARE_PAGES = 1.15
 
 @dataclasses.dataclass(frozen=True)
 class Sizing:
-    """A step on a CPU pays for every slot and its whole cache, used or not, so there it is `frugal`.
+    """Chooses sizes. It is `frugal` on a CPU, where a step pays for every slot and its cache, used or not.
 
     On an accelerator, compiling another size would cost more than it saves.
     """
@@ -26,7 +26,7 @@ class Sizing:
     frugal: bool
 
     def first(self, most_slots: int, pages: Sequence[int]) -> Size:
-        """For inputs that need these numbers of pages."""
+        """The size to start with, for inputs that need these numbers of pages."""
         slots = min(most_slots, power_of_two(len(pages)))
         each = min(max(pages), math.ceil(_SPARE_PAGES * statistics.fmean(pages)))
         return Size(slots, max(slots * each, max(pages)), self._past(0))
@@ -38,7 +38,7 @@ class Sizing:
         return min(active - 1, size.slots // _SHRINK) if self._shrinks else 0
 
     def next(self, size: Size, *, active: int, pages: int, position: int, are_waiting: bool) -> Size:
-        """For this many unfinished slots, with this many pages in all, the furthest of them at `position`."""
+        """The size for this many unfinished slots and pages in use, the furthest output at `position`."""
         if are_waiting:
             return size._replace(past=self._past(position))
         slots = size.slots

@@ -39,7 +39,7 @@ class Slots(NamedTuple):
 
 
 class Size(NamedTuple):
-    """Each size is compiled once."""
+    """The dimensions of the decoder's slots. Each size is compiled once."""
 
     slots: int
     pages: int

@@ -64,7 +64,6 @@ class Spelling:
     """
 
     def __init__(self, vocabulary: Vocabulary, rows: int) -> None:
-        vocabulary.require_t5_ids("Constrained decoding")
         pieces = vocabulary.pieces
         spelt = [spell(_text_of(piece)) for piece in pieces.id_to_piece(list(range(vocabulary.num_pieces)))]
         spelt += ["#"] * (rows - len(spelt))

@@ -10,7 +10,7 @@ Params = dict[str, Any]
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Architecture:
-    """Field names are those of T5X's `T5Config` where it has them. The defaults are T5 1.1's and mT5's."""
+    """A network's sizes, named as in T5X's `T5Config` where it has them, with mT5's defaults."""
 
     vocab_size: int
     emb_dim: int

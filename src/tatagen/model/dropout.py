@@ -18,7 +18,7 @@ _GOLDEN_RATIO = np.uint32(0x9E3779B9)
 
 @struct.dataclass
 class Dropout:
-    """Call it on an array. Each place that drops must first `fold` in a number of its own."""
+    """Zeroes a share of an array. Each place that drops must first `fold` in a number of its own."""
 
     rate: float = struct.field(pytree_node=False, default=0.0)
     seed: UInt32[Array, ""] | np.uint32 = np.uint32(0)

@@ -27,7 +27,7 @@ def _array(code: int, packed: bytes) -> np.ndarray:
 
 
 def _joined(node: dict[str, Any]) -> Any:
-    """Flax splits an array of more than 1 GiB, and stores the pieces and the shape by index."""
+    """Joins the pieces of an array of more than 1 GiB, which Flax splits and stores by index."""
     if _SPLIT_MARK not in node:
         return node
     return np.concatenate(list(node["chunks"].values())).reshape(list(node["shape"].values()))

@@ -93,7 +93,7 @@ class ModelFiles:
 
 
 def is_hub_name(source: PathLike) -> bool:
-    """A missing local path must fail at once, and not be taken to the network."""
+    """Whether a name is for the hub. A missing local path must fail at once, and not reach the network."""
     if not isinstance(source, str) or not _HUB_NAME.fullmatch(source) or source.endswith(_FILE_SUFFIXES):
         return False
     owner = Path(source).parent

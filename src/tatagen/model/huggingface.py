@@ -117,7 +117,7 @@ def _their_name(path: str) -> str:
 
 
 def _swap_layout(path: str, value: np.ndarray) -> np.ndarray:
-    """Kernels and the position bias are transposed between the two layouts."""
+    """A tensor in the other library's layout, in which kernels and the position bias are transposed."""
     return np.ascontiguousarray(value.T if path.endswith(("/kernel", "/rel_embedding")) else value)
 
 

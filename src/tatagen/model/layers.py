@@ -115,7 +115,7 @@ class Attention(nn.Module):
         dropout: Dropout,
         owners: Int[Array, " pages"] | None = None,
     ) -> Hidden:
-        """With `owners`, the keys and values are in pages, as `Memory` describes."""
+        """Attends to `memory`. With `owners`, its keys and values are in pages, as `Memory` describes."""
         (keys, values), queries = memory, self._split_heads(self.query(x))
         if owners is not None:
             mixed = attend_to_pages(queries, memory, bias, owners)

@@ -85,7 +85,7 @@ class DecoderLayer(nn.Module):
         cross: Array,
         owners: Array | None,
     ) -> tuple[Hidden, KeysAndValues]:
-        """Here x's second axis holds an input's hypotheses: each has its own past, and all one source."""
+        """Decodes one token. The second axis of x holds hypotheses, with a past each and one source."""
         y = self.pre_self_attention_layer_norm(x).reshape(-1, 1, x.shape[-1])
         keys, values = (
             jax.lax.dynamic_update_slice_in_dim(old, new, cursor, axis=2)
@@ -106,7 +106,7 @@ class DecoderLayer(nn.Module):
 def _run_layers(
     layers: Sequence[nn.Module], computation: Computation, x: Hidden, dropout: Dropout, *context: Array
 ) -> Hidden:
-    """Parameters stay one subtree a layer, as T5X stores them. A scan stacks them inside the computation."""
+    """Applies a stack. Parameters stay one subtree a layer, as in T5X, and a scan stacks them as it runs."""
     if layers[0].is_initializing():
         for layer in layers:
             x = layer(x, dropout, *context)

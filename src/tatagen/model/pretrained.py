@@ -44,7 +44,7 @@ def check_fit(vocabulary: Vocabulary, architecture: Architecture, name: str) -> 
 
 
 def check_not_too_small(vocabulary: Vocabulary, architecture: Architecture, name: str) -> None:
-    """For a vocabulary that was named apart from its weights."""
+    """Refuses a vocabulary, named apart from its weights, that would leave many of their rows unused."""
     if architecture.vocab_size - vocabulary.rows_needed > _MOST_SPARE_ROWS:
         raise InputError(
             f"The vocabulary {vocabulary} is too small to be that of {name}, which has "

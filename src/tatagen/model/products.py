@@ -17,7 +17,7 @@ _CPU_INFO = Path("/proc/cpuinfo")
 
 @functools.cache
 def cpu_multiplies_bfloat16() -> bool:
-    """Without such instructions, bfloat16 is slower than float32."""
+    """Whether this CPU has bfloat16 instructions, without which bfloat16 is slower than float32."""
     return _CPU_INFO.is_file() and "avx512_bf16" in _CPU_INFO.read_text().split()
 
 
@@ -52,6 +52,6 @@ def _multiply(left: Array, right: Array, flipped: bool) -> Array:
 
 
 def _transposed(x: Array) -> Array:
-    """As a stack of integer matrices, which keeps XLA from folding the transpose back into the product."""
+    """Transposes x as a stack of integer matrices, which keeps XLA from folding that into the product."""
     flipped = x.reshape(1, *x.shape).view(jnp.uint16).mT
     return flipped.view(x.dtype)[0]

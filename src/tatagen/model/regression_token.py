@@ -9,7 +9,7 @@ from tatagen.model.vocabulary import Vocabulary
 
 
 def regression_token(vocabulary: Vocabulary, architecture: Architecture) -> int:
-    """`<extra_id_1>`: the row that was added for it, if the model has one, and otherwise the sentinel's."""
+    """The id of `<extra_id_1>`: the row that was added for it, if there is one, or else the sentinel's."""
     vocabulary.require_t5_ids("StATA")
     added = vocabulary.added_sentinels.get("<extra_id_1>", architecture.vocab_size)
     token = added if added < architecture.vocab_size else vocabulary.sentinel(1)
@@ -22,7 +22,7 @@ def regression_token(vocabulary: Vocabulary, architecture: Architecture) -> int:
 
 
 def with_logit_reset(params: Params, token: int) -> Params:
-    """A pretrained model's logit for a sentinel is arbitrary, and a short run would be spent moving it."""
+    """The parameters with a token's logit at 0. A short run would be spent moving its pretrained one."""
     flat = traverse_util.flatten_dict(params, sep="/")
     if (path := "decoder/logits_dense/kernel") in flat:
         flat[path] = jnp.asarray(flat[path]).at[:, token].set(0)

@@ -3,7 +3,7 @@
 import os
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike
+from tatagen.files import PathLike, is_remote
 from tatagen.model.vocabulary import ADDED_TOKENS_FILE, MODEL_FILE, Vocabulary, load_vocabulary
 from tatagen.storage.bucket import BucketPath, place
 from tatagen.storage.folders import local_copies
@@ -12,8 +12,13 @@ VOCABULARY_FILES = (MODEL_FILE, ADDED_TOKENS_FILE)
 _SETTINGS_FILES = ("config.json", "generation_config.json", "tokenizer_config.json")
 
 
+def load_anywhere(source: PathLike) -> Vocabulary:
+    """The vocabulary that `load_vocabulary` gives for this name, or that of a remote SentencePiece file."""
+    return load_vocabulary(local_copies([path := place(source)]) / path.name if is_remote(source) else source)
+
+
 def vocabulary_in(folder: PathLike) -> Vocabulary:
-    """A bucket's files are copied into the cache, since SeqIO opens a vocabulary by its path."""
+    """A folder's vocabulary. A bucket's files are copied into the cache, since SeqIO needs a local path."""
     path = place(folder)
     if not isinstance(path, BucketPath):
         return load_vocabulary(path)

@@ -28,6 +28,7 @@ MODEL_FILE = "spiece.model"
 ADDED_TOKENS_FILE = "added_tokens.json"
 _SENTINEL = re.compile(r"▁?<extra_id_\d+>")
 NUM_SENTINELS = 100
+Tokens = tuple[int, ...]
 
 
 class Vocabulary:
@@ -159,7 +160,7 @@ def load_vocabulary(source: PathLike) -> Vocabulary:
 
 
 def _config(folder: Path) -> dict[str, Any]:
-    """Transformers generates with the second file's settings where it has them."""
+    """A model's configuration, in which the generation settings win, as they do under Transformers."""
     config: dict[str, Any] = {}
     for name in ("config.json", "generation_config.json"):
         config |= _read(folder / name, lambda found: {k: v for k, v in found.items() if v is not None})
@@ -167,7 +168,7 @@ def _config(folder: Path) -> dict[str, Any]:
 
 
 def _added_tokens(folder: Path) -> dict[str, int]:
-    """Transformers has kept these in two places over the years."""
+    """The tokens that a model added, from both of the files in which Transformers has kept them."""
 
     def of_config(config: Any) -> dict[str, int]:
         return {one["content"]: int(index) for index, one in config.get("added_tokens_decoder", {}).items()}

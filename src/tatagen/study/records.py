@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 import msgspec
 
 from tatagen.errors import InputError
-from tatagen.files import is_remote, local_path, write_atomically
+from tatagen.files import WEIGHT_FILES, is_remote, local_path, write_atomically
 
 _T = TypeVar("_T")
 # A run's name covers these macros' values, and not what is in the files that they name.
 _NAMING_FILES = ("INITIAL_CHECKPOINT_PATH", "TATAGEN_VOCAB", "SELECTOR_PATH")
-_WEIGHTS = ("*.safetensors", "*.bin", "*.msgpack", "*.model", "checkpoint*/**/*", "params/**/*", "state/**/*")
+_WEIGHTS = (*WEIGHT_FILES, "*.model")
 
 
 @dataclasses.dataclass(frozen=True)

@@ -12,7 +12,7 @@ HostBatch = dict[str, np.ndarray]
 
 
 def host_part(batch: Batch, rows: int, shard: int = 0, shards: int = 1) -> HostBatch:
-    """Empty rows fill the batch up to `rows`, so that a recipe's batch size need not suit the devices."""
+    """One host's rows of a batch, which is first filled up to `rows` so that it divides over the devices."""
     features = {name: np.pad(ids, ((0, rows - len(ids)), (0, 0))) for name, ids in batch._asdict().items()}
     features[UPDATE_TOKENS] = np.full(rows, np.count_nonzero(batch.decoder_segment_ids), np.int32)
     return {name: np.split(values, shards)[shard] for name, values in features.items()}
@@ -23,7 +23,7 @@ def empty_part(shape: RowShape, rows: int) -> HostBatch:
 
 
 class TrainingBatches(dataset_iterator.DatasetIterator):
-    """Has no position to save: the batches that it is given begin where the run's step says."""
+    """The batches that a run has left. They begin where its step says, so there is no position to save."""
 
     def __init__(self, batches: Iterator[HostBatch], like: HostBatch) -> None:
         self._batches, self._like = batches, like

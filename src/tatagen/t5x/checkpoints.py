@@ -33,7 +33,10 @@ def make_checkpointer(*, checkpointer_cls: type, **options: Any) -> Any:
 
 
 class _Careful:
-    """Of the methods that T5X's `save` calls, all but the first run on the first host alone."""
+    """Adds a history and checksums to each save of a T5X checkpointer.
+
+    Of the methods that T5X's `save` calls, all but the first run on the first host alone.
+    """
 
     checkpoints_dir: str
 
@@ -49,7 +52,7 @@ class _Careful:
         super()._remove_old_checkpoints()  # type: ignore[misc]
 
     def all_steps(self) -> Sequence[int]:
-        """Those that T5X may choose from. It would rank last one whose dev loss the logs have lost."""
+        """The steps that T5X may remove. It would rank last one whose dev loss the logs have lost."""
         steps: Sequence[int] = super().all_steps()  # type: ignore[misc]
         if not hasattr(self, "_history"):
             return steps
@@ -87,7 +90,7 @@ def restore_config(checkpoint: str) -> Any:
 
 
 def restore(checkpoint: str, initializer: Any, partitioner: Any) -> Any:
-    """The weights and the step."""
+    """A train state with a checkpoint's weights and step."""
     state, manager = utils.create_checkpoint_manager_and_restore(
         initializer, partitioner, restore_config(checkpoint), checkpoint, None, use_orbax=is_orbax(checkpoint)
     )

@@ -20,7 +20,7 @@ LESS_MEMORY = (
 
 
 def device_grid(devices: Sequence[Any], num_partitions: int, architecture: Architecture) -> np.ndarray:
-    """A row holds neighbours that share each layer. Each host's devices make a rectangle, as T5X requires."""
+    """The devices in rows of neighbours that share each layer, each host's in a rectangle as T5X requires."""
     places = _places(devices)
     bounds = places.max(axis=0) + 1
     host = np.ptp(places[[one.process_index == devices[0].process_index for one in devices]], axis=0) + 1

@@ -34,7 +34,7 @@ UPDATE_TOKENS = "update_tokens"
 
 @flax.struct.dataclass
 class Loss(clu.metrics.Metric):
-    """Over all the tokens seen, as in the built-in engine. T5X's own is a mean of batches' sums."""
+    """The loss over all the tokens seen, as in the built-in engine. T5X's own is a mean of batches' sums."""
 
     total: Array
     tokens: Array
@@ -97,7 +97,7 @@ class T5XModel(models.BaseTransformerModel):
     def predict_batch_with_aux(
         self, params: Params, batch: Features, rng: Array | None = None
     ) -> tuple[Array, dict[str, Array]]:
-        """Samples follow from DECODE_SEED and their own input, so `rng` is not used."""
+        """Decodes each row. Samples follow from DECODE_SEED and their own input, so `rng` is not used."""
         inputs, guides = batch["encoder_input_tokens"], from_features(batch)
         if self._guided and guides is None:
             raise InputError("This task has no tables, so it cannot be constrained. Unset CONSTRAIN_NUMBERS.")
@@ -124,7 +124,7 @@ class T5XModel(models.BaseTransformerModel):
 
 
 def _as_batch(features: Features) -> Batch:
-    """SeqIO's features have no source ids, and no segment ids unless they are packed."""
+    """Features as a `Batch`. SeqIO's have no source ids, and no segment ids unless they are packed."""
     inputs, targets = features["encoder_input_tokens"], features["decoder_target_tokens"]
     segments = features.get("decoder_segment_ids", (targets > 0).astype(jnp.int32))
     implied = {

@@ -7,10 +7,10 @@ from t5x import optimizers
 
 
 class Optimizer(optimizers.OptaxWrapper):
-    """T5X's wrapper can partition only the kinds of state on its list, and Optax's Adafactor is not there."""
+    """Lets T5X partition any Optax state. Its own wrapper knows a list of kinds, which lacks Adafactor's."""
 
     def derive_logical_axes(self, optimizer: Any, param_logical_axes: Any) -> Any:
-        """State of a parameter's shape goes where that does. The rest, as Adafactor's factors, is small."""
+        """The state's axes: a parameter's for state of its shape, and none for the rest, which is small."""
         state = traverse_util.flatten_dict(optimizer.state_dict())
         axes = traverse_util.flatten_dict(param_logical_axes)
 

@@ -29,7 +29,7 @@ def write_chunk(
     predict: Callable[[Example, Output], Prediction],
     not_held_out: str | None,
 ) -> None:
-    """Another project's task may have no ids, and its rows are then named by their file and place."""
+    """Writes a line for each row. Those of a task without ids are named by their file and place."""
     file, lines = place(path), []
     for index, (record, found) in enumerate(zip(task_ds.as_numpy_iterator(), inferences[0], strict=True)):
         name = record["id"].decode() if "id" in record else f"{file.name}-{index}"
@@ -43,7 +43,7 @@ def write_chunk(
 
 
 def merge(output_dir: str, output_fname: str, tmp_dir: str, step: int | None) -> None:
-    """T5X writes a file for each task. This also keeps one that holds them all."""
+    """Writes T5X's file for each task, and one that holds them all."""
     infer.merge_chunks_to_file(output_dir, output_fname, tmp_dir, step)
     folder = place(output_dir)
     for mode, name in _MERGED_FILES.items():

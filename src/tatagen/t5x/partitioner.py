@@ -14,7 +14,7 @@ from tatagen.training.sharding import splits_width
 
 
 class Partitioner(partitioning.PjitPartitioner):
-    """T5X has no default mesh for TPUs after v4, and on CPUs it puts every device on the model axis.
+    """Partitions over tatagen's mesh. T5X has none for TPUs after v4, and splits only the model on CPUs.
 
     `is_full` says whether parameters and optimiser state are also split over the data axis.
     """

@@ -61,7 +61,7 @@ def make_trainer(*, trainer_cls: Callable[..., Any], **options: Any) -> Any:
 
 
 class StopIfNotFinite(trainer.BaseAction):
-    """T5X's `TerminateOnNanAction` would go on to save the broken weights, and end as if all were well."""
+    """Fails a diverged run. T5X's `TerminateOnNanAction` would save its weights and report success."""
 
     def run(self, train_state: Any, metrics_by_task: Mapping[str, Mapping[str, Any]]) -> bool:
         if not all(math.isfinite(found["loss"].value) for found in metrics_by_task.values()):

@@ -27,7 +27,7 @@ _OWN_FILE = re.compile(r"(params|optimizer)/.+|progress\.json|\.progress\.json\.
 
 
 class Checkpoints:
-    """A killed save is never read, and only what the run knows that it saved is ever removed.
+    """A run's checkpoints. A killed save is never read, and only what the run saved is ever removed.
 
     Args:
         folder: On a disk or in a bucket.
@@ -47,7 +47,7 @@ class Checkpoints:
         return self._folder / f"checkpoint_{step}"
 
     def latest(self) -> Progress | None:
-        """Refuses a last checkpoint that is not understood, since going on from another would be a guess."""
+        """The last checkpoint's progress. One that is not understood is refused, and not passed over."""
         note = self._latest()
         return note.progress if note else None
 
@@ -109,7 +109,7 @@ class Checkpoints:
         remove_folder(self.path(step), self._folder)
 
     def restore(self, step: int, like: TrainState) -> TrainState:
-        """Places the state as `like` is placed, whatever devices saved it."""
+        """A step's state, placed as `like` is placed, whatever devices saved it."""
         optimizer = files_in(self.path(step) / "optimizer")
         if not optimizer or UNFINISHED in optimizer:
             raise InputError(

@@ -26,7 +26,7 @@ _SECONDS_BETWEEN_SAVES = 600
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Milestones:
-    """The last step measures and saves, whether or not it is listed."""
+    """The steps at which a run measures and saves. The last does both, whether or not it is listed."""
 
     last: int
     evaluate: Collection[int] = ()
@@ -52,7 +52,7 @@ def run_steps(
         return step in milestones.evaluate or step >= milestones.last
 
     def measured(state: TrainState, progress: Progress) -> Progress:
-        """The step is saved already, so that nothing that goes wrong in here can lose it."""
+        """The progress with the dev loss of a step that is already saved, so that no fault here loses it."""
         if not dev_batches or progress.is_measured:
             return progress
         step, loss = progress.step, trainer.mean_loss(trainer.stored(state).params, dev_batches)

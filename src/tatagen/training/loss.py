@@ -6,10 +6,12 @@ from typing import Any, Protocol
 import jax.numpy as jnp
 import optax
 
-from tatagen.model.architecture import Params
+from tatagen.model.architecture import Architecture, Params
 from tatagen.model.dropout import NO_DROPOUT, Dropout
 from tatagen.model.network import T5
+from tatagen.model.regression_token import regression_token
 from tatagen.model.shapes import Array, Float
+from tatagen.model.vocabulary import Vocabulary
 from tatagen.training.packing import Batch
 
 Scalar = Float[Array, ""]
@@ -59,7 +61,7 @@ def _cross_entropy(logits: Array, batch: Batch) -> Scalar:
 
 @dataclasses.dataclass(frozen=True)
 class Regression:
-    """Appendix B of Haussmann's paper. Each target is one position long, and holds the label, 0 or 1."""
+    """StATA's loss (Haussmann's Appendix B). Each target is one position, which holds the label, 0 or 1."""
 
     token: int
 
@@ -70,6 +72,11 @@ class Regression:
     def of_mean(self, mean: Scalar | float) -> Scalar:
         # The root's slope is infinite at 0.
         return jnp.sqrt(mean + 1e-12)
+
+
+def objective_of(vocabulary: Vocabulary, architecture: Architecture, *, is_stata: bool) -> Objective:
+    """The loss that a StATA scorer, or else a model that writes text, is trained with."""
+    return Regression(regression_token(vocabulary, architecture)) if is_stata else CrossEntropy()
 
 
 def batch_logits(

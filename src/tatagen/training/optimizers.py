@@ -33,5 +33,5 @@ def make_optimizer(recipe: Recipe, steps: int) -> optax.GradientTransformation:
 
 
 def _is_matrix(params: Params) -> Params:
-    """Layer norms are not decayed."""
+    """Marks the parameters that are decayed, which are all but the layer norms."""
     return jax.tree.map(lambda value: value.ndim > 1, params)

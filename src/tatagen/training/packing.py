@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tatagen.model.shapes import Int
+from tatagen.model.vocabulary import Tokens
 
-Tokens = tuple[int, ...]
 Ids = Int[np.ndarray, "rows length"]
 
 _ALIGNMENT = 32
@@ -63,6 +63,11 @@ def group_by_input(pairs: Iterable[tuple[Tokens, Tokens]]) -> list[InputGroup]:
     return [InputGroup(inputs, tuple(shared)) for inputs, shared in targets.items()]
 
 
+def singly(groups: Iterable[InputGroup]) -> list[InputGroup]:
+    """A group for each target, for training without packing."""
+    return [InputGroup(group.inputs, (target,)) for group in groups for target in group.targets]
+
+
 def packed_shape(groups: Sequence[InputGroup], max_inputs: int, max_targets: float = math.inf) -> RowShape:
     """The one shape for all these groups: the longest fits, and both sides fill at the same pace."""
     sizes = np.array([group.size for group in groups])
@@ -82,11 +87,7 @@ def bucketed_shape(rows: Sequence[Row]) -> RowShape:
     return RowShape(*(max(2 * _ALIGNMENT, 1 << int(length - 1).bit_length()) for length in longest))
 
 
-def pack(groups: Iterable[InputGroup], shape: RowShape) -> list[Row]:
-    return list(each_row(groups, shape))
-
-
-def each_row(groups: Iterable[InputGroup], shape: RowShape) -> Iterator[Row]:
+def pack(groups: Iterable[InputGroup], shape: RowShape) -> Iterator[Row]:
     """Fills one row at a time from a window of the next groups, so time is linear in their number."""
     stream = (part for group in groups for part in _split(group, shape.targets))
     waiting: list[InputGroup] = []
@@ -123,7 +124,7 @@ def _align(length: float) -> int:
 
 
 def _split(group: InputGroup, room: int) -> Iterator[InputGroup]:
-    """A table whose references overflow a row is encoded again for the rest."""
+    """Yields a group in parts whose targets fit a row. Its input is encoded again for each part."""
     targets: list[Tokens] = []
     for target in group.targets:
         if targets and sum(map(len, targets)) + len(target) > room:

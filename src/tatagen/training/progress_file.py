@@ -6,9 +6,10 @@ from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.storage.bucket import Place, write_anywhere
+from tatagen.storage.versions import StoredFormat
 
 PROGRESS_FILE = "progress.json"
-_FORMAT_VERSION = 2
+_FORMAT = StoredFormat(version=2, older=(1,), implied=1, remedy="Put a copy back.")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -37,9 +38,8 @@ class Note:
 
 
 def write_note(checkpoint: Place, note: Note) -> None:
-    stored = {"format_version": _FORMAT_VERSION, **dataclasses.asdict(note.progress)}
-    content = json.dumps({**stored, "run_id": note.run_id, "earlier": note.earlier})
-    write_anywhere(checkpoint / PROGRESS_FILE, content.encode())
+    stored = _FORMAT.stamp(**dataclasses.asdict(note.progress), run_id=note.run_id, earlier=note.earlier)
+    write_anywhere(checkpoint / PROGRESS_FILE, json.dumps(stored).encode())
 
 
 def read_note(checkpoint: Place) -> Note:
@@ -49,19 +49,12 @@ def read_note(checkpoint: Place) -> Note:
         f"{checkpoint} as the model, or as INITIAL_CHECKPOINT_PATH with a new MODEL_DIR."
     )
     try:
-        stored = json.loads(path.read_bytes())
-        if (version := stored.get("format_version", 1)) in (1, _FORMAT_VERSION):
-            return _parse(stored)
+        return dataclasses.replace(_FORMAT, remedy=remedy).parse(path.read_bytes(), path, _parse)
     except (FileNotFoundError, NotADirectoryError):
         raise InputError(f"{checkpoint} has no {PROGRESS_FILE}. {remedy}") from None
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError) as error:
-        raise InputError(f"{path} is damaged ({error!r}). {remedy}") from error
-    raise InputError(
-        f"{path} has format version {version}, and this tatagen reads {_FORMAT_VERSION}. Upgrade tatagen."
-    )
 
 
-def _parse(stored: dict[str, Any]) -> Note:
+def _parse(**stored: Any) -> Note:
     losses = tuple((int(step), float(loss)) for step, loss in stored["dev_losses"])
     progress = Progress(step=int(stored["step"]), dev_losses=losses)
     # Version 1 lists no earlier steps. The one that it kept is its best.

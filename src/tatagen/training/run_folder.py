@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import fnmatch
 import json
 import logging
 import os
@@ -13,7 +14,7 @@ import filelock
 import numpy as np
 
 from tatagen.errors import InputError, TatagenError
-from tatagen.files import PathLike, parse_versioned
+from tatagen.files import WEIGHT_FILES, PathLike
 from tatagen.model.architecture import Architecture
 from tatagen.model.network import abstract_params
 from tatagen.model.pretrained import Model
@@ -22,15 +23,16 @@ from tatagen.model.vocabulary import Vocabulary
 from tatagen.storage.bucket import BucketPath, Place, files_in, place, write_anywhere
 from tatagen.storage.checksums import verify, write_checksums
 from tatagen.storage.folders import clear_drafts
+from tatagen.storage.versions import StoredFormat
 from tatagen.training.checkpoints import Checkpoints, read_params
 from tatagen.training.progress_file import Progress
 
 _log = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
-_ROWS_VERSION = 1
 _RECORD_FILE, _ROWS_FILE, _LOCK_FILE, _OWNER_FILE = "run.json", "trained_rows.json", ".lock", ".owner"
-_REMEDY = "Copy the run folder again, whole."
+_ROWS_FORMAT = StoredFormat(version=1, remedy="Copy the run folder again, whole.")
+# Format 1 is format 2 without `run_id`.
+_RECORD_FORMAT = dataclasses.replace(_ROWS_FORMAT, version=2, older=(1,))
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -47,7 +49,7 @@ class RunRecord:
 
 
 class RunFolder:
-    """On a disk, or in a Cloud Storage bucket."""
+    """A run's files, on a disk or in a Cloud Storage bucket."""
 
     def __init__(self, path: PathLike) -> None:
         self.path = place(path)
@@ -123,7 +125,7 @@ class RunFolder:
             )
 
     def check_not_orphaned(self) -> None:
-        """For a folder that has no record."""
+        """Refuses a folder without a record if it has the other files of a run."""
         if (self.path / "checkpoints").is_dir() and (self.path / "config.gin").exists():
             raise InputError(f"{self.path} is a run that has lost its {_RECORD_FILE}. Put a copy back.")
 
@@ -134,8 +136,7 @@ class RunFolder:
         self.write(dataclasses.replace(record, run_id=secrets.token_hex(8)), gin_config)
         files = vocabulary.files()
         if rows is not None:
-            stored = {"format_version": _ROWS_VERSION, "rows": rows.tolist()}
-            files[_ROWS_FILE] = (json.dumps(stored) + "\n").encode()
+            files[_ROWS_FILE] = (json.dumps(_ROWS_FORMAT.stamp(rows=rows.tolist())) + "\n").encode()
         for name in (*VOCABULARY_FILES, _ROWS_FILE):
             if name in files:
                 write_anywhere(self.path / name, files[name])
@@ -144,7 +145,7 @@ class RunFolder:
         write_checksums(self.path, files)
 
     def write(self, record: RunRecord, gin_config: str) -> None:
-        stored = {"format_version": FORMAT_VERSION, **dataclasses.asdict(record)}
+        stored = _RECORD_FORMAT.stamp(**dataclasses.asdict(record))
         write_anywhere(self.path / _RECORD_FILE, (json.dumps(stored, indent=2) + "\n").encode())
         write_anywhere(self.path / "config.gin", gin_config.encode())
         self._written = record
@@ -157,16 +158,13 @@ class RunFolder:
         def make(architecture: dict[str, Any], **rest: Any) -> RunRecord:
             return RunRecord(architecture=Architecture(**architecture), **rest)
 
-        content = path.read_bytes()
-        return parse_versioned(content, path, _version_of(content), make, _REMEDY)
+        return _RECORD_FORMAT.parse(path.read_bytes(), path, make)
 
     def trained_rows(self) -> np.ndarray | None:
         """The vocabulary rows that the optimiser's state covers, unless it covers them all."""
         path, rows = self.path / _ROWS_FILE, None
         if path.exists():
-            rows = parse_versioned(
-                path.read_bytes(), path, _ROWS_VERSION, lambda rows: np.array(rows, int), _REMEDY
-            )
+            rows = _ROWS_FORMAT.parse(path.read_bytes(), path, lambda rows: np.array(rows, int))
         verify(self.path, lambda name: name == _ROWS_FILE)
         return rows
 
@@ -217,12 +215,4 @@ class RunFolder:
 
 
 def _may_be_weights(name: str) -> bool:
-    return name.startswith("checkpoint") or name.endswith((".safetensors", ".bin", ".msgpack"))
-
-
-def _version_of(record: bytes) -> int:
-    """The format to read a record as. Format 1 is format 2 without `run_id`."""
-    with contextlib.suppress(ValueError, AttributeError, RecursionError):
-        if json.loads(record).get("format_version") == 1:
-            return 1
-    return FORMAT_VERSION
+    return any(fnmatch.fnmatch(name, pattern.partition("/")[0]) for pattern in WEIGHT_FILES)

@@ -9,16 +9,17 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from tatagen.errors import InputError
+from tatagen.model.vocabulary import Tokens
 from tatagen.training.packing import (
     Batch,
     InputGroup,
     Row,
-    Tokens,
     bucketed_shape,
     holding_shape,
     make_batch,
     pack,
     packed_shape,
+    singly,
 )
 from tatagen.training.recipe import Recipe
 
@@ -53,7 +54,7 @@ class TaskExamples:
 
 
 class Schedule:
-    """An epoch is as many examples as the tasks hold, shared out by their rates.
+    """The order of held tasks. An epoch is as many examples as they hold, shared out by their rates.
 
     Where rates are in proportion to sizes, as in tatagen's mixtures, that is every example once.
     """
@@ -83,7 +84,7 @@ class Schedule:
                 yield make_batch(rows, shape, self._recipe.batch_size)
 
     def _measure(self) -> tuple[int, float]:
-        """Packing makes some epochs a step longer than others, so each is counted."""
+        """The run's steps and epochs. Packing makes some epochs a step longer, so each is counted."""
         steps, epochs = self._recipe.finetune_steps, self._recipe.epochs or 0
         start = 0
         while True:
@@ -106,9 +107,9 @@ class Schedule:
         groups = [group for index in range(len(self._sources)) for group in self._draw(index, epoch)]
         rows: list[Row]
         if self._recipe.packing:
-            rows = pack((groups[index] for index in random.permutation(len(groups))), self.largest_shape)
+            rows = list(pack(map(groups.__getitem__, random.permutation(len(groups))), self.largest_shape))
         else:
-            rows = [[InputGroup(group.inputs, (target,))] for group in groups for target in group.targets]
+            rows = [[group] for group in singly(groups)]
         rows = [rows[index] for index in random.permutation(len(rows))]
         size = self._recipe.batch_size
         return [rows[start : start + size] for start in range(0, len(rows), size)]
@@ -139,5 +140,5 @@ def evaluation_batches(groups: Sequence[InputGroup], max_inputs: int, num_rows: 
     if not groups:
         return []
     shape = packed_shape(groups, max_inputs)
-    rows = pack(groups, shape)
+    rows = list(pack(groups, shape))
     return [make_batch(rows[i : i + num_rows], shape, num_rows) for i in range(0, len(rows), num_rows)]

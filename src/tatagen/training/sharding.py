@@ -31,7 +31,7 @@ def splits_width(architecture: Architecture, devices: int) -> bool:
 
 
 class Placement:
-    """Rows are always split over the devices. Full sharding also splits each parameter's `embed` axis."""
+    """Splits rows over the devices and, with full sharding, each parameter's `embed` axis too."""
 
     def __init__(self, architecture: Architecture, devices: Sequence[jax.Device], *, fully: bool) -> None:
         self.mesh = Mesh(np.array(devices), (_AXIS,))
@@ -49,7 +49,7 @@ class Placement:
         return jax.tree.unflatten(jax.tree.structure(params), shardings)
 
     def of_optimizer(self, optimizer: optax.GradientTransformation, params: Params) -> Any:
-        """State of a parameter's shape goes where that does. The rest, as Adafactor's factors, is small."""
+        """Places state of a parameter's shape where that goes, and copies the rest, which is small."""
         shardings = dict(jax.tree.leaves_with_path(self.of_params(params)))
         shapes = {path: value.shape for path, value in jax.tree.leaves_with_path(params)}
 
@@ -67,7 +67,7 @@ class Placement:
 
 
 def state_bytes(architecture: Architecture, optimizer: optax.GradientTransformation | None) -> int:
-    """Of the parameters and any optimiser's state, before they are split."""
+    """The bytes of the parameters and any optimiser's state, before they are split."""
     params = abstract_params(architecture)
     state = jax.eval_shape(optimizer.init, params) if optimizer else ()
     return sum(leaf.size * leaf.dtype.itemsize for leaf in jax.tree.leaves((params, state)))

@@ -20,9 +20,10 @@ from tatagen.training.packing import (
     InputGroup,
     Row,
     bucketed_shape,
-    each_row,
     holding_shape,
     make_batch,
+    pack,
+    singly,
 )
 from tatagen.training.recipe import Recipe
 from tatagen.training.schedule import Stream, TaskExamples, lap_order, stretch
@@ -35,7 +36,7 @@ _Window = tuple[Bookmark, list[InputGroup]]
 
 
 class StreamedSchedule:
-    """As `Schedule`, but that an epoch's steps are reckoned from how the first window packs.
+    """The order of streamed tasks. An epoch's steps are reckoned from how the first window packs.
 
     A corpus's epoch may take weeks. So `epoch_ends`, which places the dev losses, has a shorter stretch for
     each epoch where they would otherwise be over a thousand steps apart.
@@ -50,7 +51,7 @@ class StreamedSchedule:
         bookmarks: Bookmarks,
     ) -> None:
         self._sources = [
-            source if recipe.packing else dataclasses.replace(source, groups=_singly(source.groups))
+            source if recipe.packing else dataclasses.replace(source, groups=singly(source.groups))
             for source in sources
             if source.groups and source.rate > 0
         ]
@@ -92,7 +93,7 @@ class StreamedSchedule:
         )
 
     def _marked(self, step: int, windows: Iterator[_Window]) -> Iterator[Sequence[Row]]:
-        """Only packing a window tells at which step the next begins."""
+        """Yields each update's rows, and stores a window's bookmark once packing has shown its first step."""
         for bookmark, groups in windows:
             self._bookmarks.add(dataclasses.replace(bookmark, step=step))
             for rows in self._updates(groups):
@@ -100,7 +101,7 @@ class StreamedSchedule:
                 yield rows
 
     def _updates(self, groups: Sequence[InputGroup]) -> Iterator[Sequence[Row]]:
-        rows = each_row(groups, self.largest_shape) if self._recipe.packing else ([one] for one in groups)
+        rows = pack(groups, self.largest_shape) if self._recipe.packing else ([one] for one in groups)
         return iter(lambda: list(itertools.islice(rows, self._recipe.batch_size)), [])
 
     def _windows(self, start: Bookmark) -> Iterator[_Window]:
@@ -149,13 +150,9 @@ def _endless(stream: Stream, start: Cursor, seed: int, index: int) -> Iterator[t
 
 
 def _shuffled(drawn: Sequence[tuple[Cursor, InputGroup]], random: np.random.Generator) -> list[InputGroup]:
-    """Within each part, so that no lap begins before the last has ended."""
+    """Shuffles the examples within each part, so that no lap begins before the last has ended."""
     parts = np.array([cursor.part for cursor, _ in drawn])
     return [drawn[index][1] for index in np.lexsort((random.random(len(drawn)), parts))]
-
-
-def _singly(groups: Sequence[InputGroup]) -> list[InputGroup]:
-    return [InputGroup(group.inputs, (target,)) for group in groups for target in group.targets]
 
 
 def _checksum(groups: Sequence[InputGroup]) -> str:

@@ -16,7 +16,7 @@ _SECONDS_BETWEEN_UPLOADS = 60
 
 
 class ScalarLog:
-    """Call it with a step and that step's values, by name."""
+    """Writes an event for each call, which gives a step and that step's values by name."""
 
     def __init__(self, file: IO[bytes], first_step: int, upload: Callable[[], object] = lambda: None) -> None:
         self._file, self._upload, self._uploaded = file, upload, time.monotonic()
@@ -45,7 +45,7 @@ class ScalarLog:
 
 @contextlib.contextmanager
 def scalar_log(folder: Place, first_step: int) -> Iterator[ScalarLog]:
-    """A bucket cannot append, so there the file is written again, whole, whenever it is flushed."""
+    """Opens a new event file. A bucket cannot append, so there it is written again whenever it is flushed."""
     path = folder / f"events.out.tfevents.{time.time():.6f}.{os.getpid()}"
     if isinstance(path, BucketPath):
         events = io.BytesIO()

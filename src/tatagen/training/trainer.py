@@ -139,7 +139,7 @@ class Trainer:
         )
 
     def _of_step(self, step: int) -> tuple[np.int32, np.uint32, Partial]:
-        """The seed is an argument, so that every seed shares the compiled code."""
+        """An update's arguments besides the batch. The seed is one, so that seeds share compiled code."""
         return np.int32(step), np.uint32(self._recipe.random_seed), self._summed_loss(step)
 
     def _summed_loss(self, step: int) -> Partial:

@@ -33,7 +33,7 @@ _GRID = np.float32(2**-16)
 
 
 def rows_in_use(groups: Iterable[InputGroup], vocab_size: int, also: Iterable[int] = ()) -> Rows | None:
-    """In order, and with the shift's row a round number. None where trimming would not halve the softmax."""
+    """The sorted rows to train, a round number with the shift's, or None if they do not halve the softmax."""
     used = np.zeros(vocab_size, bool)
     used[:2] = True  # Padding and the end token, and so StATA's two labels, keep their numbers.
     used[[token for token in also if token < vocab_size]] = True
@@ -45,7 +45,7 @@ def rows_in_use(groups: Iterable[InputGroup], vocab_size: int, also: Iterable[in
 
 
 class TrimmedTrainer(Trainer):
-    """Its states hold `rows` of the vocabulary and then the shift. What it stores and measures is whole."""
+    """Trains only `rows` of the vocabulary and the shift. What it stores and measures is whole."""
 
     def __init__(
         self,
@@ -85,7 +85,7 @@ class TrimmedTrainer(Trainer):
         return TrainState(jax.device_put(trimmed, self._shardings.params), optimizer)
 
     def stored(self, state: TrainState) -> TrainState:
-        """Valid until the next call, which writes into the same tables."""
+        """The state with whole tables. It is valid until the next call, which writes into the same tables."""
         flat = traverse_util.flatten_dict(state.params, sep="/")
         trained = {path: _by_token(path, np.asarray(flat[path])) for path in self._tables}
         shift, output = trained[self._output][-1].copy(), _by_token(self._output, self._tables[self._output])
@@ -130,7 +130,7 @@ def _by_token(path: str, table: np.ndarray) -> np.ndarray:
 
 
 def _round_to_grid(values: np.ndarray) -> np.ndarray:
-    """In place."""
+    """Rounds the values to the grid in place, and returns them."""
     values /= _GRID
     np.rint(values, out=values)
     values *= _GRID

@@ -15,12 +15,10 @@ from tatagen.inference.decoding import Decoding, Output
 from tatagen.inference.guides import Guide, Rules, plan_rows
 from tatagen.inference.number_trie import Allowance, build_trie
 from tatagen.inference.spelling import spelling_of
-from tatagen.model.vocabulary import UNKNOWN_ID, Vocabulary
+from tatagen.model.vocabulary import UNKNOWN_ID, Tokens, Vocabulary
 from tatagen.tables import Example, Prediction, linearize
 from tatagen.tables.lexicon import known_language
 from tatagen.tables.numerals import table_numerals
-
-Tokens = tuple[int, ...]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -53,7 +51,7 @@ class Guidance:
 
     @functools.cached_property
     def rules(self) -> Rules:
-        """A text must copy its plan's numbers, so a cell blueprint counts for nothing as repetition."""
+        """What all inputs share. A text must copy its plan, so a cell blueprint counts as no repetition."""
         marker = np.array(self.vocabulary.encode("Verbalisation:")) if self.kind == "cells" else None
         if not self.constrains_numbers:
             return Rules(marker)
@@ -82,7 +80,7 @@ class Brief:
 
     @property
     def prefix(self) -> Tokens:
-        """A given plan, where no guide holds it."""
+        """The tokens of a given plan, where no guide holds it."""
         if self.given is None or self._guidance.constrains_plan:
             return ()
         blueprint = self.given.blueprint if isinstance(self.given, Plan) else self.given
@@ -129,7 +127,7 @@ class Brief:
 
     @functools.cached_property
     def _offered(self) -> dict[Tokens, Plan]:
-        """By their tokens. A plan must leave half of the output for its text, unless none does."""
+        """The plans by their tokens: those that leave half of the output for text, or else the shortest."""
         guidance, found = self._guidance, dict[Tokens, Plan]()
         if guidance.constrains_plan:
             for plan in [self.given] if isinstance(self.given, Plan) else self.planner.plans():

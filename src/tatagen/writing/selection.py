@@ -68,7 +68,7 @@ class CandidateSelector:
         ]
 
     def settle(self, brief: Brief, best: Candidate) -> Prediction:
-        """The candidate, unless it fails and the grammar may stand in."""
+        """The candidate as a prediction, or the grammar's text if it fails and the grammar may stand in."""
         if best.passes or not self._decoding.grammar_fallback:
             return brief.prediction(best.output)
         blank = Prediction(id=brief.example.id, text="", generator="grammar")
@@ -79,7 +79,7 @@ class CandidateSelector:
 
 
 def _plan_of_numbers(brief: Brief, output: Output) -> Plan | None:
-    """For an output with no true plan: that of the cells which its blueprint names, or the table's best."""
+    """A plan for an output with no true one: that of the cells in its blueprint, or the table's best."""
     blueprint = split_output(output.text).blueprint or ""
     links = link_numbers(blueprint, brief.example.table, brief.language)
     try:

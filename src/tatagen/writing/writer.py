@@ -132,7 +132,7 @@ class Writer:
         rows: Sequence[Tokenized],
         outputs: list[list[Output]],
     ) -> list[Prediction]:
-        """Each later round samples anew, for the tables that still have no candidate that passes."""
+        """The best text for each table. Later rounds sample anew for those with no candidate that passes."""
         best = selector.best(briefs, outputs)
         for number in range(1, self._decoding.num_rounds):
             if not (left := [index for index, one in enumerate(best) if not one.passes]):

@@ -16,7 +16,7 @@ from tatagen.files import PathLike, new_folder
 from tatagen.model import orbax_trees
 from tatagen.model.architecture import Architecture
 from tatagen.model.pretrained import Model, check_fit, check_not_too_small
-from tatagen.model.stored_vocabulary import VOCABULARY_FILES, vocabulary_in
+from tatagen.model.stored_vocabulary import VOCABULARY_FILES, load_anywhere, vocabulary_in
 from tatagen.model.t5x import legacy as t5x_legacy
 from tatagen.model.t5x.folder import (
     ORBAX_ITEM,
@@ -26,7 +26,7 @@ from tatagen.model.t5x.folder import (
     find_beside,
     read_record,
 )
-from tatagen.model.vocabulary import MODEL_FILE, Vocabulary, load_vocabulary
+from tatagen.model.vocabulary import MODEL_FILE, Vocabulary
 from tatagen.storage.bucket import Place, place
 from tatagen.storage.checksums import verify, write_checksums
 from tatagen.storage.folders import verified_folder
@@ -54,7 +54,7 @@ def import_t5x(source: PathLike, vocabulary: PathLike | None = None) -> Model:
             stored = _describe_orbax(local) if is_orbax else t5x_legacy.open_arrays(local)
             shapes = {path: tuple(leaf.shape) for path, leaf in stored.items()}
         architecture = _architecture(checkpoint, shapes)
-        own = _vocabulary(checkpoint, vocabulary, architecture)
+        own = checkpoint_vocabulary(checkpoint, vocabulary, architecture)
 
         with _reading(checkpoint):
             if is_orbax:
@@ -143,7 +143,7 @@ def _architecture(checkpoint: Place, shapes: _Shapes) -> Architecture:
 
 
 def _implied_by(shapes: _Shapes) -> Architecture:
-    """What shapes cannot tell, such as the gate's activation, is as in T5 and mT5."""
+    """The architecture that these shapes imply. What they cannot tell is as in T5 and mT5."""
 
     def depth(stack: str) -> int:
         return len({path.split("/")[1] for path in shapes if path.startswith(f"{stack}/layers_")})
@@ -170,19 +170,20 @@ def _implied_by(shapes: _Shapes) -> Architecture:
     )
 
 
-def _vocabulary(checkpoint: Place, named: PathLike | None, architecture: Architecture) -> Vocabulary:
-    beside = find_beside(checkpoint, MODEL_FILE)
-    source = beside.parent if beside else named
-    if not source:
+def checkpoint_vocabulary(
+    checkpoint: PathLike, named: PathLike | None, architecture: Architecture
+) -> Vocabulary:
+    """The vocabulary beside a checkpoint, or else the one named, which must be of the right size."""
+    if beside := find_beside(checkpoint, MODEL_FILE):
+        verify(beside.parent, lambda name: name in VOCABULARY_FILES)
+        vocabulary = vocabulary_in(beside.parent)
+    elif named:
+        check_not_too_small(vocabulary := load_anywhere(named), architecture, os.fspath(checkpoint))
+    else:
         raise InputError(
             f"{checkpoint} has no {MODEL_FILE} beside it, and a T5X checkpoint holds no vocabulary. Put the "
             "model's there, or name it with TATAGEN_VOCAB or convert's --vocabulary (for mT5, "
             "google/mt5-small)."
         )
-    if beside:
-        verify(source, lambda name: name in VOCABULARY_FILES)
-    vocabulary = vocabulary_in(source) if beside else load_vocabulary(source)
     check_fit(vocabulary, architecture, os.fspath(checkpoint))
-    if not beside:
-        check_not_too_small(vocabulary, architecture, os.fspath(checkpoint))
     return vocabulary

@@ -26,7 +26,7 @@ def logged_scalars(folder: PathLike, tag: str) -> dict[int, float]:
 
 
 def _entries(file: Place, tag: str) -> Iterator[tuple[float, int, float | None]]:
-    """The time, step and value of each, up to the record that a killed run left unfinished.
+    """Yields each event's time, step and value, up to the record that a killed run left unfinished.
 
     A value of None marks the step at which a run started, or started again.
     """

@@ -14,31 +14,32 @@ from collections.abc import Mapping
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.files import PathLike, parse_versioned
+from tatagen.files import PathLike
 from tatagen.model.architecture import Architecture
 from tatagen.model.t5x.event_files import logged_scalars
 from tatagen.model.t5x.history import History, latest_history
 from tatagen.storage.bucket import Place, files_in, place
 from tatagen.storage.checksums import has_checksums
+from tatagen.storage.versions import StoredFormat
 
 _log = logging.getLogger(__name__)
 
 RECORD_FILE = "tatagen.json"
 ORBAX_ITEM = "state"
-_FORMAT_VERSION = 1
+_FORMAT = StoredFormat(version=1, remedy="Copy it again, or remove it.")
 _CHECKPOINT = re.compile(r"checkpoint_(\d+)")
 _DEV_LOGS = "training_eval"
 
 
 @dataclasses.dataclass(frozen=True)
 class ModelRecord:
-    """What a checkpoint's tensors cannot tell."""
+    """The architecture and the macros, which a checkpoint's tensors cannot tell."""
 
     architecture: Architecture
     macros: Mapping[str, Any] = dataclasses.field(default_factory=dict)
 
     def to_json(self) -> str:
-        stored = {"format_version": _FORMAT_VERSION, "architecture": dataclasses.asdict(self.architecture)}
+        stored = _FORMAT.stamp(architecture=dataclasses.asdict(self.architecture))
         return json.dumps({**stored, "macros": self.macros} if self.macros else stored, indent=2) + "\n"
 
 
@@ -110,14 +111,14 @@ def _was_measured(folder: Place, history: History | None) -> bool:
 
 
 def whole_checkpoints(model_dir: PathLike) -> dict[int, Place]:
-    """By step."""
+    """The checkpoints in a `MODEL_DIR` whose saves finished, by step."""
     folder = place(model_dir).resolve()
     numbered = _numbered(folder) if folder.is_dir() else {}
     return {step: path for step, path in numbered.items() if _is_whole(path)}
 
 
 def is_half_moved(checkpoint: Place) -> bool:
-    """In a bucket T5X ends a save by moving the files one by one, and the rest are still in its draft."""
+    """Whether some files are still in the draft, from which T5X moves them one by one in a bucket."""
     drafts = list(checkpoint.parent.glob(f"{glob.escape(checkpoint.name)}.tmp-*"))
     if not drafts or has_checksums(checkpoint):
         return False
@@ -142,16 +143,16 @@ def read_record(path: PathLike) -> ModelRecord | None:
     def make(architecture: dict[str, Any], macros: Any = (), **_: Any) -> ModelRecord:
         return ModelRecord(Architecture(**architecture), dict(macros))
 
-    return parse_versioned(file.read_bytes(), file, _FORMAT_VERSION, make, "Copy it again, or remove it.")
+    return _FORMAT.parse(file.read_bytes(), file, make)
 
 
 def _numbered(folder: Place) -> dict[int, Place]:
-    """A save that is under way on a local disk has a suffix, and is left out."""
+    """A folder's checkpoints by step. A save that is under way on a disk has a suffix, and is left out."""
     return {int(match[1]): path for path in folder.iterdir() if (match := _CHECKPOINT.fullmatch(path.name))}
 
 
 def _is_checkpoint(folder: Place) -> bool:
-    """A checkpoint may have been renamed, and a `MODEL_DIR` may have a checkpoint's name."""
+    """Whether a folder is a checkpoint, even a renamed one, and not a `MODEL_DIR` with such a name."""
     return not _numbered(folder) and (bool(_CHECKPOINT.fullmatch(folder.name)) or _is_whole(folder))
 
 
@@ -168,7 +169,7 @@ def _is_whole(checkpoint: Place) -> bool:
 
 
 def dev_losses(model_dir: PathLike, task: str | None = None) -> dict[int, float]:
-    """By step. `task` is as for `best_checkpoint`."""
+    """The logged dev losses by step: those of `task`, or else of the mixture or task that was trained on."""
     folder = place(model_dir).resolve()
     names = _logged_tasks(folder)
     if task is None:

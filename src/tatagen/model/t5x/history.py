@@ -3,15 +3,14 @@
 import dataclasses
 import json
 from collections.abc import Mapping
-from typing import Any
 
 from etils import epath
 
 from tatagen.errors import InputError
-from tatagen.files import parse_versioned
+from tatagen.storage.versions import StoredFormat
 
 HISTORY_FILE = "tatagen_history.json"
-_FORMAT_VERSION = 1
+_FORMAT = StoredFormat(version=1, remedy="Copy the checkpoint again.")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -23,23 +22,16 @@ class History:
     """Of those steps. A checkpoint's own is measured after it is saved."""
 
     def to_json(self) -> str:
-        return json.dumps({"format_version": _FORMAT_VERSION, **dataclasses.asdict(self)}) + "\n"
+        return json.dumps(_FORMAT.stamp(**dataclasses.asdict(self))) + "\n"
 
 
 def read_history(checkpoint: epath.Path) -> History | None:
     path = checkpoint / HISTORY_FILE
-    if not path.exists():
-        return None
-
-    def make(run_id: str, earlier: list[int], dev_losses: dict[str, Any]) -> History:
-        losses = {int(step): float(loss) for step, loss in dev_losses.items()}
-        return History(run_id, tuple(map(int, earlier)), losses)
-
-    return parse_versioned(path.read_bytes(), path, _FORMAT_VERSION, make, "Copy the checkpoint again.")
+    return _FORMAT.load(path.read_bytes(), path, History) if path.exists() else None
 
 
 def latest_history(checkpoints: Mapping[int, epath.Path]) -> History | None:
-    """That of the last checkpoint, which must be of the same run as every other that names one."""
+    """The last checkpoint's history, which must be of the same run as every other's."""
     histories = {step: read_history(path) for step, path in sorted(checkpoints.items())}
     last = histories[max(histories)] if histories else None
     for step, history in histories.items():

@@ -33,7 +33,7 @@ def open_arrays(checkpoint: Path) -> dict[str, Any]:
 
 
 def write_checkpoint(checkpoint: Path, params: Params) -> None:
-    """Every array gets a folder, so that no host has to read more than its own shards."""
+    """Writes the weights with a folder for each array, so that a host reads only its own shards."""
     checkpoint.mkdir()
     specs = {}
     for path, value in traverse_util.flatten_dict(params).items():

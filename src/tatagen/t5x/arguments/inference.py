@@ -18,10 +18,9 @@ from tatagen.experiment.stata import RELEASED_STATA, find_card
 from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.scored_tables import join_to_tables
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
-from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x.folder import find_beside, read_record
 from tatagen.storage.bucket import place, write_anywhere
-from tatagen.t5x.arguments import job as t5x_job
+from tatagen.t5x.arguments import job
 from tatagen.t5x.arguments.start import Start, find_start
 from tatagen.t5x.checkpoints import is_orbax, restore_config
 from tatagen.t5x.model import T5XModel
@@ -29,7 +28,7 @@ from tatagen.t5x.outputs import write_chunk
 from tatagen.t5x.partitioner import Partitioner
 from tatagen.tasks.reading import examples_checksum, is_stata_task, tasks_with_split
 from tatagen.tasks.stata import texts_task
-from tatagen.training.loss import CrossEntropy, Regression
+from tatagen.training.loss import objective_of
 from tatagen.writing.constraints import Brief, Guidance
 
 _log = logging.getLogger(__name__)
@@ -52,7 +51,7 @@ def use_orbax() -> bool:
 
 
 def model() -> T5XModel:
-    (start, card), experiment = _weights(), t5x_job.experiment()
+    (start, card), experiment = _weights(), job.experiment()
     if is_stata_task(experiment.data.mixture_or_task_name) != (card is not None):
         raise InputError(
             f"{start.checkpoint} {'is' if card else 'is not'} a StATA model, so it cannot do "
@@ -67,9 +66,7 @@ def model() -> T5XModel:
     return T5XModel(
         experiment.recipe.network(start.architecture),
         start.vocabulary,
-        objective=Regression(regression_token(start.vocabulary, start.architecture))
-        if card
-        else CrossEntropy(),
+        objective=objective_of(start.vocabulary, start.architecture, is_stata=bool(card)),
         decoding=experiment.decoding,
         rules=guidance.rules,
         guide_of=functools.cache(lambda row: Brief(guidance, row).guide()) if guidance.has_guides else None,
@@ -77,12 +74,12 @@ def model() -> T5XModel:
 
 
 def partitioner() -> Partitioner:
-    return t5x_job.partitioner(_weights()[0].architecture, t5x_job.experiment().recipe, trains=False)
+    return job.partitioner(_weights()[0].architecture, job.experiment().recipe, trains=False)
 
 
 def rows() -> int:
     shards = partitioner().data_mesh_size
-    return -(-t5x_job.experiment().decoding.decode_batch_size // shards) * shards
+    return -(-job.experiment().decoding.decode_batch_size // shards) * shards
 
 
 def mode() -> str:
@@ -90,15 +87,15 @@ def mode() -> str:
 
 
 def tasks() -> str:
-    """`t5x.infer` would fail on a language that the data folder lacks."""
+    """The task or mixture to decode, less the languages that the data lacks, on which T5X would fail."""
     _check_rows()
-    data = t5x_job.experiment().data
+    data = job.experiment().data
     return tasks_with_split(data.mixture_or_task_name, data.split)
 
 
 def predictions_task(predictions: str, tables: str | Sequence[str]) -> str:
     """A predictions file as a task for StATA to score."""
-    (start, card), length = _weights(), t5x_job.experiment().data.task_feature_lengths["inputs"]
+    (start, card), length = _weights(), job.experiment().data.task_feature_lengths["inputs"]
     card = card or Card()
     texts, examples = join_to_tables(predictions, [tables] if isinstance(tables, str) else tables)
     _not_held_out[:] = [check_held_out("StATA", card.exposure, examples)]
@@ -106,8 +103,8 @@ def predictions_task(predictions: str, tables: str | Sequence[str]) -> str:
 
 
 def _check_rows() -> None:
-    """Another division of the annotations would put a scorer's training tables among its test rows."""
-    experiment, card = t5x_job.experiment(), _weights()[1]
+    """Refuses a division of the annotations that would put a scorer's training tables among its test rows."""
+    experiment, card = job.experiment(), _weights()[1]
     if card is None:
         return
     if not experiment.data.mixture_or_task_name.endswith(f"stata_{card.variant}"):
@@ -120,21 +117,16 @@ def _check_rows() -> None:
 
 def eval_tasks() -> str:
     _check_rows()
-    return t5x_job.experiment().data.mixture_or_task_name
+    return job.experiment().data.mixture_or_task_name
 
 
 def eval_output_dir() -> str:
-    return str(
-        place(
-            t5x_job.required(t5x_job.experiment().folders.eval_output_dir, "EVAL_OUTPUT_DIR", "out")
-        ).resolve()
-    )
+    return str(place(job.required("EVAL_OUTPUT_DIR", "out")).resolve())
 
 
 def infer_output_dir(config: Any) -> str:
-    """T5X skips the tasks that a folder already has, whatever made them."""
-    experiment = t5x_job.experiment()
-    folder = place(t5x_job.required(experiment.folders.infer_output_dir, "INFER_OUTPUT_DIR", "out")).resolve()
+    """The output folder, unless other settings filled it. T5X would skip the tasks that it already has."""
+    experiment, folder = job.experiment(), place(job.required("INFER_OUTPUT_DIR", "out")).resolve()
     decoding = dataclasses.replace(experiment.decoding, decode_batch_size=1)
     settings = json.dumps(
         {
@@ -160,7 +152,7 @@ def infer_output_dir(config: Any) -> str:
 
 
 def _agrees(stored: bytes, settings: bytes) -> bool:
-    """A setting that is newer than the folder had its default value then."""
+    """Whether a folder's settings are these. One that is newer than the folder counts as its default."""
     defaults = load_experiment()
     try:
         old = json.loads(stored)
@@ -185,23 +177,23 @@ def write(*arguments: Any) -> None:
 
 
 def _guidance() -> Guidance:
-    start, experiment = _weights()[0], t5x_job.experiment()
+    start, experiment = _weights()[0], job.experiment()
     rows = start.architecture.vocab_size
     return Guidance(start.vocabulary, rows, experiment.decoding, experiment.blueprint_kind)
 
 
 def _weights() -> tuple[Start, Card | None]:
-    experiment = t5x_job.experiment()
-    source = experiment.weights.checkpoint_path or experiment.folders.model_dir
+    experiment = job.experiment()
+    source = experiment.weights.checkpoint_path or job.required("MODEL_DIR", "runs/first")
     # The vocabulary is bound below, which must not make the weights load again.
-    found = _find(t5x_job.required(source, "MODEL_DIR", "runs/first"), str(experiment.weights.architecture))
-    t5x_job.use_vocabulary(found[0].vocabulary)
+    found = _find(source, str(experiment.weights.architecture))
+    job.use_vocabulary(found[0].vocabulary)
     return found
 
 
 @functools.lru_cache(maxsize=1)
 def _find(source: str, architecture: str) -> tuple[Start, Card | None]:
-    experiment = t5x_job.experiment()
+    experiment = job.experiment()
     if module := experiment.data.mixture_or_task_module:
         import_module(module, "MIXTURE_OR_TASK_MODULE")
     start = find_start(source, experiment.weights)

@@ -1,7 +1,4 @@
-"""What the gin files in t5x_configs/ call to turn an experiment's macros into T5X's arguments.
-
-This module serves all three runs; `t5x_training` and `t5x_inference` add what only theirs need.
-"""
+"""What all three of T5X's scripts need: the experiment that gin holds, and its partitioner."""
 
 import functools
 import logging
@@ -37,7 +34,7 @@ if os.environ.get("TATAGEN_DISTRIBUTED") == "1" and not jax.distributed.is_initi
 
 
 def _report(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
-    """T5X's scripts catch nothing, and memory may run out in any of their compilations or steps."""
+    """Prints an uncaught error, with a remedy if memory ran out. T5X's scripts catch nothing."""
     _report_as_usual(kind, error, traceback)
     if "RESOURCE_EXHAUSTED" in str(error):
         _log.error(
@@ -92,7 +89,8 @@ def use_vocabulary(vocabulary: Vocabulary) -> None:
         gin.bind_parameter("%TATAGEN_VOCAB", str(vocabulary.path))
 
 
-def required(value: str | None, macro: str, example: str) -> str:
-    if not value:
+def required(macro: str, example: str) -> str:
+    """The value of a macro that must be set."""
+    if not (value := experiment().macros[macro]):
         raise InputError(f'{macro} is not set. Give it as in --gin.{macro}=\\"{example}\\".')
-    return value
+    return str(value)

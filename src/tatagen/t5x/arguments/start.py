@@ -17,18 +17,10 @@ from tatagen.files import is_remote, local_cache_folder
 from tatagen.model.architecture import Architecture
 from tatagen.model.hub import ModelFiles
 from tatagen.model.pretrained import Model, check_fit, check_not_too_small
-from tatagen.model.stored_vocabulary import VOCABULARY_FILES, vocabulary_in
-from tatagen.model.t5x.checkpoints import export_t5x
+from tatagen.model.stored_vocabulary import load_anywhere
+from tatagen.model.t5x.checkpoints import checkpoint_vocabulary, export_t5x
 from tatagen.model.t5x.folder import best_checkpoint, find_beside, is_t5x_path, read_record
-from tatagen.model.vocabulary import (
-    DEFAULT_VOCABULARY,
-    MODEL_FILE,
-    Vocabulary,
-    load_vocabulary,
-)
-from tatagen.storage.bucket import place
-from tatagen.storage.checksums import verify
-from tatagen.storage.folders import local_copies
+from tatagen.model.vocabulary import DEFAULT_VOCABULARY, MODEL_FILE, Vocabulary
 
 _log = logging.getLogger(__name__)
 _MT5 = re.compile(r"google/mt5-(small|base|large|xl|xxl)")
@@ -37,7 +29,7 @@ PUBLISHED = "gs://t5-data"
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Start:
-    """`checkpoint` is None for random weights."""
+    """The weights that T5X starts from. `checkpoint` is None for random ones."""
 
     checkpoint: str | None
     architecture: Architecture
@@ -58,12 +50,12 @@ class Start:
 
 
 def find_start(source: str | None, weights: Weights) -> Start:
-    """T5X reads its own checkpoints where they lie. Other weights are converted once, into the cache."""
+    """The start that a name means. Weights in any format but T5X's are converted once, into the cache."""
     named = named_vocabulary(weights)
     if source is None:
         architecture = weights.named_architecture()
         return Start(
-            checkpoint=None, architecture=architecture, vocabulary=_load(named or DEFAULT_VOCABULARY)
+            checkpoint=None, architecture=architecture, vocabulary=load_anywhere(named or DEFAULT_VOCABULARY)
         )
     load = functools.partial(
         initial_model, dataclasses.replace(weights, initial_checkpoint_path=source), seed=0
@@ -77,7 +69,7 @@ def find_start(source: str | None, weights: Weights) -> Start:
             return t5x_start(_converted(f"mt5-{match[1]}-{commit}", load), weights)
         architecture = published_architecture(source)
         weights.check_architecture(architecture, source)
-        vocabulary = _load(named or f"{PUBLISHED}/vocabs/mc4.250000.100extra/sentencepiece.model")
+        vocabulary = load_anywhere(named or f"{PUBLISHED}/vocabs/mc4.250000.100extra/sentencepiece.model")
         if named:
             check_not_too_small(vocabulary, architecture, source)
         return Start(
@@ -102,18 +94,14 @@ def t5x_start(checkpoint: str, weights: Weights) -> Start:
         )
     architecture = record.architecture if record else weights.named_architecture()
     weights.check_architecture(architecture, checkpoint)
-    if beside:
-        verify(beside.parent, lambda name: name in VOCABULARY_FILES)
-    vocabulary = vocabulary_in(beside.parent) if beside else _load(str(named))
-    if not beside:
-        check_not_too_small(vocabulary, architecture, checkpoint)
-    elif not (named and is_remote(named)):
+    vocabulary = checkpoint_vocabulary(checkpoint, named, architecture)
+    if beside and not (named and is_remote(named)):
         check_vocabulary(weights, vocabulary)
     return Start(checkpoint=checkpoint, architecture=architecture, vocabulary=vocabulary)
 
 
 def _converted(name: str, load: Callable[[], Model]) -> str:
-    """The checkpoint. Every host makes its own copy, under the same name."""
+    """The path of a model's checkpoint in the cache. Every host makes its own copy, under the same name."""
     folder = local_cache_folder() / "t5x" / name
     folder.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(folder.with_suffix(".lock")):
@@ -125,12 +113,7 @@ def _converted(name: str, load: Callable[[], Model]) -> str:
 
 
 def published_architecture(name: str) -> Architecture:
-    """That of one of mT5's sizes, from its gin file."""
+    """The architecture of one of mT5's sizes, from its gin file."""
     return load_experiment(
         [config_root() / f"gin/models/mt5_{name.rpartition('-')[2]}.gin"]
     ).weights.named_architecture()
-
-
-def _load(source: str) -> Vocabulary:
-    path = place(source).resolve()
-    return load_vocabulary(local_copies([path]) / path.name if is_remote(source) else source)

@@ -17,13 +17,12 @@ from tatagen.experiment.engines import note_for_t5x_training, t5x_period
 from tatagen.experiment.resumption import check_same_data, check_same_settings
 from tatagen.experiment.stata import inherit_tables
 from tatagen.experiment.training_data import Examples, make_schedule, read_training_examples
-from tatagen.files import parse_versioned
 from tatagen.metrics.stata.card import CARD_FILE
-from tatagen.model.regression_token import regression_token
 from tatagen.model.t5x.folder import RECORD_FILE, ModelRecord, read_record
 from tatagen.storage.bucket import Place, place, write_anywhere
 from tatagen.storage.checksums import write_checksums
-from tatagen.t5x.arguments import job as t5x_job
+from tatagen.storage.versions import StoredFormat
+from tatagen.t5x.arguments import job
 from tatagen.t5x.arguments.start import Start, find_start, t5x_start
 from tatagen.t5x.batches import DevBatches, TrainingBatches, empty_part, host_part
 from tatagen.t5x.checkpoints import latest_step, remove_unfinished
@@ -31,13 +30,21 @@ from tatagen.t5x.model import T5XModel
 from tatagen.t5x.optimizer import Optimizer
 from tatagen.t5x.partitioner import Partitioner
 from tatagen.t5x.training import Initializer
-from tatagen.training.loss import CrossEntropy, Objective, Regression
+from tatagen.training.loss import Objective, Regression, objective_of
 from tatagen.training.optimizers import learning_rates, make_optimizer
 from tatagen.training.schedule import Schedule, evaluation_batches
 from tatagen.training.streaming import StreamedSchedule
 
 _log = logging.getLogger(__name__)
-_ORIGIN_FILE, _ORIGIN_VERSION = "tatagen_origin.json", 1
+_ORIGIN_FILE = "tatagen_origin.json"
+_ORIGIN_FORMAT = StoredFormat(version=1, remedy="Copy the folder again, whole.")
+
+
+@dataclasses.dataclass(frozen=True)
+class _Origin:
+    first_step: int
+    examples_sha256: str
+    data_files_sha256: dict[str, str]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -49,21 +56,12 @@ class _Run:
     steps_done: int
     examples: Examples
     schedule: Schedule | StreamedSchedule
-
-    @property
-    def objective(self) -> Objective:
-        start = self.start
-        is_stata = self.examples.card is not None
-        return (
-            Regression(regression_token(start.vocabulary, start.architecture)) if is_stata else CrossEntropy()
-        )
+    objective: Objective
 
 
 def model_dir() -> str:
-    """Orbax needs it to be absolute."""
-    return str(
-        place(t5x_job.required(t5x_job.experiment().folders.model_dir, "MODEL_DIR", "runs/first")).resolve()
-    )
+    """`MODEL_DIR` as an absolute path, which Orbax needs."""
+    return str(place(job.required("MODEL_DIR", "runs/first")).resolve())
 
 
 def model() -> T5XModel:
@@ -80,7 +78,7 @@ def model() -> T5XModel:
 
 
 def total_steps() -> int:
-    """T5X counts the steps of pre-training too."""
+    """The step at which to stop, with the steps of pre-training, which T5X counts too."""
     return _run().first_step + _run().schedule.steps
 
 
@@ -89,19 +87,19 @@ def period() -> int:
 
 
 def partitioner() -> Partitioner:
-    return t5x_job.partitioner(_run().start.architecture, _run().experiment.recipe, trains=True)
+    return job.partitioner(_run().start.architecture, _run().experiment.recipe, trains=True)
 
 
 def rows() -> int:
-    return t5x_job.experiment().recipe.rows_for(partitioner().data_mesh_size)
+    return job.experiment().recipe.rows_for(partitioner().data_mesh_size)
 
 
 def dev_metric() -> str:
-    return f"training_eval/{t5x_job.experiment().data.mixture_or_task_name}/loss"
+    return f"training_eval/{job.experiment().data.mixture_or_task_name}/loss"
 
 
 def learning_rate() -> Callable[[Any], Any]:
-    """For T5X's logs. The optimiser follows the same schedule by its own count."""
+    """The rate at each step, for T5X's logs. The optimiser follows the same schedule by its own count."""
     run = _run()
     schedule = learning_rates(run.experiment.recipe, run.schedule.steps)
     return lambda step: schedule(step - run.first_step)
@@ -109,8 +107,8 @@ def learning_rate() -> Callable[[Any], Any]:
 
 def initializer(**options: Any) -> Initializer:
     run = _run()
-    resets = run.experiment.recipe.reset_logit and run.examples.card
-    token = regression_token(run.start.vocabulary, run.start.architecture) if resets else None
+    resets, objective = run.experiment.recipe.reset_logit, run.objective
+    token = objective.token if resets and isinstance(objective, Regression) else None
     return Initializer(checkpoint=run.start.checkpoint, reset_token=token, **options)
 
 
@@ -140,8 +138,8 @@ def _run() -> _Run:
 
 @functools.lru_cache(maxsize=1)
 def _prepare(config: str) -> _Run:
-    """Gin calls for each argument in turn, and one configuration is prepared once."""
-    experiment, folder = t5x_job.experiment(), place(model_dir()).resolve()
+    """Checks and reads all that a configuration's run needs, once, though gin asks for each argument."""
+    experiment, folder = job.experiment(), place(model_dir())
     recipe, weights = experiment.recipe, experiment.weights
     if any((folder / name).exists() for name in ("run.json", "checkpoints", "config.json")):
         raise InputError(
@@ -150,24 +148,26 @@ def _prepare(config: str) -> _Run:
     if (folder / _ORIGIN_FILE).exists():
         remove_unfinished(folder)
     saved = latest_step(folder)
-    if saved is None:
-        start = find_start(weights.initial_checkpoint_path, weights)
-    else:
-        origin = _read_origin(folder, experiment)
-        start = t5x_start(str(folder / f"checkpoint_{saved}"), weights)
-    t5x_job.partitioner(start.architecture, recipe, trains=True)  # Its refusals come before the slow reading.
-    began_with = None if saved is None else origin["examples_sha256"]
-    examples = read_training_examples(experiment, start.vocabulary, began_with)
+    origin = None if saved is None else _read_origin(folder, experiment)
+    start = (
+        t5x_start(str(folder / f"checkpoint_{saved}"), weights)
+        if origin
+        else find_start(weights.initial_checkpoint_path, weights)
+    )
+    job.partitioner(start.architecture, recipe, trains=True)  # Its refusals come before the slow reading.
+    examples = read_training_examples(
+        experiment, start.vocabulary, origin.examples_sha256 if origin else None
+    )
     if examples.card:
         one = recipe.num_microbatches == 1
         require(
             one, "NUM_MICROBATCHES", recipe.num_microbatches, "1 for StATA under T5X, whose RMSE is no sum"
         )
-    if saved is not None:
-        check_same_data(folder, origin["examples_sha256"], origin["data_files_sha256"], examples)
+    if origin:
+        check_same_data(folder, origin.examples_sha256, origin.data_files_sha256, examples)
 
     schedule = make_schedule(experiment, examples)
-    first_step = start.step if saved is None else origin["first_step"]
+    first_step = origin.first_step if origin else start.step
     _log.info("%s, which T5X counts from %d.", schedule.summary, first_step)
     note_for_t5x_training(experiment, schedule.epoch_ends)
     return _Run(
@@ -175,13 +175,14 @@ def _prepare(config: str) -> _Run:
         folder=folder,
         start=start,
         first_step=first_step,
-        steps_done=0 if saved is None else saved - first_step,
+        steps_done=start.step - first_step,
         examples=examples,
         schedule=schedule,
+        objective=objective_of(start.vocabulary, start.architecture, is_stata=bool(examples.card)),
     )
 
 
-def _read_origin(folder: Place, experiment: Experiment) -> dict[str, Any]:
+def _read_origin(folder: Place, experiment: Experiment) -> _Origin:
     path, record = folder / _ORIGIN_FILE, read_record(folder)
     if record is None or not path.exists():
         raise InputError(
@@ -189,27 +190,18 @@ def _read_origin(folder: Place, experiment: Experiment) -> dict[str, Any]:
             "Name a new folder, and give that one as INITIAL_CHECKPOINT_PATH."
         )
     check_same_settings(folder, record.macros, experiment.macros)
-
-    def origin(**stored: Any) -> dict[str, Any]:
-        return {name: stored[name] for name in ("first_step", "examples_sha256", "data_files_sha256")}
-
-    return parse_versioned(path.read_bytes(), path, _ORIGIN_VERSION, origin, "Copy the folder again, whole.")
+    return _ORIGIN_FORMAT.load(path.read_bytes(), path, _Origin)
 
 
 def _write_records(run: _Run) -> None:
-    """With these beside its checkpoints, the folder is all that tatagen's own commands need."""
+    """Writes the files that let tatagen's own commands open the folder without T5X."""
     if jax.process_index() != 0:
         return
-    origin = {
-        "format_version": _ORIGIN_VERSION,
-        "first_step": run.first_step,
-        "examples_sha256": run.examples.sha256,
-        "data_files_sha256": run.examples.files_sha256,
-        "library_versions": library_versions(),
-    }
-    macros = {name: value for name, value in run.experiment.macros.items() if name != "MODEL_DIR"}
-    write_anywhere(run.folder / _ORIGIN_FILE, json.dumps(origin, indent=2).encode())
-    write_anywhere(run.folder / RECORD_FILE, ModelRecord(run.start.architecture, macros).to_json().encode())
+    origin = _Origin(run.first_step, run.examples.sha256, run.examples.files_sha256)
+    stored = _ORIGIN_FORMAT.stamp(**dataclasses.asdict(origin), library_versions=library_versions())
+    write_anywhere(run.folder / _ORIGIN_FILE, json.dumps(stored, indent=2).encode())
+    record = ModelRecord(run.start.architecture, run.experiment.portable_macros)
+    write_anywhere(run.folder / RECORD_FILE, record.to_json().encode())
     for name, content in run.start.vocabulary.files().items():
         write_anywhere(run.folder / name, content)
     write_checksums(run.folder, run.start.vocabulary.files())

@@ -35,7 +35,7 @@ _DECODING = Decoding(max_new_tokens=24, decode_batch_size=8)
 
 
 class Tolerances(NamedTuple):
-    """Relative, but for decoding's, which is in logits."""
+    """The largest differences that pass. They are relative, but for decoding's, which is in logits."""
 
     loss: float
     gradient: float
@@ -82,7 +82,7 @@ class Deviation:
 
     @property
     def passed(self) -> bool:
-        """False for a difference that is not a number."""
+        """Whether the difference is within the tolerance, which one that is not a number never is."""
         return self.difference <= self.tolerance
 
 
@@ -210,7 +210,7 @@ def _gaps(logits: np.ndarray, tokens: np.ndarray) -> Iterator[float]:
 
 
 def _weights(state: TrainState) -> Params:
-    """A copy, since a trainer writes into the tables that it gave out."""
+    """A copy of the weights, since a trainer writes into the tables that it gave out."""
     return jax.tree.map(np.array, state.params)
 
 

@@ -35,7 +35,7 @@ _SECONDS, _LEAST_REPEATS = 3.0, 3
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Speed:
-    """Rates are for a second. Training and the peak are of all the devices, and decoding is of the first."""
+    """Measured rates a second. Training and the peak are of all the devices, and decoding is of the first."""
 
     dtype: str
     rows: int
@@ -70,7 +70,7 @@ def measure_speed(devices: Sequence[jax.Device]) -> Speed:
 
 
 def training_flops(architecture: Architecture, row: RowShape) -> float:
-    """Of the matrix products for one input and one target. Going backwards takes twice those forwards."""
+    """The operations in the matrix products of one row's update, two thirds of which go backwards."""
     inputs, targets = row
 
     def tokens_through(path: str) -> int:
@@ -113,7 +113,7 @@ def _decoding_rate(params: Params, dtype: str) -> float:
 
 
 def _peak(devices: Sequence[jax.Device], dtype: str, size: int) -> float:
-    """Every device multiplies at once, since they may share cores or power."""
+    """The best rate of a large product on all the devices at once, since they may share cores or power."""
     each = NamedSharding(Mesh(np.array(devices), ("device",)), PartitionSpec("device"))
     shape = (len(devices) * size, size)
     matrices = jax.jit(lambda key: jax.random.normal(key, shape, dtype), out_shardings=each)(

@@ -10,7 +10,7 @@ from tatagen.inference.generate import generate_tokens
 from tatagen.model.architecture import Architecture, Params
 from tatagen.model.shapes import Int
 from tatagen.model.special_ids import T5_IDS
-from tatagen.training.packing import Tokens
+from tatagen.model.vocabulary import Tokens
 
 _FIRST_WORD = 3
 BANNED = [T5_IDS.pad, T5_IDS.end]
@@ -18,7 +18,7 @@ BANNED = [T5_IDS.pad, T5_IDS.end]
 
 
 def made_up_params(architecture: Architecture) -> Params:
-    """With the spread that T5 starts from. NumPy draws them, which needs no compiling and no device."""
+    """Random weights with T5's initial spread. NumPy draws them, which needs no compiling and no device."""
     random, flat = np.random.default_rng(0), {}
     for path, shape in architecture.parameter_shapes().items():
         fan_in = shape[0] if path.endswith("kernel") else 1
