@@ -1,20 +1,17 @@
 """Where tatagen keeps files, and how it writes them without ever leaving half of one."""
 
 import contextlib
-import json
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from tatagen.errors import InputError, TatagenError
 
 PathLike = str | os.PathLike[str]
 WEIGHT_FILES = ("*.safetensors", "*.bin", "*.msgpack", "checkpoint*/**/*", "params/**/*", "state/**/*")
 """Glob patterns for the files that hold weights in a model's folder, in any of the formats."""
-_T = TypeVar("_T")
 
 
 def is_remote(path: PathLike) -> bool:
@@ -93,25 +90,6 @@ def new_folder(path: PathLike) -> Iterator[Path]:
     with _staged(target) as draft:
         draft.mkdir()
         yield draft
-
-
-def parse_versioned(content: bytes, source: object, version: int, make: Callable[..., _T], remedy: str) -> _T:
-    """Reads a JSON object that has a `format_version`. `make` takes its other fields."""
-    try:
-        stored = json.loads(content)
-        if (found := stored.pop("format_version")) == version:
-            return make(**stored)
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise InputError(f"{source} is damaged ({error!r}). {remedy}") from error
-    raise InputError(
-        f"{source} has format version {found}, and this tatagen reads {version}. Upgrade tatagen."
-    )
-
-
-def remove_drafts(folder: Path) -> None:
-    """Clears what killed writers left in a folder. The caller must be its only writer."""
-    for draft in folder.glob(".*.partial"):
-        _remove(draft)
 
 
 @contextlib.contextmanager

@@ -20,7 +20,6 @@ from tatagen.files import (
     PathLike,
     check_writable,
     is_remote,
-    remove_drafts,
     required_data_folder,
     write_atomically,
 )
@@ -28,6 +27,7 @@ from tatagen.metrics import Metric, MetricModels
 from tatagen.metrics.measuring import check_needs, signature_of
 from tatagen.metrics.scores import Scores, score_with
 from tatagen.preprocess.importing import import_blueprints
+from tatagen.storage.folders import clear_drafts
 from tatagen.study.data import StudyData, digest
 from tatagen.study.folder import (
     LISTS_FOLDER,
@@ -171,7 +171,7 @@ class StudyRunner:
         self._once(["train", f"--gin_file={config}", f"--data={data}", f"--gin.MODEL_DIR={str(steps.run)!r}"])
 
     def _decode(self, steps: Steps, tables: Path, grammar: Grammar) -> None:
-        remove_drafts(steps.outputs)
+        clear_drafts(steps.outputs)
         if steps.job.experiment is None:
             write_atomically(steps.predictions, format_predictions(grammar(tables)))
             return
