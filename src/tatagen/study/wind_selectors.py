@@ -5,7 +5,7 @@ import dataclasses
 import random
 import statistics
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import sacrebleu
@@ -19,6 +19,9 @@ from tatagen.progress import Advance, progress
 
 _PARTS = 10
 _SETS = ("train", "test")
+# Each run's figure, by method and measure. The method is None for the forecasters' own statements.
+_Key = tuple[str | None, str]
+_Figures = dict[_Key, list[float]]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -69,13 +72,13 @@ def cross_validate(
     if len(examples) < _PARTS:
         raise InputError(f"{source} has {len(examples)} rows, too few to split 9:1. Give {_PARTS} or more.")
     selectors = _selectors(order)
-    figures: dict[str, list[_Figures]] = {name: [] for name in _SETS}
+    figures: dict[str, _Figures] = {name: collections.defaultdict(list) for name in _SETS}
     with progress("Generating", runs * len(examples)) as advance:
-        for split in splits(examples, seed)[:runs]:
+        for run, split in enumerate(splits(examples, seed)[:runs]):
             generator, _ = wind.train_generator(split[0], order=order)
             for name, part in zip(_SETS, split, strict=True):
-                seed_here = f"{seed} {name} {len(figures[name])}"
-                figures[name].append(_run(generator, part, selectors, seed_here, advance))
+                for key, figure in _run(generator, part, selectors, f"{seed} {name} {run}", advance):
+                    figures[name][key].append(figure)
     return WindEvaluation(
         statements=len(examples),
         train=_summary(figures["train"]),
@@ -121,20 +124,13 @@ def _selectors(order: int) -> dict[str, Selector]:
     }
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class _Figures:
-    coverage: float
-    gold_length: float
-    methods: dict[str, dict[str, float]]
-
-
 def _run(
     generator: WindGenerator,
     examples: Sequence[WindExample],
     selectors: Mapping[str, Selector],
     seed: str,
     advance: Advance,
-) -> _Figures:
+) -> Iterator[tuple[_Key, float]]:
     rng = random.Random(seed)
     texts: dict[str, list[str]] = collections.defaultdict(list)
     seconds: dict[str, float] = collections.defaultdict(float)
@@ -150,32 +146,21 @@ def _run(
         complete += analyse(forest, reference).complete
         advance()
     references = [example.text for example in examples]
-    return _Figures(
-        coverage=complete / len(examples),
-        gold_length=_mean_length(references),
-        methods={
-            name: score_statements(texts[name], references) | {"seconds": seconds[name]} for name in texts
-        },
-    )
+    yield (None, "coverage"), complete / len(examples)
+    yield (None, "gold_length"), _mean_length(references)
+    for name, written in texts.items():
+        figures = score_statements(written, references) | {"seconds": seconds[name]}
+        yield from (((name, measure), figure) for measure, figure in figures.items())
 
 
 def _mean_length(texts: Sequence[str]) -> float:
     return statistics.fmean(len(text.split()) for text in texts)
 
 
-def _summary(runs: Sequence[_Figures]) -> SetResults:
-    return SetResults(
-        coverage=_measure([run.coverage for run in runs]),
-        gold_length=_measure([run.gold_length for run in runs]),
-        methods={
-            method: {name: _measure([run.methods[method][name] for run in runs]) for name in figures}
-            for method, figures in runs[0].methods.items()
-        },
-    )
-
-
-def _measure(values: Sequence[float]) -> RunFigures:
-    mean = statistics.fmean(values)
-    return RunFigures(
-        mean=mean, deviation=statistics.fmean(abs(value - mean) for value in values), runs=tuple(values)
-    )
+def _summary(figures: _Figures) -> SetResults:
+    methods: dict[Any, dict[str, RunFigures]] = {}
+    for (method, measure), runs in figures.items():
+        mean = statistics.fmean(runs)
+        deviation = statistics.fmean(abs(figure - mean) for figure in runs)
+        methods.setdefault(method, {})[measure] = RunFigures(mean=mean, deviation=deviation, runs=tuple(runs))
+    return SetResults(**methods.pop(None), methods=methods)

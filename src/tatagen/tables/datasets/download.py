@@ -1,6 +1,7 @@
 """Fetches TaTA at a pinned commit, and checks each file against its git blob id."""
 
 import contextlib
+import functools
 import hashlib
 import http.client
 import logging
@@ -68,7 +69,16 @@ def download_data(
             "Name another folder, or pass --force to replace them."
         )
     for name in needed:
-        write_atomically(target / name, _fetch_with_retries(base_url, name))
+        url = f"{base_url}/{name}"
+        try:
+            write_atomically(
+                target / name, with_retries(functools.partial(_fetch, url, name), name, _ATTEMPTS)
+            )
+        except RequestError as error:
+            raise TatagenError(
+                f"Could not download {url}: {error}. Run the command again to carry on from this file, "
+                "or name a mirror with --base-url."
+            ) from error
     _log.info(
         "TaTA (Gehrmann et al., 2022; CC BY 4.0): %d files fetched, %d already there.",
         *(len(needed), len(BLOB_IDS) - len(needed)),
@@ -82,17 +92,6 @@ def _blob_id(data: bytes) -> str:
 
 def _matches(path: Path, blob_id: str) -> bool:
     return path.is_file() and path.stat().st_size <= MAX_FILE_BYTES and _blob_id(path.read_bytes()) == blob_id
-
-
-def _fetch_with_retries(base_url: str, name: str) -> bytes:
-    url = f"{base_url}/{name}"
-    try:
-        return with_retries(lambda: _fetch(url, name), name, _ATTEMPTS)
-    except RequestError as error:
-        raise TatagenError(
-            f"Could not download {url}: {error}. Run the command again to carry on from this file, "
-            "or name a mirror with --base-url."
-        ) from error
 
 
 def _fetch(url: str, name: str) -> bytes:
