@@ -28,7 +28,7 @@ _SAFE_ENDPOINT = re.compile(r"(https://[\w.-]+|http://(localhost|127\.0\.0\.1))(
 
 
 def google_translator(endpoint: str, cache: Path) -> Translate:
-    """Each text is paid for once. The key is read from the environment only when a request is needed."""
+    """A translator that pays for each text once, and reads its key only when a request is needed."""
     safe = _SAFE_ENDPOINT.fullmatch(endpoint)
     require(safe, "GOOGLE_ENDPOINT", endpoint.partition("?")[0], "an https:// address without a query")
 

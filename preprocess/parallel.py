@@ -39,8 +39,11 @@ def same_numbers(first: str, second: str) -> bool:
 
 
 def match_references(examples: Sequence[Example]) -> Iterator[Match]:
-    """A translated row is parallel by position. One transcribed from its own report need not be, so each of
-    its references must have numbers, and the same ones as the English reference in its place."""
+    """Each reference that is not English, with its English twin if it has one.
+
+    A translated row is parallel by position. One transcribed from its own report need not be, so each of
+    its references must have numbers, and the same ones as the English reference in its place.
+    """
     by_id = {example.id: example for example in examples}
     for example in (example for example in examples if example.language != "en"):
         twin = None if example.language == UNKNOWN_LANGUAGE else by_id.get(twin_id(example.id, "en"))

@@ -14,7 +14,7 @@ _FIELD = re.compile(r"\{(\w+)\}")
 
 
 def fill(prompt: str, **fields: str) -> str:
-    """Unlike `str.format`, this leaves other braces alone, so a prompt may show JSON."""
+    """The prompt with its fields filled in. Other braces are left alone, so it may show JSON."""
     return _FIELD.sub(lambda match: fields.get(match[1], match[0]), prompt)
 
 

@@ -16,7 +16,7 @@ _SENTENCE_BREAK = re.compile(r"(?<=[^A-Z][.!?])\s+(?=[A-Z\d])")
 
 
 def extract_propositions(file: BlueprintFile, settings: Propositions, ask: Prompter) -> BlueprintFile:
-    """A reference whose output yields nothing, or nothing faithful, is its own one proposition."""
+    """Gives each reference its propositions, or itself as the only one if none is faithful."""
     prompts = [fill(settings.proposition_prompt, reference=entry.reference) for entry in file.entries]
     outputs = ask(prompts, label="Propositions", model=settings.proposition_model, decoding=settings.decoding)
     parse = parse_json_list if settings.proposition_format == "json" else parse_sentences
@@ -53,5 +53,5 @@ def parse_json_list(output: str) -> tuple[list[str], bool]:
 
 
 def parse_sentences(output: str) -> tuple[list[str], bool]:
-    """Neither a decimal point nor the stop of an abbreviation such as U.S. ends a sentence."""
+    """An output's sentences. Neither a decimal point nor the stop in U.S. ends one."""
     return _SENTENCE_BREAK.split(output), True

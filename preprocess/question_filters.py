@@ -115,7 +115,7 @@ FILTERS = (
 
 
 def _plain_words(text: str) -> list[str]:
-    """So that `41 percent` and `41%` are one answer."""
+    """A text's words, in which `41 percent` and `41%` are the same."""
     return words(re.sub(r"(?<=\d)\s*per ?cent\b", "%", text))
 
 

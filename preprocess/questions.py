@@ -14,7 +14,7 @@ _ANSWER_TOKENS = 32
 
 
 def generate_pairs(file: BlueprintFile, settings: Questions, ask: Prompter) -> BlueprintFile:
-    """A malformed output becomes a pair with an empty part, which the first filter drops."""
+    """Gives each proposition its candidate pairs. A malformed output is a pair with an empty part."""
     samples = _sample(
         [fact.text for entry in file.entries for fact in entry.propositions or ()], settings, ask
     )
@@ -66,7 +66,7 @@ def _sample(facts: Sequence[str], settings: Questions, ask: Prompter) -> dict[st
 def _answer(
     questions: Mapping[str, Sequence[str]], prompt: str, settings: Questions, ask: Prompter
 ) -> dict[str, list[Pair]]:
-    """For a model that writes only questions: it then answers each from the proposition, greedily."""
+    """Has a model that writes only questions answer each from its proposition, greedily."""
     prompts = {
         (fact, question): fill(prompt, proposition=fact, question=question)
         for fact, sampled in questions.items()
@@ -85,7 +85,7 @@ def _answer(
 
 
 def _without_half_brackets(answer: str) -> str:
-    """An answer that is copied from between brackets can keep one of them, as in `(14%`."""
+    """An answer without the brackets that it was copied from between, as in `(14%`."""
     if re.fullmatch(r"\([^()]*\)?|[^()]*\)[.,]?", answer):
         return answer.rstrip(".,").strip("()")
     return answer

@@ -35,7 +35,7 @@ def read_any_blueprints(path: PathLike) -> BlueprintFile:
 
 
 def parse_released(text: str, source: str) -> BlueprintFile:
-    """The file is translated if its other languages' markers have no language tag."""
+    """Reads one of the paper's files, as translated if its other languages' markers have no tag."""
     counts = collections.Counter(dict.fromkeys(_REPAIRS, 0))
     records = parse_delimited(text, source, _COLUMNS, remedy=_REMEDY)
     entries = [_entry(record, counts) for record in records]
@@ -50,7 +50,7 @@ def parse_released(text: str, source: str) -> BlueprintFile:
 
 
 def _entry(record: Record, counts: collections.Counter[str]) -> Entry:
-    """The reference is read from `blueprint_target`, the one column that holds it in every file."""
+    """A row's entry, with its reference from `blueprint_target`, where every file holds it."""
     _, reference, reached = split_output(record.text("blueprint_target"))
     if not reached or not reference:
         raise record.error("blueprint_target", "has no text after `Verbalisation:`. Mend or remove the row.")

@@ -32,7 +32,7 @@ def local_translator(settings: Translation, ask: Prompter) -> Translate:
 def translate_blueprints(
     english: BlueprintFile, settings: Translation, translate: Translate
 ) -> BlueprintFile:
-    """Answers and questions are translated apart, so that no translator can disturb the format."""
+    """Translates each answer and question by itself, so that no translator can disturb the format."""
     entries = [entry for entry in english.entries if entry.language in settings.languages]
     translations = {
         code: translate(_texts(entry for entry in entries if entry.language == code), code)
@@ -55,7 +55,7 @@ def _pairs(entry: Entry) -> tuple[Pair, ...]:
 
 
 def _texts(entries: Iterable[Entry]) -> list[str]:
-    """A text with no letter, such as 13%, needs no translator, and many would spoil it."""
+    """The texts to translate, which leave out those with no letter: translators often spoil 13%."""
     parts = (text for entry in entries for pair in _pairs(entry) for text in (pair.answer, pair.question))
     return [text for text in dict.fromkeys(parts) if any(map(str.isalpha, text))]
 

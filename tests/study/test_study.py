@@ -219,7 +219,9 @@ def test_each_shipped_grid_loads(path):
 @pytest.mark.parametrize(
     ("overrides", "message"),
     [
-        ({"SETUPS": {"vanila": {}}}, "kind of SETUPS"),
+        ({"SETUPS": {"vanila": {}}}, "vanila.*kind is among"),
+        ({"SETUPS": {"vanilla": {"sizes": ["huge"]}}}, "sizes of SETUPS"),
+        ({"SETUPS": {"vanilla": {"sweep": {"TOP_K": 5}}}}, "sweep"),
         ({"SETUPS": {"vanilla": {"seed": [1]}}}, "a dictionary with any of"),
         ({"MACROS": {"EPOCS": 1}}, "EPOCS"),
         ({"MACROS": {"MODEL_DIR": "x"}}, "which the study sets"),

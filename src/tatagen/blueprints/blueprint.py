@@ -26,7 +26,7 @@ class Blueprint:
     pairs: tuple[Pair, ...] = ()
 
     def render(self) -> str:
-        """The paper's format. Only what would be misread is escaped, so ordinary pairs are unchanged."""
+        """The blueprint in the paper's format, with only what would be misread escaped."""
         return " ".join(
             f"{_escape(pair.answer).replace('. ', '[stop] ')}. {_escape(pair.question)} |"
             for pair in self.pairs
@@ -34,7 +34,7 @@ class Blueprint:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """The inverse of `render`. Any text is accepted: a part with no full stop is a question alone."""
+        """Reads any text as a blueprint. A part with no full stop is a question alone."""
         return cls(tuple(_pair(part.strip()) for part in text.split("|") if part.strip()))
 
 

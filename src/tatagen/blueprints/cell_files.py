@@ -95,7 +95,7 @@ def _records(data: bytes, source: str) -> list[Record]:
 
 
 def _checksums(lines: Iterable[Mapping[str, Any]]) -> dict[str, str]:
-    """One for each language's lines, whatever their spacing and the order of their fields."""
+    """A checksum of each language's lines, whatever their spacing and the order of their fields."""
     digests: dict[str, Any] = collections.defaultdict(hashlib.sha256)
     for line in lines:
         digests[language_of(str(line.get("example_id")))].update(json.dumps(line, sort_keys=True).encode())

@@ -51,7 +51,7 @@ class Entry:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class BlueprintFile:
-    """`history` has an item for each step that made the file: its models, its settings and its counts."""
+    """A file of QA blueprints. `history` has the models, settings and counts of each step that made it."""
 
     kind: Kind
     entries: tuple[Entry, ...]
@@ -70,7 +70,7 @@ class BlueprintFile:
 def format_lines(
     stored: StoredFormat, kind: str, history: Sequence[Mapping[str, Any]], lines: Sequence[Mapping[str, Any]]
 ) -> str:
-    """A file of any kind of blueprint. Its header says how it ends, so that a cut is noticed."""
+    """The text of a file of either format. Its header says how it ends, so that a cut is noticed."""
     header = stored.stamp(kind=kind, history=history)
     if lines:
         header["end"] = {"entries": len(lines), "last": _key(lines[-1])}

@@ -19,14 +19,14 @@ SPLITS = ("train", "validation")
 
 
 def stored_path(cache: str, checksums: Mapping[str, str], split: str, kind: str) -> str | None:
-    """Named after the content of the split's file, so that no data folder reads another's by mistake."""
+    """The path of a split's blueprints, named after its file's content so that no other data reads them."""
     (name,) = SPLIT_FILES[split]
     checksum = checksums.get(name) or checksums.get(f"{name}l")
     return checksum and f"{cache.rstrip('/')}/blueprints/{checksum[:16]}/{kind}.jsonl"
 
 
 def missing_blueprints(folder: str, split: str, kind: Kind) -> str:
-    """The message that gives the command to run."""
+    """The message for a split without blueprints, which gives the commands that make them."""
     data = f"--data {shlex.quote(folder)}"
     return (
         f"There are no {kind} blueprints for the {split} split of {folder} as it is now. Make them with "
@@ -49,7 +49,7 @@ class BlueprintStore:
             raise InputError(f"{self.folder} has no train.json or dev.json, and only those need blueprints.")
 
     def chosen(self, split: str | None) -> list[str]:
-        """One split, or else all that need blueprints."""
+        """The split that is named, or else all that need blueprints."""
         if split and split not in self.splits:
             raise InputError(f"{self.folder} has no {split} split. Choose from {', '.join(self.splits)}.")
         return [split] if split else list(self.splits)
@@ -83,7 +83,7 @@ class BlueprintStore:
         return self.replace(split, file.kind, file.to_text())
 
     def replace(self, split: str, kind: str, text: str) -> str:
-        """A different file that is already there is kept beside the new one, under a name of its own."""
+        """Stores a file and returns its path. A different one that was there is kept under another name."""
         path, content = place(self.path(split, kind)).resolve(), text.encode()
         if path.exists() and (old := path.read_bytes()) != content:
             self._keep(split, kind, old)
@@ -96,7 +96,7 @@ class BlueprintStore:
         _log.info("The %s blueprints that were stored for %s are now in %s.", kind, split, kept)
 
     def _drop_translations(self, split: str, english: BlueprintFile) -> None:
-        """Sets aside those that were translated from other English ones. Imported ones stand alone."""
+        """Sets aside translations that were made from other English blueprints. Imported ones stay."""
         try:
             before, translated = self.read(split, "english"), self.read(split, "translated")
         except InputError:
@@ -121,7 +121,7 @@ class BlueprintStore:
 
 
 class Lookup:
-    """Joins by id and by the reference's text, never by position, and so needs no `#2` on a repeated id."""
+    """Finds blueprints by id and by the reference's text, and so needs no `#2` on a repeated id."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._found = {_key(entry.id, entry.reference): entry.blueprint for entry in entries}

@@ -6,6 +6,6 @@ from tatagen.tables import LANGUAGES
 
 
 def format_target(blueprint: Blueprint | CellBlueprint, text: str, language: str | None = None) -> str:
-    """With a language's code, the marker names it, as it does in the paper's English-blueprint set-up."""
+    """A blueprint and its text as one target. With a language's code, the marker names the language."""
     marker = f"Verbalisation ({LANGUAGES[language]}):" if language else "Verbalisation:"
     return " ".join(filter(None, ["Blueprint:", blueprint.render(), marker, text]))

@@ -70,6 +70,6 @@ def metric_arguments(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def resampling_argument(args: argparse.Namespace) -> Resampling | None:
-    """None if neither of its flags was given."""
+    """The settings of `--resamples` and `--seed`, or None if neither was given."""
     given = {name: value for name in ("resamples", "seed") if (value := getattr(args, name)) is not None}
     return Resampling(**given) if given else None

@@ -69,7 +69,9 @@ def fit_on_tpu(
     engine: Engine = "builtin",
     gin_search_paths: Sequence[PathLike] = (),
 ) -> SliceFit:
-    """Needs the `tpu` extra, but no TPU, data or weights. Rows are as long as `TASK_FEATURE_LENGTHS` allows.
+    """Compiles a train step for a slice, and returns the memory that it needs.
+
+    It needs the `tpu` extra, but no TPU, data or weights. Rows are as long as `TASK_FEATURE_LENGTHS` allows.
 
     Args:
         topology: Such as `v5e:2x4`. For `v4`, `v5e` or `v6e` alone, the smallest slice that fits is sought.

@@ -23,11 +23,11 @@ _NOISE = re.compile(
 
 
 class GcloudError(TatagenError):
-    """One call failed. Another may not."""
+    """The failure of one call to gcloud, which another may not repeat."""
 
 
 class NotYetError(GcloudError):
-    """Nothing has failed, but the TPU is between two states."""
+    """A TPU that is between two states, though nothing has failed."""
 
 
 def call(command: Sequence[str], timeout: float = 3600) -> str:

@@ -61,7 +61,7 @@ class GinBundle:
                 self._copy(local or beside, Path(included) if local else name.parent / included)
 
     def _note_packaged(self, name: str) -> None:
-        """Workers have their own packaged files, and T5X's."""
+        """Notes a file that is not copied, since workers have their own packaged files and T5X's."""
         if (path := config_root() / name).is_file():
             self.imports.update(_IMPORT.findall(read_text(path)))
         else:

@@ -163,7 +163,7 @@ def _stage_data(data: PathLike, folder: Path) -> str:
 
 
 def _stage_blueprints(data: Path, folder: Path, task: str) -> None:
-    """Copies those that this machine's cache holds for the data, since the workers' own starts empty."""
+    """Copies the blueprints that this machine's cache holds for the data, which the workers' lacks."""
     try:
         store = BlueprintStore(data)
     except InputError:
@@ -188,7 +188,7 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _as_gin(binding: str) -> str:
-    """T5X, unlike `tatagen train`, needs quotes around a path."""
+    """A binding with a bare path put in quotes, as T5X needs."""
     name, value = parse_override(binding)
     written = binding.partition("=")[2].strip()
     return f"{name}={value!r}" if value == written and not written.startswith(_GIN_ONLY) else binding

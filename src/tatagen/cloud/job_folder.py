@@ -38,7 +38,7 @@ class JobFolder:
 
     @property
     def has_installer(self) -> bool:
-        """A set-up script may call the installer too."""
+        """Whether the folder holds the installer, which a set-up script may call too."""
         return not (self.image or self.python)
 
     @property
@@ -51,7 +51,7 @@ class JobFolder:
 
     @property
     def phases(self) -> tuple[str, ...]:
-        """All workers finish one before any begins the next, because a pod's chips only start together."""
+        """The phases in order. All workers finish each together, since a pod's chips only start together."""
         needs_setup = self.has_installer or self.has_setup or self.image
         return ("setup", "doctor", "train") if needs_setup else ("doctor", "train")
 

@@ -90,7 +90,7 @@ def plan_launch(job: TpuJob, tpu: TpuVm) -> str:
 
 
 def _suited(job: TpuJob, tpu: TpuVm) -> TpuJob:
-    """Some steps for v6e overflow the compiler's own stacks, so it gets the larger ones of `tpu fit`."""
+    """The job with, on v6e, the larger compiler stacks that some steps need there."""
     if not (tpu.accelerator_type or "").startswith("v6e"):
         return job
     return dataclasses.replace(job, environment={"LIBTPU_INIT_ARGS": LARGER_STACKS, **job.environment})

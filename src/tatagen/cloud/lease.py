@@ -17,7 +17,7 @@ _MAY_PASS = re.compile(r"capacity|stockout|internal error", re.IGNORECASE)
 
 
 class Lease:
-    """Deletes only a node or request that is labelled with `owner`."""
+    """A run's hold on a TPU, which deletes only a node or request that is labelled with `owner`."""
 
     def __init__(self, tpu: TpuVm, owner: str, patience: Patience) -> None:
         self.tpu, self.owner, self._patience = tpu, owner, patience
@@ -153,7 +153,7 @@ class Lease:
         return resource is not None and resource.owner == self.owner
 
     def _deleted_from_outside(self) -> TatagenError:
-        """Deleting the TPU is how a user stops paying for it, so that must never bring it back."""
+        """The error for a TPU that a user deleted to stop paying for it, which must never be made again."""
         return TatagenError(
             f"{self.tpu.name} was deleted from outside, or by its workers when they had nothing left to do. "
             "The same command resumes the job."

@@ -13,7 +13,7 @@ _FREE_DISK_BYTES = 80 * 10**9
 
 
 def check_job(folder: JobFolder, experiment: Experiment | None, data: str | None) -> None:
-    """`experiment` is None if only the workers can read the settings. `data` is their data folder."""
+    """Refuses a job that would fail. `experiment` is None if only the workers can read the settings."""
     has_path = "PYTHONPATH" in folder.environment
     if folder.uses_t5x and not (folder.has_t5x or has_path):
         raise InputError(
@@ -52,7 +52,7 @@ def _check_models(folder: JobFolder, experiment: Experiment) -> None:
 
 
 def _check_disk(experiment: Experiment) -> None:
-    """The built-in engine keeps the model that it downloads, and a checkpoint until it is uploaded."""
+    """Refuses a model that, with a checkpoint waiting to be uploaded, would fill a worker's disk."""
     if experiment.weights.architecture is None:
         return
     copies = 2 if experiment.recipe.optimizer == "adafactor" else 4

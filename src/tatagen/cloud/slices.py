@@ -49,7 +49,7 @@ class Slice:
         return self.chips <= _GENERATIONS[self.generation].chips_on_one_host
 
     def devices(self) -> list[Any]:
-        """Nothing can run on these."""
+        """Devices that a step can be compiled for, but not run on."""
         if importlib.util.find_spec("libtpu") is None:
             raise InputError(
                 "Compiling for a TPU needs libtpu. Install tatagen's `tpu` extra, on any Linux machine."

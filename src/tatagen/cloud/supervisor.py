@@ -27,7 +27,7 @@ IDLE_MINUTES = 30.0
 
 
 class _CutShortError(Exception):
-    """The job can go on from its last checkpoint."""
+    """An interruption after which the job can go on from its last checkpoint."""
 
 
 class Supervisor:
@@ -37,7 +37,7 @@ class Supervisor:
         self._was_reached = False
 
     def run(self, max_restarts: int) -> None:
-        """However this ends, a TPU made for the run is left only if it is kept, or may be training."""
+        """Runs the job. However it ends, a TPU made for it is left only if it is kept, or may be training."""
         try:
             self._run(max_restarts)
         except BaseException as error:

@@ -113,7 +113,7 @@ class TpuVm:
         return self._on_workers("all", "ssh", self.name, *options, f"--command={remote}")
 
     def find(self) -> TpuNode | None:
-        """Looks in a listing, because `describe` fails alike for a missing node and a lost network."""
+        """The node, from a listing: `describe` fails alike for a missing node and a lost network."""
         nodes = (node for node in self._list("tpu-vm") if node["name"].split("/")[-1] == self.name)
         return next(map(TpuNode.from_api, nodes), None)
 

@@ -12,7 +12,7 @@ from tatagen.metrics.catalogue import metric_names
 def prepare_metrics(
     names: Sequence[str], *, paper: bool = False, models: MetricModels | None = None
 ) -> dict[str, Metric]:
-    """As `load_metrics`, but StATA is loaded too. A model for a metric that was not asked for is refused."""
+    """Loads the metrics with these names, StATA included, and refuses a model that none of them uses."""
     wanted, models = metric_names(names), models or MetricModels()
     families = {name.partition("_")[0] for name in wanted}
     for setting, value in vars(models).items():

@@ -22,7 +22,7 @@ class BertScore(MeanMetric):
     needs_references, needs_table = True, False
 
     def __init__(self, model: PathLike | None = None, layer: int | None = None) -> None:
-        """By default the layer is three quarters of the way up: 9 of 12, as the metric's authors chose."""
+        """Loads the encoder up to `layer`: by default three quarters of the way, as the authors' 9 of 12."""
         model = model or DEFAULT_MODEL
 
         def drop_later_layers(config: Any) -> None:
@@ -78,7 +78,7 @@ _Embedded = tuple[Any, list[int]]
 
 
 def _f1(ours: _Embedded, theirs: _Embedded) -> float:
-    """As in the authors' code, a token may match a marker, but the markers' own matches are not counted."""
+    """The F1 of two texts. As in the authors' code, markers may be matched, but are not counted."""
     (our_vectors, our_words), (their_vectors, their_words) = ours, theirs
     if not our_words or not their_words:
         return 0.0

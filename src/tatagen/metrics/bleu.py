@@ -12,7 +12,7 @@ _CANDIDATE = re.compile(r"(?!(?<=\w)\u2019\w|(?<=\d)[\u060c\u066b\u066c]\d)[^\x0
 
 
 class Bleu(LexicalMetric):
-    """Cased, with the 13a tokeniser. The paper's is not smoothed; the default is, as sacreBLEU's is.
+    """Cased BLEU with the 13a tokeniser. The paper's is not smoothed; the default is, as sacreBLEU's is.
 
     13a knows only ASCII punctuation, and would leave an Arabic comma or a guillemet stuck to its word, so
     by default other punctuation is detached first. sacreBLEU's `intl` tokeniser would do that too, but it

@@ -25,7 +25,7 @@ class Planned:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class BlueprintAnalysis:
-    """Scores are chrF and BLEU, with the first-named item as the hypothesis.
+    """Figures for a set of blueprints. Scores are chrF and BLEU, with the first-named as the hypothesis.
 
     Attributes:
         blueprints: How many were analysed.
@@ -103,7 +103,7 @@ def comparisons(items: Sequence[Planned]) -> dict[str, list[Compared]]:
 
 
 def analyse(items: Sequence[Planned], *, paper: bool) -> BlueprintAnalysis:
-    """At least one item must have a blueprint with a pair, and a text."""
+    """The analysis of these items, of which at least one must have a pair and a text."""
     parsed = [(item, Blueprint.parse(item.blueprint).pairs) for item in items]
     filled = [item for item, pairs in parsed if pairs]
     compared = comparisons(items)

@@ -6,7 +6,7 @@ from tatagen.metrics.lexical import LexicalMetric
 
 
 class Chrf(LexicalMetric):
-    """Order 6, beta 2 and lower-cased under either setting, so that English scores match the paper's."""
+    """Lower-cased chrF of order 6 and beta 2, under either setting, as the paper has it."""
 
     def __init__(self, *, paper: bool = False) -> None:
         super().__init__("chrf", CHRF(char_order=6, word_order=0, beta=2, lowercase=True), paper=paper)

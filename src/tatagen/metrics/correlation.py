@@ -35,7 +35,7 @@ class Correlation:
 def correlate(
     scores: Sequence[float], labels: Sequence[float], ids: Sequence[str], resampling: Resampling
 ) -> Correlation:
-    """`ids` has each text's example id."""
+    """The correlation of texts' scores with their labels. `ids` has each text's example id."""
     tables = len(set(map(table_key, ids)))
     if len(set(scores)) < 2 or len(set(labels)) < 2:
         return Correlation(texts=len(ids), tables=tables)

@@ -44,7 +44,7 @@ class Exposure:
 
 
 def check_held_out(name: str, exposure: Exposure, examples: Sequence[Example]) -> str | None:
-    """For a scorer that must score every one of these: refuses those it saw, or gives the note to show."""
+    """Refuses tables that a scorer was trained on, or else returns any note that its scores need."""
     if seen := list(dict.fromkeys(example.id for example in examples if exposure.withholds(example))):
         raise InputError(
             f"{name} was trained on judgements of {len(seen)} of these tables or their translations, such as "

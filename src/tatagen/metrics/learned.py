@@ -1,5 +1,6 @@
 """The scorers that were trained on human judgements, `check` and StATA, as corpus metrics."""
 
+import functools
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
 
@@ -50,7 +51,7 @@ class StataScorer(Protocol):
 
 
 def exposure_of(scorer: StataScorer) -> Exposure:
-    """A scorer of a user's own need say only which tables it has seen."""
+    """What a scorer has seen. One of a user's own need only have `seen_tables`."""
     return getattr(scorer, "exposure", Exposure(scorer.seen_tables))
 
 
@@ -58,15 +59,10 @@ class SharedStata:
     """Keeps a scorer's latest results, so that its two metrics run the model once between them."""
 
     def __init__(self, scorer: StataScorer) -> None:
-        self.scorer = scorer
-        self._asked: list[tuple[str, Example]] = []
-        self._results: Sequence[StataResult] = ()
+        self.scorer, self._score = scorer, functools.lru_cache(maxsize=1)(scorer.score)
 
     def results(self, texts: Sequence[str], examples: Sequence[Example]) -> Sequence[StataResult]:
-        asked = list(zip(texts, examples, strict=True))
-        if asked != self._asked:
-            self._results, self._asked = self.scorer.score(texts, examples), asked
-        return self._results
+        return self._score(tuple(texts), tuple(examples))
 
 
 class StataMean(MeanMetric):

@@ -36,7 +36,7 @@ class LexicalMetric(Metric):
         return self.statistics(texts, [example.references for example in examples])
 
     def statistics(self, texts: Sequence[str], references: Sequence[Sequence[str]]) -> list[Statistics]:
-        """As `measure`, from plain strings. `references[i]` holds the references of `texts[i]`."""
+        """The counts for plain strings. `references[i]` holds the references of `texts[i]`."""
         prepared = ([self._prepare(reference) for reference in group] for group in references)
         # sacreBLEU wants all the first references, then all the second, and skips those that are None.
         streams = list(itertools.zip_longest(*prepared, fillvalue="" if self._paper else None))

@@ -59,12 +59,12 @@ def signature_of(metrics: Mapping[str, Metric]) -> str:
 
 
 def notes_on(metrics: Mapping[str, Metric], examples: Sequence[Example]) -> dict[str, str]:
-    """For each learned metric whose score is not of all these tables, held out: what must stand beside it."""
+    """The note for each learned metric whose score is not of all these tables, held out."""
     return {name: note for name, metric in metrics.items() if (note := metric.exposure.note(examples))}
 
 
 def check_needs(metrics: Mapping[str, Metric], examples: Sequence[Example]) -> None:
-    """Each metric must have tables if it reads them, and some in its language that it was not trained on."""
+    """Refuses a metric that has no table to read, none in its language, or none that it has not seen."""
     check_tables(metrics, examples)
     check_languages(metrics, examples)
     for name, metric in metrics.items():
@@ -82,7 +82,7 @@ def check_languages(metrics: Mapping[str, Metric], examples: Sequence[Example]) 
 
 
 def check_tables(metrics: Mapping[str, Metric], examples: Sequence[Example]) -> None:
-    """Another project's SeqIO task may have no table fields."""
+    """Refuses a metric that reads tables if an example has none, as in another project's task."""
     names = [name for name, metric in metrics.items() if metric.needs_table]
     if names and (lacking := next((example for example in examples if not example.has_table), None)):
         raise InputError(

@@ -72,7 +72,7 @@ def _entailment(ngram: Tokens, entailed: Collection[str]) -> float:
 def _precision(
     ours: collections.Counter[Tokens], theirs: collections.Counter[Tokens], entailed: Collection[str]
 ) -> float:
-    """An n-gram earns full credit if the reference has it, and otherwise the share that the table entails."""
+    """The precision of n-grams: in full if the reference has one, or else as far as it is entailed."""
     from_table = sum(count * _entailment(ngram, entailed) for ngram, count in (ours - theirs).items())
     return ((ours & theirs).total() + from_table) / ours.total() if ours else 0.0
 
@@ -80,7 +80,7 @@ def _precision(
 def _recall(
     ours: collections.Counter[Tokens], theirs: collections.Counter[Tokens], entailed: Collection[str]
 ) -> float:
-    """A reference's n-gram is owed only as far as the table entails it."""
+    """The recall of a reference's n-grams, each weighted by how far the table entails it."""
     weights = {ngram: _entailment(ngram, entailed) for ngram in theirs}
     owed = sum(count * weights[ngram] for ngram, count in theirs.items())
     return sum(count * weights[ngram] for ngram, count in (ours & theirs).items()) / owed if owed else 1.0

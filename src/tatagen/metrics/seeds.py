@@ -36,7 +36,7 @@ class Estimate:
 
 
 def estimate(metric: Metric, seeds: Sequence[Sample], resampling: Resampling) -> Estimate:
-    """With one seed, the interval is that of `tatagen score`."""
+    """The mean of the seeds' scores, with its interval. With one seed, that is `tatagen score`'s."""
     scores = tuple(metric.score(seed.counts) for seed in seeds)
     mean = statistics.fmean(scores)
     if len(seeds) == 1:
@@ -52,7 +52,7 @@ def estimate(metric: Metric, seeds: Sequence[Sample], resampling: Resampling) ->
 def compare_seeds(
     metric: Metric, a: Sequence[Sample], b: Sequence[Sample], resampling: Resampling
 ) -> Difference:
-    """Paired by table. With one seed each, this is the test of `tatagen compare`."""
+    """Tests two systems' mean scores, paired by table. With one seed each, it is `tatagen compare`."""
     if len(a) == len(b) == 1 and a[0].ids == b[0].ids:
         return paired_test(metric, a[0].counts, b[0].counts, a[0].ids, resampling)
     scores = [[metric.score(seed.counts) for seed in seeds] for seeds in (a, b)]

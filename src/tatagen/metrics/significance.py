@@ -65,7 +65,7 @@ def paired_test(
     ids: Sequence[str],
     resampling: Resampling,
 ) -> Difference:
-    """Approximate randomisation: each trial swaps the two systems' texts on a random half of the tables."""
+    """Tests two systems by approximate randomisation, swapping their texts on half of the tables."""
     import numpy as np
 
     width = len(a[0])

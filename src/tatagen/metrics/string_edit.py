@@ -6,5 +6,5 @@ from rapidfuzz.distance import Indel
 
 
 def string_edit_distance(words: Sequence[str], reference: Sequence[str]) -> int:
-    """The cheapest way from one to the other. An insertion or deletion costs 1, and a substitution 2."""
+    """The least cost of editing one list into the other: 1 to insert or delete, and 2 to substitute."""
     return Indel.distance(words, reference)

@@ -8,7 +8,7 @@ _DECIMAL_MARK = re.compile(r"(?<=\d)[.,\u066b](?=\d)")
 
 
 def words(text: str) -> list[str]:
-    """Case-folded, without punctuation. A number such as 6.8 is one word, and a letter keeps its accents."""
+    """A text's case-folded words, without punctuation. 6.8 is one word, and a letter keeps its accents."""
     text = unicodedata.normalize("NFC", text).casefold()
     marks = {match.start() for match in _DECIMAL_MARK.finditer(text)}
     kept = (

@@ -40,7 +40,7 @@ def check_replaceable(folder: Path, names: Iterable[str]) -> None:
 
 
 def write_report(folder: Path, files: Mapping[str, str | bytes]) -> None:
-    """Also removes the figures of an earlier report that this one lacks, unless they were edited."""
+    """Writes the files, and removes an earlier report's other figures unless they were edited."""
     check_replaceable(folder, files)
     contents = {name: data.encode() if isinstance(data, str) else data for name, data in files.items()}
     before, now = _written(folder), {(name, _checksum(data)) for name, data in contents.items()}

@@ -81,7 +81,7 @@ def _markdown_entry(entry: Datum) -> str:
 
 
 def _latex_entry(entry: Datum) -> str:
-    """The detail goes below, since a wide table is shrunk to fit."""
+    """A cell with its detail below it, which keeps the table narrow."""
     if not entry.detail:
         return _latex_text(entry.text)
     details = (rf"\\[-0.5ex] {{\scriptsize {_latex_text(part)}}}" for part in entry.detail.split("; "))

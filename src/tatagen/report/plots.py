@@ -23,7 +23,7 @@ class Point(NamedTuple):
 
 
 class Losses(NamedTuple):
-    """One run's, by step."""
+    """One run's losses, by step."""
 
     training: Mapping[int, float]
     dev: Mapping[int, float]

@@ -20,12 +20,12 @@ class Published(NamedTuple):
 
 
 def published_split(examples: Iterable[Example]) -> str | None:
-    """`test` or `validation`, if these are just the tables of one of the paper's experiments."""
+    """The split, `test` or `validation`, if these are just the tables of one of the paper's experiments."""
     return _SPLITS.get(fingerprint(examples))
 
 
 def fingerprint(examples: Iterable[Example]) -> str:
-    """Of the tables that have references, and those references, in any order and under any ids."""
+    """A checksum of the tables that have references, with those, in any order and under any ids."""
     rows = (
         json.dumps([one.language, one.table.title, one.table.unit, one.table.grid, sorted(one.references)])
         for one in examples

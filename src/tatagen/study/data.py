@@ -31,7 +31,7 @@ def digest(parts: Any) -> str:
 
 
 class StudyData:
-    """Only `tables_file`, `training_folder` and `copy_blueprints` write, and only under `out`."""
+    """A study's data. Only `tables_file`, `training_folder` and `copy_blueprints` write anything."""
 
     def __init__(self, source: str, out: Path, *, train_on_dev: bool) -> None:
         self.source, self._out, self._train_on_dev = source, out, train_on_dev
@@ -56,7 +56,7 @@ class StudyData:
                 )
 
     def training_digest(self, point: GridPoint) -> str:
-        """Of the rows and the blueprints that a run learns from."""
+        """A digest of the rows and the blueprints that a run learns from."""
         if point.kind == CELLS:
             blueprints = [(self._edited_cells(split, point.languages) or "").encode() for split in SPLITS]
         else:
@@ -73,7 +73,7 @@ class StudyData:
         return _written(self.tables_path(point), self._text(*_tested_on(point)))
 
     def training_path(self, point: GridPoint) -> Path:
-        """The source itself, if a registered task has just these rows."""
+        """The folder to train on, which is the source itself if a registered task has just these rows."""
         if not self._train_on_dev and (len(point.languages) == 1 or point.languages == TRAINING_LANGUAGES):
             return Path(self.source)
         name = digest([self._text(split, point.languages) for split in self._splits])
@@ -94,7 +94,7 @@ class StudyData:
         return folder
 
     def lacks_blueprints(self, kind: str) -> list[str]:
-        """The source's splits that still need them."""
+        """The source's splits that still need blueprints of this kind."""
         splits = (split for split in SPLITS if split in self._splits and not self._blueprints(split, kind))
         return list(dict.fromkeys(map(self._source_split, splits)))
 

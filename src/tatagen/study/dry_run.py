@@ -17,7 +17,7 @@ from tatagen.study.steps import Steps
 
 
 def format_plan(runner: StudyRunner, blueprints: Sequence[PathLike], hardware: str, root: str) -> str:
-    """The script. Its commands import these blueprints, and write under `root`, which may be remote."""
+    """A study's dry run, whose commands import these blueprints and write under `root`."""
     source, jobs = runner.data, runner.jobs
     imported = {read_any_blueprints(file).kind for file in blueprints}
     lines, commands, runs, t5x = [], [], set(), []
@@ -76,5 +76,5 @@ def _t5x_commands(steps: Steps, hardware: str, root: str, search_flags: Sequence
 
 
 def _literal(value: Any) -> str:
-    """Text takes double quotes, which a shell's single ones leave alone."""
+    """A value in gin's syntax. Text takes double quotes, which a shell's single ones leave alone."""
     return json.dumps(str(value), ensure_ascii=False) if isinstance(value, str | Path) else repr(value)

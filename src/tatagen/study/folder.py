@@ -54,7 +54,7 @@ class GridPoint:
 
     @property
     def languages_name(self) -> str:
-        """`en`, `fr+sw`, or `all` for TaTA's eight training languages."""
+        """The languages as `en`, `fr+sw`, or `all` for TaTA's eight training languages."""
         return "all" if self.languages == TRAINING_LANGUAGES else "+".join(self.languages)
 
     @property
@@ -63,7 +63,7 @@ class GridPoint:
 
     @property
     def name(self) -> str:
-        """As in `vanilla/small/en/seed0/test`."""
+        """The cell's name, such as `vanilla/small/en/seed0/test`."""
         seed = None if self.seed is None else f"seed{self.seed}"
         parts = (self.setup, self.variant_name, self.size, self.languages_name, seed, self.test_set)
         return "/".join(filter(None, parts))
@@ -142,7 +142,7 @@ def read_study(folder: PathLike, name: str | None = None) -> list[StudyCell]:
 
 
 def listed_cells(folder: Path, name: str) -> list[StudyCell]:
-    """For the study itself, which makes a missing or damaged list anew, but not a newer one."""
+    """One study's finished cells, or none if its list is missing or damaged. A newer list is refused."""
     path = folder / LISTS_FOLDER / f"{name}.json"
     try:
         return _read(path, folder)
@@ -162,12 +162,12 @@ def write_study(folder: Path, name: str, cells: Sequence[StudyCell]) -> None:
 
 
 def _experiment(cell: StudyCell) -> str:
-    """What the seeds of one system share."""
+    """The name that the seeds of one system share."""
     return dataclasses.replace(cell, seed=None).name
 
 
 def _agree(first: dict[str, Any], *others: dict[str, Any]) -> bool:
-    """Seeds are not compared, nor is a macro that only a later release has."""
+    """Whether sets of macros agree, but for seeds and any macro that only a later release has."""
     compared = {name: value for name, value in first.items() if not name.endswith("_SEED")}
     return all(other.get(name, value) == value for other in others for name, value in compared.items())
 

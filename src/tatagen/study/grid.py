@@ -3,9 +3,10 @@
 import dataclasses
 import itertools
 import re
-import typing
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any, get_args
+
+import msgspec
 
 from tatagen.errors import InputError, require
 from tatagen.experiment.config import Experiment, load_experiment
@@ -29,15 +30,11 @@ PLACES = (
 )
 _SET_BY_THE_GRID = (*PLACES, "RANDOM_SEED", "MIXTURE_OR_TASK_NAME")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+-]{0,39}")
-_SETUP_FIELDS = {
-    **{"kind": str, "files": list, "macros": dict, "sweep": dict},
-    **dict.fromkeys(("sizes", "languages", "seeds", "test_sets"), list),
-}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Study:
-    """Each field is the gin macro of the same name in capitals. gin/studies/defaults.gin explains them."""
+    """A grid's macros, each field in capitals. gin/studies/defaults.gin explains them."""
 
     study_name: str
     setups: dict
@@ -62,9 +59,24 @@ class Study:
         ):
             are_names = names and all(isinstance(name, str) and _NAME.fullmatch(name) for name in names)
             require(are_names, setting, list(names), "named by up to 40 letters, digits, _, + or -")
-        _check_texts("SIZES", list(self.sizes.values()), "gin files")
-        _check_texts("METRICS", self.metrics, "metrics")
+        for setting, texts in (
+            ("SIZES", self.sizes.values()),
+            ("FILES", self.files),
+            ("METRICS", self.metrics),
+        ):
+            require(all(isinstance(one, str) and one for one in texts), setting, list(texts), "made of names")
         metric_names(self.metrics)
+
+
+class _Setup(msgspec.Struct, forbid_unknown_fields=True):
+    kind: SetupKind
+    files: list[Annotated[str, msgspec.Meta(min_length=1)]]
+    macros: dict[str, Any]
+    sweep: dict[str, list]
+    sizes: list[str]
+    languages: list
+    seeds: list
+    test_sets: list[TestSet]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,7 +97,7 @@ class Job:
 def load_study(
     gin_files: Sequence[PathLike], overrides: Mapping[str, Any] | None, search_paths: Sequence[PathLike]
 ) -> tuple[Study, list[Job]]:
-    """Every cell's settings are checked here, so that no slip waits for the cells before it."""
+    """A grid and its cells, all checked now so that no slip waits for the cells before it."""
     study = load_settings(_Settings, "gin/studies/defaults.gin", gin_files, overrides, search_paths).study
     jobs = [job for name in study.setups for job in _jobs(study, name, search_paths)]
     if not jobs:
@@ -95,19 +107,19 @@ def load_study(
 
 def _jobs(study: Study, name: str, search_paths: Sequence[PathLike]) -> Iterator[Job]:
     setup = _checked(study, name)
-    groups = [_languages(group) for group in setup["languages"]]
-    if setup["kind"] == "grammar":
-        for languages, test_set in itertools.product(groups, setup["test_sets"]):
-            fixed = {"setup": name, "kind": setup["kind"], "variant": {}, "size": None, "seed": None}
+    groups = [_languages(group) for group in setup.languages]
+    if setup.kind == "grammar":
+        for languages, test_set in itertools.product(groups, setup.test_sets):
+            fixed = {"setup": name, "kind": setup.kind, "variant": {}, "size": None, "seed": None}
             yield Job(point=GridPoint(**fixed, languages=languages, test_set=test_set))
         return
-    file, task, _ = MIXTURES[setup["kind"]]
-    variants = [{}, *({macro: value} for macro, values in setup["sweep"].items() for value in values)]
-    for size, languages, seed, variant in itertools.product(setup["sizes"], groups, setup["seeds"], variants):
+    file, task, _ = MIXTURES[setup.kind]
+    variants = [{}, *({macro: value} for macro, values in setup.sweep.items() for value in values)]
+    for size, languages, seed, variant in itertools.product(setup.sizes, groups, setup.seeds, variants):
         mixture = f"gin/mixtures/{file}{'_en' * (languages == ('en',))}.gin"
         mixture = mixture if (config_root() / mixture).exists() else f"gin/mixtures/{file}.gin"
-        files = (study.sizes[size], mixture, *study.files, *setup["files"])
-        overrides = study.macros | setup["macros"] | variant
+        files = (study.sizes[size], mixture, *study.files, *setup.files)
+        overrides = study.macros | setup.macros | variant
         if fixed_ones := [macro for macro in overrides if macro in _SET_BY_THE_GRID]:
             raise InputError(f"The set-up {name} sets {fixed_ones[0]}, which the study sets. Remove it.")
         overrides |= {
@@ -122,37 +134,25 @@ def _jobs(study: Study, name: str, search_paths: Sequence[PathLike]) -> Iterator
             raise InputError(
                 f"The set-up {name} sweeps {unread[0]}, which only other macros read. Sweep those."
             )
-        for test_set in setup["test_sets"]:
-            place = {"setup": name, "kind": setup["kind"], "size": size, "seed": seed, "test_set": test_set}
+        for test_set in setup.test_sets:
+            place = {"setup": name, "kind": setup.kind, "size": size, "seed": seed, "test_set": test_set}
             point = GridPoint(**place, variant=variant, languages=languages)
             yield Job(point=point, files=files, overrides=overrides, experiment=experiment)
 
 
-def _checked(study: Study, name: str) -> dict[str, Any]:
+def _checked(study: Study, name: str) -> _Setup:
     """A set-up, with the study's own lists for those that it lacks."""
-    own, where = study.setups[name], f"SETUPS[{name!r}]"
-    is_known = isinstance(own, dict) and all(
-        type(value) is _SETUP_FIELDS.get(key) for key, value in own.items()
-    )
-    require(is_known, where, own, f"a dictionary with any of {', '.join(_SETUP_FIELDS)}: see docs/study.md")
-    lists = {"sizes": list(study.sizes), "languages": study.languages, "seeds": study.seeds}
-    setup = {"kind": name, "files": [], "macros": {}, "sweep": {}, "test_sets": study.test_sets} | lists | own
-    _check_texts(f"The files of {where}", [*study.files, *setup["files"]], "gin files")
-    choices = {
-        "kind": typing.get_args(SetupKind),
-        "sizes": tuple(study.sizes),
-        "test_sets": typing.get_args(TestSet),
-    }
-    for key, allowed in choices.items():
-        values = [setup[key]] if key == "kind" else setup[key]
-        require(all(one in allowed for one in values), f"{key} of {where}", setup[key], f"among {allowed}")
-    sweep = setup["sweep"]
-    require(
-        all(isinstance(one, list) for one in sweep.values()),
-        f"sweep of {where}",
-        sweep,
-        "like {'TOP_K': [1, 5]}",
-    )
+    lists = {key: list(getattr(study, key)) for key in ("sizes", "languages", "seeds", "test_sets")}
+    defaults, own = {"kind": name, "files": [], "macros": {}, "sweep": {}} | lists, study.setups[name]
+    try:
+        setup = msgspec.convert(defaults | own if isinstance(own, dict) else own, _Setup)
+    except msgspec.ValidationError as error:
+        raise InputError(
+            f"SETUPS[{name!r}]: {error}. Write a dictionary with any of {', '.join(defaults)}. Its kind is "
+            f"among {get_args(SetupKind)}, and its test_sets among {get_args(TestSet)}: see docs/study.md."
+        ) from None
+    is_known = set(setup.sizes) <= set(study.sizes)
+    require(is_known, f"sizes of SETUPS[{name!r}]", setup.sizes, f"among {tuple(study.sizes)}")
     return setup
 
 
@@ -162,7 +162,3 @@ def _languages(group: Any) -> tuple[str, ...]:
     expected = f"'all', a code, or a list of codes to train together, from {', '.join(TRAINING_LANGUAGES)}"
     require(is_known, "An entry of LANGUAGES", group, expected)
     return tuple(code for code in TRAINING_LANGUAGES if code in codes)
-
-
-def _check_texts(setting: str, values: Sequence[Any], what: str) -> None:
-    require(all(isinstance(one, str) and one for one in values), setting, values, f"names of {what}")

@@ -53,7 +53,7 @@ def read_json(path: Path, schema: type[_T]) -> _T:
 
 
 def _checksum(path: Path) -> str | None:
-    """Of a file, or of a model folder's weights. None for a hub name, or for what has since been deleted."""
+    """A checksum of a file or of a model folder's weights, or None for a hub name or a deleted one."""
     files = sorted(file for pattern in _WEIGHTS for file in path.glob(pattern)) if path.is_dir() else [path]
     parts = [_file_checksum(file, file.stat().st_mtime_ns) for file in files if file.is_file()]
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16] if parts else None
@@ -61,6 +61,6 @@ def _checksum(path: Path) -> str | None:
 
 @functools.cache
 def _file_checksum(path: Path, modified: int) -> bytes:
-    """Every cell asks, so a file is read again only when it has been modified."""
+    """A file's SHA-256, which is computed again only when it has been modified."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()

@@ -19,7 +19,7 @@ _UNREAD = {"STATA_SPLIT": "tables"}
 
 @dataclasses.dataclass(frozen=True)
 class Steps:
-    """A name ends in a digest of all that decides its content, so cells and studies share what they can."""
+    """A cell's places. Each name ends in a digest of what decides its content, so cells can share them."""
 
     job: Job
     data: StudyData
@@ -53,7 +53,7 @@ class Steps:
 
     @property
     def trained(self) -> Path:
-        """Written once the run has finished, with the time that it took."""
+        """The file that is written once the run has finished, with the time that it took."""
         return self.run.with_name(f"{self.run_name}.json")
 
     @property

@@ -14,7 +14,7 @@ _ENDS_WITH_INPUT = "TATAGEN_ENDS_WITH_INPUT"
 
 
 def run_command(arguments: Sequence[PathLike]) -> None:
-    """Its messages go to standard error. It may fail in any way, even by being killed for its memory."""
+    """Runs a command, with its messages on standard error, and raises if it fails or is killed."""
     with subprocess.Popen(
         [sys.executable, "-m", "tatagen", *arguments],
         stdin=subprocess.PIPE,

@@ -220,7 +220,7 @@ def _profile(
 
 
 def _prompter(needed: Sequence[str]) -> Prompter:
-    """No model is loaded until all are known to be there. A run that the cache answers needs none."""
+    """A prompter that checks for all the models before it loads one, and loads none for cached answers."""
 
     def load(name: str) -> "Model":
         # JAX is imported only if a model is needed.

@@ -28,7 +28,7 @@ class Calibration:
 
 
 def fit_calibration(logits: Sequence[float], labels: Sequence[bool], weights_sha256: str) -> Calibration:
-    """Platt (1999) softens the labels by one count each, so few or separable rows still give a finite fit."""
+    """Fits Platt's (1999) scaling, whose softened labels keep it finite on few or separable rows."""
     from sklearn.linear_model import LogisticRegression
 
     positives, count = sum(labels), len(labels)

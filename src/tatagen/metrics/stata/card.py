@@ -15,7 +15,7 @@ _FORMAT = StoredFormat(version=1, remedy="Copy the model's folder again, whole."
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Card:
-    """The defaults describe the paper's released model, whose random split is not known."""
+    """A scorer's settings. The defaults are the paper's released model, whose random split is not known."""
 
     variant: Variant = "qe"
     max_inputs: int = 2048
@@ -31,7 +31,7 @@ class Card:
 
     @property
     def exposure(self) -> Exposure:
-        """The paper's random split trains on every table, so whoever names it asks for seen ones."""
+        """What the scorer has seen. Naming the random split, which trains on every table, allows those."""
         tables = None if self.seen_tables is None else frozenset(self.seen_tables)
         return Exposure(tables, is_allowed=bool(self.selection and self.selection.stata_split == "random"))
 

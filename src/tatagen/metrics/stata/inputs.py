@@ -16,7 +16,7 @@ Variant = Literal["qe", "ref", "qe_ref"]
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Input:
-    """The table, which may lose its last cells, and the rest, which is never cut."""
+    """StATA's input: the table, which may lose its last cells, and the rest, which is never cut."""
 
     text: str
     table: tuple[int, ...]
@@ -24,7 +24,7 @@ class Input:
     rest: tuple[int, ...]
 
     def cut(self, length: int) -> tuple[int, ...]:
-        """At most `length` tokens, unless the rest alone has more."""
+        """The input cut to at most `length` tokens, unless the rest alone has more."""
         kept = max((end for end in self.cell_ends if end <= length - len(self.rest)), default=0)
         return self.table[:kept] + self.rest
 
@@ -32,7 +32,7 @@ class Input:
 def make_input(
     text: str, example: Example, variant: Variant, encode: Callable[[str], Sequence[int]]
 ) -> Input:
-    """`<table> [reference] <reference> [output] <text>`, with the parts that the variant has."""
+    """The input `<table> [reference] <reference> [output] <text>`, with the parts that the variant has."""
     parts = [] if variant == "ref" else linearize_parts(example.table)
     rest = f"[output] {text}"
     if variant != "qe":

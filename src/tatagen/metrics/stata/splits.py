@@ -20,7 +20,7 @@ _DEV_FIFTHS = ("validation", *["train"] * 4)
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Selection:
-    """Each field is the gin macro of its name in capitals."""
+    """Which annotations StATA learns from. Each field is the gin macro of its name in capitals."""
 
     stata_split: Division
     stata_languages: list | None
@@ -35,7 +35,7 @@ class Selection:
 def divide(
     annotations: Sequence[Annotation], selection: Selection, variant: Variant
 ) -> dict[str, list[Annotation]]:
-    """A row's split depends on neither the languages nor the variant, so that scorers can be compared."""
+    """The rows of each split. Neither languages nor variant move a row, so scorers can be compared."""
     splits: dict[str, list[Annotation]] = {split: [] for split in SPLITS}
     languages = selection.stata_languages
     for row, split in zip(annotations, _split_names(annotations, selection.stata_split), strict=True):
@@ -46,7 +46,7 @@ def divide(
 
 
 def annotations_checksum(annotations: Sequence[Annotation]) -> str:
-    """Of what decides the splits: with one table more or fewer, most rows fall in another."""
+    """A checksum of what decides the splits: with one table more or fewer, most rows would move."""
     return hashlib.sha256(repr([(row.example.id, row.split) for row in annotations]).encode()).hexdigest()
 
 

@@ -57,7 +57,7 @@ def report_parts(
 
 
 def _loss_curves(groups: Sequence[SystemGroup]) -> Iterator[Plot]:
-    """A run is shown once, however many systems decode with it."""
+    """A plot of each group's losses, which shows a run once however many systems decode with it."""
     shown: set[Path] = set()
     for group in groups:
         panels = {}

@@ -41,7 +41,7 @@ def published_entries(row: Published, columns: Sequence[str]) -> list[Datum]:
 
 
 class GroupScores:
-    """One group's systems, each text measured once."""
+    """The scores of one group's systems, with each text measured once."""
 
     def __init__(self, group: SystemGroup, metrics: Mapping[str, Metric], resampling: Resampling) -> None:
         self._group, self._resampling = group, resampling
@@ -56,7 +56,7 @@ class GroupScores:
                     self._samples[owner, language, name].append(sample)
 
     def parts(self, baseline: str | None) -> Iterator[Part]:
-        """Each has the notes of the learned metrics, since it may be printed without the others."""
+        """The tables and plots of scores. Each has the learned metrics' notes, as it may be printed alone."""
         notes = [f"* {metric_title(name)}: {note}" for name, note in self._notes.items()]
         for part in self._parts(baseline):
             yield dataclasses.replace(part, note=" ".join(filter(None, [part.note, *notes])))
@@ -203,7 +203,7 @@ def _is_called(system: System, name: str) -> bool:
 
 
 def _baseline(systems: Sequence[System], system: System, name: str | None) -> System:
-    """That of this name, or else the vanilla one, or else the first; of the system's own size if possible."""
+    """The system of this name, or else vanilla, or else the first; of `system`'s size if possible."""
 
     def rank(one: System) -> tuple[bool, ...]:
         is_vanilla = (one.cell.kind if one.cell else one.name) == "vanilla"

@@ -27,7 +27,7 @@ class Seed:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class System:
-    """`cell` is that of its first seed, if it comes from a study."""
+    """A system's seeds, with the cell of the first if it comes from a study."""
 
     name: str
     seeds: list[Seed]
@@ -58,7 +58,7 @@ class SystemGroup:
 
     @property
     def main_systems(self) -> list[System]:
-        """Without the points of a sweep, or a set-up whose outputs are just those of an earlier one."""
+        """The systems other than the points of a sweep, and any whose outputs are an earlier one's."""
         found: list[System] = []
         for system in (one for one in self.systems if not one.variant):
             earlier = (
@@ -70,7 +70,7 @@ class SystemGroup:
 
 
 def gather(sources: Sequence[PathLike], tables: Sequence[PathLike], study: str | None) -> list[SystemGroup]:
-    """A source may begin with `NAME=`. Those of one name are seeds of one system."""
+    """The sources' systems, grouped by their tables. Sources with one `NAME=` are seeds of one system."""
     if not sources:
         raise InputError("Nothing to report on. Name a study's folder, a run or a file of predictions.")
     groups: list[SystemGroup] = []
