@@ -10,7 +10,7 @@ from tatagen.errors import InputError
 from tatagen.metrics import MetricModels, bertscore
 from tatagen.metrics.bertscore import BertScore
 from tatagen.metrics.factkb import FactKb
-from tatagen.metrics.neural import Encoder
+from tatagen.metrics.neural import TransformersModel
 from tatagen.tables import Example, Prediction, Table, linearize
 from tatagen.workflows import score
 
@@ -84,10 +84,12 @@ def test_bertscore_gives_a_decomposed_copy_1_and_silence_0(encoder):
 
 
 def test_bertscore_embeds_each_distinct_text_once(encoder, monkeypatch):
-    metric, run, read = BertScore(encoder), Encoder.run, []
+    metric, run, read = BertScore(encoder), TransformersModel.run, []
     expected = metric.text_scores(TEXTS, [EXAMPLE] * 3)
     monkeypatch.setattr(bertscore, "_TEXTS_AT_ONCE", 2)
-    monkeypatch.setattr(Encoder, "run", lambda self, rows, name: read.extend(rows) or run(self, rows, name))
+    monkeypatch.setattr(
+        TransformersModel, "run", lambda self, rows, name: read.extend(rows) or run(self, rows, name)
+    )
     assert metric.text_scores(TEXTS * 2, [EXAMPLE] * 6) == pytest.approx(expected * 2, abs=1e-5)
     assert len(read) == len(TEXTS) + len(REFERENCES)
 

@@ -1,6 +1,7 @@
 """A study's gin file, checked and spread out into the cells of its grid."""
 
 import dataclasses
+import functools
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -107,11 +108,13 @@ def load_study(
 
 def _jobs(study: Study, name: str, search_paths: Sequence[PathLike]) -> Iterator[Job]:
     setup = _checked(study, name)
+    point_at = functools.partial(GridPoint, setup=name, kind=setup.kind)
     groups = [_languages(group) for group in setup.languages]
     if setup.kind == "grammar":
         for languages, test_set in itertools.product(groups, setup.test_sets):
-            fixed = {"setup": name, "kind": setup.kind, "variant": {}, "size": None, "seed": None}
-            yield Job(point=GridPoint(**fixed, languages=languages, test_set=test_set))
+            yield Job(
+                point=point_at(variant={}, size=None, seed=None, languages=languages, test_set=test_set)
+            )
         return
     file, task, _ = MIXTURES[setup.kind]
     variants = [{}, *({macro: value} for macro, values in setup.sweep.items() for value in values)]
@@ -135,8 +138,7 @@ def _jobs(study: Study, name: str, search_paths: Sequence[PathLike]) -> Iterator
                 f"The set-up {name} sweeps {unread[0]}, which only other macros read. Sweep those."
             )
         for test_set in setup.test_sets:
-            place = {"setup": name, "kind": setup.kind, "size": size, "seed": seed, "test_set": test_set}
-            point = GridPoint(**place, variant=variant, languages=languages)
+            point = point_at(variant=variant, size=size, seed=seed, languages=languages, test_set=test_set)
             yield Job(point=point, files=files, overrides=overrides, experiment=experiment)
 
 
