@@ -171,28 +171,26 @@ def _their_config(architecture: Architecture, special: SpecialIds) -> dict[str, 
 
 def _write_tensors(params: dict[str, Any], folder: Path, shard_bytes: int) -> None:
     """Writes a shard at a time, so that only one shard is ever in memory twice."""
-    shards: list[list[str]] = [[]]
-    filled = 0
-    for path, value in params.items():
-        if shards[-1] and filled + value.nbytes > shard_bytes:
-            shards.append([])
-            filled = 0
-        shards[-1].append(path)
-        filled += value.nbytes
+    from huggingface_hub import split_state_dict_into_shards_factory
 
-    weight_map: dict[str, str] = {}
-    for number, paths in enumerate(shards, 1):
-        name = f"model-{number:05}-of-{len(shards):05}.safetensors" if shards[1:] else "model.safetensors"
+    split = split_state_dict_into_shards_factory(
+        params,
+        get_storage_size=lambda value: value.nbytes,
+        filename_pattern="model{suffix}.safetensors",
+        max_shard_size=shard_bytes,
+    )
+    for name, paths in split.filename_to_tensors.items():
         tensors = {_their_name(path): _swap_layout(path, np.asarray(params[path])) for path in paths}
         try:
             safetensors.numpy.save_file(tensors, folder / name, metadata={"format": "pt"})
         except safetensors.SafetensorError as error:
             raise OSError(str(error)) from error
-        weight_map |= dict.fromkeys(tensors, name)
         del tensors
-    if shards[1:]:
-        metadata = {"total_size": sum(value.nbytes for value in params.values())}
-        _write_json(folder / "model.safetensors.index.json", {"metadata": metadata, "weight_map": weight_map})
+    if split.is_sharded:
+        places = {_their_name(path): name for path, name in split.tensor_to_filename.items()}
+        _write_json(
+            folder / "model.safetensors.index.json", {"metadata": split.metadata, "weight_map": places}
+        )
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:

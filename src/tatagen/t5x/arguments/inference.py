@@ -20,6 +20,7 @@ from tatagen.metrics.scored_tables import join_to_tables
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
 from tatagen.model.t5x.folder import find_beside, read_record
 from tatagen.storage.bucket import place, write_anywhere
+from tatagen.storage.versions import StoredFormat
 from tatagen.t5x.arguments import job
 from tatagen.t5x.arguments.start import Start, find_start
 from tatagen.t5x.checkpoints import is_orbax, restore_config
@@ -33,6 +34,8 @@ from tatagen.writing.constraints import Brief, Guidance
 
 _log = logging.getLogger(__name__)
 _SETTINGS_FILE = "tatagen_settings.json"
+_SETTINGS_FORMAT = StoredFormat(version=1, remedy="Name a new INFER_OUTPUT_DIR.")
+_PARTS = ("data", "decoding", "stata")
 # What `predictions_task` found must stand beside its scores.
 _not_held_out: list[str | None] = [None]
 
@@ -127,43 +130,31 @@ def eval_output_dir() -> str:
 def infer_output_dir(config: Any) -> str:
     """The output folder, unless other settings filled it. T5X would skip the tasks that it already has."""
     experiment, folder = job.experiment(), place(job.required("INFER_OUTPUT_DIR", "out")).resolve()
-    decoding = dataclasses.replace(experiment.decoding, decode_batch_size=1)
-    settings = json.dumps(
-        {
-            "format_version": 1,
-            "checkpoint": checkpoint(),
-            "data": dataclasses.asdict(experiment.data),
-            "decoding": dataclasses.asdict(decoding),
-            "stata": dataclasses.asdict(experiment.stata),
-            "examples": examples_checksum(
-                config.mixture_or_task_name, config.split, config.task_feature_lengths
-            ),
-        },
-        indent=2,
-    ).encode()
+    settings: dict[str, Any] = {
+        "checkpoint": checkpoint(),
+        **{part: dataclasses.asdict(getattr(experiment, part)) for part in _PARTS},
+        "examples": examples_checksum(config.mixture_or_task_name, config.split, config.task_feature_lengths),
+    }
+    settings["decoding"]["decode_batch_size"] = 1  # No output depends on it.
     path = folder / _SETTINGS_FILE
-    if path.exists() and not _agrees(path.read_bytes(), settings):
+    if path.exists() and not _SETTINGS_FORMAT.parse(
+        path.read_bytes(), path, functools.partial(_agrees, settings)
+    ):
         raise InputError(
             f"{folder} holds the outputs of another checkpoint, other data or other settings. Name a new one."
         )
     if jax.process_index() == 0:
-        write_anywhere(path, settings)
+        write_anywhere(path, json.dumps(_SETTINGS_FORMAT.stamp(**settings), indent=2).encode())
     return str(folder)
 
 
-def _agrees(stored: bytes, settings: bytes) -> bool:
+def _agrees(settings: dict[str, Any], **stored: Any) -> bool:
     """Whether a folder's settings are these. One that is newer than the folder counts as its default."""
     defaults = load_experiment()
-    try:
-        old = json.loads(stored)
-        for part in ("data", "decoding", "stata"):
-            old[part] = dataclasses.asdict(getattr(defaults, part)) | old[part]
-    except (ValueError, KeyError, TypeError):
-        return False
-    new = json.loads(settings)
+    stored |= {part: dataclasses.asdict(getattr(defaults, part)) | stored[part] for part in _PARTS}
     if not _weights()[1]:
-        old["stata"] = new["stata"]  # A model that writes text reads none of these.
-    return bool(old == new)
+        stored["stata"] = settings["stata"]  # A model that writes text reads none of these.
+    return stored == settings
 
 
 def write(*arguments: Any) -> None:

@@ -1,11 +1,11 @@
 """What all three of T5X's scripts need: the experiment that gin holds, and its partitioner."""
 
+import copy
 import functools
 import logging
 import os
 import sys
 from types import TracebackType
-from typing import Any
 
 import gin
 import jax
@@ -56,22 +56,12 @@ def _experiment(config: str) -> Experiment:
     known = load_experiment().macros
     # Any other macro that nothing refers to is a slip, which gin itself would pass over in silence.
     names = [name for name, is_used in macros_in(config).items() if name in known or not is_used]
+    values = {name: gin.query_parameter(f"%{name}") for name in names}
     # A scorer is loaded only when SeqIO asks for it, so that call stays as its text.
-    values = {name: _value(f"%{name}", calls=name != "STATA_SCORER") for name in names}
-    return with_data_folder(load_experiment(overrides=values))
-
-
-def _value(macro: str, *, calls: bool) -> Any:
-    def evaluate(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: evaluate(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return list(map(evaluate, value))
-        if not isinstance(value, gin.config.ConfigurableReference):
-            return value
-        return value.scoped_configurable_fn() if calls else repr(value)
-
-    return evaluate(gin.query_parameter(macro))
+    if isinstance(values.get("STATA_SCORER"), gin.config.ConfigurableReference):
+        values["STATA_SCORER"] = repr(values["STATA_SCORER"])
+    # Copying is how gin evaluates the references in a value.
+    return with_data_folder(load_experiment(overrides=copy.deepcopy(values)))
 
 
 @functools.lru_cache(maxsize=1)
