@@ -177,7 +177,7 @@ def test_running_out_of_memory_is_explained(cli, monkeypatch):
     def exhaust(**arguments):
         raise RuntimeError("RESOURCE_EXHAUSTED: Out of memory while trying to allocate 4 GiB")
 
-    monkeypatch.setattr("tatagen.workflows.training.train", exhaust)
+    monkeypatch.setattr("tatagen.workflows.train", exhaust)
     status, _, errors = cli("train")
     assert (status, "NUM_MICROBATCHES" in errors) == (1, True)
 
