@@ -16,10 +16,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tatagen.cli.columns import format_columns
-from tatagen.grammar.table import load_wording
-from tatagen.grammar.table.label_words import label_words
-from tatagen.grammar.table.percentages import with_spelt_unit
-from tatagen.grammar.table.series import Reading
+from tatagen.language.units import says_percent
 from tatagen.metrics.attribution import Checker
 from tatagen.metrics.shares import LabelledValue
 from tatagen.tables import (
@@ -30,7 +27,7 @@ from tatagen.tables import (
     read_examples,
     read_values,
 )
-from tatagen.tables.values import says_percent
+from tatagen.tables.reading import reading_of
 from tatagen.workflows.describing import describe
 
 
@@ -95,8 +92,8 @@ def measure_guesses(examples: Sequence[Example]) -> None:
     hidden: collections.Counter[str] = collections.Counter()
     doubted: dict[str, list[str]] = {"Stated bare": [], "Guessed under another unit": []}
     for example in examples:
-        table, words = example.table, label_words(load_wording(example.language))
-        if guesses := Reading(table, words).guesses:
+        table = example.table
+        if guesses := reading_of(table).likely_shares:
             links = [
                 link for text in example.references for link in link_numbers(text, table, example.language)
             ]
@@ -105,12 +102,12 @@ def measure_guesses(examples: Sequence[Example]) -> None:
             stated["as a percentage" if is_percent else "bare" if numbers else "not at all"] += 1
             doubted["Stated bare"] += [example.id] * (bool(numbers) and not is_percent)
         if table.unit and table.unit != table.title and not says_percent(table.title):
-            bare = Reading(dataclasses.replace(table, unit=""), words)
+            bare = reading_of(dataclasses.replace(table, unit=""))
             if bare.at and not any(value.is_percent for value in bare.at.values()):
-                kind = "percent" if says_percent(with_spelt_unit(table).unit) else "other"
-                hidden[f"{kind} unit, {'guessed' if bare.guesses else 'not guessed'}"] += 1
+                kind = "percent" if says_percent(reading_of(table).unit) else "other"
+                hidden[f"{kind} unit, {'guessed' if bare.likely_shares else 'not guessed'}"] += 1
                 doubted["Guessed under another unit"] += [example.id] * (
-                    kind == "other" and bool(bare.guesses)
+                    kind == "other" and bool(bare.likely_shares)
                 )
     print("Tables whose numbers are called probably percentages, by how their references state a value:")
     print(format_columns([("stated", "tables"), *sorted(stated.items())]))

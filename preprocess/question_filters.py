@@ -9,11 +9,11 @@ import re
 from collections.abc import Sequence
 
 from tatagen.blueprints import Blueprint, BlueprintFile, Entry, Pair
+from tatagen.facts.rounding import rounds_to
+from tatagen.language.number_words import read_numbers
 from tatagen.metrics.words import word_f1, words
 from tatagen.preprocess.profile import Filters
 from tatagen.tables import Table, linearize, unsupported_numbers
-from tatagen.tables.number_words import read_numbers
-from tatagen.tables.support import rounds_to
 
 _STEM = 4
 _QUESTION_WORDS = frozenset(

@@ -11,7 +11,7 @@ from tatagen.storage.delimited import parse_delimited
 from tatagen.storage.records import parse_records
 from tatagen.storage.text_files import read_text, source_name
 from tatagen.tables import Record, language_of
-from tatagen.tables.datasets.examples import table_of
+from tatagen.tables.datasets.tata.rows import table_of
 
 _COLUMNS = ("example_id", "title", "unit_of_measure", "table_data", "blueprint", "blueprint_target")
 _REMEDY = "Give a blueprint file, or one of the paper's."

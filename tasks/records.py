@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tatagen.tables import LANGUAGES, Example, Record, Table, linearize_parts
-from tatagen.tables.datasets.examples import table_of
+from tatagen.tables.datasets.tata.rows import table_of
 
 _TABLE_FIELDS = ("title", "unit_of_measure", "table_data")
 

@@ -67,7 +67,7 @@ def test_any_label_survives_a_target_and_needs_no_sign_that_t5_lacks(context, la
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "does not open with one of value, highest"),
+        ("", "does not open with one of rose, fell"),
         ("57%. How many have a well? |", "does not open with"),
         ("rose: 2006 = 29%", "comes '; to LABEL = VALUE'"),
         ("value: Kito = 1; than Lumo = 2", "comes nothing"),

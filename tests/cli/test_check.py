@@ -39,7 +39,7 @@ def command(folder, *texts):
 def test_each_line_gets_a_line_in_order_even_where_ids_repeat(cli, folder):
     status, out, err = cli(*command(folder, ("T-en-1", FALSE), ("D-en-0", ""), ("T-en-1", TRUE)))
     false, empty, true = map(json.loads, out.splitlines())
-    assert (status, err, list(true)) == (0, "", ["id", "score", "numbers"])
+    assert (status, err, list(true)) == (0, "", ["id", "verdict", "score", "numbers", "sentences"])
     assert (false["id"], empty["id"], empty["numbers"]) == ("T-en-1", "D-en-0", [])
     assert false["score"] < 0.5 < true["score"]
     assert false["numbers"] == [
@@ -49,16 +49,21 @@ def test_each_line_gets_a_line_in_order_even_where_ids_repeat(cli, folder):
             "end": 22,
             "source": "value",
             "cell": [2, 1],
+            "at": "B3",
             "labels": "wrong",
             "approximate": False,
         },
-        {"text": "99", "start": 33, "end": 35, "source": None, "cell": None},
+        {"text": "99", "start": 33, "end": 35, "source": None, "cell": None, "at": None},
     ]
 
 
 def test_explain_adds_the_claims_and_reasons(cli, folder):
     line = json.loads(cli(*command(folder, ("D-en-0", "Lumo has the most wells.")), "--explain")[1])
-    assert line["claims"] == [{"text": "the most", "start": 9, "end": 17, "kind": "extreme", "holds": False}]
+    (claim,) = line["claims"]
+    assert (
+        claim.items()
+        >= {"text": "the most", "start": 9, "end": 17, "kind": "extreme", "holds": False}.items()
+    )
     assert line["reasons"]["false_claim"] < 0
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from tatagen.errors import InputError
-from tatagen.grammar.table import Choices, languages, load_wording
+from tatagen.grammar.table import Choices, load_wording
 from tatagen.grammar.table.training import unattested_phrases
 from tatagen.tables import Fit, Prediction, link_numbers, read_examples, unsupported_numbers
-from tatagen.workflows.describe_training import train_describe
+from tatagen.tables.ids import TRAINING_LANGUAGES
+from tatagen.workflows import train_describe
 from tatagen.workflows.describing import describe
 
 SALES = "Month,Sales\nJanuary,1200\nFebruary,900\nMarch,2100\nApril,1500\n"
@@ -161,13 +162,13 @@ def test_choices_of_another_version_are_refused(tmp_path):
     Choices.load().save(path)
     assert Choices.load(path).weights == Choices.load().weights
     path.write_text(path.read_text().replace('"version": 1', '"version": 2', 1))
-    with pytest.raises(InputError, match="version is 2"):
+    with pytest.raises(InputError, match="version 2"):
         Choices.load(path)
 
 
 def test_the_shipped_choices_count_the_present_rules():
     choices = Choices.load()
-    assert set(choices.treebanks) == set(languages()) - {"ru"} and "TaTA" in choices.credit
+    assert set(choices.treebanks) == set(TRAINING_LANGUAGES) and "TaTA" in choices.credit
     for language, treebank in choices.treebanks.items():
         rules = load_wording(language).rules
         assert all(name in [rule.name for rule in rules[symbol]] for symbol, _, name in treebank.counts)
@@ -182,7 +183,7 @@ def test_the_manual_runs_as_printed():
 def test_the_dev_references_attest_the_wordings_but_for_those_that_the_manual_lists(real_data):
     rows = [row for name in ("train", "dev") for row in read_examples(real_data / "tata" / f"{name}.json")]
     manual = (Path(__file__).parents[2] / "docs" / "describe.md").read_text(encoding="utf-8")
-    for language in set(languages()) - {"ru"}:
+    for language in set(TRAINING_LANGUAGES):
         references = [text for row in rows if row.language == language for text in row.references]
         assert all(
             f"`{phrase}`" in manual for phrase in unattested_phrases(load_wording(language), references)

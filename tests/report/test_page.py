@@ -39,7 +39,7 @@ def test_each_number_links_to_its_cells_and_says_what_they_are():
         "3": [table.title],
         "8.6": ["41", "49.6"],
     }
-    assert [link.get("title") for link in main.iter("a")][1] == "2020, Urban: 41"
+    assert [link.get("title") for link in main.iter("a")][1] == "2020, Urban: 41 (B3)"
     assert [mark.text for mark in main.iter("mark")] == ["99"]
     assert "".join(main.find(".//p[@class='text']").itertext()) == text.replace("99", "99 (not in the table)")
 

@@ -47,6 +47,13 @@ def test_grammar_models():
     assert "dropped from 50 in 2000 to 20 in 2020" in found.text
 
 
+def test_a_wording_file_of_version_1():
+    (found,) = workflows.describe(
+        [["Shekara", "Rijiyoyi"], [2000, 50], [2020, 20]], language=HERE / "wording.json"
+    )
+    assert found.text == "Adadin ga Rijiyoyi ya ragu daga 50 a 2000 zuwa 20 a 2020."
+
+
 def test_scorers():
     texts = [Prediction(id="C0-en-1", text=text) for text in ("Kito has 12 wells.", "and " * 5 + "and")]
     found = workflows.check(texts, TABLES, model=HERE / "check.json")

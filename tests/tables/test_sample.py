@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 import tatagen
+from tatagen.claims.support import value_cells
 from tatagen.tables import read_folder, shares_value, twin_id, unsupported_numbers
-from tatagen.tables.support import value_cells
 
 SPLITS = read_folder(Path(tatagen.__file__).parent / "sample")
 EXAMPLES = {example.id: example for split in SPLITS.values() for example in split}

@@ -43,7 +43,7 @@ def test_years_that_tell_rows_apart_or_are_headed_as_dates_are_not_values(said):
         ("Name,Score / Ann,80 / Bob,60 / Cy,70 / Max,90", "60 for Bob to 90 for Max"),
         (
             "Kind,Item,Cost / Trip,Air,90 / Trip,Bus,60 / Trip,Subtotal,150 / Desk,Ink,4 / Total,,154",
-            "4 for “Desk - Ink” to 90 for “Trip - Air”",
+            "4 for “Desk – Ink” to 90 for “Trip – Air”",
         ),
     ],
 )

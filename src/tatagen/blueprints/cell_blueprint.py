@@ -6,24 +6,14 @@ import unicodedata
 from typing import NamedTuple, Self
 
 from tatagen.errors import InputError
+from tatagen.facts.fact import Shape
+from tatagen.facts.kinds import KINDS
 
 # For each relation and direction, the word that opens a step and the word before its second side.
-_WORDS: dict[tuple[str, int], tuple[str, str]] = {
-    ("value", 0): ("value", ""),
-    ("highest", 0): ("highest", ""),
-    ("lowest", 0): ("lowest", ""),
-    ("extremes", 0): ("highest", "lowest"),
-    ("range", 0): ("range", "to"),
-    ("comparison", 1): ("higher", "than"),
-    ("comparison", -1): ("lower", "than"),
-    ("comparison", 0): ("equal", "to"),
-    ("change", 1): ("rose", "to"),
-    ("change", -1): ("fell", "to"),
-    ("change", 0): ("unchanged", "to"),
-    ("share", 0): ("share", "of"),
-}
+_WORDS = {(name, way): words for name, kind in KINDS.items() for way, words in kind.steps.items()}
 _MEANINGS = {words: meaning for meaning, words in _WORDS.items()}
 _OPENINGS = tuple(dict.fromkeys(opening for opening, _ in _WORDS.values()))
+_DERIVING = {words[0] for (name, _), words in _WORDS.items() if KINDS[name].shape is Shape.DERIVED}
 _TIE, _SHARE = "and", "is"
 _LONGEST_QUOTED = 200
 _HEAD = re.compile(rf"\s*({'|'.join(_OPENINGS)})(?:\s([^:]*))?:(.*)", re.IGNORECASE | re.DOTALL)
@@ -51,12 +41,12 @@ class Step:
     """One thing to say.
 
     Attributes:
-        relation: `value`, `highest`, `lowest`, `extremes`, `range`, `comparison`, `change` or `share`.
+        relation: The kind of fact, such as `value`, `highest` or `change`.
         first: One cell, or all that tie.
         second: The other side of a relation that has two.
         direction: 1 if a change is a rise or the first side of a comparison is higher, and -1 if the reverse.
         context: The labels that all its cells have.
-        share: The percentage that a part is of its total.
+        share: The number that it works out, such as the percentage that a part is of its total.
     """
 
     relation: str
@@ -114,7 +104,7 @@ def _step(text: str) -> Step:
     for word, _, part in (part.strip().partition(" ") for part in rest if part.strip()):
         if word.lower() == _TIE:
             sides[-1].append(_item(part))
-        elif word.lower() == _SHARE and opening == "share":
+        elif word.lower() == _SHARE and opening in _DERIVING:
             share = _unescape(part)
         else:
             joiners.append(word.lower())

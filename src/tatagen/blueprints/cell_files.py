@@ -15,8 +15,9 @@ from tatagen.files import PathLike
 from tatagen.storage.records import parse_records
 from tatagen.storage.text_files import decode_text, read_bytes, source_name
 from tatagen.tables import Record, Table, language_of
-from tatagen.tables.datasets.examples import table_of
-from tatagen.tables.headings import Position
+from tatagen.tables.datasets.tata.rows import table_of
+from tatagen.tables.observations import Position
+from tatagen.tables.reading import address_of
 
 _FORMAT = dataclasses.replace(QA_FORMAT, version=2)
 
@@ -110,6 +111,7 @@ def _fields(entry: CellEntry) -> dict[str, Any]:
             "blueprint": entry.blueprint.render(),
             "text": entry.text,
             "highlighted_cells": entry.highlighted_cells,
+            "at": [address_of(entry.table, cell) for cell in entry.highlighted_cells],
             "steps": [{"relation": step.relation, "cells": cells} for step, cells in steps],
         }
     table = {"title": entry.table.title, "unit_of_measure": entry.table.unit, "table_data": entry.table.grid}

@@ -13,7 +13,7 @@ from tatagen.storage.records import parse_records
 from tatagen.storage.text_files import decode_text, read_bytes, source_name
 from tatagen.storage.versions import StoredFormat
 from tatagen.tables import Record, Table, language_of
-from tatagen.tables.datasets.examples import table_of
+from tatagen.tables.datasets.tata.rows import table_of
 
 QA_FORMAT = StoredFormat(
     name="tatagen-blueprints", key="version", version=1, remedy="Give a file that `tatagen blueprints` wrote."

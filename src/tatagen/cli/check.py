@@ -1,10 +1,11 @@
-"""Prints a JSON line for each text: how likely a person is to accept it, and the cell behind each number."""
+"""Prints a JSON line for each text: its verdict, its score, and the cell behind each number."""
 
 import argparse
 import json
 
 from tatagen.cli.table_flags import TABLE_FORMATS, add_table_flags, table_options
 from tatagen.errors import InputError
+from tatagen.language.languages import languages
 from tatagen.workflows.checking import check, check_page
 
 
@@ -22,10 +23,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"{TABLE_FORMATS}; may be given several times. The id of the table in wells.csv is wells",
     )
     parser.add_argument(
+        "--lang", choices=languages(), help="the texts' language (default: a TaTA row's own, or guessed)"
+    )
+    parser.add_argument(
         "--model", metavar="FILE", help="weights from train-check, instead of the shipped ones"
     )
     parser.add_argument(
-        "--explain", action="store_true", help="add the claims found, and what each feature did to the score"
+        "--explain",
+        action="store_true",
+        help='add the claims of words such as "fell", and the reasons for the score',
     )
     parser.add_argument(
         "--format",
@@ -41,7 +47,9 @@ def run(args: argparse.Namespace) -> None:
         raise InputError(
             "--explain adds to the JSON lines, and not to the page. Leave out it or --format html."
         )
-    results = check(args.predictions, args.tables, model=args.model, **table_options(args))
+    results = check(
+        args.predictions, args.tables, model=args.model, language=args.lang, **table_options(args)
+    )
     if args.format == "html":
         print(check_page(results), end="")
         return

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from tatagen.cli.table_flags import TABLE_FORMATS, add_table_flags, table_options
 from tatagen.errors import InputError
 from tatagen.files import write_atomically
-from tatagen.grammar.table import languages
 from tatagen.inputs_guard import sparing_inputs
+from tatagen.language.languages import languages
 from tatagen.storage.text_files import source_name
 from tatagen.tables import format_predictions
 from tatagen.workflows.describing import Description, describe, descriptions_page
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--cells",
         type=_cells,
         metavar="CELLS",
-        help="state these values, as in '1,1 1,2': each is row,column from 0, headers included",
+        help="state these values: 'B3 C3' as in the file, or '1,1 1,2' as row,column of the grid, from 0",
     )
     parser.add_argument("--blueprint", metavar="TEXT", help="follow this plan, of cells or of questions")
     parser.add_argument("--model", metavar="RUN", help="write with a fine-tuned model instead of the grammar")
@@ -89,11 +89,15 @@ def run(args: argparse.Namespace) -> None:
         print(output, end="")
 
 
-def _cells(text: str) -> list[list[int]]:
-    """Also reads a prediction's own `cells`, as in [[1, 1], [1, 2]]."""
+def _cells(text: str) -> list[list[int]] | list[str]:
+    """The addresses or pairs in a text, which may be a prediction's own `at` or `cells`."""
+    if re.fullmatch(r"(?:\W*[A-Za-z]{1,3}\d{1,9})+\W*", text):
+        return re.findall(r"[A-Za-z]+\d+", text)
     pair = r"(\d{1,9}) *, *(\d{1,9})"
     if not re.search(pair, text) or re.sub(pair, "", text).strip(" ,;[]()"):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a list of cells. Write it like '1,1 1,2'.")
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a list of cells. Write it like 'B3 C3' or '1,1 1,2'."
+        )
     return [[int(row), int(column)] for row, column in re.findall(pair, text)]
 
 

@@ -18,6 +18,7 @@ from tatagen.experiment.caches.compilations import cache_compilations
 # Each name is a module here with `add_arguments(parser)` and `run(args)`. Only the one asked for is imported.
 COMMANDS = {
     "describe": "say what a table holds, with every number traced to its cell",
+    "read": "show how a file was understood: each value with its address, unit and labels",
     "demo": "fine-tune, decode and score a small model, end to end",
     "doctor": "check the versions, extras and data, or try the devices with --run",
     "data": "download or inspect TaTA",
@@ -28,7 +29,7 @@ COMMANDS = {
     "eval": "decode a split and score it",
     "score": "score predictions against references",
     "compare": "test whether two prediction files differ in score",
-    "check": "trace each number to its cell, and judge whether a text is attributable",
+    "check": "say whether a table supports or contradicts each sentence of a text",
     "train-check": "fit the model behind `check` to human annotations",
     "train-describe": "learn what `describe` says, and how, from references",
     "stata": "train the learned metric StATA, or score texts with it",

@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 TABLE_FORMATS = "CSV, TSV, XLSX, Markdown or TaTA's JSON"
-_OPTIONS = ("title", "unit", "sheet", "decimal", "brackets", "header_rows", "label_columns")
+_OPTIONS = ("title", "unit", "sheet", "encoding", "decimal", "brackets", "header_rows", "label_columns")
 
 
 def add_table_flags(parser: argparse.ArgumentParser) -> None:
@@ -12,6 +12,7 @@ def add_table_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--title", metavar="TEXT", help="the table's title, instead of any above its headers")
     group.add_argument("--unit", metavar="TEXT", help="what its values measure, such as Percent")
     group.add_argument("--sheet", metavar="NAME", help="a workbook's sheet, by name or by number from 1")
+    group.add_argument("--encoding", metavar="NAME", help="a text file's encoding, such as windows-1250")
     group.add_argument("--decimal", metavar="{point,comma}", help="the decimal mark: settles what 1,234 is")
     group.add_argument("--brackets", metavar="{negative,positive}", help="settles what (12) is")
     group.add_argument("--header-rows", type=int, metavar="N", help="how many rows of headers there are")

@@ -4,7 +4,7 @@ import argparse
 import logging
 
 from tatagen.cli.columns import format_columns
-from tatagen.workflows.checking import TATA_CREDIT, train_check
+from tatagen.metrics.attribution.training import TATA_CREDIT, train_check
 
 _log = logging.getLogger(__name__)
 

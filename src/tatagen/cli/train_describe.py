@@ -4,7 +4,7 @@ import argparse
 import logging
 
 from tatagen.cli.columns import format_columns
-from tatagen.workflows.describe_training import TATA_CREDIT, train_describe
+from tatagen.grammar.table.training import TATA_CREDIT, train_describe
 
 _log = logging.getLogger(__name__)
 

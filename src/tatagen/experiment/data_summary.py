@@ -8,12 +8,12 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from tatagen.claims.support import value_cells
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.tables import Example, linearize, read_examples, read_folder, shares_value, unsupported_numbers
-from tatagen.tables.cells import is_number_in_text, mangled_range
+from tatagen.tables.datasets.tata.cells import is_number_in_text, mangled_range
 from tatagen.tables.ids import is_repeat
-from tatagen.tables.support import value_cells
 
 _log = logging.getLogger(__name__)
 

@@ -25,7 +25,7 @@ def write_about(
     *,
     count: int,
     blueprint: str | None,
-    cells: Sequence[Sequence[int]] | None,
+    cells: Sequence[Sequence[int] | str] | None,
 ) -> list[list[Prediction]]:
     """Up to `count` texts for each table. Selection is on for cell blueprints, or if any of it is set."""
     overrides = {"CHECKPOINT_PATH": str(model), **selection}
@@ -73,6 +73,7 @@ def _trace(link: Link) -> Trace:
         end=link.number.end,
         source=link.source,
         cells=(link.cell,) if link.cell else link.operands,
+        at=link.at,
         has_wrong_label=link.fit is Fit.WRONG,
     )
 

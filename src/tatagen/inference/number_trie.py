@@ -8,8 +8,8 @@ import jax.numpy as jnp
 import numpy as np
 
 from tatagen.inference.spelling import NO_SYMBOL, SYMBOLS, spell
+from tatagen.language.numerals import Numeral
 from tatagen.model.shapes import Array, Int
-from tatagen.tables.numerals import Numeral
 
 # The nodes outside a number. Each is known by what was last written.
 DEAD = 0

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tatagen.language.numerals import number_words, percent_words
+from tatagen.language.words import WORD
 from tatagen.model.vocabulary import EOS_ID, UNKNOWN_ID, Vocabulary
 from tatagen.tables import LANGUAGES
-from tatagen.tables.lexicon import WORD
-from tatagen.tables.numerals import number_words, percent_words
 
 SYMBOLS = "0123456789.,%- (a#"
 """Besides the digits and their marks: `(` is what a minus sign may follow, `a` is any other letter, and

@@ -13,11 +13,11 @@ from decimal import Decimal
 
 from rapidfuzz.distance import LCSseq
 
+from tatagen.claims.support import value_cells
 from tatagen.metrics.base import MeanMetric
 from tatagen.metrics.words import words
 from tatagen.tables import Cell, Example, Table, find_numbers
-from tatagen.tables.cells import cell_values, mangled_range
-from tatagen.tables.support import value_cells
+from tatagen.tables.datasets.tata.cells import cell_values, mangled_range
 
 Tokens = tuple[str, ...]
 _Ngrams = list[collections.Counter[Tokens]]

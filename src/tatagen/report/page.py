@@ -9,11 +9,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from tatagen.claims.binding import Fit
+from tatagen.claims.links import Link
 from tatagen.errors import InputError
+from tatagen.language.languages import languages
 from tatagen.report.parts import Part, Plot
 from tatagen.report.table_view import TableView
-from tatagen.tables import LANGUAGES, Example, Fit, Link
-from tatagen.tables.headings import Position
+from tatagen.tables import Example
+from tatagen.tables.observations import Position
 
 _FILES = Path(__file__).parent
 
@@ -121,7 +124,7 @@ def _section(name: str, section: Section) -> dict[str, Any]:
     texts = [
         {
             "pieces": list(_pieces(name, text, view, example.id)),
-            "language": text.language if text.language in LANGUAGES else "",
+            "language": text.language if text.language in languages() else "",
             "direction": _direction(text.text, text.language),
             "note": text.note,
         }
@@ -133,7 +136,7 @@ def _section(name: str, section: Section) -> dict[str, Any]:
         "id": example.id,
         "title": example.table.title or example.id,
         "unit": example.table.unit,
-        "language": example.language if example.language in LANGUAGES else "",
+        "language": example.language if example.language in languages() else "",
         "direction": _direction(" ".join(cell.text for row in view.rows[:20] for cell in row[:20])),
         "head": view.rows[: view.header_rows],
         "body": view.rows[view.header_rows :],
@@ -176,7 +179,7 @@ def _cell_id(name: str, cell: Position) -> str:
 
 def _direction(text: str, language: str = "") -> str:
     """That of its language, or else of most of its letters. The first may be a label's, in another script."""
-    if language in LANGUAGES:
+    if language in languages():
         return "rtl" if language == "ar" else "ltr"
     classes = [unicodedata.bidirectional(character) for character in text[:2000]]
     return "rtl" if classes.count("AL") + classes.count("R") > classes.count("L") else "ltr"

@@ -4,7 +4,9 @@ import dataclasses
 from decimal import Decimal
 
 from tatagen.tables import Cell, Table
-from tatagen.tables.headings import Position, label_text, read_headings
+from tatagen.tables.datasets.tata.cells import label_text
+from tatagen.tables.observations import Position
+from tatagen.tables.reading import address_of, reading_of
 
 
 @dataclasses.dataclass(kw_only=True, slots=True)
@@ -24,9 +26,9 @@ class TableView:
 
     def __init__(self, table: Table) -> None:
         self._grid = grid = table.grid
-        self._headings = read_headings(table)
-        self._left = left = min(self._headings.columns, default=0)
-        first = min(self._headings.rows, default=0)
+        self._table, self._layout = table, reading_of(table).layout
+        self._left = left = min(self._layout.columns, default=0)
+        first = min(self._layout.rows, default=0)
         # A section's heading may stand between the headers and the first values.
         self.header_rows = max((row + 1 for row in range(first) if _any(grid[row][left:])), default=0)
         self._shown: dict[Position, ShownCell] = {}
@@ -44,12 +46,12 @@ class TableView:
         return self._shown[cell[0], cell[1]].position
 
     def describe(self, cell: Position) -> str:
-        """A cell for someone who cannot see it lit: "North, Urban: 41"."""
-        row, column = self._headings.rows.get(cell[0]), self._headings.columns.get(cell[1])
-        text = self._shown[cell[0], cell[1]].text
+        """A cell in words, for someone who cannot see it lit: "North, Urban: 41 (B3)"."""
+        row, column = self._layout.rows.get(cell[0]), self._layout.columns.get(cell[1])
+        text = f"{self._shown[cell[0], cell[1]].text} ({address_of(self._table, self.shown_at(cell))})"
         if row is None or column is None:
             return f"Header: {text}"
-        labels = ", ".join(filter(None, (row.section, *row.labels, *column.labels)))
+        labels = ", ".join((*row.path, *column.labels))
         return f"{labels}: {text}" if labels else text
 
     def _add(self, row: int, column: int, is_section: bool) -> None:

@@ -1,57 +1,51 @@
-"""Tables, the files that hold them, and the numbers in them. Imports no array library."""
+"""Tables, the files that hold them, and what they mean. Imports no array library.
 
-from tatagen.storage.limits import MAX_FILE_BYTES, MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
-from tatagen.storage.records import Record, read_records
-from tatagen.storage.text_files import read_text
-from tatagen.tables.binding import Fit
-from tatagen.tables.datasets.examples import parse_examples, read_examples
-from tatagen.tables.datasets.splits import DATA_FILE_NAMES, SPLIT_FILES, read_folder, read_splits
-from tatagen.tables.headings import Heading
-from tatagen.tables.ids import LANGUAGES, UNKNOWN_LANGUAGE, language_of, twin_id
-from tatagen.tables.linearization import linearize, linearize_parts
-from tatagen.tables.links import Link, link_numbers
-from tatagen.tables.number_words import read_numbers
-from tatagen.tables.numbers import Number, find_numbers
-from tatagen.tables.predictions import Prediction, format_predictions, read_predictions
-from tatagen.tables.support import shares_value, supports, unsupported_numbers
-from tatagen.tables.table import Cell, Example, Table
-from tatagen.tables.values import Value, read_values
+Names are imported on first use. Those about the numbers of a text are at home in `tatagen.claims`.
+"""
 
-__all__ = [
-    "DATA_FILE_NAMES",
-    "LANGUAGES",
-    "MAX_FILE_BYTES",
-    "MAX_TABLE_CELLS",
-    "MAX_TEXT_CHARACTERS",
-    "SPLIT_FILES",
-    "UNKNOWN_LANGUAGE",
-    "Cell",
-    "Example",
-    "Fit",
-    "Heading",
-    "Link",
-    "Number",
-    "Prediction",
-    "Record",
-    "Table",
-    "Value",
-    "find_numbers",
-    "format_predictions",
-    "language_of",
-    "linearize",
-    "linearize_parts",
-    "link_numbers",
-    "parse_examples",
-    "read_examples",
-    "read_folder",
-    "read_numbers",
-    "read_predictions",
-    "read_records",
-    "read_splits",
-    "read_text",
-    "read_values",
-    "shares_value",
-    "supports",
-    "twin_id",
-    "unsupported_numbers",
-]
+from etils import epy as _epy
+
+with _epy.lazy_api_imports(globals()):
+    from tatagen.claims.binding import Fit as Fit
+    from tatagen.claims.links import Link as Link
+    from tatagen.claims.links import link_numbers as link_numbers
+    from tatagen.claims.support import shares_value as shares_value
+    from tatagen.claims.support import supports as supports
+    from tatagen.claims.support import unsupported_numbers as unsupported_numbers
+    from tatagen.language.number_words import read_numbers as read_numbers
+    from tatagen.language.numbers import Number as Number
+    from tatagen.language.numbers import find_numbers as find_numbers
+    from tatagen.storage.limits import MAX_FILE_BYTES as MAX_FILE_BYTES
+    from tatagen.storage.limits import MAX_TABLE_CELLS as MAX_TABLE_CELLS
+    from tatagen.storage.limits import MAX_TEXT_CHARACTERS as MAX_TEXT_CHARACTERS
+    from tatagen.storage.records import Record as Record
+    from tatagen.storage.records import read_records as read_records
+    from tatagen.storage.text_files import read_text as read_text
+    from tatagen.tables.datasets.splits import DATA_FILE_NAMES as DATA_FILE_NAMES
+    from tatagen.tables.datasets.splits import SPLIT_FILES as SPLIT_FILES
+    from tatagen.tables.datasets.splits import read_folder as read_folder
+    from tatagen.tables.datasets.splits import read_splits as read_splits
+    from tatagen.tables.datasets.tata.rows import parse_examples as parse_examples
+    from tatagen.tables.datasets.tata.rows import read_examples as read_examples
+    from tatagen.tables.ids import LANGUAGES as LANGUAGES
+    from tatagen.tables.ids import UNKNOWN_LANGUAGE as UNKNOWN_LANGUAGE
+    from tatagen.tables.ids import language_of as language_of
+    from tatagen.tables.ids import twin_id as twin_id
+    from tatagen.tables.linearization import linearize as linearize
+    from tatagen.tables.linearization import linearize_parts as linearize_parts
+    from tatagen.tables.observations import Cell as Cell
+    from tatagen.tables.observations import Heading as Heading
+    from tatagen.tables.observations import Measure as Measure
+    from tatagen.tables.observations import Observation as Observation
+    from tatagen.tables.observations import Observation as Value  # noqa: F401
+    from tatagen.tables.predictions import Prediction as Prediction
+    from tatagen.tables.predictions import format_predictions as format_predictions
+    from tatagen.tables.predictions import read_predictions as read_predictions
+    from tatagen.tables.reading import Reading as Reading
+    from tatagen.tables.reading import address_of as address_of
+    from tatagen.tables.reading import read_values as read_values
+    from tatagen.tables.reading import reading_of as reading_of
+    from tatagen.tables.table import Example as Example
+    from tatagen.tables.table import Table as Table
+
+__all__ = sorted(name for name in globals()["__dir__"]() if not name.startswith("_"))

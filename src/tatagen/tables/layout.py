@@ -1,74 +1,85 @@
-"""Which headers belong to which value, by the rules behind TaTA's `linearized_input`."""
+"""Where a table's headers and values stand, as a reader of its source found them."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Sequence
+import string
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from typing import NamedTuple
 
-from tatagen.tables.table import Cell, Table
-
-JOINT = " - "
-"""Between the levels of a label. Readers use it too, so a model reads the same whichever joined them."""
-_Grid = Sequence[Sequence[Cell]]
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
-class Item:
-    """A filled cell, its place in the grid, and its labels: column then row header, one label, or none."""
-
-    labels: tuple[str, ...]
-    value: Cell
-    row: int
-    column: int
+from tatagen.language.cell_numbers import read_cell
+from tatagen.language.label_words import LabelWords
+from tatagen.language.numbers import POINT
+from tatagen.tables.observations import Cell, Headings, Position
 
 
-def items(table: Table) -> list[Item]:
-    """The table's filled cells that are not headers, row by row."""
-    grid = _with_one_number_type(table.grid)
-    if not grid or not grid[0]:
-        return []
-    if grid[0][0] == "":
-        found = _under_row_and_column_headers(grid)
-    elif len(grid[0]) == 2:
-        found = _beside_labels(grid)
-    else:
-        found = _unlabelled(grid)
-    return [item for item in found if item.value != ""]
+class Datum(NamedTuple):
+    """A cell among the values: its text, the number that it is, if any, and that number's sign and bound."""
+
+    written: str
+    amount: Decimal | None = None
+    sign: str = ""
+    bound: str = ""
 
 
-def _with_one_number_type(grid: _Grid) -> _Grid:
-    """TaTA's grids went through NumPy, which makes every number a float if one is and there is no text."""
-    types = {type(cell) for row in grid for cell in row}
-    return [[float(cell) for cell in row] for row in grid] if types == {int, float} else grid
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Layout:
+    """A table before anything is decided about totals, times or measures.
+
+    Attributes:
+        grid: The view of it in which positions are counted.
+        rows: The heading of each row of values.
+        columns: The heading of each column of values.
+        data: The values that are not missing, row by row.
+        headers: The text of each of the grid's other cells that is not empty.
+        stub: What the source calls its rows, such as "District", if the grid does not show that.
+        addresses: Where each cell stands in the source, unless that is where it stands in the grid.
+        sheet: The name of its sheet, in a workbook.
+    """
+
+    grid: tuple[tuple[Cell, ...], ...]
+    rows: Headings
+    columns: Headings
+    data: Mapping[Position, Datum]
+    headers: Mapping[Position, str]
+    stub: str = ""
+    addresses: Mapping[Position, str] = dataclasses.field(default_factory=dict)
+    sheet: str | None = None
+
+    def words(self, general: LabelWords) -> LabelWords:
+        """The words by which its labels are understood."""
+        return general
+
+    def captions(self, title: str, unit: str, words: LabelWords) -> tuple[str, str]:
+        """Its title and unit, as they were meant."""
+        return title, unit
+
+    def fractions(self, bare: Mapping[Position, Decimal], *, is_captioned: bool) -> Collection[Position]:
+        """Which numbers without a percent sign are fractions of one, if they are percentages at all.
+
+        They are if all of them could be, under a title or unit that says "percent".
+        """
+        return bare if is_captioned and are_fractions(bare.values()) else ()
 
 
-def _under_row_and_column_headers(grid: _Grid) -> Iterator[Item]:
-    header_rows = 2 if len(grid) > 1 and grid[1][0] == "" else 1
-    header_columns = 2 if len(grid[0]) > 1 and grid[0][1] == "" else 1
-    body = grid[header_rows:]
-    above = _headers(row[header_columns:] for row in grid[:header_rows])
-    beside = _headers([row[level] for row in body] for level in range(header_columns))
-    for row, row_header in enumerate(beside, header_rows):
-        for column, column_header in enumerate(above, header_columns):
-            yield Item(labels=(column_header, row_header), value=grid[row][column], row=row, column=column)
+def are_fractions(amounts: Collection[Decimal]) -> bool:
+    """Whether none of some numbers, which are not zero, is over 1, and one is under."""
+    return all(abs(amount) <= 1 for amount in amounts) and any(abs(amount) < 1 for amount in amounts)
 
 
-def _beside_labels(grid: _Grid) -> Iterator[Item]:
-    for row, label in enumerate(carried_forward(cells[0] for cells in grid)):
-        yield Item(labels=(label,), value=grid[row][1], row=row, column=1)
+def datum_of(cell: Cell) -> Datum:
+    """A cell whose notation nothing else settles. Of two readings it has the English one."""
+    if not isinstance(cell, str):
+        # Through its shortest text, so that 0.57 is not 0.569999...
+        amount = Decimal(str(cell))
+        return Datum(str(cell), amount if amount.is_finite() else None)
+    found = read_cell(cell)
+    if not found or found.word:
+        return Datum(cell, sign="%" * any(sign in cell for sign in "%\u066a"))
+    english = found.number.under(POINT)
+    bound = found.bound.translate(str.maketrans("≤≥", "<>", "~"))
+    return Datum(cell, found.number.readings[0] if english is None else english, found.sign, bound)
 
 
-def _unlabelled(grid: _Grid) -> Iterator[Item]:
-    for row, cells in enumerate(grid):
-        for column, cell in enumerate(cells):
-            yield Item(labels=(), value=cell, row=row, column=column)
-
-
-def _headers(levels: Iterable[Sequence[Cell]]) -> list[str]:
-    return [JOINT.join(names) for names in zip(*map(carried_forward, levels), strict=True)]
-
-
-def carried_forward(cells: Iterable[Cell]) -> Iterator[str]:
-    """A blank header is the rest of a merged cell, so it repeats the one before it."""
-    header = ""
-    for cell in cells:
-        header = str(cell) or header
-        yield header
+def column_letter(index: int) -> str:
+    """A for 0 and AA for 26, as in a spreadsheet."""
+    return (column_letter(index // 26 - 1) if index >= 26 else "") + string.ascii_uppercase[index % 26]

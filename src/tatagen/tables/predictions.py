@@ -30,6 +30,7 @@ class Prediction:
         text: The description, without any plan that preceded it.
         blueprint: The plan, if the system wrote one.
         cells: The cells that the text states, as (row, column) in the table's grid, from 0.
+        at: The address of each of those cells in the table's source, such as `C3`.
         stop: Why decoding stopped.
         generator: `model` or `grammar`.
     """
@@ -38,6 +39,7 @@ class Prediction:
     text: str
     blueprint: str | None = None
     cells: tuple[tuple[int, int], ...] | None = None
+    at: tuple[str, ...] | None = dataclasses.field(default=None, compare=False)
     stop: str | None = None
     generator: str | None = None
 
@@ -111,6 +113,7 @@ def _prediction(record: Record) -> Prediction:
         text=record.text("text"),
         blueprint=_optional_text(record, "blueprint"),
         cells=_cells(record),
+        at=tuple(map(str, at)) if isinstance(at := record.fields.get("at"), list) else None,
         stop=_optional_text(record, "stop"),
         generator=generator,
     )

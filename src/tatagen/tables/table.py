@@ -3,21 +3,28 @@
 import dataclasses
 
 from tatagen.tables.ids import language_of
-
-Cell = str | int | float
+from tatagen.tables.layout import Layout
+from tatagen.tables.observations import Cell
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Table:
-    """A grid of cells, headers included, row by row. An empty cell is `""`; short rows are filled with it."""
+    """A grid of cells, headers included, row by row. An empty cell is `""`; short rows are filled with it.
+
+    A table from a user's file also has the `layout` that its grid is a view of. Any other is read as TaTA's
+    rows are. `reading_of` gives what either means.
+    """
 
     title: str = ""
     unit: str = ""
     grid: tuple[tuple[Cell, ...], ...]
+    layout: Layout | None = dataclasses.field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         width = max(map(len, self.grid), default=0)
         object.__setattr__(self, "grid", tuple((*row, *[""] * (width - len(row))) for row in self.grid))
+        if self.layout and self.layout.grid != self.grid:  # A copy was given other cells.
+            object.__setattr__(self, "layout", None)
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

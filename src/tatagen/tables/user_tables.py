@@ -1,4 +1,4 @@
-"""Reads a user's own tables, as they were saved, into the form that TaTA's tables have."""
+"""Reads a user's own tables, as they were saved."""
 
 import dataclasses
 import os
@@ -9,14 +9,15 @@ from typing import Any
 
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike
+from tatagen.language.languages import languages
 from tatagen.storage.limits import MAX_TEXT_CHARACTERS
 from tatagen.storage.text_files import decode_text, read_bytes, source_name, without_escapes
-from tatagen.tables.datasets.examples import parse_examples
-from tatagen.tables.ids import LANGUAGES, UNKNOWN_LANGUAGE
+from tatagen.tables.datasets.tata.rows import parse_examples
+from tatagen.tables.ids import UNKNOWN_LANGUAGE
 from tatagen.tables.sheets.fractions import settle_fractions
-from tatagen.tables.sheets.grid import Options, tidy
 from tatagen.tables.sheets.markdown import is_markdown, read_markdown
 from tatagen.tables.sheets.objects import read_object
+from tatagen.tables.sheets.parts import Options, tidy
 from tatagen.tables.sheets.separated import read_separated
 from tatagen.tables.sheets.sheet import Sheet
 from tatagen.tables.table import Example
@@ -39,6 +40,7 @@ def read_tables(
     unit: str | None = None,
     language: str | None = None,
     sheet: str | int | None = None,
+    encoding: str | None = None,
     decimal: str | None = None,
     brackets: str | None = None,
     header_rows: int | None = None,
@@ -56,6 +58,7 @@ def read_tables(
         unit: What the values measure, such as `Percent`. Replaces any unit in the source.
         language: The language of tables whose id names none.
         sheet: A workbook's sheet, by name or by number from 1, or a Markdown file's table by number.
+        encoding: A text file's encoding, where it is not Unicode and is not recognised.
         decimal: The decimal mark, `point` or `comma`, where the cells do not show what 1,234 means.
         brackets: Whether (12) is `negative` or `positive`.
         header_rows: How many rows of headers stand under the title, where that is not clear.
@@ -67,10 +70,10 @@ def read_tables(
     require(decimal in _DECIMAL_MARKS, "--decimal", decimal, "point or comma")
     require(brackets in (None, "negative", "positive"), "--brackets", brackets, "negative or positive")
     require(
-        language in (None, UNKNOWN_LANGUAGE, *LANGUAGES),
+        language in (None, UNKNOWN_LANGUAGE, *languages()),
         "language",
         language,
-        f"one of {', '.join(LANGUAGES)}",
+        f"one of {', '.join(languages())}",
     )
     for name, count in (("--header-rows", header_rows), ("--label-columns", label_columns)):
         is_count = isinstance(count, int) and 0 <= count <= _MOST_LEVELS
@@ -88,10 +91,12 @@ def read_tables(
     if not isinstance(source, str | os.PathLike):
         require(sheet is None, "sheet", sheet, "left out, as only files have sheets")
         return [_example(_UNNAMED, read_object(source), options)]
-    return _read_file(source, sheet, options)
+    return _read_file(source, sheet, encoding, options)
 
 
-def _read_file(path: PathLike, wanted: str | int | None, options: Options) -> list[Example]:
+def _read_file(
+    path: PathLike, wanted: str | int | None, encoding: str | None, options: Options
+) -> list[Example]:
     data, source, file = read_bytes(path), source_name(path), pathlib.Path(path)
     name = _UNNAMED if os.fspath(path) == "-" else file.stem.strip().encode(errors="replace").decode()
     if data.startswith(_OLD_OFFICE):
@@ -103,10 +108,8 @@ def _read_file(path: PathLike, wanted: str | int | None, options: Options) -> li
         from tatagen.tables.sheets.workbook import read_workbook
 
         return [_example(name, read_workbook(data, source, wanted), options)]
-    if file.suffix.lower() in _JSON_SUFFIXES:
-        return [_with_options(example, options) for example in parse_examples(data, source)]
-    text = decode_text(data, source)
-    if _JSON_START.match(text):
+    text = decode_text(data, source, encoding)
+    if file.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):
         return [_with_options(example, options) for example in parse_examples(text.encode(), source)]
     text = without_escapes(text)
     sheets = (read_markdown(text, source) if is_markdown(text) else []) or [read_separated(text, source)]

@@ -20,6 +20,8 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.experiment.stata import calibrate_stata as calibrate_stata
     from tatagen.experiment.stata import load_stata as load_stata
     from tatagen.grammar.table.plans.corpus import AlignmentCoverage as AlignmentCoverage
+    from tatagen.grammar.table.training import train_describe as train_describe
+    from tatagen.metrics.attribution.training import train_check as train_check
     from tatagen.metrics.scores import Scores as Scores
     from tatagen.preprocess.importing import import_blueprints as import_blueprints
     from tatagen.tables.datasets.download import download_data as download_data
@@ -30,9 +32,7 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.blueprints import translate_blueprints as translate_blueprints
     from tatagen.workflows.checking import check as check
     from tatagen.workflows.checking import check_page as check_page
-    from tatagen.workflows.checking import train_check as train_check
     from tatagen.workflows.demonstration import demo as demo
-    from tatagen.workflows.describe_training import train_describe as train_describe
     from tatagen.workflows.describing import Description as Description
     from tatagen.workflows.describing import describe as describe
     from tatagen.workflows.describing import descriptions_page as descriptions_page
@@ -41,6 +41,7 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.prediction import Evaluation as Evaluation
     from tatagen.workflows.prediction import evaluate as evaluate
     from tatagen.workflows.prediction import infer as infer
+    from tatagen.workflows.reading import read as read
     from tatagen.workflows.reporting import report as report
     from tatagen.workflows.scoring import compare as compare
     from tatagen.workflows.scoring import meta_evaluate as meta_evaluate

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike
 from tatagen.grammar.table import Choices, Describer, Sentence, Trace, load_wording
-from tatagen.grammar.table.series import Reading
 from tatagen.grammar.table.wording import Wording
+from tatagen.language.languages import languages
 from tatagen.report.page import Section, Span, Text, render_page
-from tatagen.tables import LANGUAGES, MAX_TABLE_CELLS, Example, Prediction, Table
+from tatagen.tables import MAX_TABLE_CELLS, Example, Prediction
+from tatagen.tables.reading import Reading, address_of
 from tatagen.tables.user_tables import TableSource, read_tables
 
 _log = logging.getLogger(__name__)
@@ -19,7 +20,7 @@ _log = logging.getLogger(__name__)
 
 class _Asked(NamedTuple):
     blueprint: str | None
-    cells: Sequence[Sequence[int]] | None
+    cells: Sequence[Sequence[int] | str] | None
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -51,11 +52,13 @@ class Description:
         return " ".join(sentence.text for sentence in self.sentences)
 
     def to_prediction(self) -> Prediction:
+        cells = tuple(dict.fromkeys(cell for sentence in self.sentences for cell in sentence.cells))
         return Prediction(
             id=self.example.id,
             text=self.text,
             blueprint=self.blueprint,
-            cells=tuple(dict.fromkeys(cell for sentence in self.sentences for cell in sentence.cells)),
+            cells=cells,
+            at=tuple(address_of(self.example.table, cell) for cell in cells),
             stop=self.stop,
             generator=self.generator,
         )
@@ -70,7 +73,7 @@ def describe(
     choices: PathLike | None = None,
     title: str | None = None,
     unit: str | None = None,
-    cells: Sequence[Sequence[int]] | None = None,
+    cells: Sequence[Sequence[int] | str] | None = None,
     blueprint: str | None = None,
     candidates: int | None = None,
     stata: PathLike | None = None,
@@ -89,7 +92,7 @@ def describe(
         choices: A file that `train_describe` wrote, in place of the choices that ship with tatagen.
         title: The table's title, in place of any that the source has.
         unit: What its values measure, such as `Percent` or `kg`.
-        cells: The values to state, each as [row, column] in the table's grid, from 0.
+        cells: The values to state, each as its address or as [row, column] in the table's grid, from 0.
         blueprint: The plan to follow: of cells, or of questions and answers for a model that writes those.
         candidates: How many texts a model draws, to choose among. By default a model that writes cell
             blueprints draws as `gin/decoding/select.gin` says, and any other writes one, which is kept.
@@ -161,17 +164,12 @@ def _span(number: Trace) -> Span:
 
 
 def _captioned(example: Example, title: str | None, unit: str | None) -> Example:
-    table = example.table
-    table = Table(
-        title=table.title if title is None else title,
-        unit=table.unit if unit is None else unit,
-        grid=table.grid,
-    )
-    return dataclasses.replace(example, table=table)
+    given = {name: text for name, text in (("title", title), ("unit", unit)) if text is not None}
+    return dataclasses.replace(example, table=dataclasses.replace(example.table, **given))  # type: ignore[arg-type]
 
 
 def _language_of(example: Example) -> str:
-    return example.language if example.language in LANGUAGES else "en"
+    return example.language if example.language in languages() else "en"
 
 
 def _why_silent(reading: Reading) -> str:

@@ -7,6 +7,7 @@ import itertools
 import numpy as np
 
 from tatagen.blueprints import Blueprint, CellBlueprint, format_target
+from tatagen.claims.numerals import table_numerals
 from tatagen.errors import InputError
 from tatagen.grammar.table.plans import Plan, Planner
 from tatagen.grammar.table.plans.numerals import plan_numerals
@@ -15,10 +16,9 @@ from tatagen.inference.decoding import Decoding, Output
 from tatagen.inference.guides import Guide, Rules, plan_rows
 from tatagen.inference.number_trie import Allowance, build_trie
 from tatagen.inference.spelling import spelling_of
+from tatagen.language.lexicon import known_language
 from tatagen.model.vocabulary import UNKNOWN_ID, Tokens, Vocabulary
 from tatagen.tables import Example, Prediction, linearize
-from tatagen.tables.lexicon import known_language
-from tatagen.tables.numerals import table_numerals
 
 
 @dataclasses.dataclass(frozen=True)
@@ -122,7 +122,7 @@ class Brief:
         prediction = output.as_prediction(self.example.id)
         if plan := self.plan_of(output):
             # The plan's own text, since the vocabulary may lack some of its letters.
-            return dataclasses.replace(prediction, blueprint=plan.text, cells=plan.cells)
+            return dataclasses.replace(prediction, blueprint=plan.text, cells=plan.cells, at=plan.at)
         return prediction
 
     @functools.cached_property

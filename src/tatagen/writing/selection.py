@@ -74,7 +74,7 @@ class CandidateSelector:
         blank = Prediction(id=brief.example.id, text="", generator="grammar")
         if plan := brief.plan_of(best.output) or _plan_of_numbers(brief, best.output):
             text = brief.planner.say(plan).text
-            return dataclasses.replace(blank, text=text, blueprint=plan.text, cells=plan.cells)
+            return dataclasses.replace(blank, text=text, blueprint=plan.text, cells=plan.cells, at=plan.at)
         return blank
 
 
@@ -89,11 +89,11 @@ def _plan_of_numbers(brief: Brief, output: Output) -> Plan | None:
 
 
 def _is_sound(verdict: Verdict) -> bool:
-    """Every number is the table's, every value has its own labels, there is one, and no claim is false."""
+    """Whether a text states a value, each is the table's under its own labels, and no claim is false."""
     values = [link for link in verdict.numbers if link.value]
     return (
         all(link.source for link in verdict.numbers)
         and all(link.fit is Fit.RIGHT for link in values)
         and any(not link.is_approximate for link in values)
-        and not any(claim.holds is False for claim in verdict.claims)
+        and not any(claim.holds is False for sentence in verdict.sentences for claim in sentence.claims)
     )

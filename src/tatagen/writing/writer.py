@@ -36,7 +36,7 @@ class TextRequest(NamedTuple):
 
 
 def given_plan(
-    kind: str, example: Example, blueprint: str | None, cells: Sequence[Sequence[int]] | None
+    kind: str, example: Example, blueprint: str | None, cells: Sequence[Sequence[int] | str] | None
 ) -> Plan | Blueprint | None:
     """What a user asks of a model that writes this kind of blueprint. A blueprint wins over cells."""
     if blueprint is None and cells is None:

@@ -2,24 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
-from tatagen.grammar.table.facts import Fact, Relation
-from tatagen.tables.binding import Fit
-from tatagen.tables.headings import Position
-from tatagen.tables.links import read_sentences
+from tatagen.claims.binding import Fit
+from tatagen.claims.links import read_sentences
+from tatagen.claims.table_index import index_of
+from tatagen.facts.fact import Fact, Shape
+from tatagen.facts.kinds.ranking import Extremes
+from tatagen.tables.observations import Position
 from tatagen.tables.table import Example
-from tatagen.tables.table_index import index_of
-
-# From the relation that says most. One with cues needs any of those words in the reference.
-_CUES: dict[Relation, set[str]] = {
-    Relation.CHANGE: set(),
-    Relation.EXTREMES: {"highest", "lowest"},
-    Relation.RANGE: set(),
-    Relation.SHARE: set(),
-    Relation.HIGHEST: {"highest"},
-    Relation.LOWEST: {"lowest"},
-    Relation.COMPARISON: set(),
-    Relation.VALUE: set(),
-}
 
 
 def stated_facts(reference: str, example: Example, facts: Sequence[Fact]) -> list[Fact]:
@@ -31,18 +20,28 @@ def stated_facts(reference: str, example: Example, facts: Sequence[Fact]) -> lis
     links = [link for sentence in sentences for link in sentence.links.values()]
     cells = {link.cell for link in links if link.cell and link.value and link.fit is not Fit.WRONG}
     cues = {cue for sentence in sentences for token in sentence.tokens for cue in token.cues}
-    order = list(_CUES)
-    stated = []
-    left = set(cells)
-    for fact in sorted((f for f in facts if _is_among(f, cells)), key=lambda f: order.index(f.relation)):
-        has_cue = not _CUES[fact.relation] or not cues.isdisjoint(_CUES[fact.relation])
+    stated, left = [], set(cells)
+    for fact in sorted((one for one in facts if _is_among(one, cells)), key=_precedence):
+        # Two values make a change or a range by themselves, but only a word makes one the highest.
+        needed = (
+            {"highest", "lowest"}
+            if isinstance(fact, Extremes)
+            else fact.cues
+            if fact.shape is Shape.AMONG
+            else cues
+        )
+        has_cue = needed is cues or not cues.isdisjoint(needed)
         if has_cue and _is_among(fact, left) and (fact.series or len(cells) == 1):
             stated.append(fact)
             left.difference_update(fact.cells)
     return stated
 
 
+def _precedence(fact: Fact) -> tuple[bool, bool, bool]:
+    """A key that puts first the fact which says most: a change, both ends, a share, one end, a comparison."""
+    return fact.shape is not Shape.OVER_TIME, fact.shape is Shape.VERSUS or not fact.series, not fact.second
+
+
 def _is_among(fact: Fact, cells: Collection[Position]) -> bool:
-    """One of the values that tie stands for them all."""
-    sides = filter(None, (fact.first, fact.second))
-    return all(any((value.row, value.column) in cells for value in side) for side in sides)
+    """Whether each side has one of these cells. One of the values that tie stands for them all."""
+    return all(any(value.position in cells for value in side) for side in fact.sides)

@@ -5,16 +5,22 @@ import functools
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Annotated, Any
 
-from tatagen.errors import InputError
+import msgspec
+
 from tatagen.files import PathLike, write_atomically
-from tatagen.grammar import stored
 from tatagen.grammar.treebank import Treebank
 from tatagen.storage.text_files import read_text
+from tatagen.storage.versions import StoredFormat
 
-_FORMAT = "tatagen table choices"
-# Weights are only right for the features that they were fitted to, so a change to either raises this.
-_VERSION = 1
+# Weights are only right for the features that they were fitted to, so a change to either raises the version.
+_FORMAT = StoredFormat(
+    name="tatagen table choices",
+    key="version",
+    version=1,
+    remedy="Give a file that `tatagen train-describe` wrote.",
+)
 _SHIPPED = Path(__file__).with_name("choices.json")
 
 
@@ -42,12 +48,7 @@ class Choices:
         return _shipped() if path is None else _read(path)
 
     def save(self, path: PathLike) -> None:
-        fields = {
-            "format": _FORMAT,
-            "version": _VERSION,
-            "credit": self.credit,
-            "weights": dict(sorted(self.weights.items())),
-        }
+        fields = _FORMAT.stamp(credit=self.credit, weights=dict(sorted(self.weights.items())))
         # A line for each treebank, where indenting would give one to each item of each count.
         treebanks = ",\n".join(
             f"    {json.dumps(language)}: {json.dumps(treebank.to_json(), ensure_ascii=False)}"
@@ -62,22 +63,14 @@ def _shipped() -> Choices:
     return _read(_SHIPPED)
 
 
+@dataclasses.dataclass
+class _StoredChoices:
+    weights: dict[str, Annotated[float, msgspec.Meta(gt=-1e15, lt=1e15)]]
+    treebanks: dict[str, Any]
+    credit: str
+
+
 def _read(path: PathLike) -> Choices:
-    source = str(path)
-    try:
-        data = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{source} is not JSON ({error}). Give a file that `tatagen train-describe` wrote."
-        ) from None
-    fields = stored.check_version(data, _FORMAT, _VERSION, source)
-
-    def are_weights(value: object) -> bool:
-        return isinstance(value, dict) and all(stored.is_number(weight, -1e15) for weight in value.values())
-
-    treebanks = stored.field(fields, "treebanks", lambda value: isinstance(value, dict), "an object", source)
-    return Choices(
-        weights=stored.field(fields, "weights", are_weights, "an object of numbers", source),
-        treebanks={name: Treebank.from_json(treebank, source) for name, treebank in treebanks.items()},
-        credit=stored.field(fields, "credit", stored.is_text, "text", source),
-    )
+    stored = _FORMAT.load(read_text(path), path, _StoredChoices)
+    treebanks = {name: Treebank.from_json(treebank, str(path)) for name, treebank in stored.treebanks.items()}
+    return Choices(weights=stored.weights, treebanks=treebanks, credit=stored.credit)

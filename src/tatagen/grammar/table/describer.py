@@ -3,17 +3,18 @@
 import functools
 import itertools
 
+from tatagen.facts.fact import Fact
+from tatagen.facts.finding import find_facts
+from tatagen.facts.salience import choose_facts
 from tatagen.grammar.forest import Forest
 from tatagen.grammar.stepwise import greedy
 from tatagen.grammar.table.choices import Choices
-from tatagen.grammar.table.facts import Fact, find_facts
-from tatagen.grammar.table.label_words import label_words
-from tatagen.grammar.table.salience import choose_facts
-from tatagen.grammar.table.scopes import Scopes
+from tatagen.grammar.table.scopes import Scope, Scopes
 from tatagen.grammar.table.sentences import Sentence, forest_of, sentence_of
-from tatagen.grammar.table.series import Reading
 from tatagen.grammar.table.wording import Wording
 from tatagen.grammar.treebank import Treebank
+from tatagen.language.label_words import label_words
+from tatagen.tables.reading import reading_of
 from tatagen.tables.table import Table
 
 USUAL_SENTENCES = 3
@@ -23,7 +24,7 @@ class Describer:
     """Choosing facts and wording them are separate steps, so a caller may choose its own."""
 
     def __init__(self, table: Table, wording: Wording, choices: Choices) -> None:
-        self.reading = Reading(table, label_words(wording))
+        self.reading = reading_of(table, label_words(wording.file))
         self._wording, self._choices = wording, choices
         self._scopes = Scopes(self.reading, wording)
         self._treebank = choices.treebanks.get(wording.language) or Treebank({})
@@ -31,7 +32,7 @@ class Describer:
     @functools.cached_property
     def facts(self) -> list[Fact]:
         """All that the grammar could say."""
-        return find_facts(self.reading)
+        return [fact for fact in find_facts(self.reading) if fact.relation in self._wording.flags]
 
     def choose(self, count: int | None = None) -> list[Fact]:
         """The facts most worth saying, which do not repeat each other. A small table has fewer than `count`.
@@ -41,12 +42,18 @@ class Describer:
         ranked = choose_facts(self.reading, self.facts, self._choices.weights, pads=bool(count))
         return list(itertools.islice(ranked, count or USUAL_SENTENCES))
 
+    def scope(self, fact: Fact, *, is_opening: bool = True) -> Scope:
+        """A fact as the language's rules see it."""
+        return self._scopes.of(fact, is_opening=is_opening)
+
     def forest(self, fact: Fact, *, is_opening: bool = True) -> Forest:
         """Every wording of a fact. Only an opening sentence gives the title and a long unit."""
-        return forest_of(self._scopes.of(fact, is_opening=is_opening), self._wording)
+        return forest_of(self.scope(fact, is_opening=is_opening), self._wording)
 
     def say(self, fact: Fact, *, is_opening: bool = True) -> Sentence:
-        return sentence_of(greedy(self.forest(fact, is_opening=is_opening), self._treebank), fact)
+        return sentence_of(
+            greedy(self.forest(fact, is_opening=is_opening), self._treebank), fact, self.reading.table
+        )
 
     def describe(self, count: int | None = None) -> list[Sentence]:
         return [self.say(fact, is_opening=not index) for index, fact in enumerate(self.choose(count))]

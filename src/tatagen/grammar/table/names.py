@@ -8,20 +8,18 @@ from typing import NamedTuple
 
 import babel
 
-from tatagen.grammar.table.captions import rewritten, split_division
-from tatagen.grammar.table.facts import RANKINGS, Fact
-from tatagen.grammar.table.label_marks import BAND, is_serial, on_one_line, tidy
-from tatagen.grammar.table.label_words import is_within, words_of
-from tatagen.grammar.table.outline import QUINTILES, path
-from tatagen.grammar.table.periods import Period, read_period
-from tatagen.grammar.table.populations import as_a_clause, opener, opens_with_among, split_population
-from tatagen.grammar.table.series import Reading, Series, has_digit, heading_of
-from tatagen.grammar.table.units import split_unit
-from tatagen.grammar.table.wording import Wording
-from tatagen.tables.headings import Position, label_text
-from tatagen.tables.layout import JOINT
-from tatagen.tables.lexicon import WORD
-from tatagen.tables.values import COLUMNS, ROWS, Value, line_of
+from tatagen.facts.fact import Fact
+from tatagen.grammar.table.captions import split_division
+from tatagen.language.label_marks import BAND, is_serial, tidy
+from tatagen.language.languages import Language, rewritten
+from tatagen.language.times import Period
+from tatagen.language.units import split_unit
+from tatagen.language.words import WORD, has_digit, is_within, words_of
+from tatagen.tables.meaning.hierarchy import QUINTILES
+from tatagen.tables.meaning.populations import as_a_clause, opener, opens_with_among, split_population
+from tatagen.tables.meaning.series import Series
+from tatagen.tables.observations import COLUMNS, ROWS, Observation, Position
+from tatagen.tables.reading import Reading
 
 _WORD = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u064b-\u065f'’.-])*"
 _FEW_WORDS = re.compile(rf"{_WORD}(?: {_WORD}){{0,2}}")
@@ -35,6 +33,8 @@ class Label(NamedTuple):
     """One step of the path of a row or column. An outer one is a section, or a header that spans several."""
 
     text: str
+    cell: Position | None
+    period: Period | None
     axis: int
     line: int
     is_outer: bool
@@ -53,16 +53,15 @@ class Name(NamedTuple):
 
 
 class Names:
-    def __init__(self, reading: Reading, wording: Wording) -> None:
-        self._reading, self._wording, self._words = reading, wording, reading.words
+    def __init__(self, reading: Reading, language: Language) -> None:
+        self._reading, self._language, self._words = reading, language, reading.words
         self._samples = [
-            [path(heading) for heading in itertools.islice(headings.values(), _SAMPLE) if heading.labels]
+            [heading.path for heading in itertools.islice(headings.values(), _SAMPLE) if heading.labels]
             for headings in reading.headings
         ]
         # What the rows are, where the top-left cell says so.
-        has_corner = 0 not in reading.headings[ROWS] and 0 not in reading.headings[COLUMNS]
         is_flat = all(len(steps) == 1 for steps in self._samples[ROWS])
-        self._corner = tidy(str(reading.table.grid[0][0])) if has_corner and is_flat and reading.at else ""
+        self._corner = tidy(reading.corner) if is_flat else ""
         self._sections = {
             heading.section for heading in itertools.islice(reading.headings[ROWS].values(), _SAMPLE)
         } - {""}
@@ -78,13 +77,13 @@ class Names:
             labels = [*_labels(value, ROWS), *_labels(value, COLUMNS)]
         else:
             # "Polio 1" is the highest only among the doses of Polio.
-            is_ranked = series.level is not None and fact.relation in RANKINGS
+            is_ranked = series.level is not None and fact.is_ranking
             along = [] if self._takes_whole_path(series) and not is_ranked else _labels(value, series.axis)
             labels = [label for level, label in enumerate(along) if level != series.level]
             labels += _labels(value, 1 - series.axis)
         return [label for label in labels if not self._adds_nothing(label)]
 
-    def own(self, fact: Fact, value: Value) -> list[Label]:
+    def own(self, fact: Fact, value: Observation) -> list[Label]:
         """The labels that tell a value from the others of its series."""
         if fact.series is None:
             return []
@@ -99,7 +98,7 @@ class Names:
         return self._reading.apart[label.axis].get(label.line) == label.text
 
     def is_time(self, label: Label) -> bool:
-        return self._period(label) is not None
+        return label.period is not None and not label.period.rest
 
     def is_measure(self, label: Label) -> bool:
         if label.is_outer and (self._is_dimension(label) or not self._words.found("nouns", label.text)):
@@ -108,12 +107,12 @@ class Names:
 
     def is_in_title(self, label: Label) -> bool:
         """Whether it heads the only column, and the title has already said it."""
-        return self._is_alone(label) and is_within(label.text, self._reading.table.title)
+        return self._is_alone(label) and is_within(label.text, self._reading.title)
 
     def peers(self, runs: Sequence[Sequence[Label]]) -> list[Name]:
         """The names of values that stand side by side. If one needs quotation marks, all have them."""
         names = [self.name(run, in_context=False) for run in runs]
-        opening, closing = self._wording.quotes
+        opening, closing = self._language.quotes
         if not any(name.text.startswith(opening) for name in names):
             return names
         return [
@@ -126,7 +125,7 @@ class Names:
     def name(self, labels: Sequence[Label], *, in_context: bool) -> Name:
         """One name for a run of labels. A context opens the sentence, where others stand by a number."""
         first, is_one = labels[0], len(labels) == 1
-        if is_one and (period := self._period(first)):
+        if is_one and (period := first.period) and not period.rest:
             is_year = len(period.text) == 4 and period.text.isdecimal()
             return Name(
                 period.text, ("day",) if period.is_day else ("time", "year") if is_year else ("time",)
@@ -136,41 +135,27 @@ class Names:
             return Name(as_a_clause(text), slot="phrase")
         # The measure "Urban (%)" is the share of people in urban areas, and not a rate among them.
         is_group = _FEW_WORDS.fullmatch(text) and first.line not in self._reading.measures[first.axis]
-        if is_group and (phrase := self._wording.phrases.get(words_of(text))):
+        if is_group and (phrase := self._language.phrase_for.get(words_of(text))):
             return Name(phrase, slot="phrase")
         # The share of people who are in a quintile is not a rate in it.
-        is_part = in_context and self._words.found("distributions", self._reading.table.unit)
+        is_part = in_context and self._words.found("distributions", self._reading.unit)
         if is_one and not is_part and self._is_quintile(first):
-            return Name(self._wording.quintiles[words_of(text)], slot="phrase")
+            return Name(self._language.quintile_for[words_of(text)], slot="phrase")
         if is_one and in_context and self._is_dimension(first):
             has_acronym = not text.isupper() and any(word[1:2].isupper() for word in text.split())
-            return Name(text if has_acronym else text.lower(), ("dimension",))
+            return Name(
+                text if has_acronym or self._language.capitalises_nouns else text.lower(), ("dimension",)
+            )
         if is_one and self._is_name(text) and (first.is_outer or self._has_names[first.axis]):
             return Name(text, ("place",) if not in_context and self._is_place(first) else ())
         if is_one and first.axis == ROWS and self._corner and self._is_bare(text):
             text = f"{self._corner}: {text}"
         elif is_one and BAND.fullmatch(text) and (age := self._age_word(first)):
-            return Name(self._as_an_age(age, text, first.axis).join(self._wording.quotes), ("age",))
-        return Name(text.join(self._wording.quotes))
-
-    def cell_of(self, label: Label) -> Position | None:
-        """In the label's own row or column, or else in the nearest one before, as with a merged cell."""
-        grid, crossings = self._reading.table.grid, self._reading.headings[1 - label.axis]
-        size = len(grid[0]) if label.axis == ROWS else next(iter(crossings))
-        margin = [at for at in range(size) if at not in crossings]
-        for line in range(label.line, -1, -1):
-            # A section's heading may stand over the values.
-            is_section = label.axis == ROWS and line not in self._reading.headings[ROWS]
-            for at in range(size) if is_section else margin:
-                row, column = (line, at) if label.axis == ROWS else (at, line)
-                text = on_one_line(label_text(grid[row][column]))
-                is_counted = line == label.line and text[:1].isdecimal() and label.text.endswith(text)
-                if is_counted or label.text in (text, tidy(text), *tidy(text).split(JOINT)):
-                    return row, column
-        return None
+            return Name(self._as_an_age(age, text, first.axis).join(self._language.quotes), ("age",))
+        return Name(text.join(self._language.quotes))
 
     def _takes_whole_path(self, series: Series) -> bool:
-        """Dose "3" means nothing without its "Polio"."""
+        """Whether a series' values need all their labels, as the dose "3" of a vaccine does."""
         if series.level is None or series.is_timed:
             return series.level is None
         labels = _labels(series.values[0], series.axis)
@@ -180,86 +165,80 @@ class Names:
         return is_number and not self._is_dimension(labels[0])
 
     def _is_population(self, text: str) -> bool:
-        """As "Among breastfed children" is, in the sentence's own language."""
-        is_own = opener(text) in self._wording.words.get("among", ())
+        """Whether a label says, in the sentence's own language, only among whom its values were counted."""
+        is_own = opener(text) in self._language.of("among")
         return is_own and opens_with_among(text, self._words) and not split_population(text, self._words)[1]
 
     def _is_bare(self, text: str) -> bool:
-        """As "3" is, and "6 or more" among such numbers."""
+        """Whether a label is only a number, or opens with one among such labels, as "6 or more" may."""
         paths = self._samples[ROWS]
         are_bare = text[:1].isdecimal() and 2 * sum(not words_of(steps[-1]) for steps in paths) > len(paths)
         return are_bare or not words_of(text)
-
-    def _period(self, label: Label) -> Period | None:
-        """Among "Ann" and "Bo", "May" is a person."""
-        period = read_period(label.text, self._words)
-        if period and period.cycle:
-            paths = self._samples[label.axis]
-            times = sum(any(read_period(step, self._words) for step in steps) for steps in paths)
-            return period if 2 * times > len(paths) else None
-        return period if period and not period.rest else None
 
     def _is_alone(self, label: Label) -> bool:
         return len(self._reading.headings[label.axis]) == 1
 
     def _adds_nothing(self, label: Label) -> bool:
-        """A header over every column that only says "Value", or repeats the unit."""
+        """Whether a label heads every line, and only says "Value" or repeats the unit."""
         paths = self._samples[label.axis]
         if not paths or not all(label.text in steps for steps in paths):
             return False
-        unit = self._reading.table.unit
+        unit = self._reading.unit
         is_bare = label.text == "%" or self._words.is_only("blanks", label.text)
         return is_bare or (bool(unit and words_of(label.text)) and is_within(label.text, unit))
 
     def _is_dimension(self, label: Label) -> bool:
-        """As the section "Residence" is, one among such sections, and the header "Age" above percentages."""
+        """Whether a label says how people are divided, as the section "Residence" does."""
         if has_digit(label.text):
             return False
         is_section = label.is_outer and label.text in self._sections
         if is_section and 2 * sum(map(self._names_a_dimension, self._sections)) >= len(self._sections):
             return True
         return self._names_a_dimension(label.text) and (
-            label.is_outer or (self._is_alone(label) and next(iter(self._reading.units.values())).is_percent)
+            label.is_outer or (self._is_alone(label) and next(iter(self._reading.at.values())).is_percent)
         )
 
     def _names_a_dimension(self, text: str) -> bool:
-        known, stops = (self._wording.words.get(name, frozenset()) for name in ("dimensions", "prepositions"))
+        known, stops = (self._language.of(name) for name in ("dimensions", "prepositions"))
         head = list(itertools.takewhile(lambda word: word not in stops, words_of(text)))
         return bool(head) and known.issuperset(head)
 
     def _is_quintile(self, label: Label) -> bool:
         """True of "Lowest" among all five, where the table says that they are of wealth."""
-        quintiles, table = self._wording.quintiles, self._reading.table
+        quintiles, table = self._language.quintile_for, self._reading
         if words_of(label.text) not in quintiles:
             return False
         found = {quintiles.get(words_of(steps[-1])) for steps in self._samples[label.axis]} - {None}
-        section = path(self._reading.headings[label.axis][label.line])[0]
+        section = self._reading.headings[label.axis][label.line].path[0]
         said = f"{table.title} {table.unit} {section} {self._corner}"
         return len(found) >= QUINTILES and bool(self._words.found("wealth", said))
 
     def _age_word(self, label: Label) -> str:
         """The title's word for age, if the table is by age and no other labels could be ages."""
         heading = self._reading.headings[label.axis][label.line]
-        if len(path(heading)) > 1 or any(
-            BAND.fullmatch(steps[-1]) for steps in self._samples[1 - label.axis]
-        ):
+        if len(heading.path) > 1 or any(BAND.fullmatch(steps[-1]) for steps in self._samples[1 - label.axis]):
             return ""
-        title = rewritten(tidy(self._reading.table.title), self._wording.title_rewrites)
-        division = split_division(title, self._wording, self._words)[1]
+        title = rewritten(tidy(self._reading.title), self._language.title_rewrites)
+        division = split_division(title, self._language, self._words)[1]
         # In "by age at marriage", the word alone would be another age.
         ages = (word for word in WORD.findall(division)[-2:] if self._words.is_only("ages", word))
-        return "" if self._words.found("and", division) else next(ages, "").lower()
+        age = "" if self._words.found("and", division) else next(ages, "")
+        return age if self._language.capitalises_nouns else age.lower()
 
     def _as_an_age(self, age: str, band: str, axis: int) -> str:
-        """Under "children under 5" or "age 6-59 months", bands that end at 59 are of months."""
-        table, words = self._reading.table, self._words
+        """A band with its word for age. Under "children under 5", bands that end at 59 are of months."""
+        table, words = self._reading, self._words
         bands = (steps[-1] for steps in self._samples[axis] if BAND.fullmatch(steps[-1]))
         last = max((int(number) for one in bands for number in _DIGITS.findall(one)), default=0)
         captions = f"{table.title} {table.unit}"
         limits = {int(number) for number in _DIGITS.findall(captions)}
         is_bounded = (last + 1) / _MONTHS in limits or (last in limits and words.found("months", captions))
         are_months = last % _MONTHS == _MONTHS - 1 and last < _MOST_MONTHS and is_bounded
-        if are_months and words.found("children", captions) and (form := self._wording.generic.get("months")):
+        if (
+            are_months
+            and words.found("children", captions)
+            and (form := self._language.generic.get("months"))
+        ):
             return form.replace("{}", band)
         return f"{age} {band}"
 
@@ -268,35 +247,33 @@ class Names:
         is_plain = _FEW_WORDS.fullmatch(text) and not any(word[0].islower() for word in text.split())
         if not is_plain or (text.isupper() and " " in text):
             return False
-        if self._words.found("quoted", text) or self._wording.matches("participle", text):
+        if self._words.found("quoted", text) or self._language.matches("participle", text):
             return False
-        return not (self._wording.quotes_countries and text.casefold() in _countries(self._wording.locale))
+        return not (self._language.quotes_countries and text.casefold() in _countries(self._language.locale))
 
     def _is_place(self, label: Label) -> bool:
-        """Only where a section, the top-left cell or the end of the title says that the rows are places."""
-        heading, table = self._reading.headings[label.axis][label.line], self._reading.table
+        """Whether a section, the top-left cell or the end of the title says that a row is a place."""
+        heading, table = self._reading.headings[label.axis][label.line], self._reading
         if label.axis != ROWS or heading.is_total:
             return False
-        outermost = path(heading)[0]
+        outermost = heading.path[0]
         kind = outermost if outermost != label.text else self._corner or "".join(table.title.split()[-1:])
         return self._words.is_only("places", kind)
 
 
 @functools.cache
 def _countries(locale: str) -> frozenset[str]:
-    """French gives most of them an article, which a quoted name can do without."""
+    """The names of countries in a locale, without case."""
     return frozenset(name.casefold() for name in babel.Locale.parse(locale).territories.values())
 
 
 def _joined(texts: Sequence[str]) -> str:
-    """The dose "3" of "Polio" is "Polio 3"."""
+    """Labels as one name, in which a serial number follows its label directly: "Dose 3"."""
     if len(texts) > 1 and is_serial(texts[-1]) and texts[-2][-1:].isalpha():
         return f"{' – '.join(texts[:-1])} {texts[-1]}"
     return " – ".join(texts)
 
 
-def _labels(value: Value, axis: int) -> list[Label]:
-    steps = path(heading_of(value, axis))
-    return [
-        Label(text, axis, line_of(value, axis), level < len(steps) - 1) for level, text in enumerate(steps)
-    ]
+def _labels(value: Observation, axis: int) -> list[Label]:
+    steps = value.heading(axis).steps
+    return [Label(*step, axis, value.line(axis), level < len(steps) - 1) for level, step in enumerate(steps)]

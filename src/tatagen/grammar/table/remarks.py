@@ -1,26 +1,21 @@
 """What a sentence says of numbers that have no unit: a hedged guess, or that there is none."""
 
 import functools
-import re
 
 from tatagen.grammar.table.captions import split_division
 from tatagen.grammar.table.nouns import BRACKETS_AND_YEARS
-from tatagen.grammar.table.outline import path
-from tatagen.grammar.table.series import Reading, amount_of
-from tatagen.grammar.table.units import Unit
-from tatagen.grammar.table.wording import Wording
-from tatagen.tables.headings import Position
-from tatagen.tables.values import COLUMNS
-
-_OUT_OF = re.compile(r"(?<![\d.,])10{0,2}[,. ]?000\b|[‰°$€£]")
+from tatagen.language.languages import Language
+from tatagen.language.units import PER_MANY, Unit
+from tatagen.tables.observations import COLUMNS, Position, amount_of
+from tatagen.tables.reading import Reading
 
 
 class Remarks:
-    """`title` is as a sentence gives it, and `has_unit` is whether that or the table's unit gives one."""
+    """The remarks on one table. `title` is as a sentence gives it; `has_unit` says if a caption has one."""
 
-    def __init__(self, reading: Reading, wording: Wording, title: str, *, has_unit: bool) -> None:
-        self._reading, self._wording, self._words = reading, wording, reading.words
-        self._measure, self._has_unit = split_division(title, wording, reading.words)[0], has_unit
+    def __init__(self, reading: Reading, language: Language, title: str, *, has_unit: bool) -> None:
+        self._reading, self._language, self._words = reading, language, reading.words
+        self._measure, self._has_unit = split_division(title, language, reading.words)[0], has_unit
 
     def on(self, cell: Position, *, is_open: bool, is_labelled: bool) -> tuple[str, bool]:
         """What to say of a value, and whether it holds for the whole table, so is said once.
@@ -30,9 +25,9 @@ class Remarks:
             is_open: Whether its subject may be a count or a percentage, as "use" and "the figure" may.
             is_labelled: Whether its subject is one of its labels.
         """
-        reading, generic = self._reading, self._wording.generic
-        if (guess := reading.guesses.get(cell)) and guess in generic:
-            return generic[guess], len(reading.guesses) == self._amounts
+        reading, generic = self._reading, self._language.generic
+        if (guess := reading.likely_shares.get(cell)) and guess in generic:
+            return generic[guess], len(reading.likely_shares) == self._amounts
         if is_open and not is_labelled and self._lacks_a_unit:
             return generic.get("unitless", ""), True
         if is_open and cell[1] in self._bare_fractions:
@@ -52,8 +47,8 @@ class Remarks:
         columns = {value.column for value in reading.at.values() if 0 < amount_of(value) < 1}
         columns -= {
             value.column
-            for cell, value in reading.at.items()
-            if not 0 <= amount_of(value) <= 1 or reading.units[cell] != Unit()
+            for value in reading.at.values()
+            if not 0 <= amount_of(value) <= 1 or value.measure.notation != Unit()
         }
         headings = reading.headings[COLUMNS]
         return {one for one in columns if not self._hints_at_a_unit(" ".join(headings[one].labels))}
@@ -62,11 +57,15 @@ class Remarks:
     def _lacks_a_unit(self) -> bool:
         """Whether the numbers could be counts or percentages, and nothing in the table says which."""
         reading = self._reading
-        if not self._measure or self._has_unit or any(unit != Unit() for unit in reading.units.values()):
+        if (
+            not self._measure
+            or self._has_unit
+            or any(any(value.measure.notation) for value in reading.at.values())
+        ):
             return False
         if not all(0 <= amount_of(value) <= 100 for value in reading.at.values()):
             return False
-        axes = ([" ".join(path(heading)) for heading in axis.values()] for axis in reading.headings)
+        axes = ([" ".join(heading.path) for heading in axis.values()] for axis in reading.headings)
         return not any(
             2 * sum(map(self._hints_at_a_unit, texts)) >= len(texts) for texts in ([self._measure], *axes)
         )
@@ -75,4 +74,4 @@ class Remarks:
         inside = " ".join(BRACKETS_AND_YEARS.findall(text))
         is_bracketed = any(self._words.found(name, inside) for name in ("units", "per"))
         is_named = any(self._words.found(name, text) for name in ("quantities", "scales"))
-        return is_bracketed or is_named or _OUT_OF.search(text) is not None
+        return is_bracketed or is_named or PER_MANY.search(text) is not None

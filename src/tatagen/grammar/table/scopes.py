@@ -5,26 +5,26 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from tatagen.facts.fact import MOST_TIES, Fact, sign_of
+from tatagen.facts.figures import format_derived, format_value, shown_amounts
+from tatagen.facts.kinds.comparison import Comparison
 from tatagen.grammar import rules
-from tatagen.grammar.table.facts import MOST_TIES, Fact, Relation
-from tatagen.grammar.table.figures import format_share, format_value, shown_amounts
 from tatagen.grammar.table.names import Label, Name, Names
-from tatagen.grammar.table.series import Reading, amount_of
 from tatagen.grammar.table.subjects import Shared, Subject, Subjects
-from tatagen.grammar.table.units import Unit
 from tatagen.grammar.table.wording import Wording
-from tatagen.tables.headings import Position
-from tatagen.tables.values import COLUMNS, ROWS, Value
+from tatagen.language.units import Unit
+from tatagen.tables.observations import COLUMNS, ROWS, Observation, Position, amount_of
+from tatagen.tables.reading import Reading
 
 
-class Source(NamedTuple):
+class Origin(NamedTuple):
     """Where a piece of a sentence comes from: `value`, `derived`, `header` or `title`, and its cells."""
 
     kind: str
     cells: tuple[Position, ...] = ()
 
 
-_Named = tuple[Name, Source]
+_Named = tuple[Name, Origin]
 
 
 @dataclasses.dataclass(frozen=True, eq=False, slots=True)
@@ -46,16 +46,16 @@ class Scopes:
     """Makes the scopes of one table's facts, in one language."""
 
     def __init__(self, reading: Reading, wording: Wording) -> None:
-        self._reading, self._wording = reading, wording
-        self._subjects = Subjects(reading, wording)
-        self._names = Names(reading, wording)
+        self._wording, self._language = wording, wording.file
+        self._subjects = Subjects(reading, wording.file)
+        self._names = Names(reading, wording.file)
 
     def of(self, fact: Fact, *, is_opening: bool) -> Scope:
         value, series, names = fact.first[0], fact.series, self._names
         shared = names.shared(fact)
         times = [label for label in shared if names.is_time(label)]
         others = [label for label in shared if label not in times]
-        sides = [side for side in (fact.first, fact.second) if side]
+        sides = fact.sides
         own = [[names.own(fact, tied) for tied in side[:MOST_TIES]] for side in sides]
         is_timed = bool(times or (series and series.is_timed))
         subject = self._subjects.subject(
@@ -64,7 +64,7 @@ class Scopes:
                 for one in others
             ],
             [label.text for side in own for labels in side for label in labels],
-            (value.row, value.column),
+            value,
             is_timed=is_timed,
             is_opening=is_opening,
         )
@@ -89,15 +89,14 @@ class Scopes:
         flags = {str(fact.relation), *subject.flags, *["past"] * is_timed}
         if fact.second:
             change = amount_of(fact.second[0]) - amount_of(value)
-            flags.add("up" if change > 0 else "down" if change < 0 else "equal")
+            flags.add(("equal", "up", "down")[sign_of(change)])
         slots = {
-            "title": rules.Value(subject.title, Source("title")),
-            "subject": rules.Value(subject.text, self._source(used) if used else Source("title")),
-            "note": rules.Value(subject.note, Source("title")),
+            "title": rules.Value(subject.title, Origin("title")),
+            "subject": rules.Value(subject.text, _source(used) if used else Origin("title")),
+            "note": rules.Value(subject.note, Origin("title")),
         }
-        if fact.relation is Relation.SHARE:
-            share = format_share(value, fact.second[0], self._wording.locale)
-            slots["share"] = rules.Value(share, Source("derived", fact.cells))
+        derived = rules.Value(format_derived(fact, self._language.locale), Origin("derived", fact.cells))
+        slots["share" if fact.derives_percent else "derived"] = derived
         amounts = shown_amounts([side[0] for side in sides])
         if any(len(side) > MOST_TIES for side in sides):
             own = [[] for _ in sides]
@@ -107,40 +106,42 @@ class Scopes:
             for name, side, amount, labels in zip(("first", "second"), sides, amounts, named, strict=False)
         }
         frame = self._frame(fact, subject, contexts, [name for side in named for name, _ in side])
-        measured = [(names.name(measure, in_context=True), self._source(measure))] if measure else []
+        measured = [(names.name(measure, in_context=True), _source(measure))] if measure else []
         return _scope(flags, slots, context=_chain(frame), measure=_chain(measured), **parts)
 
     def _peers(self, own: Sequence[Sequence[list[Label]]]) -> list[list[_Named]]:
         """Each side's names. Records that tie and share a label are named once."""
         names = iter(self._names.peers([run for side in own for run in side if run]))
-        return [list({next(names): self._source(run) for run in side if run}.items()) for side in own]
+        return [list({next(names): _source(run) for run in side if run}.items()) for side in own]
 
     def _frame(
         self, fact: Fact, subject: Subject, contexts: Sequence[list[Label]], own: Sequence[Name]
     ) -> list[_Named]:
         """What opens a sentence: who was counted, how they are divided, and the values' shared labels."""
-        named = [(self._names.name(run, in_context=True), self._source(run)) for run in contexts]
+        named = [(self._names.name(run, in_context=True), _source(run)) for run in contexts]
         is_divided = any("dimension" in name.flags for name, _ in named)
         names = [*own, *(name for name, _ in named)]
         names = [name for name in names if {"time", "day", "dimension"}.isdisjoint(name.flags)]
-        are_groups = bool(names) and all(name.text in self._wording.phrases.values() for name in names)
+        are_groups = bool(names) and all(name.text in self._language.phrases for name in names)
         # "In urban areas" needs no "by residence", but "for males" needs its "by sex of household head".
         is_plain = are_groups and (len(subject.division.split()) <= 2 or fact.first[0].is_total)
         is_said = is_divided or is_plain or any("age" in name.flags for name in names)
-        if are_groups and fact.relation is Relation.COMPARISON:
+        if are_groups and isinstance(fact, Comparison):
             named = [one for one in named if "dimension" not in one[0].flags or " " in one[0].text]
         phrases = [subject.population, "" if is_said else subject.division]
-        return [*((Name(text, slot="phrase"), Source("title")) for text in phrases if text), *named]
+        return [*((Name(text, slot="phrase"), Origin("title")) for text in phrases if text), *named]
 
-    def _side(self, values: Sequence[Value], amount: Decimal, unit: Unit, own: Sequence[_Named]) -> Scope:
+    def _side(
+        self, values: Sequence[Observation], amount: Decimal, unit: Unit, own: Sequence[_Named]
+    ) -> Scope:
         """One number, and the labels of the cells that have it."""
-        text = format_value(values[0], amount, unit.sign, self._wording.locale)
-        cells = tuple((value.row, value.column) for value in values)
+        text = format_value(values[0], amount, unit.sign, self._language.locale)
+        cells = tuple(value.position for value in values)
         flags = {"percent"} if unit.is_percent and "%" not in text else set()
         slots = {
-            "number": rules.Value(text, Source("value", cells)),
+            "number": rules.Value(text, Origin("value", cells)),
             # A unit of one word stands by every number, and a longer one by the first.
-            "unit" if " " in unit.words else "symbol": rules.Value(unit.words, Source("title")),
+            "unit" if " " in unit.words else "symbol": rules.Value(unit.words, Origin("title")),
         }
         named = _chain(own)
         return (
@@ -149,8 +150,9 @@ class Scopes:
             else _scope(flags, slots)
         )
 
-    def _source(self, labels: Sequence[Label]) -> Source:
-        return Source("header", tuple(filter(None, map(self._names.cell_of, labels))))
+
+def _source(labels: Sequence[Label]) -> Origin:
+    return Origin("header", tuple(dict.fromkeys(label.cell for label in labels if label.cell)))
 
 
 def _chain(named: Sequence[_Named]) -> Scope | None:

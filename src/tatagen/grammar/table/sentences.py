@@ -5,14 +5,16 @@ import functools
 from collections.abc import Callable
 
 from tatagen.errors import InputError
+from tatagen.facts.fact import Fact
 from tatagen.grammar.derivation import Derivation
 from tatagen.grammar.forest import Forest, NothingToSayError, expand
 from tatagen.grammar.rules import Rules, Symbol, nonterminal
-from tatagen.grammar.table.facts import Fact
 from tatagen.grammar.table.scopes import Scope
 from tatagen.grammar.table.wording import START, Call, Rule, Slot, Wording
-from tatagen.tables.headings import Position
-from tatagen.tables.numbers import find_numbers
+from tatagen.language.numbers import find_numbers
+from tatagen.tables.observations import Position
+from tatagen.tables.reading import address_of
+from tatagen.tables.table import Table
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
@@ -25,6 +27,7 @@ class Trace:
         source: A `value`, a `header`, the `title` or unit, or `derived` from values. None if nothing supports
             it, which happens only in a model's text.
         cells: The (row, column) of each cell behind it, from 0. Values that tie share one number.
+        at: The address of each of those cells in the table's source, such as `C3`.
         has_wrong_label: Whether a model gave it another row's or column's label.
     """
 
@@ -32,6 +35,7 @@ class Trace:
     end: int
     source: str | None
     cells: tuple[Position, ...] = ()
+    at: tuple[str, ...] = ()
     has_wrong_label: bool = False
 
 
@@ -61,20 +65,24 @@ def forest_of(scope: Scope, wording: Wording) -> Forest:
         return expand(_nonterminals(wording)[START](scope))
     except NothingToSayError:
         flags = ", ".join(sorted(scope.flags))
-        raise InputError(f"{wording.source}: no rule words a fact with the flags {flags}. Add one.") from None
+        raise InputError(
+            f"{wording.file.source}: no rule words a fact with the flags {flags}. Add one."
+        ) from None
 
 
-def sentence_of(derivation: Derivation, fact: Fact) -> Sentence:
+def sentence_of(derivation: Derivation, fact: Fact, table: Table) -> Sentence:
+    """The sentence that a derivation writes, with each of its numbers traced."""
     text = derivation.text
     numbers = []
     for start, end, (kind, cells) in derivation.spans:
-        if kind in ("value", "derived"):
-            numbers.append(Trace(start=start, end=end, source=kind, cells=cells))
-        else:
-            numbers += [
-                Trace(start=start + number.start, end=start + number.end, source=kind, cells=cells)
-                for number in find_numbers(text[start:end])
-            ]
+        inside = [] if kind in ("value", "derived") else find_numbers(text[start:end])
+        spans = (
+            [(start, end)]
+            if kind in ("value", "derived")
+            else [(start + n.start, start + n.end) for n in inside]
+        )
+        at = tuple(address_of(table, cell) for cell in cells)
+        numbers += [Trace(start=first, end=last, source=kind, cells=cells, at=at) for first, last in spans]
     # A capital that is two letters, as that of ß is, would move the spans.
     capital = text[0].upper() if len(text[0].upper()) == 1 and not text[1:2].isupper() else text[0]
     return Sentence(text=capital + text[1:], numbers=tuple(numbers), fact=fact)

@@ -6,18 +6,16 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tatagen.grammar.table.captions import read_captions, rewritten, split_division
-from tatagen.grammar.table.label_words import has_words, is_within, words_of
+from tatagen.grammar.table.captions import read_captions, split_division
 from tatagen.grammar.table.nouns import Nouns, is_percent_word, uncapitalised
-from tatagen.grammar.table.outline import path
-from tatagen.grammar.table.populations import as_a_clause, opens_with_percent, split_population
 from tatagen.grammar.table.remarks import Remarks
-from tatagen.grammar.table.series import Reading
-from tatagen.grammar.table.titles import finished, years_in
-from tatagen.grammar.table.units import CURRENCY_SIGN, Unit, split_unit
-from tatagen.grammar.table.wording import Wording
-from tatagen.tables.headings import Position
-from tatagen.tables.values import says_percent
+from tatagen.grammar.table.titles import finished
+from tatagen.language.languages import Language, rewritten
+from tatagen.language.units import CURRENCY_SIGN, Unit, says_percent, scale_of, split_unit
+from tatagen.language.words import has_words, is_within, words_of
+from tatagen.tables.meaning.populations import as_a_clause, opens_with_percent, split_population
+from tatagen.tables.observations import Observation
+from tatagen.tables.reading import Reading
 
 _BREAK = re.compile(r"[,;:?\u2014\u060c\u061f]| [-\u2013] ")
 _CLOSING_YEARS = re.compile(r"[,\u060c]\s*(?:19|20)\d\d\s?[-\u2013]\s?\d{2,4}$")
@@ -85,12 +83,10 @@ class _Noun(NamedTuple):
 class Subjects:
     """The subjects that one table offers in one language."""
 
-    def __init__(self, reading: Reading, wording: Wording) -> None:
-        self._reading, self._wording, self._words = reading, wording, reading.words
-        self._nouns, words = Nouns(wording), reading.words
-        dated = (one for axis in reading.headings for one in axis.values() if one.year)
-        years = {span for one in dated for span in years_in(" ".join(path(one)))}
-        title, unit, population = read_captions(reading.table, wording, words, years)
+    def __init__(self, reading: Reading, language: Language) -> None:
+        self._reading, self._language, self._words = reading, language, reading.words
+        self._nouns, words = Nouns(language), reading.words
+        title, unit, population = read_captions(reading, language)
         self._population = as_a_clause(population)
         self._title, self._unit = split_unit(title, words)
         self._is_percent, self._note = says_percent(unit), ""
@@ -101,18 +97,17 @@ class Subjects:
         if CURRENCY_SIGN.fullmatch(unit):
             self._unit = Unit(sign=unit)
         elif unit and not self._is_percent and self._is_counted(unit):
-            self._unit = Unit(
-                words=uncapitalised(unit) if len(unit.split()[0]) > 3 or self._is_rate(unit) else unit
-            )
+            is_word = (len(unit.split()[0]) > 3 or self._is_rate(unit)) and not language.capitalises_nouns
+            self._unit = Unit(words=uncapitalised(unit) if is_word else unit)
         elif unit and not is_bare:
             self._note, self._unit = split_unit(unit, words)
-        self._remarks = Remarks(reading, wording, self._title, has_unit=bool(self._note or self._unit))
+        self._remarks = Remarks(reading, language, self._title, has_unit=bool(self._note or self._unit))
 
     def subject(
         self,
         shared: Sequence[Shared],
         own: Sequence[str],
-        cell: Position,
+        value: Observation,
         *,
         is_timed: bool,
         is_opening: bool,
@@ -122,12 +117,12 @@ class Subjects:
         Args:
             shared: The labels that they all have.
             own: The labels that tell them apart.
-            cell: The first one's (row, column).
+            value: The first of them.
             is_timed: Whether the sentence gives their times, so that the title's years add nothing.
             is_opening: Whether no sentence has yet given the title and the unit.
         """
-        title = finished(_CLOSING_YEARS.sub("", self._title), self._wording) if is_timed else self._title
-        unit, population = self._reading.units[cell], self._population
+        title = finished(_CLOSING_YEARS.sub("", self._title), self._language) if is_timed else self._title
+        unit, population = value.measure.notation, self._population
         # A unit of their own outweighs the table's.
         note = self._note if unit == Unit(is_percent=self._is_percent) else ""
         if unit == Unit():
@@ -143,11 +138,10 @@ class Subjects:
         tells_apart = any(one.text == noun.label and one.rivals for one in shared)
         text = noun.text
         if not text or (not is_full and not tells_apart and len(text.split()) > _LONGEST_REPEATED):
-            text = self._wording.generic["percent" if unit.is_percent else "plain"]
+            text = self._language.generic["percent" if unit.is_percent else "plain"]
         # "Millions" would be lost on the second number, but "per thousand" is understood.
-        scaled = itertools.takewhile(lambda word: word not in self._words.of("per"), words_of(unit.words))
-        is_scale = not self._words.of("scales").isdisjoint(scaled)
-        is_aside = is_scale or (len(unit.words) > _LONGEST_SYMBOL and not self._wording.unit_follows_number)
+        is_scale = bool(scale_of(unit.words, self._words).text)
+        is_aside = is_scale or (len(unit.words) > _LONGEST_SYMBOL and not self._language.unit_follows_number)
         aside = unit.words if is_aside and (is_opening or is_scale or unit != self._unit) else ""
         heading = ""
         if is_opening:
@@ -159,13 +153,19 @@ class Subjects:
             heading, aside = self._opening(noun, title if says_percent(title) else "", aside)
         # Sales need no remark, but "use" and "the figure" may be a count or a percentage.
         is_open = not noun.text or self._nouns.head(noun.text) in self._words.of("rates")
-        remark, is_general = self._remarks.on(cell, is_open=is_open, is_labelled=bool(noun.label))
+        remark, is_general = self._remarks.on(value.position, is_open=is_open, is_labelled=bool(noun.label))
         if remark and is_opening and is_general and heading:
             heading = f"{heading} ({remark})"
         elif remark and (is_opening or not is_general):
             aside = f"{aside}, {remark}" if aside else remark
+        # A number means nothing without its scale, so every sentence has it.
+        said = " ".join(
+            [text, heading, aside, "" if is_aside else unit.words, *(one.text for one in shared), *own]
+        )
+        if value.measure.scale.text.casefold() not in said.casefold():
+            aside = ", ".join(filter(None, (aside, value.measure.scale.text)))
         return Subject(
-            text=rewritten(self._nouns.in_sentence(text), self._wording.subject_rewrites),
+            text=rewritten(self._nouns.in_sentence(text), self._language.subject_rewrites),
             flags=self._nouns.flags(text) or frozenset(),
             label=noun.label,
             is_generic=not noun.text,
@@ -198,7 +198,7 @@ class Subjects:
         if label:
             population = split_population(label, self._words)[0] if opens_with_percent(text) else ""
             return _Noun(text, note, label=label, population=as_a_clause(population))
-        measure, division = split_division(title, self._wording, self._words)
+        measure, division = split_division(title, self._language, self._words)
         # A unit that adds to the title follows it in brackets, unless it is long or repeats it.
         is_bulky = len(note.split()) > _LONGEST_REPEATED or is_within(measure, note)
         if (not is_bulky or is_within(note, title)) and self._names_them(measure, shared, own, unit):
@@ -221,7 +221,7 @@ class Subjects:
         if is_within(title, f"{said} {note} {self._population}"):
             return note
         title = (
-            title.join(self._wording.quotes) if title.endswith(("?", "\u061f")) or ": " in title else title
+            title.join(self._language.quotes) if title.endswith(("?", "\u061f")) or ": " in title else title
         )
         if note.startswith("(") or not note:
             return f"{title} {note}".strip()
@@ -232,8 +232,10 @@ class Subjects:
         parts = division.split()
         if not parts or (len(parts) == 2 and self._words.is_only("places", parts[1])):
             return ""
+        if self._language.capitalises_nouns:
+            return division
         # What follows "in" may be a name.
-        stops = self._wording.words.get("prepositions", frozenset()) - self._words.of("links")
+        stops = self._language.of("prepositions") - self._words.of("links")
         end = next((at for at, part in enumerate(parts) if at > 1 and part.lower() in stops), len(parts))
         return " ".join([*map(uncapitalised, parts[:end]), *parts[end:]])
 
@@ -242,7 +244,7 @@ class Subjects:
         if self._words.is_only("units", unit):
             return "(" not in unit
         flags = self._nouns.flags(unit)
-        if flags is None and self._words.found("scales", unit) and len(unit.split()) <= _LONGEST_REPEATED:
+        if flags is None and scale_of(unit, self._words).text and len(unit.split()) <= _LONGEST_REPEATED:
             return "(" not in unit
         return self._is_rate(unit) and (flags is None or "plural" in flags)
 
@@ -253,13 +255,13 @@ class Subjects:
         """A label as a subject. It may be "Infant mortality", but under "Smoking" it is not "Low income"."""
         text = split_unit(label.text, self._words)[0]
         if opens_with_percent(clause := split_population(text, self._words)[1]):
-            text = rewritten(clause, self._wording.unit_rewrites)
+            text = rewritten(clause, self._language.unit_rewrites)
         # Under a title or unit, "Schools" may be their share or their cost.
         is_count = label.is_measure and unit == Unit() and not (self._title or self._note)
-        counted = self._wording.words.get("counted", frozenset())
+        counted = self._language.of("counted")
         head = self._nouns.head(text)
-        if is_count and head in counted and "counted" in self._wording.generic:
-            return f"{self._wording.generic['counted']} {self._nouns.in_sentence(text)}"
+        if is_count and head in counted and "counted" in self._language.generic:
+            return f"{self._language.generic['counted']} {self._nouns.in_sentence(text)}"
         is_in_title = not {head, f"{head}s"}.isdisjoint(self._title_words())
         is_named = label.is_measure or says_percent(text) or is_in_title
         return text if is_named and self._is_noun_phrase(text, unit) else ""
@@ -284,7 +286,7 @@ class Subjects:
         return unit.is_percent == says_percent(text) or self._nouns.head(text) in self._words.of("rates")
 
     def _title_words(self) -> list[str]:
-        """Up to "by", after which a title says how the table is divided."""
+        """The title's words up to "by", after which it says how the table is divided."""
         by = self._words.of("by")
         return list(itertools.takewhile(lambda word: word not in by, words_of(self._title)))
 

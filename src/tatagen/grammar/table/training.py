@@ -3,21 +3,31 @@
 import collections
 import dataclasses
 import functools
+import os
 import re
 from collections.abc import Iterable, Sequence
 
+from tatagen.errors import InputError
+from tatagen.facts.salience import Salience
+from tatagen.files import PathLike
 from tatagen.grammar.chart import Analysis, analyse
 from tatagen.grammar.table.alignment import stated_facts
 from tatagen.grammar.table.choices import Choices
 from tatagen.grammar.table.describer import Describer
 from tatagen.grammar.table.fitting import Case, fit_weights
-from tatagen.grammar.table.salience import Salience
 from tatagen.grammar.table.wording import Wording, load_wording
 from tatagen.grammar.treebank import Treebank
-from tatagen.tables.ids import table_key
-from tatagen.tables.lexicon import WORD, fold
+from tatagen.inputs_guard import sparing_inputs
+from tatagen.language.languages import languages
+from tatagen.language.words import WORD, fold
+from tatagen.tables.datasets.tata.rows import read_examples
+from tatagen.tables.ids import UNKNOWN_LANGUAGE, table_key
 from tatagen.tables.table import Example
 
+TATA_CREDIT = (
+    "Learnt from the references that the transcribers and translators of TaTA wrote (Gehrmann et al., 2022, "
+    "TaTA: A Multilingual Table-to-Text Dataset for African Languages; CC BY 4.0)."
+)
 _TOKEN = re.compile(rf"\d+(?:[.,\u066b]\d+)*|{WORD.pattern}|[%()]")
 _UNTRAINED = Choices(weights={}, treebanks={})
 
@@ -37,6 +47,14 @@ class Coverage:
     aligned: int
     phrases: int
     unattested: tuple[str, ...]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class TrainedChoices:
+    """The choices, and what each language's references gave."""
+
+    choices: Choices
+    coverage: dict[str, Coverage]
 
 
 def train_choices(examples: Sequence[Example], credit: str) -> tuple[Choices, dict[str, Coverage]]:
@@ -105,3 +123,35 @@ def _coverage(wording: Wording, references: Sequence[str], aligned: int) -> Cove
         phrases=len(list(wording.fixed_phrases())),
         unattested=unattested_phrases(wording, references),
     )
+
+
+def train_describe(
+    tables: PathLike | Sequence[PathLike | Example], out: PathLike, *, credit: str = TATA_CREDIT
+) -> TrainedChoices:
+    """Learns which facts references state and how they word them, and writes a file for `describe`.
+
+    Args:
+        tables: Files in TaTA's format, or their rows. A row whose id names no language is taken as English.
+        out: The JSON file to write.
+        credit: Whose work the references are, to be kept with the choices.
+
+    Raises:
+        InputError: A file cannot be used, or no reference states a fact of its table.
+    """
+    with sparing_inputs(out):
+        rows = [
+            dataclasses.replace(row, language="en") if row.language == UNKNOWN_LANGUAGE else row
+            for entry in ([tables] if isinstance(tables, str | os.PathLike) else tables)
+            for row in ([entry] if isinstance(entry, Example) else read_examples(entry))
+            if row.references
+        ]
+    if unknown := sorted({row.language for row in rows} - set(languages())):
+        raise InputError(f"There are no wordings for {', '.join(unknown)}. Leave those tables out.")
+    choices, coverage = train_choices(rows, credit)
+    if not choices.weights:
+        raise InputError(
+            "No reference states a value of its table, so there is nothing to learn. "
+            "Give tables whose table_text quotes their numbers."
+        )
+    choices.save(out)
+    return TrainedChoices(choices=choices, coverage=coverage)

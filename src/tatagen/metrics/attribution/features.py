@@ -4,14 +4,14 @@ import dataclasses
 import math
 from collections.abc import Iterator, Sequence
 
-from tatagen.metrics.attribution.claims import Claim, find_claims
+from tatagen.claims.binding import Fit
+from tatagen.claims.links import Link, LinkedSentence, link_numbers
+from tatagen.claims.support import language_of_text
+from tatagen.claims.table_index import TableIndex, index_of
+from tatagen.claims.verdicts import Claim, JudgedSentence, judge_sentences
 from tatagen.metrics.attribution.fluency import has_open_bracket, lacks_ending, plain_words, repeated_share
-from tatagen.tables import LANGUAGES, Example, Fit, Link, Table, link_numbers
-from tatagen.tables.lexicon import known_language
-from tatagen.tables.links import Sentence, read_sentences
-from tatagen.tables.numbers import is_year
-from tatagen.tables.table_index import TableIndex, index_of
-from tatagen.tables.values import ROWS, line_of
+from tatagen.tables import LANGUAGES, Example, Table
+from tatagen.tables.observations import ROWS
 
 _ANY, _HELPS, _HURTS = (-math.inf, math.inf), (0.0, math.inf), (-math.inf, 0.0)
 # Raters let many plain errors pass, and the model must not learn to, so these weights have a ceiling.
@@ -37,7 +37,7 @@ FEATURES: dict[str, tuple[float, float]] = {
     "true_claim_alone": _HELPS,
     "false_claim": _FAULT,
     "contradicts_numbers": _ERROR,
-    "stray_negation": _FAULT,
+    "stray_negation": _ERROR,
     "says_nothing": _FAULT,
     "names_label": _HELPS,
     "names_two_labels": _HELPS,
@@ -65,10 +65,9 @@ _Features = Iterator[tuple[str, float]]
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Measurement:
-    """A text's links and claims, in order, and its features that are not zero."""
+    """A text's judged sentences, and its features that are not zero."""
 
-    numbers: tuple[Link, ...]
-    claims: tuple[Claim, ...]
+    sentences: tuple[JudgedSentence, ...]
     features: dict[str, float]
 
 
@@ -78,14 +77,15 @@ def states_value(text: str, table: Table, language: str | None = None) -> bool:
 
 
 def measure(text: str, example: Example) -> Measurement:
-    language = known_language(example.language, text, example.table.title)
+    language = language_of_text(text, example.table, example.language)
     table = index_of(example.table, language)
-    sentences = read_sentences(text, table)
-    numbers = tuple(link for sentence in sentences for link in sentence.links.values())
-    claims = tuple(claim for sentence in sentences for claim in find_claims(text, table, sentence))
+    judged = tuple(judge_sentences(text, table))
+    sentences = [sentence.linked for sentence in judged]
+    numbers = [link for sentence in sentences for link in sentence.links.values()]
+    claims = [claim for sentence in judged for claim in sentence.relations]
     features = {"bias": 1.0}
     # A language's weight is its raters' leniency, which a guessed language has no claim to.
-    if example.language == language:
+    if example.language in LANGUAGES:
         features[f"language_{language}"] = 1.0
     found = [*_truth(sentences, numbers, claims), *_wording(text, table, sentences)]
     for sentence in sentences:
@@ -94,10 +94,12 @@ def measure(text: str, example: Example) -> Measurement:
     for name, value in found:
         if value > features.get(name, 0):
             features[name] = float(value)
-    return Measurement(numbers=numbers, claims=claims, features=features)
+    return Measurement(sentences=judged, features=features)
 
 
-def _truth(sentences: Sequence[Sentence], numbers: Sequence[Link], claims: Sequence[Claim]) -> _Features:
+def _truth(
+    sentences: Sequence[LinkedSentence], numbers: Sequence[Link], claims: Sequence[Claim]
+) -> _Features:
     stated = [sentence.links[place] for sentence in sentences for place in sentence.bindings[ROWS].numbers]
     values = [link for link in stated if link.value]
     exact = {link.cell for link in values if not link.is_approximate and link.fit is not Fit.WRONG}
@@ -105,7 +107,7 @@ def _truth(sentences: Sequence[Sentence], numbers: Sequence[Link], claims: Seque
     places = {link.number.start for link in stated}
     # Numbers that say who or when, such as an age that the table does not give.
     details = [link.number for link in numbers if not link.source and link.number.start not in places]
-    years = [number for number in details if is_year(max(number.readings))]
+    years = [number for number in details if number.is_year]
     is_mislabelled = any(link.fit is Fit.WRONG for link in values)
     is_false = any(claim.holds is False for claim in claims)
     is_sound = not (invented or years or is_mislabelled or is_false)
@@ -122,7 +124,6 @@ def _truth(sentences: Sequence[Sentence], numbers: Sequence[Link], claims: Seque
     yield "several_values", is_sound and len(exact) > 1
     yield "approximate_value", any(link.is_approximate for link in values)
     yield "label_strength", is_sound * sum(strengths) / max(len(strengths), 1)
-    yield "missing_label", any(link.fit is Fit.MISSING for link in values)
     yield "wrong_label", is_mislabelled
     yield "unsupported_value", bool(invented)
     yield "unsupported_share", invented / max(len(stated), 1)
@@ -135,14 +136,19 @@ def _truth(sentences: Sequence[Sentence], numbers: Sequence[Link], claims: Seque
     yield "says_nothing", not values and not has_true_claim
 
 
-def _labels(sentence: Sentence) -> _Features:
+def _labels(sentence: LinkedSentence) -> _Features:
     links = [sentence.links[place] for place in sentence.bindings[ROWS].numbers]
     values = [link.value for link in links if link.value]
     rows, columns = {value.row for value in values}, {value.column for value in values}
+    unsure = [link.value for link in links if link.value and link.fit is Fit.MISSING]
+    yield (
+        "missing_label",
+        any(not binding.strength(value) for binding in sentence.bindings for value in unsure),
+    )
     yield "unrelated_values", len(values) == len(rows) == len(columns) == 2
     for binding in sentence.bindings:
         clear = [mention for mention in binding.mentions if mention.is_clear]
-        named, used = {mention.lines for mention in clear}, {line_of(value, binding.axis) for value in values}
+        named, used = {mention.lines for mention in clear}, {value.line(binding.axis) for value in values}
         yield "names_label", max((mention.strength for mention in clear), default=0)
         yield "names_two_labels", len(named) > 1
         yield "repeated_label", len(named) < len(clear)
@@ -152,7 +158,7 @@ def _labels(sentence: Sentence) -> _Features:
     yield "repeated_number", len(set(said)) < len(said)
 
 
-def _wording(text: str, table: TableIndex, sentences: Sequence[Sentence]) -> _Features:
+def _wording(text: str, table: TableIndex, sentences: Sequence[LinkedSentence]) -> _Features:
     tokens = [token for sentence in sentences for token in sentence.tokens]
     terms = {term for token in tokens if not token.number for term in token.terms}
     yield "table_words", math.log1p(min(len(terms & table.terms), _MOST_TABLE_WORDS)) / 2
@@ -179,7 +185,7 @@ def _wording(text: str, table: TableIndex, sentences: Sequence[Sentence]) -> _Fe
     yield "breaks_off", is_cut or has_open_bracket(text)
 
 
-def _loops(text: str, sentence: Sentence) -> _Features:
+def _loops(text: str, sentence: LinkedSentence) -> _Features:
     words = plain_words(text[sentence.tokens[0].start : sentence.tokens[-1].end])
     terms = [term for token in sentence.tokens for term in token.terms]
     yield "repeated_words", repeated_share(words, 1)

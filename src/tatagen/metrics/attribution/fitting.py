@@ -33,7 +33,10 @@ def cross_validate(annotations: Sequence[Annotation], folds: int = _FOLDS, seed:
         raise InputError(f"folds is {folds}. It must be at least 2.")
     rows = _measured(annotations)
     weights = {key: fold.weights for fold in _folds(rows, folds, seed) for key in fold.tables}
-    return [probability(weights[table_key(row.example.id)], features) for row, features in rows]
+    return [
+        probability(weights[table_key(row.example.id)][name] * value for name, value in features.items())
+        for row, features in rows
+    ]
 
 
 def _folds(rows: Sequence[_Row], count: int, seed: int) -> tuple[Fold, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Hashable, Sequence
 
-from tatagen.tables.lexicon import WORD, fold
+from tatagen.language.words import WORD, fold
 
 _WORD_OR_NUMBER = re.compile(rf"\d+(?:[.,\u066b]\d+)*|{WORD.pattern}")
 _ENDING = re.compile(r"[.!?\u061f\u2026][\"'”»)\]\s\u200e\u200f]*\Z")

@@ -1,17 +1,17 @@
-"""The failures that the blueprint paper describes, found by rule in any of the nine languages.
+"""The failures that the blueprint paper describes, found by rule in any language with a file.
 
 docs/report.md gives each rule, how often it fires on real text, and what it misses.
 """
 
 from tatagen.blueprints import split_output
+from tatagen.language.lexicon import known_language, lexicon_of
+from tatagen.language.number_words import read_tokens
+from tatagen.language.sentences import split_sentences
 from tatagen.metrics.failures.fragments import is_unfinished
 from tatagen.metrics.failures.loops import has_loop
 from tatagen.metrics.failures.mixing import mixes_languages
 from tatagen.metrics.failures.ties import contrasts_equal_numbers
 from tatagen.tables import Example, Prediction
-from tatagen.tables.lexicon import known_language, lexicon_of
-from tatagen.tables.number_words import read_tokens
-from tatagen.tables.sentences import split_sentences
 
 FAILURES = {
     "mixed_languages": "Mixed languages",

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from tatagen.language.tokens import Token
+from tatagen.language.words import words_of
 from tatagen.metrics.attribution.fluency import lacks_ending
 from tatagen.metrics.failures.ties import amounts
 from tatagen.metrics.failures.word_lists import word_lists
 from tatagen.tables import Table
-from tatagen.tables.lexicon import folded_words
-from tatagen.tables.tokens import Token
 
 _CLAIMS = frozenset(("rise", "fall", "highest", "lowest", "more", "less", "than", "same", "range"))
 _PAUSE = re.compile(r"[,;:\u060c\u061b](?!\d)")
@@ -24,7 +24,7 @@ def is_unfinished(text: str, sentences: Sequence[Sequence[Token]], table: Table,
         return True
     word = text[last.start : last.end]
     # A capital is a label, as in "vitamin A".
-    if word == word.lower() and lists.dangling.fullmatch(" ".join(folded_words(word))):
+    if word == word.lower() and lists.dangling.fullmatch(" ".join(words_of(word))):
         return True
     return any(_is_half(text, tokens, table, language) for tokens in sentences)
 
@@ -32,7 +32,7 @@ def is_unfinished(text: str, sentences: Sequence[Sequence[Token]], table: Table,
 def _is_half(text: str, tokens: Sequence[Token], table: Table, language: str) -> bool:
     """Whether it is "Although ..." with no second clause, or "The proportion of ..." with no predicate."""
     lists, written = word_lists(language), text[tokens[0].start : tokens[-1].end]
-    words = folded_words(written)
+    words = words_of(written)
     onwards = [" ".join(words[index : index + 4]) for index in range(len(words))]
     if onwards and lists.although.match(onwards[0]):
         return not _PAUSE.search(written)

@@ -3,9 +3,10 @@
 import functools
 import unicodedata
 
+from tatagen.language.lexicon import lexicon_of
+from tatagen.language.words import WORD, fold, words_of
 from tatagen.metrics.failures.word_lists import word_lists
 from tatagen.tables import LANGUAGES, Table
-from tatagen.tables.lexicon import WORD, fold, folded_words, lexicon_of
 
 _FOREIGN_WORDS = 2
 
@@ -16,7 +17,7 @@ def mixes_languages(text: str, table: Table, language: str) -> bool:
     Names, abbreviations and whatever the table itself says are no sign of anything.
     """
     cells = (cell for row in table.grid for cell in row if isinstance(cell, str))
-    quoted = set(folded_words(" ".join([table.title, table.unit, *cells])))
+    quoted = set(words_of(" ".join([table.title, table.unit, *cells])))
     written = [
         word
         for index, word in enumerate(WORD.findall(text))
@@ -25,7 +26,7 @@ def mixes_languages(text: str, table: Table, language: str) -> bool:
     ]
     misspelt = {fold(word) for word in written if not _is_in_alphabet(word, language)}
     lexicon, own = lexicon_of(language), _frequent(language) | word_lists(language).shared
-    unknown = {word for word in map(fold, written) if word not in own and not lexicon.entry_at([word], 0)}
+    unknown = {word for word in map(fold, written) if word not in own and not lexicon.sense_at((word,), 0)}
     return any(
         len(misspelt | (unknown & _frequent(other))) >= _FOREIGN_WORDS
         for other in LANGUAGES

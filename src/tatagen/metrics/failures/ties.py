@@ -3,11 +3,11 @@
 import itertools
 from collections.abc import Sequence
 
+from tatagen.language.numbers import Number, is_range
+from tatagen.language.tokens import Token
+from tatagen.language.words import words_of
 from tatagen.metrics.failures.word_lists import word_lists
 from tatagen.tables import Table, find_numbers
-from tatagen.tables.lexicon import folded_words
-from tatagen.tables.numbers import Number, is_range, is_year
-from tatagen.tables.tokens import Token
 
 # As in "compared with only about 19".
 _REACH = 4
@@ -24,7 +24,7 @@ def contrasts_equal_numbers(text: str, tokens: Sequence[Token], table: Table, la
         lead = tokens[max(first + 1, second - _REACH) : second]
         if any("than" in token.cues for token in lead):
             return True
-        words = [word for token in lead for word in folded_words(text[token.start : token.end])]
+        words = [word for token in lead for word in words_of(text[token.start : token.end])]
         is_change = any(token.cues & {"start", "rise", "fall", "range"} for token in tokens[:first])
         if is_change and any(map(word_lists(language).to.fullmatch, words)):
             return True
@@ -45,7 +45,7 @@ def amounts(text: str, tokens: Sequence[Token], table: Table) -> dict[int, Numbe
     def is_label(index: int, number: Number) -> bool:
         value = number.readings[0]
         is_age = any("duration" in token.cues for token in tokens[max(index - 1, 0) : index + 2])
-        return is_age or index in spans or is_year(value) or value in _BASES or value in captioned
+        return is_age or index in spans or number.is_year or value in _BASES or value in captioned
 
     return {
         index: number for index, number in numbers.items() if number.is_percent or not is_label(index, number)

@@ -1,13 +1,12 @@
-"""The words that the rules need beyond those of `tatagen.tables.lexicon`, from words.json."""
+"""The words that the rules need beyond the lexicon's, from the `failures` of a language's file."""
 
 import dataclasses
 import functools
-import json
 import re
-from pathlib import Path
 from typing import Any
 
-from tatagen.tables.lexicon import fold
+from tatagen.language.languages import load_language
+from tatagen.language.words import fold
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -41,7 +40,7 @@ class WordLists:
 
 @functools.cache
 def word_lists(language: str) -> WordLists:
-    stored = json.loads(Path(__file__).with_name("words.json").read_bytes())[language]
+    stored = dict(load_language(language).failures)
     letters, marks = stored.pop("letters"), stored.pop("marks")
     sets: dict[str, Any] = {
         name: frozenset(fold(stored.pop(name)).split()) for name in ("frequent", "shared")
@@ -51,6 +50,6 @@ def word_lists(language: str) -> WordLists:
 
 
 def _any_of(phrases: str) -> re.Pattern[str]:
-    """Commas part the phrases, and `*` stands for any letters."""
+    """A pattern for any of some phrases, which commas part and in which `*` stands for any letters."""
     choices = (re.escape(fold(phrase.strip())).replace(r"\*", r"\w*") for phrase in phrases.split(","))
     return re.compile(rf"(?:{'|'.join(choices)})\b")

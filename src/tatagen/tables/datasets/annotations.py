@@ -12,8 +12,8 @@ from tatagen.files import PathLike
 from tatagen.storage.delimited import parse_delimited
 from tatagen.storage.records import Record
 from tatagen.storage.text_files import read_text, source_name
-from tatagen.tables.datasets.examples import read_examples
 from tatagen.tables.datasets.splits import read_folder
+from tatagen.tables.datasets.tata.rows import read_examples
 from tatagen.tables.ids import base_id
 from tatagen.tables.table import Example
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from tatagen.errors import InputError
 from tatagen.tables.ids import table_key
+from tatagen.tables.reading import read_values
 from tatagen.tables.table import Example, Table
-from tatagen.tables.values import read_values
 
 _VALUES = "values:"
 # Unrelated tables may share fewer different values by chance.

@@ -7,7 +7,7 @@ from pathlib import Path
 from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote, local_path
 from tatagen.storage.text_files import read_bytes
-from tatagen.tables.datasets.examples import parse_examples
+from tatagen.tables.datasets.tata.rows import parse_examples
 from tatagen.tables.table import Example
 
 _RUSSIAN_FILE = "ru.json"

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 
-from tatagen.tables.sheets.entries import Amount, Entry, is_currency
+from tatagen.language.units import is_currency
+from tatagen.tables.observations import Cell
+from tatagen.tables.sheets.entries import Amount, Entry
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
-from tatagen.tables.table import Cell
 
-POINT, COMMA = "point", "comma"
+_POINT, _COMMA = "point", "comma"
 
 
 def read_amounts(
@@ -42,7 +43,7 @@ def _amount(
     sheet: Sheet, row: Row, column: int, mark: str | None, brackets: str | None, *, is_strict: bool
 ) -> Amount:
     cell = row.cells[column]
-    amount, other = (cell.comma, cell.point) if mark == COMMA else (cell.point, cell.comma)
+    amount, other = (cell.comma, cell.point) if mark == _COMMA else (cell.point, cell.comma)
     if amount is None:
         if is_strict or other is None:
             raise sheet.error(
@@ -68,7 +69,7 @@ def _is_ambiguous(cell: Entry) -> bool:
 def _proven(cells: Iterable[Entry]) -> set[str]:
     """The marks that some cell cannot do without, as 0,5 and 1,234,567 cannot."""
     return {
-        POINT if cell.comma is None else COMMA
+        _POINT if cell.comma is None else _COMMA
         for cell in cells
         if cell.is_number and None in (cell.point, cell.comma)
     }
@@ -106,18 +107,18 @@ def _likely(sheet: Sheet, rows: Sequence[Row], column: int, doubts: Sequence[int
     row = rows[doubts[0]]
     cell = row.cells[column]
     has_comma = abs(cell.point or 0) > abs(cell.comma or 0)
-    as_thousands = POINT if has_comma else COMMA
+    as_thousands = _POINT if has_comma else _COMMA
     wholes = [abs(whole) for other in rows if (whole := other.cells[column].whole)]
     # Beside 987, 1,234 has thousands. Beside 1987 it has not, or that would have the mark too.
     is_among_counts = bool(wholes) and 10 <= max(wholes) < 1000
     if sheet.separator == "," and not has_comma:
-        mark, is_sure = POINT, not is_among_counts
+        mark, is_sure = _POINT, not is_among_counts
     elif is_currency(cell.sign) or (is_among_counts and has_comma != (sheet.separator == ";")):
         mark, is_sure = as_thousands, False
     else:
         return None
     if not is_sure:
-        amount, other = (cell.point, COMMA) if mark == POINT else (cell.comma, POINT)
+        amount, other = (cell.point, _COMMA) if mark == _POINT else (cell.comma, _POINT)
         sheet.warn(
             f"read {quoted(cell.text)} as {amount}. If that is wrong, give --decimal {other}.", row, column
         )

@@ -3,31 +3,35 @@
 import re
 from collections.abc import Sequence
 
+from tatagen.language.label_words import label_words
+from tatagen.language.units import says_percent
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
-from tatagen.tables.values import says_percent
 
-_UNIT = re.compile(
-    r"(?:units?(?: of measure)?|unités?|unidades?|kipimo|единица(?: измерения)?|الوحدة) ?: ?(.+)"
-    r"|\((?![^()]*(?:19|20)\d\d)([^()]+)\)",
-    re.IGNORECASE,
-)
-_TITLE = re.compile(r"(?:title|titre|título|kichwa|название|العنوان) ?: ?(.+)", re.IGNORECASE)
-_NOTE = re.compile(
-    r"(?:sources?|notes?|fontes?|notas?|chanzo|источник|примечание|المصدر|date|author|contact) ?:"
-    r"|(?:generated|exported|downloaded|printed|created|prepared|last updated|updated)"
-    r"(?::| on | by | at | from | \d)",
-    re.IGNORECASE,
-)
+_KEYED = re.compile(r"([^:]{1,30}?) ?: ?(.+)")
+_BRACKETED = re.compile(r"\((?![^()]*(?:19|20)\d\d)([^()]+)\)")
 
 
 def is_unit_line(line: str) -> bool:
     """True of "Unit: litres" and "(Percent)"."""
-    return _UNIT.fullmatch(line) is not None
+    return bool(_unit_in(line))
 
 
 def is_note(line: str) -> bool:
     """True of "Source: a survey" and "Exported on 1 May"."""
-    return _NOTE.match(line) is not None
+    key, colon, _ = line.partition(":")
+    is_keyed = colon and label_words().is_only("note_keys", key)
+    return bool(is_keyed) or any(one.matches("note", line) for one in label_words().pooled)
+
+
+def _keyed(line: str, keys: str) -> str:
+    """What follows a key such as "Title:", whose words are in the named list."""
+    match = _KEYED.fullmatch(line)
+    return match[2] if match and label_words().is_only(keys, match[1]) else ""
+
+
+def _unit_in(line: str) -> str:
+    bracketed = _BRACKETED.fullmatch(line)
+    return bracketed[1] if bracketed else _keyed(line, "unit_keys")
 
 
 def read_captions(sheet: Sheet, above: Sequence[Row], title: str | None, unit: str | None) -> tuple[str, str]:
@@ -39,10 +43,10 @@ def read_captions(sheet: Sheet, above: Sequence[Row], title: str | None, unit: s
         if len(row.filled) == 2:
             key, value = (row.cells[column].text for column in row.filled)
             line = f"{key.rstrip(': ')}: {value}"
-        if named := _TITLE.fullmatch(line):
-            titles.append((row, named[1]))
-        elif not units and (named := _UNIT.fullmatch(line)):
-            units.append((row, named[1] or named[2]))
+        if named := _keyed(line, "title_keys"):
+            titles.append((row, named))
+        elif not units and (named := _unit_in(line)):
+            units.append((row, named))
         elif len(row.filled) == 1 and not is_note(line):
             # As in TaTA's charts, where "Percent of women age 15-49" stands under the title.
             is_unit = (

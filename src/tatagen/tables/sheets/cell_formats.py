@@ -5,7 +5,8 @@ import functools
 import re
 from decimal import ROUND_HALF_UP, Decimal
 
-from tatagen.tables.sheets.entries import CURRENCY, PERCENT, Entry, number_entry, without_noise
+from tatagen.language.numbers import CURRENCY
+from tatagen.tables.sheets.entries import PERCENT, Entry, number_entry, without_noise
 from tatagen.tables.sheets.objects import cell_of
 
 # Quoted text, an escaped or padding character, or a colour, condition or locale in square brackets.

@@ -4,15 +4,12 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from tatagen.tables.lexicon import folded_words
+from tatagen.language.label_words import label_words
+from tatagen.language.words import words_of
 from tatagen.tables.sheets.entries import Entry
 from tatagen.tables.sheets.frame import Frame, is_mostly_numbers
 from tatagen.tables.sheets.sheet import Sheet, quoted
 
-_YEAR_WORDS = frozenset(
-    folded_words("year yr date period année période ano mwaka shekara afọ ọdún год سنة السنة")
-)
-_CODE_WORDS = frozenset(folded_words("id code postcode zip código msimbo код رمز"))
 _SERIAL = re.compile(r"|#|№|n[o°º]\.?|s/?n|index", re.IGNORECASE)
 
 
@@ -81,18 +78,18 @@ def _is_serial(name: str, cells: Sequence[Entry]) -> bool:
 
 def _is_named_as_labels(name: str, cells: Sequence[Entry]) -> bool:
     """True of years under "Year", and of codes: whole numbers under "Code", or with zeros in front."""
-    numbers, words = [cell for cell in cells if cell.is_number], folded_words(name)
+    numbers, words, lists = [cell for cell in cells if cell.is_number], words_of(name), label_words()
     if not all(cell.whole is not None for cell in numbers):
         return False
     if any(re.fullmatch(r"0\d+", cell.text) for cell in cells):
         return len({len(cell.text) for cell in cells if cell.text.isdecimal()}) == 1
     if not numbers or not words or len(words) > 3:
         return False
-    if _CODE_WORDS.intersection(words):
+    if lists.found("codes", name):
         # Codes are all as long as each other, unlike the counts of people "With ID".
         lengths = {len(cell.text) for cell in numbers}
         return len(words) == 1 or (len(words) == 2 and len(lengths) == 1 and min(lengths) > 2)
-    is_dated = words[0] in _YEAR_WORDS or (words[-1] in _YEAR_WORDS and len(words) == 2)
+    is_dated = words[0] in lists.of("years") or (words[-1] in lists.of("years") and len(words) == 2)
     return is_dated and all(cell.is_year for cell in numbers)
 
 

@@ -5,53 +5,19 @@ import re
 import unicodedata
 from decimal import Decimal
 
-from tatagen.tables.values import says_percent
+from tatagen.language.cell_numbers import is_blank, read_cell
+from tatagen.language.numbers import COMMA, FIRST_YEAR, LAST_YEAR, POINT
+from tatagen.language.units import is_currency, says_percent
 
 Amount = int | float
 PERCENT = "%"
-CURRENCY = (
-    r"(?:[A-Z]{1,2})?[$£¥\u20a0-\u20c0]|F[ ]?CFA|[KTU][Ss][Hh]s?\.?"
-    r"|USD|EUR|GBP|CHF|KES|TZS|UGX|NGN|GHS|ZAR|XOF|XAF|EGP|MAD|MZN|AOA|BRL|RUB|INR"
-)
 
 _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1b\x7f\u00ad\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]"
 )
-_PLAIN = str.maketrans(
-    {"\u066a": "%", "\u2212": "-", "\u2013": "-", "\u2019": "'", "\u066c": "'", "\u060c": ","}
-    | {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
-)
-_MISSING = re.compile(
-    r"[-\u2010-\u2015\u2212.…:*?_ ]+|n[/.]? ?[ad]\.?|s[/.][od]\.?|н[/.]д\.?|<na>|nan|nat|null|none|missing"
-    r"|not available|no data|#(?:n/a|div/0!|value!|ref!|name\?|num!|null!)",
-    re.IGNORECASE,
-)
-_NUMBER = re.compile(
-    rf"""
-    (?P<open>\()? (?P<minus>[-+])? (?:(?P<before>%|{CURRENCY})[ ]?)?
-    (?P<late_open>\()? (?P<late_minus>-)?
-    (?P<digits>[.,]?\d(?:[\d.,'\u066b ]*\d)?) (?P<exponent>[eE][-+]?\d\d?)? (?P<last_minus>-)?
-    (?P<early_close>\))? (?:[ ]?(?:(?P<after>[%‰]|{CURRENCY})|(?P<word>°?[^\W\d_¹²³⁰-⁹][\w/]*)))?
-    (?P<close>\))? [ ]?(?P<footnote>[*†‡¹²³⁰-⁹]+|\[\w{{1,2}}\])?
-    """,
-    re.VERBOSE,
-)
 # What pandas calls an empty header.
 _UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
-_LONGEST_NUMBER = 40
-_ORDINALS = frozenset({"st", "nd", "rd", "th", "e", "er", "re", "ème", "º", "ª"})
-
-
-def _notation(decimal: str, thousands: str) -> re.Pattern[str]:
-    # The second form of grouping is India's: 12,34,567.
-    grouped = (
-        rf"(?![0٠])\d{{1,3}}(?P<gap>[{thousands}' ])\d{{3}}(?:(?P=gap)\d{{3}})*"
-        rf"|(?!0)\d\d?(?:(?!\.)[{thousands}]\d\d)+[{thousands}]\d{{3}}"
-    )
-    return re.compile(rf"(?P<whole>\d*|{grouped})(?:[{decimal}\u066b](?P<fraction>\d+))?")
-
-
-_WITH_POINT, _WITH_COMMA = _notation(".", ","), _notation(",", ".")
+_CODE = re.compile(r"0\d+")
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -91,12 +57,12 @@ class Entry:
 
     @property
     def is_year(self) -> bool:
-        return 1800 <= (self.whole or 0) <= 2100
+        return FIRST_YEAR <= (self.whole or 0) <= LAST_YEAR
 
     @property
     def is_missing(self) -> bool:
         """Whether it would mean "no value" among numbers. As a label, NA may be Namibia."""
-        return not self.is_number and _MISSING.fullmatch(self.text) is not None
+        return bool(self.text) and (is_blank(self.text) or self.text.lower() in ("none", "missing"))
 
     @property
     def is_words(self) -> bool:
@@ -119,28 +85,14 @@ def text_entry(written: str) -> Entry:
         text = text[2:-1]
     if _UNNAMED.fullmatch(text):
         return BLANK
-    match = _NUMBER.fullmatch(text.translate(_PLAIN)) if len(text) <= _LONGEST_NUMBER else None
-    if not match:
+    found = read_cell(text)
+    if not found or found.bound or _CODE.fullmatch(found.number.text):
         return Entry(text) if text else BLANK
-    opens = bool(match["open"]) + bool(match["late_open"])
-    minuses = [match[name] for name in ("minus", "late_minus", "last_minus") if match[name]]
-    signs = [match[name] for name in ("before", "after", "word") if match[name]]
-    is_balanced = opens == bool(match["close"]) + bool(match["early_close"])
-    is_code = re.fullmatch(r"0\d+", match["digits"])
-    if is_code or not is_balanced or opens + len(minuses) > 1 or len(signs) > 1 or match["word"] in _ORDINALS:
-        return Entry(text)
-    sign, word = match["before"] or match["after"] or "", match["word"] or ""
-    if word and says_percent(word):
-        sign, word = PERCENT, ""
-    # Round an amount of money, brackets have only one meaning.
-    is_loss = bool(opens) and is_currency(sign)
-    minus = "-" if is_loss or minuses == ["-"] else ""
-    point, comma = (
-        _read(form, minus, match["digits"], match["exponent"]) for form in (_WITH_POINT, _WITH_COMMA)
-    )
-    if isinstance(point, int) and comma is None and re.fullmatch(r"\d{4}\.0", text):
-        return number_entry(Decimal(point))  # A year, from a column that pandas made floats of.
-    return Entry(text, point, comma, sign, word, bool(opens) and not is_loss, bool(match["footnote"]))
+    if re.fullmatch(r"\d{4}\.0", text):
+        return number_entry(Decimal(text))  # A year, from a column that pandas made floats of.
+    sign, word = (PERCENT, "") if says_percent(found.word) else (found.sign, found.word)
+    point, comma = (None if one is None else _amount(one) for one in map(found.number.under, (POINT, COMMA)))
+    return Entry(text, point, comma, sign, word, found.is_bracketed, found.has_footnote)
 
 
 def number_entry(value: Decimal, sign: str = "") -> Entry:
@@ -161,17 +113,6 @@ def with_sign(amount: Amount, sign: str) -> str:
     if is_currency(sign) and len(sign) == 1:
         return sign + digits
     return digits + sign if sign in ("", PERCENT, "‰") else f"{digits} {sign}"
-
-
-def is_currency(sign: str) -> bool:
-    return re.fullmatch(CURRENCY, sign) is not None
-
-
-def _read(form: re.Pattern[str], minus: str, digits: str, exponent: str | None) -> Amount | None:
-    if not (match := form.fullmatch(digits)):
-        return None
-    whole = re.sub(r"\D", "", match["whole"]) or "0"
-    return _amount(Decimal(f"{minus}{whole}.{match['fraction'] or 0}{exponent or ''}"))
 
 
 def _amount(value: Decimal) -> Amount:

@@ -6,10 +6,11 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from tatagen.language.numbers import FIRST_YEAR, LAST_YEAR
+from tatagen.language.units import is_currency, says_percent
 from tatagen.tables.sheets.captions import is_note
-from tatagen.tables.sheets.entries import Entry, is_currency
+from tatagen.tables.sheets.entries import Entry
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
-from tatagen.tables.values import says_percent
 
 _MOST_HEADER_ROWS = 4
 _LOOKAHEAD = 30
@@ -79,7 +80,7 @@ def _find_word_units(rows: Sequence[Row], left: int) -> None:
     for column in range(left + 1, len(rows[0].cells)):
         cells = [row.cells[column] for row in rows]
         words = collections.Counter(
-            cell.word for cell in cells if cell.word and not 1900 <= (cell.point or 0) <= 2100
+            cell.word for cell in cells if cell.word and not FIRST_YEAR <= (cell.point or 0) <= LAST_YEAR
         )
         # Beside labels that repeat, "5 years" and "10 years" are more labels.
         if not words or (column == left + 1 < len(rows[0].cells) - 1 and len(set(outer)) < len(outer)):
@@ -101,7 +102,7 @@ def _looks_like_headers(row: Row, left: int) -> bool:
 
 
 def _is_keyed(row: Row) -> bool:
-    """As "Source:" in one cell with its text in the next is."""
+    """Whether a row has a key such as "Source:" in one cell, and its text in the next."""
     key = row.cells[row.filled[0]].text
     return len(row.filled) == 2 and key.endswith(":")
 
@@ -231,7 +232,7 @@ def _continues_headers(rows: Sequence[Row], index: int, columns: Sequence[int]) 
 
 
 def _check_lengths(sheet: Sheet, header: Sequence[Row], body: Sequence[Row]) -> None:
-    """A separator inside a cell that has no quotes would move every value after it."""
+    """Refuses a row with too many cells: an unquoted separator would move every value after it."""
     if not sheet.counts_fields:
         return
     width = max(row.fields for row in header or [row for row in body if len(row.filled) > 1][:1] or body)

@@ -3,41 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from tatagen.tables.lexicon import fold
-from tatagen.tables.serials import counted_on
+from tatagen.language.label_marks import BAND
+from tatagen.language.label_words import label_words
+from tatagen.language.serials import counted_on
+from tatagen.language.times import YEARS
+from tatagen.language.words import fold, words_of
 from tatagen.tables.sheets.frame import is_unit
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
 
 Path = tuple[str, ...]
 
-_BAND = re.compile(r"[<>≤≥] ?\d{1,3}|\d{1,3} ?(?:\+|[-–] ?\d{1,3})")
 _YEARS = re.compile(r"\d{4}[-–](?:1[3-9]|[2-9]\d|\d{4})")
 _ISO_DATE = re.compile(r"(\d{4})-(0\d|1[0-2])(?:-(\d\d))?(?: 00:00:00)?")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_SHORT_DATE = re.compile(rf"(?:(\d\d?)-)?({'|'.join(_MONTHS)})(?(1)|-(\d\d))", re.IGNORECASE)
+_SHORT_DATE = re.compile(r"(?:(\d\d?)-)?([^\W\d_]{3,4})\.?(?(1)|-(\d\d))")
 _BARE = re.compile(r"[\d\s.,+<>≤≥%–-]+")
-_DATED = re.compile(r"(?<!\d)(?:1[89]|20)\d\d(?!\d)")
-_ANSWERS = frozenset(
-    map(
-        fold,
-        (
-            "yes",
-            "no",
-            "true",
-            "false",
-            "oui",
-            "non",
-            "sim",
-            "não",
-            "ndiyo",
-            "hapana",
-            "да",
-            "нет",
-            "نعم",
-            "لا",
-        ),
-    )
-)
 
 
 def split_units(header: Sequence[Row], columns: Sequence[int]) -> tuple[Sequence[Row], list[str]]:
@@ -50,6 +29,7 @@ def split_units(header: Sequence[Row], columns: Sequence[int]) -> tuple[Sequence
 
 def column_paths(sheet: Sheet, header: Sequence[Row], columns: Sequence[int]) -> list[Path]:
     levels = [restore_ranges(sheet, [row.label(column) for column in columns]) for row in header]
+    levels[-1:] = map(counted_on, levels[-1:])
     for depth, (row, level) in enumerate(zip(header[:-1], levels, strict=False)):
         # Where cells are not marked as merged, an empty header is the rest of the one before it.
         for index in range(1, len(columns) if not row.merged else 0):
@@ -64,7 +44,7 @@ def column_paths(sheet: Sheet, header: Sequence[Row], columns: Sequence[int]) ->
 
 
 def row_paths(sheet: Sheet, rows: Sequence[Row], columns: Sequence[int], names: Sequence[str]) -> list[Path]:
-    """`names` are the headers of the columns of labels, which go before labels that mean nothing alone."""
+    """Each row's labels. The `names` of their columns go before labels that mean nothing alone."""
     levels = [restore_ranges(sheet, [row.label(column) for row in rows]) for column in columns]
     _count_on(levels)
     levels = [_named(name, level) for name, level in zip(names, levels, strict=True)]
@@ -96,9 +76,9 @@ def _needs_name(labels: Sequence[str]) -> bool:
 
 
 def restore_ranges(sheet: Sheet, labels: list[str]) -> list[str]:
-    """Among ranges such as 0-4, 9 May is what a spreadsheet made of 5-9. True dates lose their 00:00:00."""
+    """Labels with the 9 May that a spreadsheet made of 5-9 as a range again, if it stands among ranges."""
     has_years = any(map(_YEARS.fullmatch, labels))
-    if not has_years and not any(map(_BAND.fullmatch, labels)):
+    if not has_years and not any(map(BAND.fullmatch, labels)):
         return [label.removesuffix(" 00:00:00") for label in labels]
     restored = [_as_range(label, has_years) for label in labels]
     if changed := [(old, new) for old, new in zip(labels, restored, strict=True) if old != new]:
@@ -116,25 +96,29 @@ def _as_range(label: str, has_years: bool) -> str:
             return f"{year}-{month:02}" if day == 1 else label
         other = day if date[3] else year % 100
     elif not has_years and (date := _SHORT_DATE.fullmatch(label)):
-        month, other = _MONTHS.index(date[2].lower()) + 1, int(date[1] or date[3])
+        (cycle, month), other = label_words().calendar.get(words_of(date[2]), (0, 0)), int(date[1] or date[3])
+        if cycle != 12:
+            return label
     else:
         return label
     return f"{min(month, other)}-{max(month, other)}"
 
 
+def _is_answer(label: str) -> bool:
+    return fold(label) in label_words().of("answers")
+
+
 def _is_bare(label: str) -> bool:
-    return fold(label) in _ANSWERS or bool(_BARE.fullmatch(label) and not _DATED.search(label))
+    return _is_answer(label) or bool(_BARE.fullmatch(label) and not YEARS.search(label))
 
 
 def _named(name: str, labels: list[str]) -> list[str]:
     if not name or not _needs_name(labels):
         return labels
-    joint = (
-        ": " if any(fold(label) in _ANSWERS for label in labels) and not name.endswith(("?", ":")) else " "
-    )
+    joint = ": " if any(map(_is_answer, labels)) and not name.endswith(("?", ":")) else " "
     return [name + joint + label if _is_bare(label) else label for label in labels]
 
 
 def _path(labels: Sequence[str]) -> Path:
-    """A cell merged across levels counts once."""
+    """The labels that are not empty. A cell merged across levels counts once."""
     return tuple(dict.fromkeys(filter(None, labels)))

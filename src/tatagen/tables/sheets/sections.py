@@ -4,18 +4,19 @@ import dataclasses
 import itertools
 from collections.abc import Sequence
 
-from tatagen.tables.layout import JOINT
+from tatagen.tables.linearization import JOINT
+from tatagen.tables.observations import Cell
 from tatagen.tables.sheets.labels import Path
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
-from tatagen.tables.table import Cell
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
 class Line:
-    """A row of the body, with its labels and values."""
+    """A row of the body: its cells as the grid shows them, and its `labels` as the source has them."""
 
     row: Row
     path: Path
+    labels: Path
     values: list[Cell]
 
     @property
@@ -48,7 +49,7 @@ def without_empty_rows(sheet: Sheet, lines: Sequence[Line]) -> list[Line]:
 
 
 def _are_headings(lines: Sequence[Line], alone: Sequence[int]) -> bool:
-    """Sections divide the whole table, but for a total on top, and most have several rows."""
+    """Whether lone labels divide the whole table, but for a total on top, mostly into several rows each."""
     if not alone:
         return False
     paths = [line.path for line in lines if line.has_values]

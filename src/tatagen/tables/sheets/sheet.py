@@ -2,11 +2,11 @@
 
 import dataclasses
 import logging
-import string
 from collections.abc import Iterable, Mapping, Sequence
 
 from tatagen.errors import InputError
 from tatagen.storage.limits import MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
+from tatagen.tables.layout import column_letter
 from tatagen.tables.sheets.entries import BLANK, Entry, text_entry
 
 _log = logging.getLogger(__name__)
@@ -73,6 +73,9 @@ class Sheet:
     def letter(self, column: int) -> str:
         return column_letter(self.columns[column])
 
+    def address(self, row: Row, column: int) -> str:
+        return f"{self.letter(column)}{row.number}"
+
     def place(self, row: Row | None = None, column: int | None = None) -> str:
         place = f"{self.source}, row {row.number}" if row else self.source
         return place if column is None else f"{place}, column {self.letter(column)}"
@@ -131,11 +134,6 @@ def too_many_cells(source: str) -> InputError:
 
 def too_long(place: str) -> InputError:
     return InputError(f"{place}: a cell is over the limit of {MAX_TEXT_CHARACTERS:,} characters. Shorten it.")
-
-
-def column_letter(index: int) -> str:
-    """A for 0 and AA for 26, as in a spreadsheet."""
-    return (column_letter(index // 26 - 1) if index >= 26 else "") + string.ascii_uppercase[index % 26]
 
 
 def quoted(*texts: str) -> str:

@@ -3,21 +3,11 @@
 import dataclasses
 from collections.abc import Iterable, Sequence
 
-from tatagen.tables.lexicon import known_language
+from tatagen.language.languages import languages, load_language
+from tatagen.language.lexicon import known_language
+from tatagen.language.units import says_percent
+from tatagen.tables.observations import Cell
 from tatagen.tables.sheets.entries import PERCENT, with_sign
-from tatagen.tables.table import Cell
-from tatagen.tables.values import says_percent
-
-_PERCENT_UNITS = {
-    "ar": "نسبة مئوية",
-    "fr": "Pourcentage",
-    "ha": "Kashi cikin ɗari",
-    "ig": "Pasent",
-    "pt": "Percentagem",
-    "ru": "Процент",
-    "sw": "Asilimia",
-    "yo": "Ìdá ọgọ́ọ̀rún",
-}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -72,7 +62,7 @@ def signed_unit(unit: str, sign: str, language: str | None, title: str) -> str:
     if sign == PERCENT and not unit:
         # A few words are too few to tell a language by.
         code = known_language(language, title) if len(title.split()) > 3 else language
-        return _PERCENT_UNITS.get(code or "", "Percent")
+        return load_language(code if code in languages() else "en").percent_unit
     return signed_label(unit, sign)
 
 

@@ -5,12 +5,12 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from tatagen.grammar.table.facts import Fact, Relation
+from tatagen.facts.fact import Fact
+from tatagen.facts.kinds.ranking import Highest
+from tatagen.facts.relations import Relations
 from tatagen.grammar.table.plans.plan import MOST_STEPS
-from tatagen.grammar.table.plans.relations import Relations, cell_of
-from tatagen.grammar.table.series import Series, amount_of
-from tatagen.tables.headings import Position
-from tatagen.tables.values import Value
+from tatagen.tables.meaning.series import Series
+from tatagen.tables.observations import Observation, Position, amount_of
 
 Candidate = tuple[float, tuple[Fact, ...]]
 
@@ -37,7 +37,7 @@ def best_candidates(relations: Relations, salience: Callable[[Fact], float], cou
         *(
             (scores[fact] - _ANOTHER_STEP * (len(facts) - 1), facts)
             for fact in scores
-            if fact.relation is Relation.HIGHEST and fact.series in leading
+            if isinstance(fact, Highest) and fact.series in leading
             for facts in _with_followers(relations, fact)
         ),
     ]
@@ -57,7 +57,7 @@ def _lists(relations: Relations, leading: Sequence[Series]) -> Iterator[list[Pos
     """A whole series of three, and neighbours in a column that the grammar would not compare."""
     for series in leading:
         if len(series.values) == MOST_STEPS and not series.is_timed:
-            yield list(map(cell_of, series.values))
+            yield [value.position for value in series.values]
     cells = sorted(itertools.islice(relations.lone, _MOST_LISTED), key=lambda cell: cell[::-1])
     for length in range(2, MOST_STEPS + 1):
         for start in range(len(cells) - length + 1):
@@ -71,13 +71,13 @@ def _lists(relations: Relations, leading: Sequence[Series]) -> Iterator[list[Pos
 def _paired(relations: Relations, series: Series, salience: Callable[[Fact], float]) -> Iterator[Candidate]:
     values = relations.paired[series]
     ranked = sorted((value for value in values if value is not series.total), key=amount_of)
-    ends = {cell_of(ranked[0]), cell_of(ranked[-1])}
+    ends = {ranked[0].position, ranked[-1].position}
     if len(values) > _MOST_PAIRED:
         notable = {*ranked[:2], *ranked[-3:], values[0], *values[-2:]}
         values = [value for value in values if value in notable]
     pairs = [
         fact
-        for one, other in itertools.combinations(map(cell_of, values), 2)
+        for one, other in itertools.combinations((value.position for value in values), 2)
         if (fact := relations.pair(one, other))
     ]
     for fact in pairs:
@@ -85,24 +85,28 @@ def _paired(relations: Relations, series: Series, salience: Callable[[Fact], flo
             salience(fact) - (0 if set(fact.cells) == ends else _ANOTHER_PAIR + math.log(len(pairs))),
             (fact,),
         )
-    if series.is_timed and (whole := relations.pair(cell_of(values[0]), cell_of(values[-1]))):
+    if series.is_timed and (whole := relations.pair(values[0].position, values[-1].position)):
         for steps in range(2, MOST_STEPS + 1):
             runs = list(_runs(values[-_MOST_CHAINED:], steps + 1))
             for run in runs:
-                if facts := relations.in_pairs(list(map(cell_of, run))):
+                if facts := relations.in_pairs([value.position for value in run]):
                     yield salience(whole) - _ANOTHER_STEP * (steps - 1) - math.log(len(runs)), tuple(facts)
 
 
-def _runs(values: Sequence[Value], length: int) -> Iterator[tuple[Value, ...]]:
-    """Those that end with the latest value."""
+def _runs(values: Sequence[Observation], length: int) -> Iterator[tuple[Observation, ...]]:
+    """The runs of this length that end with the latest value."""
     return ((*earlier, values[-1]) for earlier in itertools.combinations(values[:-1], length - 1))
 
 
 def _with_followers(relations: Relations, highest: Fact) -> Iterator[tuple[Fact, ...]]:
-    """As in "highest in Kito, followed by Lumo", which a tie for the next place would make untrue."""
+    """A highest value with those that follow it, unless there is a tie for the next place."""
     following = relations.runners_up(highest)[:MOST_STEPS]
     for count in range(1, min(len(following) + 1, MOST_STEPS)):
         is_tied = count < len(following) and amount_of(following[count - 1]) == amount_of(following[count])
         is_timed = highest.series and highest.series.is_timed
-        if not is_tied and not is_timed and (facts := relations.alone(list(map(cell_of, following[:count])))):
+        if (
+            not is_tied
+            and not is_timed
+            and (facts := relations.alone([value.position for value in following[:count]]))
+        ):
             yield (highest, *facts)

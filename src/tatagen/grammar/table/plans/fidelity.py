@@ -3,19 +3,18 @@
 import collections
 from collections.abc import Iterable, Iterator, Sequence
 
-from tatagen.grammar.table.plans.plan import Plan, labels_of
-from tatagen.grammar.table.series import bound_of
-from tatagen.tables.support import rounds_to
-from tatagen.tables.table_index import TableIndex
-from tatagen.tables.tokens import Token
-from tatagen.tables.verbatim import label_key, quoted_keys
+from tatagen.claims.table_index import TableIndex
+from tatagen.claims.verbatim import label_key, quoted_keys
+from tatagen.facts.rounding import rounds_to
+from tatagen.grammar.table.plans.plan import Plan
+from tatagen.language.tokens import Token
 
 _PAIRS = (("(", ")"), ("“", "”"), ("«", "»"))
 
 
 def keeps_to_plan(text: str, plan: Plan, index: TableIndex, model: str, pieces: Iterable[str]) -> bool:
     """`model` is the grammar's likeliest text for the plan, and `pieces` are those of all its texts."""
-    labels = {label for fact in plan.facts for one in (*fact.first, *fact.second) for label in labels_of(one)}
+    labels = {label for fact in plan.facts for one in fact.values for label in one.labels}
     label_terms = {term for label in labels for term in _terms(label, index)}
     known = index.title_terms | index.unit_terms | label_terms
     known |= {term for piece in pieces for term in _terms(piece, index)}
@@ -35,7 +34,7 @@ def keeps_to_plan(text: str, plan: Plan, index: TableIndex, model: str, pieces: 
 
 def _states_its_values(tokens: Sequence[Token], plan: Plan) -> bool:
     """Each one, and not as "more than" or "about" it. A cell such as "<1" is itself a bound."""
-    has_bound = any(bound_of(one) for fact in plan.facts for one in (*fact.first, *fact.second))
+    has_bound = any(one.bound for fact in plan.facts for one in fact.values)
     numbers = [one.number for one in tokens if one.number and (has_bound or not one.number.hedge)]
     return all(any(rounds_to(figure.amount, one) for one in numbers) for figure in plan.required)
 

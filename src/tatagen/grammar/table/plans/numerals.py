@@ -3,7 +3,7 @@
 import functools
 
 from tatagen.grammar.table.plans.plan import Figure, Plan
-from tatagen.tables.numerals import Numeral, exact_forms, rounded_forms
+from tatagen.language.numerals import Numeral, exact_forms, rounded_forms
 
 
 def plan_numerals(plan: Plan, language: str) -> tuple[set[Numeral], list[set[Numeral]]]:

@@ -7,28 +7,28 @@ import random
 from collections.abc import Sequence
 
 from tatagen.blueprints import CellBlueprint, split_output
+from tatagen.claims.table_index import index_of
 from tatagen.errors import require
+from tatagen.facts.clarity import obscurity
+from tatagen.facts.fact import Fact
+from tatagen.facts.relations import Relations
+from tatagen.facts.salience import Salience
 from tatagen.grammar.derivation import Derivation
 from tatagen.grammar.forest import Forest
 from tatagen.grammar.table.choices import Choices
-from tatagen.grammar.table.clarity import obscurity
 from tatagen.grammar.table.describer import Describer
-from tatagen.grammar.table.facts import Fact
 from tatagen.grammar.table.plans.aligning import Aligner, Alignment
 from tatagen.grammar.table.plans.candidates import Candidate, best_candidates
 from tatagen.grammar.table.plans.fidelity import keeps_to_plan
 from tatagen.grammar.table.plans.matching import is_realisation
 from tatagen.grammar.table.plans.plan import Plan, PlanWriter
-from tatagen.grammar.table.plans.relations import Relations
 from tatagen.grammar.table.plans.requests import StepReader, check_length, facts_of_cells
-from tatagen.grammar.table.salience import Salience
 from tatagen.grammar.table.sentences import Sentence, Trace, sentence_of
 from tatagen.grammar.table.wording import Wording, load_wording
 from tatagen.grammar.treebank import Treebank
+from tatagen.language.lexicon import known_language
 from tatagen.tables import Example
-from tatagen.tables.lexicon import known_language
 from tatagen.tables.table import Table
-from tatagen.tables.table_index import index_of
 
 USUAL_PLANS = 256
 
@@ -48,7 +48,7 @@ class Planner:
         self._choices = choices or Choices.load()
         self._describer = Describer(table, self._wording, self._choices)
         self._relations = Relations(self._describer.facts)
-        self._writer = PlanWriter(self._describer.reading, self._wording.locale)
+        self._writer = PlanWriter(self._describer.reading, self._wording.file.locale)
 
     def plans(self, limit: int = USUAL_PLANS) -> list[Plan]:
         """At most `limit`, best first, each with a text of its own. A table with no values has none."""
@@ -69,8 +69,8 @@ class Planner:
         noisy = sorted(self._candidates(USUAL_PLANS), key=lambda one: math.log(rng.expovariate(1)) - one[0])
         return [self._writer.plan(facts) for _, facts in noisy[:count]]
 
-    def from_cells(self, cells: Sequence[Sequence[int]]) -> Plan:
-        """The plan for a list of [row, column], with the relation that holds between them.
+    def from_cells(self, cells: Sequence[Sequence[int] | str]) -> Plan:
+        """The plan for some cells, each [row, column] or an address, with the relation among them.
 
         Raises:
             InputError: A cell is not a value of the table, or there are too many.
@@ -97,7 +97,9 @@ class Planner:
                 one = self._describer.say(fact, is_opening=not index)
             else:
                 one = sentence_of(
-                    self._draw(self._describer.forest(fact, is_opening=not index), rng, drawn), fact
+                    self._draw(self._describer.forest(fact, is_opening=not index), rng, drawn),
+                    fact,
+                    self.table,
                 )
             start = len(text) + bool(text)
             numbers += [dataclasses.replace(n, start=n.start + start, end=n.end + start) for n in one.numbers]

@@ -6,36 +6,43 @@ import itertools
 import re
 import reprlib
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from tatagen.blueprints.cell_blueprint import Item, Step
 from tatagen.errors import InputError
-from tatagen.grammar.table.facts import RANKINGS, Fact, Relation
-from tatagen.grammar.table.plans.plan import MOST_STEPS, PlanWriter, labels_of
-from tatagen.grammar.table.plans.relations import Relations, cell_of, direction_of
-from tatagen.grammar.table.series import bound_of
-from tatagen.tables.headings import Position
-from tatagen.tables.numbers import find_numbers
-from tatagen.tables.support import rounds_to
+from tatagen.facts.fact import Fact, evaluate
+from tatagen.facts.kinds import KINDS
+from tatagen.facts.kinds.comparison import Comparison
+from tatagen.facts.relations import Relations
+from tatagen.facts.rounding import rounds_to
+from tatagen.grammar.table.plans.plan import MOST_STEPS, PlanWriter, name_of
+from tatagen.language.numbers import find_numbers
+from tatagen.tables.observations import Observation, Position
+from tatagen.tables.reading import address_of
 from tatagen.tables.table import Table
-from tatagen.tables.values import Value
 
 # Of the cells that fit an item equally well, only this many are tried.
 _MOST_FITS = 32
 _Words = collections.Counter[str]
 
 
-def facts_of_cells(relations: Relations, table: Table, named: Sequence[Sequence[int]]) -> list[Fact]:
+def facts_of_cells(relations: Relations, table: Table, named: Sequence[Sequence[int] | str]) -> list[Fact]:
     """A ranking if the cells are just those of one, and otherwise changes, comparisons and values."""
     if not isinstance(named, list | tuple) or not named:
         raise InputError(f"The cells are {reprlib.repr(named)}. Write a list of [row, column], from 0.")
-    cells = list(dict.fromkeys(_checked(relations, table, cell) for cell in named))
-    for fact in (fact for relation in reversed(RANKINGS) for fact in relations.rankings(relation, cells)):
+    is_addressed = any(isinstance(cell, str) for cell in named)
+    places = {address_of(table, cell): cell for cell in relations.values} if is_addressed else {}
+    cells = list(
+        dict.fromkeys(
+            _at(places, one) if isinstance(one, str) else _checked(relations, table, one) for one in named
+        )
+    )
+    for fact in (fact for relation in reversed(KINDS) for fact in relations.rankings(relation, cells)):
         if len(fact.cells) == len(cells) and not (fact.series and fact.series.is_timed):
             return [fact]
     pair = relations.pair(*cells[:2]) if len(cells) > 1 else None
     if pair and pair.series and pair.series.is_timed:
-        order = [cell for cell in map(cell_of, pair.series.values) if cell in cells]
+        order = [cell for cell in (value.position for value in pair.series.values) if cell in cells]
         cells = order if len(order) == len(cells) else cells
     facts = relations.in_pairs(cells)
     if facts is None:
@@ -52,6 +59,13 @@ def check_length(steps: int) -> None:
         raise InputError(
             f"This plan has {steps} steps, and a plan has at most {MOST_STEPS}. Make several plans of it."
         )
+
+
+def _at(places: Mapping[str, Position], address: str) -> Position:
+    if address.upper() not in places:
+        example = f" Name one such as {next(iter(places))}." if places else ""
+        raise InputError(f"The cell {reprlib.repr(address)} is not a value with labels of its own.{example}")
+    return places[address.upper()]
 
 
 def _checked(relations: Relations, table: Table, cell: Sequence[int]) -> Position:
@@ -81,7 +95,7 @@ class StepReader:
     def __init__(self, relations: Relations, writer: PlanWriter) -> None:
         self._relations, self._writer = relations, writer
         self._names = [
-            (value, _words(writer.name(labels_of(value))), _words(" ".join(labels_of(value))))
+            (value, _words(name_of(value)), _words(" ".join(value.labels)))
             for value in relations.values.values()
         ]
 
@@ -107,46 +121,46 @@ class StepReader:
         words = _words(f"{step.context} {item.label}")
         named = [value for value, *names in self._names if words in names and item.label]
         named = named or [value for value, *names in self._names if any(words <= name for name in names)]
-        if fits := [cell_of(value) for value in named if self._has(value, item.value)]:
+        if fits := [value.position for value in named if self._has(value, item.value)]:
             return fits[:_MOST_FITS]
         label = ", ".join(filter(None, (step.context, item.label)))
         if not named:
-            example = f", such as {self._writer.name(labels_of(self._names[0][0]))!r}" if self._names else ""
+            example = f", such as {name_of(self._names[0][0])!r}" if self._names else ""
             problem = f"names {label!r}, and no value has those labels. Use the table's own{example}."
         else:
             real = " or ".join(dict.fromkeys(map(self._writer.written, named[:4])))
             problem = f"gives {label!r} the value {item.value}, but the table has {real}. Write that."
         raise InputError(f"The plan's step {given!r} {problem}")
 
-    def _has(self, value: Value, written: str) -> bool:
+    def _has(self, value: Observation, written: str) -> bool:
         if _words(written.replace("%", "")) == _words(self._writer.written(value).replace("%", "")):
             return True
         numbers = find_numbers(written)
-        is_bound = bound_of(value) or set("<>").intersection(written)
+        is_bound = value.bound or set("<>").intersection(written)
         if value.amount is None or is_bound or len(numbers) != 1:
             return False
         return rounds_to(value.amount, numbers[0])
 
     def _nearby(self, step: Step, sides: list[list[list[Position]]]) -> Iterator[Fact]:
-        relation, first = Relation(step.relation), sides[0][0]
-        if relation is Relation.VALUE:
-            yield from (self._relations.lone[cell] for cell in first if cell in self._relations.lone)
         for cells in itertools.product(*(side[0] for side in sides if side)):
-            if relation in RANKINGS:
-                yield from self._relations.rankings(relation, cells)
-            elif len(cells) == 2 and (fact := self._relations.pair(*cells)) and fact.relation is relation:
-                yield fact
+            if KINDS[step.relation].is_ranking:
+                yield from self._relations.rankings(step.relation, cells)
+            else:
+                facts = self._relations.pairs(*cells) if len(cells) == 2 else self._relations.alone(cells)
+                yield from (fact for fact in facts or () if fact.relation == step.relation)
 
     def _fits(self, fact: Fact, step: Step, sides: list[list[list[Position]]]) -> bool:
-        own = [set(map(cell_of, side)) for side in (fact.first, fact.second)]
-        if fact.relation is Relation.COMPARISON and not step.direction:
+        own = [{value.position for value in side} for side in (fact.first, fact.second)]
+        if isinstance(fact, Comparison) and not step.direction:
             own = [set(fact.cells)] * 2
-        if step.share and _words(step.share.rstrip("% ")) != _words(self._writer.step(fact).share[:-1]):
+        if step.share and _words(step.share.rstrip("% ")) != _words(
+            self._writer.step(fact).share.rstrip("%")
+        ):
             return False
         are_placed = all(
             cells.intersection(fits) for cells, side in zip(own, sides, strict=True) for fits in side
         )
-        return are_placed and direction_of(fact) == step.direction
+        return are_placed and bool(evaluate(dataclasses.replace(fact, direction=step.direction)).holds)
 
 
 def _words(text: str) -> _Words:

@@ -4,12 +4,11 @@ import collections
 import dataclasses
 import random
 
-from tatagen.grammar.table.label_words import label_words
-from tatagen.grammar.table.outline import path
-from tatagen.grammar.table.series import Reading, heading_of
 from tatagen.grammar.table.wording import Wording
+from tatagen.language.label_words import label_words
+from tatagen.tables.observations import COLUMNS, ROWS
+from tatagen.tables.reading import reading_of
 from tatagen.tables.table import Table
-from tatagen.tables.values import COLUMNS, ROWS, line_of
 
 
 def shuffled(table: Table, wording: Wording, rng: random.Random) -> Table:
@@ -17,12 +16,12 @@ def shuffled(table: Table, wording: Wording, rng: random.Random) -> Table:
 
     Only rows or columns of one series and one section trade, and a total stays where it is.
     """
-    reading = Reading(table, label_words(wording))
+    reading = reading_of(table, label_words(wording.file))
     grid = [list(row) for row in table.grid]
     for axis in (ROWS, COLUMNS):
         groups: dict[tuple[str, ...], set[int]] = collections.defaultdict(set)
         for value in (value for one in reading.series if one.axis == axis for value in one.values):
-            groups[path(heading_of(value, axis))[:-1]].add(line_of(value, axis))
+            groups[value.heading(axis).path[:-1]].add(value.line(axis))
         for lines in map(sorted, groups.values()):
             order = rng.sample(lines, len(lines))
             for crossing in reading.headings[1 - axis]:

@@ -1,19 +1,15 @@
-"""Which facts a sentence states, if every claim that it makes is one of them."""
+"""The plan that a sentence states, if every claim that it makes holds and is a step of that plan."""
 
 import enum
-import itertools
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
-from tatagen.grammar.table.facts import Fact, Relation
+from tatagen.claims.verdicts import Claim
+from tatagen.facts.fact import Fact
+from tatagen.facts.kinds.change import Change
+from tatagen.facts.kinds.comparison import Comparison
+from tatagen.facts.relations import Relations
 from tatagen.grammar.table.plans.plan import MOST_STEPS
-from tatagen.grammar.table.plans.relations import Relations, cell_of, direction_of
-from tatagen.grammar.table.series import amount_of
-from tatagen.tables.headings import Position
-
-_ENDS = {"highest": Relation.HIGHEST, "lowest": Relation.LOWEST}
-_TRENDS, _COMPARISONS = {"rise": 1, "fall": -1}, {"more": 1, "less": -1}
-CLAIMS = (*_TRENDS, *_ENDS, *_COMPARISONS, "same", "range", "majority", "times")
+from tatagen.tables.observations import Position, amount_of
 
 
 class Fault(enum.StrEnum):
@@ -34,30 +30,21 @@ class UnalignedError(Exception):
         self.fault = fault
 
 
-class Word(NamedTuple):
-    """One of `CLAIMS`, with the place of its token and its clause."""
-
-    cue: str
-    place: int
-    clause: int
-
-
-class Stated(NamedTuple):
-    """A cell's value, with the place of its token and its clause."""
-
-    cell: Position
-    place: int
-    clause: int
-
-
-def facts_stated(relations: Relations, stated: Sequence[Stated], words: Sequence[Word]) -> list[Fact]:
-    """In the order of the text.
+def facts_stated(relations: Relations, cells: Sequence[Position], claims: Sequence[Claim]) -> list[Fact]:
+    """The steps for a sentence's cells and the claims of its words, in the order of the text.
 
     Raises:
         UnalignedError: A claim does not hold, or is not about the values that the sentence gives.
     """
-    cells = list(dict.fromkeys(one.cell for one in stated))
-    ranking = _ranking(relations, stated, words)
+    claimed = [fact for claim in claims for fact in claim.facts]
+    # "Varies widely, ranging from" is one claim in two words.
+    shown = {claim.kind for claim in claims if claim.holds}
+    are_true = all(
+        claim.holds or (not claim.facts and claim.holds is None and claim.kind in shown) for claim in claims
+    )
+    if not are_true or any(not set(one.cells) & set(cells) for one in claimed):
+        raise UnalignedError(Fault.UNSUPPORTED_CLAIM)
+    ranking = _ranking(relations, [fact for fact in claimed if fact.is_ranking])
     rest = [cell for cell in cells if not (ranking and cell in ranking.cells)]
     if ranking and not ranking.second:
         _check_runners_up(relations, ranking, rest)
@@ -68,64 +55,34 @@ def facts_stated(relations: Relations, stated: Sequence[Stated], words: Sequence
     facts.sort(key=lambda fact: min(cells.index(cell) for cell in fact.cells if cell in cells))
     if len(facts) > MOST_STEPS:
         raise UnalignedError(Fault.BEYOND_THE_PLAN)
-    if not _bear_out(facts, cells, [word.cue for word in words]):
+    # A model must not learn to say "rose" of a plan that has no such step, or "most" of any.
+    if not all(fact.is_ranking or _is_planned(fact, facts) for fact in claimed):
         raise UnalignedError(Fault.UNSUPPORTED_CLAIM)
     return facts
 
 
-def _ranking(relations: Relations, stated: Sequence[Stated], words: Sequence[Word]) -> Fact | None:
-    ends = {(word.cue, _subject(word, stated)) for word in words if word.cue in _ENDS}
-    start = next((word.place for word in words if word.cue == "range"), None)
-    if start is not None:
-        cells = [one.cell for one in stated if one.place > start][:2]
-        fact = relations.ranking(cells, Relation.RANGE, Relation.EXTREMES) if len(cells) == 2 else None
-    elif ends:
-        cues = {cue for cue, _ in ends}
-        relation = Relation.EXTREMES if len(cues) == 2 else _ENDS[cues.pop()]
-        fact = relations.ranking(sorted({cell for _, cell in ends}), relation)
-    else:
+def _is_planned(claimed: Fact, steps: Sequence[Fact]) -> bool:
+    """Whether steps of its own kind have a fact's cells. A change also shows which of two is higher."""
+    kinds = (Comparison, Change) if isinstance(claimed, Comparison) else type(claimed)
+    return set(claimed.cells) <= {cell for step in steps if isinstance(step, kinds) for cell in step.cells}
+
+
+def _ranking(relations: Relations, claimed: Sequence[Fact]) -> Fact | None:
+    """The one step that says all that some rankings do."""
+    if not claimed:
         return None
-    if fact is None:
+    kinds, cells = (
+        {fact.relation for fact in claimed},
+        sorted({cell for fact in claimed for cell in fact.cells}),
+    )
+    if not (fact := relations.ranking(cells, *(kinds if len(kinds) == 1 else kinds & {"range"}), "extremes")):
         raise UnalignedError(Fault.UNSUPPORTED_CLAIM)
-    amounts = {cell: amount_of(relations.values[cell]) for cell in fact.cells}
-    for cue, cell in ends:
-        if amounts.get(cell) != (max if cue == "highest" else min)(amounts.values()):
-            raise UnalignedError(Fault.UNSUPPORTED_CLAIM)
     return fact
 
 
-def _subject(word: Word, stated: Sequence[Stated]) -> Position:
-    """The value that a superlative speaks of: the next of its clause, or else the last, or else the next."""
-    return min(
-        stated,
-        key=lambda one: (one.clause != word.clause, one.place < word.place, abs(one.place - word.place)),
-    ).cell
-
-
 def _check_runners_up(relations: Relations, ranking: Fact, rest: Sequence[Position]) -> None:
-    """After the highest, other values of its series read as the second and the third."""
-    following = {cell_of(value): amount_of(value) for value in relations.runners_up(ranking)}
+    """Refuses other values of a ranked series unless they are the second and third, as they would read."""
+    following = {value.position: amount_of(value) for value in relations.runners_up(ranking)}
     named = [following[cell] for cell in rest if cell in following]
     if named != list(following.values())[: len(named)]:
         raise UnalignedError(Fault.UNSUPPORTED_CLAIM)
-
-
-def _bear_out(facts: Sequence[Fact], cells: Sequence[Position], cues: Sequence[str]) -> bool:
-    """Whether the facts are what the words for a trend, a comparison or sameness say."""
-    changes = [direction_of(fact) for fact in facts if fact.relation is Relation.CHANGE]
-    trends = [_TRENDS[cue] for cue in cues if cue in _TRENDS]
-    if trends and _turns(trends) != _turns(changes):
-        return False
-    # What is named first is what is said to be higher or lower.
-    pairs = [
-        [amount_of(v) for v in sorted((*f.first, *f.second), key=lambda v: cells.index(cell_of(v)))]
-        for f in facts
-        if f.relation in (Relation.CHANGE, Relation.COMPARISON)
-    ]
-    signs = {(first > second) - (first < second) for first, second in pairs}
-    claimed = {_COMPARISONS.get(cue, 0) for cue in cues if cue in (*_COMPARISONS, "same")}
-    return claimed in (set(), signs) and len(claimed) < 2 and not {"majority", "times"}.intersection(cues)
-
-
-def _turns(directions: Iterable[int]) -> list[int]:
-    return [direction for direction, _ in itertools.groupby(directions)]

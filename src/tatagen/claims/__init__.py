@@ -1,0 +1,1 @@
+"""From a text to the facts that it claims of a table, and the verdict on each sentence."""

@@ -1,0 +1,197 @@
+"""Where a sentence names a table's categories, in their own words or nearly."""
+
+import collections
+import dataclasses
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from tatagen.language.tokens import Token
+from tatagen.tables.observations import Category, Headings
+
+_TOTAL, _BOUNDS = "<total>", {"over": "<over>", "under": "<under>"}
+# A term that this many categories share tells none of them apart, and would make large tables slow.
+_MOST_SHARERS = 24
+_LONGEST_GAP = 3
+COMPARING = frozenset({"highest", "lowest", "more", "less"})
+# A word of the title is in most sentences, whichever row they are about.
+_TITLE_WEIGHT = 0.4
+_CLEAR, _MOST, _ALL, _BOUND = 0.45, 0.7, 0.99, 0.3
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
+class Mention:
+    """Tokens that name a category.
+
+    Attributes:
+        lines: The rows or columns that have it, or have any that the words fit equally well.
+        places: The indices of the tokens, in order.
+        strength: How much of what sets the category apart is there, from 0 to 1.
+    """
+
+    lines: frozenset[int]
+    places: tuple[int, ...]
+    strength: float
+
+    @property
+    def is_clear(self) -> bool:
+        return self.strength >= _CLEAR
+
+
+class Labels:
+    """The categories of one axis, by the terms that tell them apart.
+
+    Attributes:
+        headings: The axis's headings.
+        terms: The terms of each line's labels.
+        nameable: The lines that some word sets apart from another.
+        implied: The lines that a sentence means if it names none: the totals, or the only line of quantities.
+    """
+
+    def __init__(
+        self,
+        headings: Headings,
+        quantities: Collection[int],
+        tokens_of: Callable[[str], list[Token]],
+        title: Collection[str],
+    ) -> None:
+        self.headings = headings
+        self._lines: dict[str, set[int]] = collections.defaultdict(set)
+        terms: dict[str, dict[str, float]] = {}
+        self.terms: dict[int, set[str]] = {}
+        for line, heading in headings.items():
+            for step in heading.categories:
+                self._lines[step.text].add(line)
+                if step.text not in terms:
+                    terms[step.text] = _weighted_terms(step, tokens_of)
+            self.terms[line] = {term for step in heading.categories for term in terms[step.text]}
+        holders = collections.Counter(term for found in self.terms.values() for term in found)
+        sharers = collections.Counter(term for found in terms.values() for term in found)
+        self._weights: dict[str, dict[str, float]] = collections.defaultdict(dict)
+        self.nameable: set[int] = set()
+        for text, found in terms.items():
+            weights = {
+                term: weight / sharers[term] ** 0.5 * (_TITLE_WEIGHT if term in title else 1)
+                for term, weight in found.items()
+                if holders[term] < len(headings) and sharers[term] < _MOST_SHARERS
+            }
+            # A bound adds to a label's strength, and the lack of one takes nothing from it.
+            whole = sum(weight for term, weight in weights.items() if term not in _BOUNDS.values())
+            for term, weight in weights.items() if whole else ():
+                self._weights[term][text] = _BOUND if term in _BOUNDS.values() else weight / whole
+            self.nameable.update(self._lines[text] if whole else ())
+        # "Total" and "overall" stand in for the label of any total.
+        if totals := {line for line, heading in headings.items() if heading.is_total}:
+            self._lines[_TOTAL], self._weights[_TOTAL] = totals, {_TOTAL: _CLEAR}
+        self.implied = self.broadest(totals or quantities) if totals or len(quantities) == 1 else []
+
+    def broadest(self, lines: Iterable[int]) -> list[int]:
+        """The lines with the fewest labels, in order, as a region's own row has beside its parts."""
+        depths = {line: len(self.headings[line].path) for line in sorted(lines)}
+        least = min(depths.values(), default=0)
+        return [line for line, depth in depths.items() if depth == least]
+
+    def mentions(
+        self, tokens: Sequence[Token], exact: Sequence[Mention], skipped: Collection[int]
+    ) -> list[Mention]:
+        """The mentions among a sentence's tokens, in order.
+
+        Args:
+            tokens: The sentence.
+            exact: Its labels, word for word. The "Total" of “Total wanted” names no other line, so one of
+                these that is on the other axis, and has no lines, only hides its tokens.
+            skipped: The places of tokens that name nothing.
+        """
+        hits: dict[str, list[tuple[int, str]]] = collections.defaultdict(list)
+        for place, token in enumerate(tokens):
+            if place not in skipped:
+                for term in (*_terms(token), _TOTAL) if "total" in token.cues else _terms(token):
+                    for text in self._weights.get(term, ()):
+                        hits[text].append((place, term))
+        fits: dict[tuple[int, ...], dict[str, float]] = collections.defaultdict(dict)
+        quoted = {mention.lines for mention in exact}
+        for text, found in hits.items():
+            if text != _TOTAL and frozenset(self._lines[text]) in quoted:
+                continue  # Beside "Fifth", "fifteen" is not that label again.
+            anywhere = self._covered(text, found)
+            for run in _runs(found):
+                fits[tuple(dict.fromkeys(place for place, _ in run))][text] = (
+                    self._covered(text, run) + anywhere
+                ) / 2
+        taken = {place for mention in exact for place in mention.places}
+        mentions = [mention for mention in exact if mention.lines]
+        for places, texts in fits.items():
+            is_comparing = len(places) == 1 and tokens[places[0]].cues & {*COMPARING, "rise", "fall"}
+            if is_comparing and (max(texts.values()) < _MOST or any(quoted)):
+                continue  # The "more" of "more likely" does not name "4 or more".
+            is_other_total = _TOTAL in texts and any(one.places == places and not one.lines for one in exact)
+            # "Physical, sexual or emotional" may be a label of its own, though each of its words is one.
+            is_compound = (
+                len(places) > 2
+                and max(texts.values()) > _ALL
+                and not any(one.places == places for one in exact)
+            )
+            if is_other_total or is_compound or not taken.issuperset(places):
+                best = max(texts.values())
+                chosen = (self._lines[text] for text, strength in texts.items() if strength >= 0.8 * best)
+                mentions.append(
+                    Mention(lines=frozenset().union(*chosen), places=places, strength=min(best, 1.0))
+                )
+        return sorted(_without_fragments(mentions), key=lambda mention: mention.places)
+
+    def _covered(self, text: str, hits: Sequence[tuple[int, str]]) -> float:
+        return sum(self._weights[term][text] for term in dict.fromkeys(term for _, term in hits))
+
+
+def named_lines(mentions: Iterable[Mention]) -> set[int]:
+    """The lines that some mentions pick out. "Urban" narrows "Women", and "Men" adds to it."""
+    groups: list[set[int]] = []
+    for lines in dict.fromkeys(mention.lines for mention in mentions):
+        if peers := next((group for group in groups if group.isdisjoint(lines)), None):
+            peers.update(lines)
+        else:
+            groups.append(set(lines))
+    found = groups[0] if groups else set()
+    for group in groups[1:]:
+        found = found & group or found
+    return found
+
+
+def _terms(token: Token) -> tuple[str, ...]:
+    """A token's terms, with any bound, so that "less than two years" names "<2 years" and not "2 years"."""
+    bound = _BOUNDS.get(token.number.hedge or "") if token.number else None
+    return (*token.terms, bound) if bound else token.terms
+
+
+def _weighted_terms(step: Category, tokens_of: Callable[[str], list[Token]]) -> dict[str, float]:
+    # A year alone names a survey, whatever its initials.
+    return {
+        term: 3.0 if one.number and one.number.is_year else 1.0
+        for one in tokens_of(step.text)
+        for term in _terms(one)
+    }
+
+
+def _runs(hits: Sequence[tuple[int, str]]) -> list[list[tuple[int, str]]]:
+    """Hits that are close together. A term that comes again starts another mention."""
+    runs: list[list[tuple[int, str]]] = []
+    for place, term in hits:
+        if not runs or place - runs[-1][-1][0] > _LONGEST_GAP or any(term == seen for _, seen in runs[-1]):
+            runs.append([])
+        runs[-1].append((place, term))
+    return runs
+
+
+def _without_fragments(mentions: Sequence[Mention]) -> list[Mention]:
+    """The mentions that are not part of a longer one, as "Eastern" is of "North Eastern"."""
+    covering: dict[int, list[Mention]] = collections.defaultdict(list)
+    for mention in mentions:
+        for place in mention.places:
+            covering[place].append(mention)
+
+    def is_fragment(mention: Mention) -> bool:
+        places = set(mention.places)
+        return any(
+            places < set(other.places) and other.strength >= 0.7 * mention.strength
+            for other in covering[mention.places[0]]
+        )
+
+    return [mention for mention in mentions if not is_fragment(mention)]

@@ -1,0 +1,84 @@
+"""How hard a fact's labels would be to follow for a reader who has not seen the table."""
+
+from tatagen.facts.fact import MOST_TIES, Fact
+from tatagen.facts.kinds.comparison import Comparison
+from tatagen.language.faulty_text import is_damaged
+from tatagen.language.label_marks import BAND
+from tatagen.language.words import has_digit, words_of
+from tatagen.tables.meaning.series import Series
+from tatagen.tables.observations import COLUMNS, ROWS, Observation
+from tatagen.tables.reading import Reading
+
+# In log-odds. References were written beside their charts, so they cannot teach these.
+FAULTY, _AWKWARD, _ARBITRARY = 4.0, 2.0, 1.0
+# How far above a row its parent is looked for.
+_MOST_PARTS = 6
+
+
+def obscurity(reading: Reading, fact: Fact) -> float:
+    """What a fact's labels take from its log-odds of being stated."""
+    named = [value for side in (fact.first, fact.second) if len(side) <= MOST_TIES for value in side]
+    if any(_is_faulty(reading, value, axis) for value in named for axis in (ROWS, COLUMNS)):
+        return FAULTY
+    if not fact.series:
+        is_vague = any(_is_remainder(reading, fact.first[0], axis) for axis in (ROWS, COLUMNS))
+        is_vague |= any(_is_a_quintile_share(reading, fact.first[0], axis) for axis in (ROWS, COLUMNS))
+        return _AWKWARD * is_vague + _ARBITRARY * fact.is_minor
+    if isinstance(fact, Comparison) and any(_is_a_gap(reading, v, fact.series.axis) for v in named):
+        return FAULTY
+    if _crosses_parents(reading, fact.series):
+        return _AWKWARD
+    value, across = fact.series.values[0], 1 - fact.series.axis
+    if len(reading.headings[across]) == 1:
+        return 0.0
+    if _is_a_quintile_share(reading, value, across):
+        return FAULTY  # "For “Second”, ..."
+    return _AWKWARD * (_is_remainder(reading, value, across) or _compares_measures(reading, fact.series))
+
+
+def _is_faulty(reading: Reading, value: Observation, axis: int) -> bool:
+    heading = value.heading(axis)
+    steps, words = heading.path, reading.words
+    # Under "Population", nothing says that "<5" is an age.
+    is_band = heading.section and BAND.fullmatch(steps[-1])
+    if is_band and not (words.found("dimensions", heading.section) or words.found("ages", reading.title)):
+        return True
+    is_repeated = bool(steps) and value.line(axis) in reading.repeated[axis]
+    return is_repeated or any(is_damaged(step, words) for step in steps)
+
+
+def _is_remainder(reading: Reading, value: Observation, axis: int) -> bool:
+    """Whether a label means something only beside the rest, as "Other" and "Same" do."""
+    return reading.words.is_only("remainders", " ".join(value.heading(axis).labels))
+
+
+def _is_a_gap(reading: Reading, value: Observation, axis: int) -> bool:
+    """Whether a line is the difference between others, and so no rival of theirs."""
+    return reading.words.is_only("differences", " ".join(value.heading(axis).labels))
+
+
+def _is_a_quintile_share(reading: Reading, value: Observation, axis: int) -> bool:
+    """Whether a value is the share of people in one quintile, which is hard to follow without the rest."""
+    is_quintile = words_of(" ".join(value.heading(axis).labels)) in reading.words.quintiles
+    return is_quintile and bool(reading.words.found("distributions", reading.unit))
+
+
+def _crosses_parents(reading: Reading, series: Series) -> bool:
+    """Whether a series is named by parents with rows of their own, for which its values could be taken."""
+    if series.axis != ROWS or series.level != 0 or series.is_timed:
+        return False
+    first = series.values[0]
+    above = (reading.headings[ROWS].get(first.row - step) for step in range(1, _MOST_PARTS + 1))
+    return any(row and row.labels == (first.row_heading.section,) for row in above)
+
+
+def _compares_measures(reading: Reading, series: Series) -> bool:
+    """Whether a series runs across variants of the title's measure, such as infant and child mortality."""
+    words = reading.words
+    if series.is_timed:
+        return False
+    labels = [" ".join(value.heading(series.axis).labels) for value in series.values[:2]]
+    if any(has_digit(label) and words.found("dimensions", label) for label in labels):
+        return False  # "Age 15-19"
+    shared = frozenset.intersection(*(words.found("nouns", label) for label in labels))
+    return not shared.isdisjoint(words.found("nouns", reading.title))

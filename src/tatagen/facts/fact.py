@@ -1,0 +1,153 @@
+"""A fact selects values, may derive a number from them, and asserts something. `evaluate` judges any fact."""
+
+import dataclasses
+import enum
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from typing import ClassVar, NamedTuple, Self
+
+from tatagen.facts.rounding import agrees
+from tatagen.language.numbers import Number
+from tatagen.tables.meaning.series import Series
+from tatagen.tables.observations import Observation, Position
+
+MOST_TIES = 4
+# Two values are roughly equal if they differ by this much of the larger.
+_ROUGHLY = Decimal("0.05")
+
+
+class Shape(enum.Enum):
+    """How a sentence gives the values of a kind of fact."""
+
+    ONE = enum.auto()
+    """One value, beside the cue: "most are stunted"."""
+    AMONG = enum.auto()
+    """One or more values of a series, named beside the cue: "highest in the North"."""
+    ENDS = enum.auto()
+    """Two values of a series, stated after the cue: "ranges from 7 to 26"."""
+    VERSUS = enum.auto()
+    """A value on each side of "than"."""
+    OVER_TIME = enum.auto()
+    """An earlier and a later value."""
+    DERIVED = enum.auto()
+    """A number that is worked out from two values which the sentence states or names."""
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Fact:
+    """Something that may be true of a table. Each kind is a subclass, in a module of `facts/kinds/`.
+
+    Attributes:
+        first: One value, or all that tie.
+        second: The other side of a fact that has two.
+        series: The series that they are in, if the fact is about one.
+        direction: 1 for a rise or a higher first side, -1 for the reverse, and otherwise 0.
+        stated: The number that a text gives for the fact, if it gives one.
+        is_rough: Whether nearly equal values count as equal, as they do in prose.
+        is_minor: Whether it is true but seldom worth saying.
+    """
+
+    first: tuple[Observation, ...]
+    second: tuple[Observation, ...] = ()
+    series: Series | None = None
+    direction: int = 0
+    stated: Number | None = None
+    is_rough: bool = False
+    is_minor: bool = False
+
+    relation: ClassVar[str]
+    """The kind's name, which is also its flag and its symbol in a language's rules."""
+    claim: ClassVar[str] = ""
+    """What `check` calls the kind, where that is not its `relation`."""
+    shape: ClassVar[Shape] = Shape.ONE
+    cues: ClassVar[Mapping[str, int]] = {}
+    """The lists in a language's `cues` whose words assert it, each with its direction."""
+    steps: ClassVar[Mapping[int, tuple[str, str]]] = {}
+    """By direction, the words before its two sides in a cell blueprint. Without them it is never written."""
+    gloss: ClassVar[Mapping[int, str]]
+    """By direction, the fact in English, with `{first}`, `{second}` and `{number}`."""
+    is_ranking: ClassVar[bool] = False
+    """Whether it places its values among all the others of their series."""
+    derives_percent: ClassVar[bool] = False
+
+    @classmethod
+    def find(cls, series: Series) -> Iterator[Self]:
+        """The facts of this kind that are worth offering about a series."""
+        return iter(())
+
+    @classmethod
+    def between(cls, series: Series, one: Observation, other: Observation) -> Self | None:
+        """The fact of this kind about two values, which come in their series' order with its total last."""
+        return None
+
+    def derive(self) -> Decimal | None:
+        """The number that the fact comes to: a value's size, a difference, a share."""
+        return size_of(self.first[0])
+
+    def test(self) -> bool | None:
+        """Whether what it asserts of its values is so, or None if the table cannot tell."""
+        return True
+
+    def accepts(self, number: Number) -> bool | None:
+        """Whether a number in a text is what the fact comes to, or None if that cannot be told."""
+        value = self.derive()
+        return None if value is None else agrees(number, value)
+
+    def corrected(self) -> "Fact":
+        """The fact that the table has in this one's place."""
+        return dataclasses.replace(self, stated=None)
+
+    @property
+    def values(self) -> tuple[Observation, ...]:
+        return (*self.first, *self.second)
+
+    @property
+    def sides(self) -> list[tuple[Observation, ...]]:
+        return [side for side in (self.first, self.second) if side]
+
+    @property
+    def cells(self) -> tuple[Position, ...]:
+        """Each value's (row, column) in the table's grid."""
+        return tuple(value.position for value in self.values)
+
+
+class Outcome(NamedTuple):
+    """What a fact comes to, the cells that it rests on, and whether it holds, if the table can tell."""
+
+    value: Decimal | None
+    cells: tuple[Position, ...]
+    holds: bool | None
+
+
+def evaluate(fact: Fact) -> Outcome:
+    """Judges a fact, whether it was found in a table, parsed from a text or named by a plan."""
+    holds = fact.test()
+    if holds and fact.stated is not None:
+        holds = fact.accepts(fact.stated)
+    return Outcome(fact.derive(), fact.cells, holds)
+
+
+def size_of(value: Observation) -> Decimal | None:
+    """A value's amount times its scale."""
+    factor = value.measure.scale.factor
+    return value.amount if factor == 1 or value.amount is None else value.amount * factor
+
+
+def excess(one: Observation, other: Observation) -> Decimal | None:
+    """By how much one value exceeds another, if both are exact and in one unit."""
+    first, second = size_of(one), size_of(other)
+    is_comparable = one.measure.notation == other.measure.notation and not (one.bound or other.bound)
+    return first - second if is_comparable and first is not None and second is not None else None
+
+
+def sign_of(amount: Decimal | None) -> int:
+    return (amount > 0) - (amount < 0) if amount else 0
+
+
+def has_direction(fact: Fact) -> bool | None:
+    """Whether the difference that a fact comes to has the sign of its direction."""
+    if (difference := fact.derive()) is None:
+        return None
+    if fact.direction == 0 and fact.is_rough:
+        return abs(difference) <= _ROUGHLY * max(abs(size_of(value) or Decimal(0)) for value in fact.values)
+    return sign_of(difference) == fact.direction

@@ -1,0 +1,88 @@
+"""Writes the numbers of facts as a locale does."""
+
+import decimal
+import functools
+from collections.abc import Sequence
+from decimal import Decimal
+
+import babel.numbers
+
+from tatagen.facts.fact import MOST_TIES, Fact, Shape, evaluate
+from tatagen.tables.observations import Observation, amount_of
+
+_MOST_PLACES = 4
+# Wide enough for any float, so that formatting never rounds.
+_EXACT = decimal.Context(prec=700, rounding=decimal.ROUND_HALF_UP)
+
+
+def shown_amounts(values: Sequence[Observation]) -> list[Decimal]:
+    """The amounts as they are, unless they have long decimals. Rounding never makes two of them equal."""
+    amounts = [amount_of(value) for value in values]
+    for places in range(2, 17):
+        shown = [_rounded(amount, places) for amount in amounts]
+        if len(set(shown)) == len(set(amounts)):
+            return shown
+    return amounts
+
+
+def format_value(value: Observation, amount: Decimal, sign: str, locale: str) -> str:
+    """A value's text, with its currency sign. A band such as "34% - 45%" is quoted."""
+    if value.amount is None:
+        return " ".join(value.written.split())
+    size = format_number(abs(amount), locale, is_money=bool(sign))
+    if sign:
+        size = f"{sign}{size}" if _sign_comes_first(locale) else f"{size}\u00a0{sign}"
+    return f"{value.bound}{'-' * (amount < 0)}{size}"
+
+
+@functools.lru_cache(maxsize=4096)
+def format_number(amount: Decimal, locale: str, *, is_money: bool = False) -> str:
+    pattern = "#,##0.00" if is_money and amount != amount.to_integral_value() else "#,##0"
+    with decimal.localcontext(_EXACT):
+        return babel.numbers.format_decimal(amount, pattern, _locale(locale), decimal_quantization=False)
+
+
+def format_derived(fact: Fact, locale: str) -> str:
+    """The number that a fact works out, if it does. A percentage has decimals only to avoid 0 or 100."""
+    if fact.shape is not Shape.DERIVED or (amount := evaluate(fact).value) is None:
+        return ""
+    if not fact.derives_percent:
+        return format_number(_rounded(amount / fact.first[0].measure.scale.factor, 2), locale)
+    roundings = (amount.quantize(Decimal(1).scaleb(-places), context=_EXACT) for places in range(16))
+    return format_number(next((shown for shown in roundings if 0 < shown < 100), amount), locale)
+
+
+def in_words(fact: Fact) -> str:
+    """A fact in plain English, with the table's own labels: "North, 2020 is 41%"."""
+    outcome, value = evaluate(fact), fact.first[0]
+    if fact.stated:
+        number = fact.stated.text + "%" * (fact.stated.is_percent and not fact.stated.share)
+    elif outcome.value is None:
+        number = value.written
+    else:
+        is_percent = fact.derives_percent or (value.is_percent and fact.shape is Shape.ONE)
+        number = format_number(_rounded(outcome.value, 2), "en") + "%" * is_percent
+    first, second = (
+        " and ".join(", ".join(one.labels) or "the value" for one in side[:MOST_TIES])
+        for side in (fact.first, fact.second)
+    )
+    return fact.gloss[fact.direction].format(first=first, second=second, number=number)
+
+
+def _rounded(amount: Decimal, places: int) -> Decimal:
+    exponent = amount.normalize(_EXACT).as_tuple().exponent
+    if not isinstance(exponent, int) or exponent >= -_MOST_PLACES:
+        return amount
+    # A small number keeps as many significant digits as one over 1.
+    return amount.quantize(Decimal(1).scaleb(min(amount.adjusted(), 0) - places), context=_EXACT)
+
+
+@functools.cache
+def _locale(name: str) -> babel.Locale:
+    return babel.Locale.parse(name)
+
+
+@functools.cache
+def _sign_comes_first(locale: str) -> bool:
+    pattern = _locale(locale).currency_formats["standard"].pattern
+    return pattern.index("¤") < pattern.index("0")

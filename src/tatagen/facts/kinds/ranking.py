@@ -1,0 +1,100 @@
+"""The highest and lowest values of a series, alone, together or as a range."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import ClassVar, Self
+
+from tatagen.facts.fact import MOST_TIES, Fact, Shape
+from tatagen.tables.meaning.series import Series
+from tatagen.tables.observations import COLUMNS, Observation, amount_of
+
+
+class Ranking(Fact):
+    """Each side is at one end of its series."""
+
+    ends: ClassVar[tuple[int, ...]]
+    """For each side, 1 if it is the highest and -1 if it is the lowest."""
+    is_ranking = True
+
+    @classmethod
+    def find(cls, series: Series) -> Iterator[Self]:
+        is_named = series.values[0].heading(series.axis).labels and len(series.values) > 2
+        if (
+            is_named
+            and _can_be_ranked(series)
+            and all(0 < len(series.ends[end]) <= MOST_TIES for end in cls.ends)
+        ):
+            yield cls.of(series)
+
+    @classmethod
+    def of(cls, series: Series) -> Self:
+        first, second, *_ = *(series.ends[end] for end in cls.ends), ()
+        return cls(first, second, series)
+
+    def test(self) -> bool | None:
+        if not (series := self.series):
+            return None
+        found = [_is_at_end(side, series, end) for side, end in zip(self.sides, self.ends, strict=True)]
+        return False if False in found else all(found) or None
+
+    def corrected(self) -> Fact:
+        is_known = self.series and all(self.series.ends[end] for end in self.ends)
+        return self.of(self.series) if self.series and is_known else dataclasses.replace(self, stated=None)
+
+
+class Highest(Ranking):
+    relation, claim, shape, ends = "highest", "extreme", Shape.AMONG, (1,)
+    cues = {"highest": 0}
+    steps = {0: ("highest", "")}
+    gloss = {0: "{first} is the highest"}
+
+
+class Lowest(Ranking):
+    relation, claim, shape, ends = "lowest", "extreme", Shape.AMONG, (-1,)
+    cues = {"lowest": 0}
+    steps = {0: ("lowest", "")}
+    gloss = {0: "{first} is the lowest"}
+
+
+class Extremes(Ranking):
+    relation, ends = "extremes", (1, -1)
+    steps = {0: ("highest", "lowest")}
+    gloss = {0: "{first} is the highest, and {second} the lowest"}
+
+
+class Range(Ranking):
+    """The values run from the lowest to the highest. Ends with no labels or too many ties go unnamed."""
+
+    relation, shape, ends = "range", Shape.ENDS, (-1, 1)
+    cues = {"range": 0}
+    steps = {0: ("range", "to")}
+    gloss = {0: "{first} is the lowest, and {second} the highest"}
+
+    @classmethod
+    def find(cls, series: Series) -> Iterator[Self]:
+        fact = cls.of(series)
+        if not (fact.first and fact.second and _can_be_ranked(series)):
+            return
+        # Over time, "from 3 in May to 9 in March" would read as a change.
+        is_dated = series.is_timed or all(side[0].heading(series.axis).year for side in fact.sides)
+        is_plain = len(fact.values) == 2 and not is_dated
+        is_sayable = len(series.values) > 2 and (is_plain or min(map(len, fact.sides)) > MOST_TIES)
+        if is_sayable or not fact.first[0].heading(series.axis).labels:
+            yield fact
+
+
+def _can_be_ranked(series: Series) -> bool:
+    """Whether a series is whole and varies. Rows may be records that share a label, but columns may not."""
+    is_distinct = series.is_distinct or series.axis != COLUMNS or not series.values[0].column_heading.labels
+    return series.is_whole and is_distinct and len(set(map(amount_of, series.exact))) > 1
+
+
+def _is_at_end(side: tuple[Observation, ...], series: Series, end: int) -> bool | None:
+    """Whether values tie at an end. None if they only lead the rest, or a bound may lie beyond them."""
+    if set(side) <= set(series.ends[end]):
+        return True
+    if series.total in side:
+        return False
+    last = min(end * amount_of(value) for value in side)
+    is_beaten = any(end * amount_of(value) > last and value not in side for value in series.exact)
+    return False if is_beaten and not any(value.bound for value in side) else None

@@ -1,0 +1,1 @@
+"""Numbers, times, units and words, by language. Each language is one file in `data/`."""

@@ -1,0 +1,158 @@
+"""A language's file, which holds its words for reading and for writing. docs/languages.md has the format."""
+
+import dataclasses
+import functools
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Literal
+
+import babel
+import msgspec
+
+from tatagen.errors import InputError
+from tatagen.files import PathLike
+from tatagen.language.words import fold, words_of
+from tatagen.storage.text_files import read_text
+from tatagen.storage.versions import StoredFormat
+
+_FOLDER = Path(__file__).with_name("data")
+REMEDY = f"Compare it with {_FOLDER / 'en.json'}."
+_FORMAT = StoredFormat(name="tatagen wording", key="version", version=2, older=(1,), remedy=REMEDY)
+# In letters. The patterns backtrack, and no real title is longer.
+LONGEST_REWRITTEN = 500
+_Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
+class Language:
+    """The fields of one language's file, and the `source` that it was read from."""
+
+    language: Annotated[str, msgspec.Meta(min_length=1)]
+    locale: str
+    source: str = ""
+    # For labels.
+    words: dict[str, str] = dataclasses.field(default_factory=dict)
+    nouns: dict[str, str] = dataclasses.field(default_factory=dict)
+    phrases: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    quintiles: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    calendar: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    # For sentences that are read.
+    numbers: dict[str, _Count] = dataclasses.field(default_factory=dict)
+    scales: dict[str, Annotated[int, msgspec.Meta(ge=10)]] = dataclasses.field(default_factory=dict)
+    shares: dict[str, Annotated[str, msgspec.Meta(pattern=r"^\d+/[1-9]\d*$")]] = dataclasses.field(
+        default_factory=dict
+    )
+    cues: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    synonyms: dict[str, str] = dataclasses.field(default_factory=dict)
+    common: tuple[str, ...] = ()
+    prefixes: tuple[str, ...] = ()
+    suffixes: tuple[str, ...] = ()
+    units_first: bool = False
+    scale_first: bool = False
+    capitalises_nouns: bool = False
+    reference_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
+    failures: dict[str, str] = dataclasses.field(default_factory=dict)
+    # For sentences that are written.
+    generic: dict[str, str]
+    percent_unit: str = "Percent"
+    rules: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    quotes: tuple[str, str] = ("“", "”")
+    head: Literal["first", "last"] = "first"
+    unit_follows_number: bool = False
+    quotes_countries: bool = False
+    patterns: dict[str, str] = dataclasses.field(default_factory=dict)
+    title_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
+    unit_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
+    subject_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not babel.localedata.exists(self.locale):
+            raise ValueError("locale must be a locale, such as pt_PT")
+        if not {"plain", "percent"} <= self.generic.keys():
+            raise ValueError('generic must be an object with "plain" and "percent"')
+
+    def of(self, name: str) -> frozenset[str]:
+        """The folded words of one of its lists, which is empty if it has no such list."""
+        return self._lists.get(name, frozenset())
+
+    @functools.cached_property
+    def noun_flags(self) -> dict[str, frozenset[str]]:
+        """The flags that each noun sets, such as `feminine`."""
+        found = self.nouns.items()
+        return {fold(noun): frozenset(flags.split()) for flags, nouns in found for noun in nouns.split()}
+
+    @functools.cached_property
+    def phrase_for(self) -> dict[tuple[str, ...], str]:
+        """What to say for a common label, by the label's words."""
+        return _by_label(self.phrases)
+
+    @functools.cached_property
+    def quintile_for(self) -> dict[tuple[str, ...], str]:
+        """What to say for a quintile of wealth, by the label's words."""
+        return _by_label(self.quintiles)
+
+    def matches(self, name: str, text: str) -> bool:
+        """Whether it has a pattern of this name, and that matches the whole text."""
+        return name in self.patterns and re.fullmatch(self.patterns[name], text, re.IGNORECASE) is not None
+
+    @functools.cached_property
+    def _lists(self) -> dict[str, frozenset[str]]:
+        return {name: frozenset(map(fold, words.split())) for name, words in self.words.items()}
+
+
+@functools.cache
+def languages() -> tuple[str, ...]:
+    """The codes of the languages that ship with tatagen."""
+    return tuple(sorted(path.stem for path in _FOLDER.glob("*.json")))
+
+
+def load_language(language: PathLike) -> Language:
+    """A language, named by its code or by the path of a file.
+
+    Raises:
+        InputError: There is no such language, or its file is malformed.
+    """
+    if str(language) in languages():
+        return _shipped(str(language))
+    if Path(language).suffix != ".json":
+        raise InputError(
+            f"There are no wordings for the language {str(language)!r}. "
+            f"Choose one of {', '.join(languages())}, or give the path of a .json file of wordings."
+        )
+    return _checked(_read(Path(language)))
+
+
+def rewritten(text: str, rewrites: Mapping[str, str]) -> str:
+    """A title, unit or subject after each of a language's rewrites that leaves something of it."""
+    text = text.rstrip(".:")
+    for pattern, replacement in rewrites.items() if len(text) <= LONGEST_REWRITTEN else ():
+        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE).strip() or text
+    return text
+
+
+@functools.cache
+def _shipped(language: str) -> Language:
+    return _read(_FOLDER / f"{language}.json")
+
+
+def _read(path: Path) -> Language:
+    return dataclasses.replace(_FORMAT.load(read_text(path), path, Language), source=str(path))
+
+
+def _checked(found: Language) -> Language:
+    """Tries each pattern of a user's file, so that a fault is named before any table is read."""
+    rewrites = (found.title_rewrites, found.unit_rewrites, found.subject_rewrites, found.reference_rewrites)
+    for old, new in (
+        pair for one in (*rewrites, dict.fromkeys(found.patterns.values(), "")) for pair in one.items()
+    ):
+        try:
+            re.sub(old, new, "")
+        except re.error as error:
+            problem = f"the pattern {old!r} is not a regular expression ({error})"
+            raise InputError(f"{found.source}: {problem}. {REMEDY}") from None
+    return found
+
+
+def _by_label(phrases: Mapping[str, list[str]]) -> dict[tuple[str, ...], str]:
+    return {words_of(label): text for text, labels in phrases.items() for label in labels}

@@ -1,0 +1,134 @@
+"""What the words of a sentence mean in one language: numbers, shares, and the cues of claims."""
+
+import dataclasses
+import fnmatch
+import functools
+import re
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+from typing import Any
+
+from tatagen.language.languages import Language, languages, load_language
+from tatagen.language.words import fold, words_of
+
+_SHORTEST_STEM, _STEM_LETTERS = 3, 5
+_WORDS_REMEMBERED = 50_000
+_RULE_MARKUP = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}")
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
+class Sense:
+    """What a phrase of `length` words means: a number, a scale, a share, or cues such as `rise`."""
+
+    length: int = 1
+    number: int | None = None
+    scale: int = 1
+    share: Fraction | None = None
+    cues: frozenset[str] = frozenset()
+
+
+class Lexicon:
+    """One language's words for reading. In a cue of one word, `*` stands for any letters."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.common = frozenset(map(fold, language.common))
+        self._suffixes = list(map(fold, language.suffixes))
+        self._synonyms = {fold(word): fold(usual) for word, usual in language.synonyms.items()}
+        senses: dict[tuple[str, ...], Sense] = {}
+
+        def add(phrase: str, cue: str | None = None, **meaning: Any) -> None:
+            if key := words_of(phrase):
+                old = senses.get(key, Sense(length=len(key)))
+                senses[key] = dataclasses.replace(old, cues=old.cues | {cue} if cue else old.cues, **meaning)
+
+        for phrase, number in language.numbers.items():
+            add(phrase, number=number)
+        for phrase, scale in language.scales.items():
+            add(phrase, scale=scale)
+        for phrase, share in language.shares.items():
+            add(phrase, share=Fraction(share))
+        self._patterns: dict[str, re.Pattern[str]] = {}
+        for cue, phrases in language.cues.items():
+            if patterns := [fnmatch.translate(fold(phrase)) for phrase in phrases if "*" in phrase]:
+                self._patterns[cue] = re.compile("|".join(patterns))
+            for phrase in phrases:
+                if "*" not in phrase:
+                    add(phrase, cue)
+        self._phrases: dict[str, list[tuple[tuple[str, ...], Sense]]] = {}
+        for key in sorted(senses, key=len, reverse=True):
+            self._phrases.setdefault(key[0], []).append((key[1:], senses[key]))
+        self._starting_with = functools.lru_cache(_WORDS_REMEMBERED)(self._starting_with_word)
+        self.term = functools.lru_cache(_WORDS_REMEMBERED)(self._term)
+
+    @functools.cached_property
+    def written(self) -> frozenset[str]:
+        """The words that the language's own rules can put into a sentence."""
+        language = self.language
+        rules = (_RULE_MARKUP.sub(" ", rule) for rules in language.rules.values() for rule in rules)
+        texts = (*rules, *language.generic.values())
+        return frozenset(word for text in texts for word in words_of(text))
+
+    def sense_at(self, words: tuple[str, ...], index: int) -> Sense | None:
+        """The longest phrase that starts at this place among folded words."""
+        for rest, sense in self._starting_with(words[index]):
+            if not rest or words[index + 1 : index + sense.length] == rest:
+                return sense
+        return None
+
+    def has_cue(self, text: str, cue: str) -> bool:
+        """Whether any word or phrase of a text is such a cue."""
+        words = words_of(text)
+        return any((one := self.sense_at(words, at)) and cue in one.cues for at in range(len(words)))
+
+    def _starting_with_word(self, word: str) -> list[tuple[tuple[str, ...], Sense]]:
+        for form in self._forms(word):
+            found = self._phrases.get(form, [])
+            if cues := frozenset(cue for cue, pattern in self._patterns.items() if pattern.match(form)):
+                found = [*found, ((), Sense(cues=cues))]
+            if found:
+                return found
+        return []
+
+    def _forms(self, word: str) -> list[str]:
+        """A word, then the same without each clitic that it may start with, shortest clitic first."""
+        prefixes = self.language.prefixes
+        if not word.startswith(prefixes):
+            return [word]
+        bare = (word[len(prefix) :] for prefix in reversed(prefixes) if word.startswith(prefix))
+        return [word, *(form for form in bare if len(form) >= _SHORTEST_STEM)]
+
+    def _term(self, word: str) -> str:
+        """What a word is matched to labels by: its first letters, or nothing if it is a common word."""
+        if word in self.common:
+            return ""
+        bare = self._forms(self._synonyms.get(word, word))[-1]
+        stems = (bare.removesuffix(suffix) for suffix in self._suffixes if bare.endswith(suffix))
+        stem = next((stem for stem in stems if len(stem) >= _SHORTEST_STEM), bare)
+        # Without this "unimproved" and "uninformed" would be told apart by three letters.
+        return stem[: _STEM_LETTERS + 2 * stem.startswith(("un", "in", "non"))]
+
+
+@functools.cache
+def lexicon_of(language: str) -> Lexicon:
+    """The lexicon of one of `languages()`."""
+    return Lexicon(load_language(language))
+
+
+def known_language(language: str | None, *texts: str, ignored: Collection[str] = ()) -> str:
+    """`language` if it has a file, or else the one whose words the texts use most, or English.
+
+    Folded words that are `ignored`, such as those that a text quotes from its table, only break a tie.
+    """
+    if language and language in languages():
+        return language
+    words = tuple(word for text in texts for word in words_of(text[:1000]))
+    own = tuple(word for word in words if word not in ignored)
+
+    def evidence(code: str, words: Sequence[str]) -> int:
+        lexicon = lexicon_of(code)
+        # Words of one or two letters are common in several of the languages at once.
+        known = sum(min(len(word), 3) for word in set(words) & (lexicon.common | lexicon.written))
+        return known + sum(lexicon.sense_at(tuple(words), at) is not None for at in range(len(words)))
+
+    return max(languages(), key=lambda code: (evidence(code, own), evidence(code, words), code == "en"))

@@ -1,0 +1,131 @@
+"""Labels that name a time, and the order that they come in."""
+
+import functools
+import itertools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tatagen.language.label_words import LabelWords
+from tatagen.language.words import words_of
+
+YEARS = re.compile(r"(?<![\d.,])((?:1[89]|20|١٩|٢٠)\d\d)(?:\s?[-/\u2010-\u2014]\s?(\d{4}|\d\d?))?(?!\d)")
+"""A year, and the end of its span if it has one."""
+_ISO_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
+_LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
+_PART_OF_YEAR = re.compile(r"(?<![^\W\d])([QT][1-4]|[HS][12])\b")
+_NUMBER = re.compile(r"\d+")
+
+_Key = tuple[int, ...]
+
+
+class Period(NamedTuple):
+    """A time.
+
+    Attributes:
+        text: What to call it: its label, or only the year of a survey.
+        keys: What to sort it by, if a date has its day first and if it has its month first.
+        cycle: 12 for a month with no year, 4 for such a quarter, 7 for a weekday, and otherwise 0.
+        rest: Its other words. "Kenya 2014" and "Ghana 2008" are not steps of one series.
+        is_day: Whether it is one day.
+        year: Its year, or the first of its span.
+        part: `month`, `quarter` or `half`, if it is that part of a given year. A year does not decline to
+            its next quarter.
+    """
+
+    text: str
+    keys: tuple[_Key | None, _Key | None]
+    cycle: int = 0
+    rest: tuple[str, ...] = ()
+    is_day: bool = False
+    year: int | None = None
+    part: str = ""
+
+
+def years_in(text: str) -> list[tuple[int, int]]:
+    """The first and last year of each year or span in a text, such as 2008-09."""
+    spans = YEARS.findall(text)
+    return [(int(start), max(int(start), int(start[: 4 - len(end)] + end))) for start, end in spans]
+
+
+@functools.lru_cache(maxsize=4096)
+def read_period(label: str, words: LabelWords) -> Period | None:
+    """The time that a label names, if it names one."""
+    if match := _ISO_DATE.fullmatch(label):
+        key = tuple(int(part or 0) for part in match.groups())
+        return Period(label, (key, key), is_day=True, year=key[0])
+    if match := _LOCAL_DATE.fullmatch(label):
+        one, two, year = map(int, match.groups())
+        keys = ((year, two, one) if two <= 12 else None, (year, one, two) if one <= 12 else None)
+        return Period(label, keys, is_day=True, year=year)
+    if match := YEARS.search(label):
+        return _dated(label, match, words)._replace(year=int(match[1]))
+    numbers = [int(number[:9]) for number in _NUMBER.findall(label)]
+    if part := _PART_OF_YEAR.fullmatch(label):
+        return Period(label, ((int(part[1][1]),),) * 2, cycle=4)
+    if not numbers and (named := words.calendar.get(words_of(label))):
+        return Period(label, ((named[1],),) * 2, cycle=named[0], is_day=named[0] == 7)
+    # "Week 3" is a time, but "3 weeks" is a length of time.
+    if len(numbers) == 1 and label[-1].isdecimal() and words.is_only("periods", label):
+        return Period(label, ((numbers[0],),) * 2)
+    return None
+
+
+def _dated(label: str, year: re.Match[str], words: LabelWords) -> Period:
+    rest = f"{label[: year.start()]} {label[year.end() :]}"
+    key: _Key = (int(year[1]), int(year[2] or 0))
+    numbers = _NUMBER.findall(rest)
+    # "From 1975 to 1978" is 1975-1978.
+    end = int(numbers[0]) if not year[2] and len(numbers) == 1 and YEARS.fullmatch(numbers[0]) else 0
+    if end > key[0] and _is_span(label, words):
+        key = (key[0], end)
+        return Period(f"{key[0]}-{end}", (key, key))
+    cycle, month = words.calendar.get(names := words_of(rest), (0, 0))
+    if cycle == 12 and len(numbers) <= 1:
+        key = (key[0], month, *(int(number[:2]) for number in numbers))
+        return Period(label, (key, key), is_day=bool(numbers), part="" if numbers else "month")
+    if part := _PART_OF_YEAR.search(rest):
+        key, rest = (key[0], int(part[1][1])), rest.replace(part[1], "")
+        return Period(
+            label, (key, key), rest=words_of(rest), part="quarter" if part[1][0] in "QT" else "half"
+        )
+    # A word as short as the "de" of "NDHS de 2013" only links a survey to its year.
+    others, count = words.survey.subn("", rest) if words.survey else (rest, 0)
+    if (count and all(len(word) <= 3 for word in words_of(others))) or words.found("surveys", rest):
+        return Period(label if YEARS.search(rest) else year[0], (key, key))
+    return Period(label, (key, key), rest=() if words.is_only("periods", rest) else names)
+
+
+def _is_span(label: str, words: LabelWords) -> bool:
+    """Whether a label joins its years into a span, as "Between 1975 and 1978" does."""
+    names = words_of(label)
+    return words.is_only("spans", label) and (len(names) > 1 or words.of("and").isdisjoint(names))
+
+
+def time_order(periods: Sequence[Period]) -> list[int] | None:
+    """The indices of periods from the earliest to the latest, or None if that cannot be told."""
+    if len({(period.cycle, period.rest, period.part) for period in periods}) > 1:
+        return None
+    orders = []
+    for reading in zip(*(period.keys for period in periods), strict=True):
+        keys = [key for key in reading if key is not None]
+        if len(set(keys)) == len(periods):
+            cycle = periods[0].cycle
+            orders.append(
+                _round_a_cycle(keys, cycle) if cycle else sorted(range(len(keys)), key=keys.__getitem__)
+            )
+    return orders[0] if orders and orders[0] == orders[-1] else None
+
+
+def _round_a_cycle(keys: Sequence[_Key], cycle: int) -> list[int] | None:
+    """The order of months with no year, which must be listed in order, as a year may start with any."""
+    steps = [later[0] - earlier[0] for earlier, later in itertools.pairwise(keys)]
+    order = list(range(len(keys)))
+    # "October, March" may be newest first, or may run into the next year.
+    for direction in (1, -1) if len(steps) > 1 else (1,):
+        moves = [direction * step for step in steps]
+        # "April, February, March" is alphabetical, and does not leap into the next year.
+        leaps = [move % cycle for move in moves if move < 0]
+        if sum(move % cycle for move in moves) < cycle and all(leap <= cycle / 4 for leap in leaps):
+            return order[::direction]
+    return None

@@ -1,0 +1,110 @@
+"""Which rows, or which columns, stand side by side, judged by their headings alone."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tatagen.language.label_marks import is_serial
+from tatagen.language.label_words import LabelWords
+from tatagen.language.times import time_order
+from tatagen.tables.observations import Headings
+
+
+class Dimension(NamedTuple):
+    """Rows or columns that are peers, and the lines of their totals. Times are in order, from the earliest.
+
+    The other fields are those of a `Series`.
+    """
+
+    axis: int
+    level: int | None
+    lines: Sequence[int]
+    totals: Sequence[int]
+    is_timed: bool
+    is_whole: bool
+
+
+def dimensions_of(
+    axis: int, headings: Headings, apart: Mapping[int, str], unranked: Collection[int], words: LabelWords
+) -> Iterator[Dimension]:
+    """The dimensions of one axis. Subtotals are peers only of each other.
+
+    Args:
+        axis: `ROWS` or `COLUMNS`.
+        headings: Its headings.
+        apart: The population of each line that has its own.
+        unranked: The lines whose peers are in doubt.
+        words: The words by which labels are understood.
+    """
+    subtotals = [line for line, heading in headings.items() if heading.is_subtotal]
+    found = list(_peers(axis, {line: one for line, one in headings.items() if not one.is_subtotal}, words))
+    if len(subtotals) > 1:
+        totals = [line for line, heading in headings.items() if heading.is_total]
+        found.append(Dimension(axis, None, subtotals, totals, is_timed=False, is_whole=False))
+    for one in found:
+        is_whole = one.is_whole and not any(line in unranked for line in one.lines)
+        yield from _by_population(one._replace(is_whole=is_whole), apart)
+
+
+def _peers(axis: int, headings: Headings, words: LabelWords) -> Iterator[Dimension]:
+    """The sets of lines whose paths differ at just one step."""
+    paths = {line: heading.path for line, heading in headings.items() if heading.labels}
+    if len(headings) > 1 and not any(heading.path for heading in headings.values()):
+        yield Dimension(axis, None, list(headings), [], is_timed=False, is_whole=True)
+    parts = {line: steps for line, steps in paths.items() if not headings[line].is_total}
+    totals = {steps: line for line, steps in paths.items() if line not in parts}
+    siblings: dict[tuple[int, tuple[str, ...]], list[int]] = {}
+    sums: dict[tuple[int, tuple[str, ...]], list[int]] = {}
+    for line, steps in paths.items():
+        for level in range(len(steps)):
+            key = (level, steps[:level] + steps[level + 1 :])
+            (siblings if line in parts else sums).setdefault(key, []).append(line)
+    for (level, shared), lines in siblings.items():
+        if len(lines) < 2:
+            continue
+        labels = [paths[line][level] for line in lines]
+        periods = {line: period for line in lines if (period := headings[line].steps[level].period)}
+        own = sums.get((level, shared), [])
+        order = time_order(list(periods.values())) if 2 * len(periods) > len(lines) else None
+        if order:
+            timed = list(periods)
+            yield Dimension(axis, level, [timed[index] for index in order], own, is_timed=True, is_whole=True)
+        elif level == len(shared) or len(set(labels)) == len(labels):
+            # No words would limit a ranking to the second dose of each vaccine.
+            are_doses = level < len(shared) and is_serial(shared[-1])
+            is_whole = (bool(shared) and not are_doses) or len(lines) == len(parts)
+            yield Dimension(axis, level, lines, own, is_timed=False, is_whole=is_whole)
+    if _ranks_as_one(list(parts.values()), headings, words):
+        grand = [line for steps, line in totals.items() if len(steps) == 1]
+        yield Dimension(axis, None, list(parts), grand, is_timed=False, is_whole=True)
+
+
+def _ranks_as_one(paths: Sequence[tuple[str, ...]], headings: Headings, words: LabelWords) -> bool:
+    """Whether the lines under different parents are peers too, as shops in several regions are.
+
+    "Residence" and "Wealth" divide the same people, so their lines are not.
+    """
+    if len({steps[:-1] for steps in paths}) < 2:
+        return False
+    has_sections = any(heading.section for heading in headings.values())
+    are_unique = len({steps[-1] for steps in paths}) == len(paths)
+    # A section's subtotal would seem to have been overlooked.
+    has_subtotals = any(heading.is_total and heading.section for heading in headings.values())
+    is_flat = (are_unique and not has_sections) or (len(set(map(len, paths))) > 1 and not has_subtotals)
+    return is_flat and not any(words.found("dimensions", steps[0]) for steps in paths)
+
+
+def _by_population(group: Dimension, apart: Mapping[int, str]) -> Iterator[Dimension]:
+    """A dimension's parts that are percentages of the same whole. If there are several, none is ranked."""
+    if not apart:
+        yield group
+        return
+    parts: dict[str, list[int]] = {}
+    for line in group.lines:
+        parts.setdefault(apart.get(line, ""), []).append(line)
+    totals: dict[str, list[int]] = {}
+    for line in group.totals:
+        totals.setdefault(apart.get(line, ""), []).append(line)
+    for label, lines in parts.items():
+        if len(lines) > 1:
+            is_whole = group.is_whole and len(parts) == 1
+            yield group._replace(lines=lines, totals=totals.get(label, []), is_whole=is_whole)

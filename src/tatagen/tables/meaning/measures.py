@@ -1,0 +1,157 @@
+"""The measure of each value: its name, kind, unit and scale."""
+
+import decimal
+import functools
+from collections.abc import Mapping
+
+from tatagen.language.label_marks import is_a_sample
+from tatagen.language.label_words import LabelWords
+from tatagen.language.units import Scale, Unit, named_unit, says_percent, scale_of, split_unit, unit_of_sign
+from tatagen.tables.layout import Layout
+from tatagen.tables.meaning.percentages import percentages_by_sums
+from tatagen.tables.meaning.populations import opens_with_among
+from tatagen.tables.meaning.records import is_rank
+from tatagen.tables.observations import Heading, Headings, Kind, Measure, Observation, Position
+
+# A float's last digits are noise, which would make 0.1 + 0.2 higher than 0.3.
+_FLOAT_DIGITS = decimal.Context(prec=15)
+
+
+class Measures:
+    """Makes the observations of one table. A cell's sign outweighs its labels, and they the captions."""
+
+    def __init__(self, layout: Layout, title: str, unit: str, words: LabelWords) -> None:
+        # "Among women" and "(N=300)" say who was counted, and leave the title to say how.
+        is_population = (opens_with_among(unit, words) or is_a_sample(unit)) and not says_percent(unit)
+        self._layout, self._title, self._unit, self._words = (
+            layout,
+            title,
+            "" if is_population else unit,
+            words,
+        )
+        self._measure = functools.cache(self._measure_of)
+        self._telling = functools.cache(self._telling_labels)
+        self._fractional = {
+            cell[1]
+            for cell, datum in layout.data.items()
+            if datum.amount and datum.amount != int(datum.amount)
+        }
+
+    def quantities(self, rows: Headings, columns: Headings) -> dict[Position, Observation]:
+        """The observations of the columns that hold quantities."""
+        data = {cell: datum for cell, datum in self._layout.data.items() if cell[1] in columns}
+        bare = {cell: datum.amount for cell, datum in data.items() if datum.amount and datum.sign != "%"}
+        is_captioned = says_percent(self._unit) or says_percent(self._title)
+        everywhere = says_percent(self._unit)
+        if is_captioned and not self._unit:
+            # "Population and percent urban" heads counts too.
+            is_mixed = bare and any(datum.sign == "%" for datum in data.values())
+            everywhere = all(abs(amount) <= 100 for amount in bare.values()) and not is_mixed
+        fractions = self._layout.fractions(bare, is_captioned=is_captioned)
+        marked = [
+            {line for line, one in axis.items() if any(map(says_percent, one.path))}
+            for axis in (rows, columns)
+        ]
+        found = {
+            (row, column): self._observation(
+                (row, column),
+                rows[row],
+                columns[column],
+                is_percent=everywhere or row in marked[0] or column in marked[1],
+                is_fraction=(row, column) in fractions,
+            )
+            for row, column in data
+        }
+        shown = percentages_by_sums(list(found.values()), self._title, self._unit, self._words)
+        return found | {
+            cell: self._observation(
+                cell, rows[cell[0]], columns[cell[1]], is_percent=bool(whole), is_fraction=whole == 1
+            )
+            for cell, whole in shown.items()
+        }
+
+    def others(
+        self, rows: Headings, columns: Headings, kinds: Mapping[int, Kind]
+    ) -> dict[Position, Observation]:
+        """The observations of the columns of identifiers, ranks and words."""
+        return {
+            (row, column): self._observation((row, column), rows[row], columns[column], kind=kinds[column])
+            for row, column in (self._layout.data if columns else ())
+            if column in columns
+        }
+
+    def _observation(
+        self,
+        cell: Position,
+        row: Heading,
+        column: Heading,
+        *,
+        is_percent: bool = False,
+        is_fraction: bool = False,
+        kind: Kind | None = None,
+    ) -> Observation:
+        datum, shown = self._layout.data[cell], self._layout.grid[cell[0]][cell[1]]
+        if kind:
+            measure = Measure(column.name, kind, "", Scale(), Unit())
+        else:
+            labels = (
+                *self._telling(column.path),
+                *self._telling(tuple(one.text for one in column.asides)),
+                *self._telling(row.path),
+            )
+            is_whole = cell[1] not in self._fractional
+            measure = self._measure(labels, datum.sign, is_percent, is_whole, is_rank(column, self._words))
+        amount, is_scaled = datum.amount, is_fraction and measure.notation.is_percent
+        if amount and isinstance(shown, float):
+            amount = _FLOAT_DIGITS.plus(amount)
+        return Observation(
+            row=cell[0],
+            column=cell[1],
+            cell=shown,
+            written=datum.written,
+            amount=amount.scaleb(2) if amount and is_scaled else amount,
+            bound=datum.bound,
+            is_scaled=is_scaled,
+            measure=measure,
+            row_heading=row,
+            column_heading=column,
+        )
+
+    def _telling_labels(self, path: tuple[str, ...]) -> tuple[str, ...]:
+        """The labels that say what is measured, or in what unit or scale."""
+        words = self._words
+        return tuple(
+            label
+            for label in path
+            if words.found("measures", label)
+            or split_unit(label, words)[1]
+            or scale_of(label, words).text
+            or named_unit(label, words)
+        )
+
+    def _measure_of(
+        self, labels: tuple[str, ...], sign: str, is_percent: bool, is_whole: bool, is_ranked: bool
+    ) -> Measure:
+        words, captions = self._words, (self._unit, self._title)
+        given = next(filter(None, (split_unit(label, words)[1] for label in labels)), None)
+        notation = (given or unit_of_sign(sign)) if sign in ("", "%") else unit_of_sign(sign)
+        if notation == Unit():
+            notation = Unit(is_percent=is_percent)
+        name = split_unit(labels[0], words)[0] if labels else self._title
+        if notation.is_percent:
+            return Measure(name, Kind.PERCENTAGE, "%", Scale(), notation)
+        # "Area (km²)" is not in the thousands that the title gives for people.
+        sources = labels if given and given.words else (*labels, *captions)
+        scale = next((found for text in sources if (found := scale_of(text, words)).text), Scale())
+        unit = str(notation) or next(filter(None, (named_unit(text, words) for text in sources)), "")
+        said = f"{name} {unit} {self._unit}"
+        kinds = {
+            Kind.RANK: is_ranked,
+            Kind.INDEX: words.found("indexes", said),
+            Kind.RATE: words.found("per", said) or sign == "‰",
+            Kind.DURATION: words.is_only("durations", unit),
+            Kind.COUNT: not unit and (is_whole or scale.text),
+        }
+        return Measure(
+            name, next((kind for kind, holds in kinds.items() if holds), Kind.AMOUNT), unit, scale, notation
+        )
