@@ -9,7 +9,7 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from tatagen.report.page import Section, Span, Text, render_page
-from tatagen.report.parts import Datum, Listing
+from tatagen.report.parts import Listing, ReportCell
 from tatagen.report.plots import Point, correlation_plot
 from tatagen.tables import Example, Table
 
@@ -147,7 +147,9 @@ def test_text_has_enough_contrast_in_each_scheme(page, scheme):
 
 
 def test_a_reports_plot_is_drawn_and_its_names_stay_text(browser, tmp_path):
-    listing = Listing(title=MARKUP, header=[MARKUP, "chrF"], rows=[[Datum(MARKUP), Datum("0.3", MARKUP)]])
+    listing = Listing(
+        title=MARKUP, header=[MARKUP, "chrF"], rows=[[ReportCell(MARKUP), ReportCell("0.3", MARKUP)]]
+    )
     plot = correlation_plot(MARKUP, {MARKUP: [Point(MARKUP + "$x^$", 0.5)]}, MARKUP)
     (tmp_path / "report.html").write_text(render_page(SECTIONS[:1], [listing, plot]), "utf-8")
     browser.get((tmp_path / "report.html").as_uri())

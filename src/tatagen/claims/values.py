@@ -9,7 +9,7 @@ from tatagen.claims.links import LinkedSentence
 from tatagen.claims.table_index import TableIndex
 from tatagen.facts.fact import Fact, Shape, evaluate
 from tatagen.facts.kinds import KINDS
-from tatagen.facts.kinds.arithmetic import Difference
+from tatagen.facts.kinds.arithmetic import AbsoluteDifference
 from tatagen.facts.kinds.value import Level
 from tatagen.language.words import words_of
 from tatagen.tables.observations import AXES, ROWS, Observation, amount_of
@@ -46,7 +46,7 @@ def number_facts(index: TableIndex, sentence: LinkedSentence) -> dict[int, Fact]
     derived = {
         at: fact
         for at, fact in sentence.derived.items()
-        if type(fact) is not Difference
+        if type(fact) is not AbsoluteDifference
         or not links[at].number.is_percent
         or sentence.has_cue("points", [at + 1])
     }

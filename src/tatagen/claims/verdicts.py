@@ -6,10 +6,11 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from tatagen.claims.leftovers import Leftovers, leftovers
-from tatagen.claims.links import LinkedSentence, read_sentences
+from tatagen.claims.linking import read_sentences
+from tatagen.claims.links import LinkedSentence
 from tatagen.claims.relations import FINDERS
 from tatagen.claims.relations.assertions import assertions
-from tatagen.claims.relations.context import Context
+from tatagen.claims.relations.context import SentenceContext
 from tatagen.claims.relations.pairs import contradicts_itself
 from tatagen.claims.table_index import TableIndex
 from tatagen.claims.values import level, number_facts
@@ -115,7 +116,7 @@ def verdict_of(sentences: Iterable[JudgedSentence]) -> Status:
 
 def _judged(index: TableIndex, sentence: LinkedSentence, start: int, end: int) -> JudgedSentence:
     numbers = number_facts(index, sentence)
-    context, relations, negated = Context(index, sentence, numbers), [], set()
+    context, relations, negated = SentenceContext(index, sentence, numbers), [], set()
     for said in assertions(index, sentence):
         negations = {at for at in (said.place - 2, said.place - 1) if sentence.has_cue("negation", [at])}
         facts = FINDERS[said.kind.shape](context, said)

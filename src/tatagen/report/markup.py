@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from tabulate import tabulate
 
-from tatagen.report.parts import Datum, Listing, Part, Plot
+from tatagen.report.parts import Listing, Part, Plot, ReportCell
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -76,11 +76,11 @@ def _latex_table(table: Listing) -> str:
     return f"\\begin{{adjustbox}}{{{size}}}\n{text}\n\\end{{adjustbox}}"
 
 
-def _markdown_entry(entry: Datum) -> str:
+def _markdown_entry(entry: ReportCell) -> str:
     return markdown_text(entry.text) + (f" ({markdown_text(entry.detail)})" if entry.detail else "")
 
 
-def _latex_entry(entry: Datum) -> str:
+def _latex_entry(entry: ReportCell) -> str:
     """A cell with its detail below it, which keeps the table narrow."""
     if not entry.detail:
         return _latex_text(entry.text)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 
-class Datum(NamedTuple):
+class ReportCell(NamedTuple):
     """A table's figure, and in smaller type what qualifies it, such as its interval."""
 
     text: str
@@ -18,7 +18,7 @@ class Listing:
 
     title: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Datum]]
+    rows: Sequence[Sequence[ReportCell]]
     labels: int = 1
     note: str = ""
 
@@ -34,4 +34,4 @@ class Plot:
 
 
 Part = Listing | Plot
-ABSENT = Datum("–")
+ABSENT = ReportCell("–")

@@ -7,8 +7,8 @@ from etils import epy as _epy
 
 with _epy.lazy_api_imports(globals()):
     from tatagen.claims.binding import Fit as Fit
+    from tatagen.claims.linking import link_numbers as link_numbers
     from tatagen.claims.links import Link as Link
-    from tatagen.claims.links import link_numbers as link_numbers
     from tatagen.claims.support import shares_value as shares_value
     from tatagen.claims.support import supports as supports
     from tatagen.claims.support import unsupported_numbers as unsupported_numbers

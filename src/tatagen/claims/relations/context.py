@@ -16,7 +16,7 @@ from tatagen.tables.observations import AXES, ROWS, Observation
 MOST_SERIES = 12
 
 
-class Context:
+class SentenceContext:
     """One sentence against one table, given the fact of each of its `numbers`.
 
     Attributes:

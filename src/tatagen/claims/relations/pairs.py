@@ -4,7 +4,7 @@ import itertools
 
 from tatagen.claims.mentions import Mention, named_lines
 from tatagen.claims.relations.assertions import Assertion
-from tatagen.claims.relations.context import MOST_SERIES, Context, lies_within
+from tatagen.claims.relations.context import MOST_SERIES, SentenceContext, lies_within
 from tatagen.claims.values import is_a_level
 from tatagen.facts.fact import Fact, Shape, sign_of
 from tatagen.tables.meaning.series import Series
@@ -14,7 +14,7 @@ from tatagen.tables.observations import AXES, ROWS, Observation, crossing_at
 _REACH = 3
 
 
-def versus(context: Context, said: Assertion) -> list[Fact]:
+def versus(context: SentenceContext, said: Assertion) -> list[Fact]:
     """The facts that set what comes before "than" against what comes after it."""
     for left, right in _sides(context, said):
         first, second = context.stated(left), context.stated(right)
@@ -42,7 +42,7 @@ def versus(context: Context, said: Assertion) -> list[Fact]:
     return [said.kind((values[0],), (values[1],), direction=said.direction)] if is_first else []
 
 
-def over_time(context: Context, said: Assertion) -> list[Fact]:
+def over_time(context: SentenceContext, said: Assertion) -> list[Fact]:
     """The changes between the two values stated, or else over the times and series that are named."""
     sentence, pair = context.sentence, _stated_ends(context, said.after) or _stated_ends(context, said.scope)
     earlier, later = context.stated(range(said.scope.start)), context.stated(said.after)
@@ -68,7 +68,7 @@ def over_time(context: Context, said: Assertion) -> list[Fact]:
     return _gradient(context, said)
 
 
-def contradicts_itself(context: Context, said: Assertion) -> bool:
+def contradicts_itself(context: SentenceContext, said: Assertion) -> bool:
     """Whether a sentence's own numbers go against its word, as in "rose from 15 to 5", whatever the table."""
     if said.kind.shape is Shape.OVER_TIME:
         places = _from_and_to(context, [at for at in context.written if at in said.after])
@@ -89,7 +89,7 @@ def contradicts_itself(context: Context, said: Assertion) -> bool:
     )
 
 
-def _sides(context: Context, said: Assertion) -> list[tuple[range, range]]:
+def _sides(context: SentenceContext, said: Assertion) -> list[tuple[range, range]]:
     sentence, scope = context.sentence, said.scope
     sides = [
         (range(scope.start, at), range(at, scope.stop)) for at in said.after if sentence.has_cue("than", [at])
@@ -99,7 +99,7 @@ def _sides(context: Context, said: Assertion) -> list[tuple[range, range]]:
     return sides or [(scope, rest)] * sentence.has_cue("less" if said.direction > 0 else "more", rest)
 
 
-def _from_and_to(context: Context, places: list[int]) -> tuple[int, int] | None:
+def _from_and_to(context: SentenceContext, places: list[int]) -> tuple[int, int] | None:
     """The first two of some numbers, with the one that follows "from" first, if one does."""
     if len(places) < 2:
         return None
@@ -109,7 +109,7 @@ def _from_and_to(context: Context, places: list[int]) -> tuple[int, int] | None:
     return (there, here) if context.sentence.has_cue("start", [there - 1]) else None
 
 
-def _stated_ends(context: Context, stretch: range) -> tuple[Observation, Observation] | None:
+def _stated_ends(context: SentenceContext, stretch: range) -> tuple[Observation, Observation] | None:
     """The start and the end of a change, from its two numbers."""
     places = [at for at in context.values if at in stretch][:2]
     if len({context.values[at] for at in places}) < 2:
@@ -123,7 +123,7 @@ def _stated_ends(context: Context, stretch: range) -> tuple[Observation, Observa
     return (first, second) if timed.places[first] < timed.places[second] else (second, first)
 
 
-def _spans(context: Context, said: Assertion, series: Series) -> list[Fact]:
+def _spans(context: SentenceContext, said: Assertion, series: Series) -> list[Fact]:
     """A change over each span that could be meant: "rose in 2010" is since the start, or the time before."""
     values, axis, last = series.values, series.axis, len(series.values) - 1
     mentions = [one for one in context.mentions(axis, said.scope) if not lies_within(series, one.lines)]
@@ -137,7 +137,7 @@ def _spans(context: Context, said: Assertion, series: Series) -> list[Fact]:
     return [said.kind((values[a],), (values[b],), series, said.direction, is_rough=True) for a, b in spans]
 
 
-def _gradient(context: Context, said: Assertion) -> list[Fact]:
+def _gradient(context: SentenceContext, said: Assertion) -> list[Fact]:
     """Each step of a short series, in the table's order, for "falls with wealth" and "falls as it rises"."""
     rest = context.whole[said.place + 1 :]
     if (
@@ -153,7 +153,7 @@ def _gradient(context: Context, said: Assertion) -> list[Fact]:
     return []
 
 
-def _paired(context: Context, said: Assertion, axis: int, one: Mention, other: Mention) -> list[Fact]:
+def _paired(context: SentenceContext, said: Assertion, axis: int, one: Mention, other: Mention) -> list[Fact]:
     """A fact for each pair of lines. Where "urban" and "rural" are in every section, they pair within it."""
     both = named_lines(
         m for m in context.mentions(axis, context.whole) if m.lines & one.lines and m.lines & other.lines

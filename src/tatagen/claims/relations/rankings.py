@@ -2,7 +2,7 @@
 
 from tatagen.claims.mentions import Mention
 from tatagen.claims.relations.assertions import Assertion
-from tatagen.claims.relations.context import MOST_SERIES, Context, lies_within, likeliest
+from tatagen.claims.relations.context import MOST_SERIES, SentenceContext, lies_within, likeliest
 from tatagen.facts.fact import Fact
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import AXES, amount_of, crossing_at
@@ -13,7 +13,7 @@ _LONGEST_LINK = 5
 _REACH = 3
 
 
-def one(context: Context, said: Assertion) -> list[Fact]:
+def one(context: SentenceContext, said: Assertion) -> list[Fact]:
     """The fact about the one value that is stated beside the word, or else is named in the sentence."""
     sentence = context.sentence
     values = [
@@ -24,7 +24,7 @@ def one(context: Context, said: Assertion) -> list[Fact]:
     return [said.kind((values[0],))] if len(values) == 1 else []
 
 
-def among(context: Context, said: Assertion) -> list[Fact]:
+def among(context: SentenceContext, said: Assertion) -> list[Fact]:
     """The facts that place the named rows or columns, or else the stated value, among their peers."""
     if any(context.sentence.has_cue(cue, [said.place + 1]) for cue in ("rise", "fall")):
         return []  # "The largest decrease" ranks changes.
@@ -55,7 +55,7 @@ def among(context: Context, said: Assertion) -> list[Fact]:
     return facts
 
 
-def ends(context: Context, said: Assertion) -> list[Fact]:
+def ends(context: SentenceContext, said: Assertion) -> list[Fact]:
     """The fact about the two numbers that follow the word. Without labels, they are taken for the ends."""
     if not any(context.sentence.has_cue(cue, said.after) for cue in ("start", "between")):
         return []
@@ -74,7 +74,7 @@ def ends(context: Context, said: Assertion) -> list[Fact]:
     return likeliest(said.kind((values[0],), (values[1],), series) for series in context.shared(*values))
 
 
-def _subject(context: Context, said: Assertion) -> tuple[int, Mention] | None:
+def _subject(context: SentenceContext, said: Assertion) -> tuple[int, Mention] | None:
     """The axis and the mention that a superlative is said of."""
     sentence = context.sentence
     found = [(axis, mention) for axis in AXES for mention in context.mentions(axis, said.scope)]
@@ -105,7 +105,7 @@ def _subject(context: Context, said: Assertion) -> tuple[int, Mention] | None:
     return next(reversed(before or near), None)
 
 
-def _peers(context: Context, axis: int, crossing: int, listed: list[Mention]) -> list[Series]:
+def _peers(context: SentenceContext, axis: int, crossing: int, listed: list[Mention]) -> list[Series]:
     """The series in which mentions single values out: those that the sentence confines, or the widest."""
     subject, index = listed[0].lines, context.index
     others = (one.lines for one in context.mentions(axis, context.whole) if one not in listed)

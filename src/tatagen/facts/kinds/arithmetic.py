@@ -6,7 +6,7 @@ from tatagen.facts.fact import Fact, Shape, excess, size_of
 from tatagen.language.numbers import Number
 
 
-class Difference(Fact):
+class AbsoluteDifference(Fact):
     relation, shape = "difference", Shape.DERIVED
     gloss = {0: "{first} and {second} differ by {number}"}
 
@@ -22,7 +22,7 @@ class Difference(Fact):
         )
 
 
-class Sum(Difference):
+class Sum(AbsoluteDifference):
     """Two parts of the same time add up."""
 
     relation = "sum"

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from tatagen.claims.binding import Fit
-from tatagen.claims.links import read_sentences
+from tatagen.claims.linking import read_sentences
 from tatagen.claims.table_index import index_of
 from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds.ranking import Extremes

@@ -5,7 +5,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tatagen.claims.binding import Fit
-from tatagen.claims.links import Link, LinkedSentence, link_numbers
+from tatagen.claims.linking import link_numbers
+from tatagen.claims.links import Link, LinkedSentence
 from tatagen.claims.support import language_of_text
 from tatagen.claims.table_index import TableIndex, index_of
 from tatagen.claims.verdicts import Claim, JudgedSentence, judge_sentences

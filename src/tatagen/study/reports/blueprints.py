@@ -17,7 +17,7 @@ from tatagen.metrics.chrf import Chrf
 from tatagen.metrics.measuring import Sample
 from tatagen.metrics.seeds import estimate
 from tatagen.report import published
-from tatagen.report.parts import ABSENT, Datum, Listing
+from tatagen.report.parts import ABSENT, Listing, ReportCell
 from tatagen.study.reports.scores import estimate_entry, published_entries
 from tatagen.study.reports.sources import System, SystemGroup
 
@@ -30,7 +30,7 @@ def blueprint_parts(groups: Sequence[SystemGroup], resampling: Resampling) -> It
     for group in groups:
         for system in filter(_plans_in_questions, group.main_systems):
             splits.add(group.published_split)
-            name, cell = Datum(f"{group.title}: {system.name}"), system.cell
+            name, cell = ReportCell(f"{group.title}: {system.name}"), system.cell
             seeds = [
                 planned_outputs(zip(group.examples, one.predictions, strict=True)) for one in system.seeds
             ]
@@ -56,7 +56,7 @@ def blueprint_parts(groups: Sequence[SystemGroup], resampling: Resampling) -> It
     for (path, languages), title in data.items():
         items = planned_entries(one for one in read_blueprints(path).entries if one.language in languages)
         links.append(
-            [Datum(title), *(entry for link in _LINKS for entry in _entries([items], link, resampling))]
+            [ReportCell(title), *(entry for link in _LINKS for entry in _entries([items], link, resampling))]
         )
     if links:
         columns = [f"{link}/{metric}" for link in _LINKS for metric in ("chrf", "bleu")]
@@ -72,8 +72,8 @@ def blueprint_parts(groups: Sequence[SystemGroup], resampling: Resampling) -> It
         )
 
 
-def _published(rows: Sequence[published.Published], columns: Sequence[str]) -> list[list[Datum]]:
-    return [[Datum(row.system), *published_entries(row, columns)] for row in rows]
+def _published(rows: Sequence[published.Published], columns: Sequence[str]) -> list[list[ReportCell]]:
+    return [[ReportCell(row.system), *published_entries(row, columns)] for row in rows]
 
 
 def _plans_in_questions(system: System) -> bool:
@@ -84,7 +84,7 @@ def _plans_in_questions(system: System) -> bool:
     return sum(map(is_cell_blueprint, plans)) < len(plans) / 2  # Some of a model's plans may be malformed.
 
 
-def _entries(seeds: Sequence[Sequence[Planned]], link: str, resampling: Resampling) -> list[Datum]:
+def _entries(seeds: Sequence[Sequence[Planned]], link: str, resampling: Resampling) -> list[ReportCell]:
     """chrF and BLEU, over the seeds that wrote anything to compare."""
     compared = [found for items in seeds if (found := comparisons(items)[link])]
     entries = []

@@ -11,7 +11,7 @@ from tatagen.metrics.meta_evaluation import correlate_metrics, in_languages
 from tatagen.model.t5x.event_files import logged_scalars
 from tatagen.model.t5x.folder import dev_losses
 from tatagen.report import published
-from tatagen.report.parts import Datum, Listing, Part, Plot
+from tatagen.report.parts import Listing, Part, Plot, ReportCell
 from tatagen.report.plots import Losses, Point, correlation_plot, loss_plot
 from tatagen.study.reports.blueprints import blueprint_parts
 from tatagen.study.reports.outputs import output_parts
@@ -109,7 +109,7 @@ def _settings(metrics: Mapping[str, Metric], resampling: Resampling) -> Listing:
     return Listing(
         title="Settings",
         header=["Metric", "Better is", "Signature"],
-        rows=[list(map(Datum, row)) for row in rows],
+        rows=[list(map(ReportCell, row)) for row in rows],
         labels=3,
         note=f"Tables were drawn {resampling.resamples} times, from the seed {resampling.seed}.",
     )

@@ -9,7 +9,7 @@ from tatagen.errors import InputError
 from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.metrics.failures import FAILURES, find_failures
 from tatagen.report.page import Section, Text, spans_of
-from tatagen.report.parts import Datum, Listing
+from tatagen.report.parts import Listing, ReportCell
 from tatagen.study.reports.sources import Seed, System, SystemGroup
 from tatagen.tables import Example, Prediction, link_numbers
 
@@ -56,9 +56,9 @@ def side_by_side(group: SystemGroup, count: int, *, is_alone: bool) -> list[Sect
     return sections
 
 
-def _row(system: System, seeds: Sequence[collections.Counter[str]], keys: Sequence[str]) -> list[Datum]:
+def _row(system: System, seeds: Sequence[collections.Counter[str]], keys: Sequence[str]) -> list[ReportCell]:
     means = (statistics.fmean(seed[key] for seed in seeds) for key in keys)
-    return [Datum(system.name), *(Datum(f"{mean:.{len(seeds) > 1:d}f}") for mean in means)]
+    return [ReportCell(system.name), *(ReportCell(f"{mean:.{len(seeds) > 1:d}f}") for mean in means)]
 
 
 def _has_the_grammars_help(system: System) -> bool:

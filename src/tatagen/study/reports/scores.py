@@ -11,7 +11,7 @@ from tatagen.metrics.measuring import Sample, measure_all, notes_on
 from tatagen.metrics.seeds import Estimate, compare_seeds, estimate
 from tatagen.metrics.significance import Difference
 from tatagen.report import published
-from tatagen.report.parts import ABSENT, Datum, Listing, Part
+from tatagen.report.parts import ABSENT, Listing, Part, ReportCell
 from tatagen.report.plots import Point, sweep_plot
 from tatagen.report.published import Published
 from tatagen.study.reports.sources import System, SystemGroup
@@ -29,13 +29,15 @@ def metric_title(name: str) -> str:
     return METRIC_TITLES.get(name, name.replace("_", " ").capitalize())
 
 
-def estimate_entry(found: Estimate) -> Datum:
-    return Datum(f"{found.mean:.3f}", "{:.3f} to {:.3f}".format(*found.interval) if found.interval else "")
+def estimate_entry(found: Estimate) -> ReportCell:
+    return ReportCell(
+        f"{found.mean:.3f}", "{:.3f} to {:.3f}".format(*found.interval) if found.interval else ""
+    )
 
 
-def published_entries(row: Published, columns: Sequence[str]) -> list[Datum]:
+def published_entries(row: Published, columns: Sequence[str]) -> list[ReportCell]:
     return [
-        Datum(row.scores[name] + "†" * (name == "stata")) if name in row.scores else ABSENT
+        ReportCell(row.scores[name] + "†" * (name == "stata")) if name in row.scores else ABSENT
         for name in columns
     ]
 
@@ -84,10 +86,10 @@ class GroupScores:
         )
         names = self._columns(theirs)
         rows = [
-            [Datum(x.name), Datum(str(len(x.seeds))), *self._entries(x, None, names)]
+            [ReportCell(x.name), ReportCell(str(len(x.seeds))), *self._entries(x, None, names)]
             for x in group.main_systems
         ]
-        rows += [[Datum(row.system), ABSENT, *published_entries(row, names)] for row in theirs]
+        rows += [[ReportCell(row.system), ABSENT, *published_entries(row, names)] for row in theirs]
         note = f"{len(group.examples)} tables. Each score is the mean of the seeds, with its 95% interval."
         for name, metric in self._metrics.items():
             if metric.language and len(group.languages) > 1:
@@ -101,19 +103,19 @@ class GroupScores:
         return Listing(title=f"{group.title}: scores", header=header, rows=rows, note=note)
 
     def _seeds(self) -> Listing:
-        def each(system: System, name: str) -> Datum:
+        def each(system: System, name: str) -> ReportCell:
             samples, metric = self._samples[system.name, None, name], self._metrics[name]
-            return Datum(", ".join(f"{metric.score(sample.counts):.3f}" for sample in samples))
+            return ReportCell(", ".join(f"{metric.score(sample.counts):.3f}" for sample in samples))
 
         systems = (system for system in self._group.main_systems if len(system.seeds) > 1)
         return Listing(
             title=f"{self._group.title}: each seed",
             header=["System", *map(self._title, self._metrics)],
-            rows=[[Datum(one.name), *(each(one, name) for name in self._metrics)] for one in systems],
+            rows=[[ReportCell(one.name), *(each(one, name) for name in self._metrics)] for one in systems],
         )
 
     def _tests(self, pairs: Sequence[tuple[System, System]]) -> Listing:
-        def test(a: System, b: System, name: str) -> Datum:
+        def test(a: System, b: System, name: str) -> ReportCell:
             first, second = (self._samples[system.name, None, name] for system in (a, b))
             return _difference_entry(compare_seeds(self._metrics[name], first, second, self._resampling))
 
@@ -121,7 +123,7 @@ class GroupScores:
             title=f"{self._group.title}: paired tests",
             header=["System", "Against", *map(self._title, self._metrics)],
             rows=[
-                [Datum(b.name), Datum(a.name), *(test(a, b, name) for name in self._metrics)]
+                [ReportCell(b.name), ReportCell(a.name), *(test(a, b, name) for name in self._metrics)]
                 for a, b in pairs
             ],
             labels=2,
@@ -134,12 +136,14 @@ class GroupScores:
         theirs = published.TABLE_4 if group.published_split == "test" else {}
         names, rows = self._columns(theirs.get("en", [])), []
         for code in group.languages:
-            language = Datum(LANGUAGES.get(code, "Other"))
+            language = ReportCell(LANGUAGES.get(code, "Other"))
             rows += [
-                [language, Datum(one.name), *self._entries(one, code, names)] for one in group.main_systems
+                [language, ReportCell(one.name), *self._entries(one, code, names)]
+                for one in group.main_systems
             ]
             rows += [
-                [language, Datum(row.system), *published_entries(row, names)] for row in theirs.get(code, [])
+                [language, ReportCell(row.system), *published_entries(row, names)]
+                for row in theirs.get(code, [])
             ]
         return Listing(
             title=f"{group.title}: by language",
@@ -166,7 +170,7 @@ class GroupScores:
                     for value, system in values
                 }
                 title = f"{self._group.title}: {base.name}, by {macro}"
-                rows = [[Datum(value), *map(estimate_entry, row)] for value, row in found.items()]
+                rows = [[ReportCell(value), *map(estimate_entry, row)] for value, row in found.items()]
                 yield Listing(title=title, header=[macro, *map(self._title, names)], rows=rows)
                 points = {
                     self._title(name): [Point(x, row[n].mean, row[n].interval) for x, row in found.items()]
@@ -178,7 +182,7 @@ class GroupScores:
     def _columns(self, theirs: Sequence[Published]) -> list[str]:
         return list(dict.fromkeys([*self._metrics, *(name for row in theirs for name in row.scores)]))
 
-    def _entries(self, system: System, language: str | None, names: Sequence[str]) -> list[Datum]:
+    def _entries(self, system: System, language: str | None, names: Sequence[str]) -> list[ReportCell]:
         return [
             estimate_entry(self._estimate(system, language, name))
             if (system.name, language, name) in self._samples
@@ -217,10 +221,10 @@ def _baseline(systems: Sequence[System], system: System, name: str | None) -> Sy
     return max(systems, key=rank)
 
 
-def _difference_entry(found: Difference) -> Datum:
+def _difference_entry(found: Difference) -> ReportCell:
     def signed(value: float) -> str:
         return f"{value:+z.3f}".replace("-", "−")
 
     interval = "{} to {}; ".format(*map(signed, found.interval)) if found.interval else ""
     p = f"p < {_SMALLEST_P}" if found.p_value < _SMALLEST_P else f"p = {found.p_value:.3f}"
-    return Datum(signed(found.difference), interval + p)
+    return ReportCell(signed(found.difference), interval + p)

@@ -21,7 +21,7 @@ _CODE = re.compile(r"0\d+")
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class Entry:
+class CellEntry:
     """A cell. It is false if it is empty.
 
     Attributes:
@@ -69,7 +69,7 @@ class Entry:
         return bool(self.text) and not self.is_number and not self.is_missing
 
 
-BLANK = Entry("")
+BLANK = CellEntry("")
 
 
 def clean_text(text: str) -> str:
@@ -77,7 +77,7 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
-def text_entry(written: str) -> Entry:
+def text_entry(written: str) -> CellEntry:
     """The entry for a cell that was stored as text."""
     text = clean_text(written)
     # How exports stop a spreadsheet from dropping a code's zeros.
@@ -87,20 +87,20 @@ def text_entry(written: str) -> Entry:
         return BLANK
     found = read_cell(text)
     if not found or found.bound or _CODE.fullmatch(found.number.text):
-        return Entry(text) if text else BLANK
+        return CellEntry(text) if text else BLANK
     if re.fullmatch(r"\d{4}\.0", text):
         return number_entry(Decimal(text))  # A year, from a column that pandas made floats of.
     sign, word = (PERCENT, "") if says_percent(found.word) else (found.sign, found.word)
     point, comma = (None if one is None else _amount(one) for one in map(found.number.under, (POINT, COMMA)))
-    return Entry(text, point, comma, sign, word, found.is_bracketed, found.has_footnote)
+    return CellEntry(text, point, comma, sign, word, found.is_bracketed, found.has_footnote)
 
 
-def number_entry(value: Decimal, sign: str = "") -> Entry:
+def number_entry(value: Decimal, sign: str = "") -> CellEntry:
     """The entry for a cell that was stored as a number, so has no notation to doubt."""
     if not value.is_finite() or value.adjusted() > 300:
-        return BLANK if value.is_nan() else Entry(str(value))
+        return BLANK if value.is_nan() else CellEntry(str(value))
     amount = _amount(value)
-    return Entry(with_sign(amount, sign), amount, amount, sign)
+    return CellEntry(with_sign(amount, sign), amount, amount, sign)
 
 
 def without_noise(value: float) -> Decimal:
