@@ -10,6 +10,7 @@ QUARTERS = "Quarter,Revenue ($ million) / Q2 2024,61.0 / Q1 2024,55.2 / Q4 2023,
 WELLS = "Households with a well / District,2010,2020 / Kito,28%,41% / Lumo,57%,62% / Pana,44%,31%"
 HENS = "Laying hens / Year,Number in thousands / 2019,399656 / 2018,394361"
 COLD = "Town,Temperature,Balance / Orla,-10,-$1200 / Benu,4,$400 / Tessa,17,$30"
+RESULTS = "Results ($ million) / ,2020,2021 / Profit,5,-3 / Employees,120,140 / Earnings per share,1.5,2.5"
 STAFF = "Town,Group,Staff / Kito,Women,12 / Kito,Men,17 / Lumo,Women,25 / Lumo,Men,9"
 
 
@@ -32,6 +33,29 @@ def judged(text, rows):
         (ORDERS, "The East had the second highest orders.", "unverified"),
         (ORDERS, "The South did not have 340 orders.", "unverified"),
         (ORDERS, "Orders rose.", "unverified"),
+        (ORDERS, "The South had 460 more orders than the North.", "unverified"),
+        (ORDERS, "The South had 220 more orders than the North.", "supported"),
+        (ORDERS, "The South had 220 times more orders than the North.", "unverified"),
+        (ORDERS, "The North had 120 orders and the South 340, a total of 220.", "contradicted"),
+        (ORDERS, "The East was higher than the North and the South.", "unverified"),
+        (ORDERS, "The North and the South had 340 orders.", "unverified"),
+        (ORDERS, "Excluding the South, the East was the highest.", "unverified"),
+        (ORDERS, "After the South, the East was the highest.", "unverified"),
+        (ORDERS, "The South had over 340 orders.", "unverified"),
+        (QUARTERS, "Revenue rose, then fell.", "unverified"),
+        (QUARTERS, "Revenue was $61 million in Q4 2024.", "unverified"),
+        ("Quarter,Sales / Q4 2023,120 / Q1 2024,130", "Sales were 130 in 2024.", "unverified"),
+        ("Year,Sales / 2019,5 / 2020,7 / 2021,6", "Sales rose and then fell.", "unverified"),
+        ("Year,Rate (%) / 2020,95 / 2021,99", "The rate was unchanged.", "unverified"),
+        (RESULTS, "There were 140 employees in 2021.", "supported"),
+        (RESULTS, "Earnings per share were $2.5 in 2021.", "supported"),
+        (RESULTS, "Profit was minus $3 million in 2021.", "supported"),
+        (RESULTS, "In 2021 the profit was a loss of $3 million.", "supported"),
+        (RESULTS, "Profit was $3 million in 2021.", "contradicted"),
+        ("Item,Weight / Tea,40-50 / Jam,2 / Cake,5 / Oil,3", "Cake had the highest weight.", "unverified"),
+        ("Country,Rank / India,5 / Japan,4 / Peru,3", "India is higher than Peru.", "unverified"),
+        ("Growth (%) / Year,GDP / 2019,5 / 2020,3 / 2021,1", "GDP fell in 2021.", "unverified"),
+        ("Growth (%) / Year,GDP / 2019,5 / 2020,3 / 2021,1", "GDP growth fell in 2021.", "supported"),
         (QUARTERS, "Revenue rose over the period.", "supported"),
         (QUARTERS, "Revenue fell over the period.", "contradicted"),
         (QUARTERS, "Revenue was $61 million in Q2 2024.", "supported"),

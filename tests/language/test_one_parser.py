@@ -6,8 +6,9 @@ import pytest
 
 from tatagen.language.cell_numbers import read_cell
 from tatagen.language.label_words import label_words
+from tatagen.language.languages import load_language
 from tatagen.language.times import read_period
-from tatagen.language.units import scale_of
+from tatagen.language.units import named_unit, scale_of
 from tatagen.tables import read_numbers, read_values
 from tatagen.tables.user_tables import read_tables
 
@@ -96,3 +97,30 @@ def test_a_scale_is_told_from_a_rate_and_a_name(text, factor):
 def test_months_are_known_in_every_language_without_a_list_of_them():
     names = ["March", "März", "marzo", "mars", "março", "марта", "Machi", "مارس", "Maris", "Maachị"]
     assert {read_period(f"{name} 2024", label_words()).keys[0] for name in names} == {(2024, 3)}
+
+
+@pytest.mark.parametrize(
+    ("label", "factor", "unit"),
+    [
+        ("Distance (miles)", 1, "miles"),
+        ("Población (miles)", 1000, ""),
+        ("Ingresos (miles de euros)", 1000, "euros"),
+        ("Ingresos (miles de millones de euros)", 10**9, "euros"),
+        ("Umsatz in Mio. Euro", 10**6, "Euro"),
+        ("Umsatz (Billion Euro)", 10**12, "Euro"),
+        ("Revenue (billion euros)", 10**9, "euros"),
+        ("F", 1, ""),
+        ("T1 2024", 1, ""),
+    ],
+)
+def test_a_label_gives_its_scale_and_unit_in_its_own_language(label, factor, unit):
+    assert (scale_of(label, label_words()).factor, named_unit(label, label_words())) == (factor, unit)
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "amount"),
+    [("minus $3", "en", -3), ("3 Mio. €", "de", 3 * 10**6), ("1 Billion", "de", 10**12), (",5", "de", 0.5)],
+)
+def test_a_cell_and_a_sentence_agree_in_one_language(text, language, amount):
+    (said,) = read_numbers(f"Total {text} so", language)
+    assert said.readings == read_cell(text, load_language(language)).number.readings == (amount,)

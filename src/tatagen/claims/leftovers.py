@@ -1,15 +1,19 @@
 """What a sentence says beyond its claims: names, causes and other words that the table does not have."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from tatagen.claims.links import LinkedSentence
 from tatagen.claims.table_index import TableIndex
+from tatagen.facts.fact import Fact
 from tatagen.language.tokens import Token
 from tatagen.language.words import words_of
+from tatagen.tables.observations import ROWS
 
 # With more unknown words, a sentence may well be about something that the table does not measure.
 _MOST_UNKNOWN = 1
+_WHOLE = 0.9
 
 
 class Leftovers(NamedTuple):
@@ -75,6 +79,30 @@ def leftovers(index: TableIndex, sentence: LinkedSentence, negated: set[int]) ->
         is_qualified=bool(qualifiers) or is_worked_out or (is_negated and not index.has_negation),
         has_cause=any("cause" in token.cues for token in foreign.values()),
     )
+
+
+def unused_labels(sentence: LinkedSentence, facts: Sequence[Fact]) -> bool:
+    """Whether a sentence names a row or column that none of its facts is about, or half names one that is.
+
+    "North and South were 90" says more than that South was, and "130 in Q4 2024" is not about Q1 2024.
+    """
+    values = [value for fact in facts for value in fact.values]
+    used = {at for one in sentence.bindings for v in values for m in one.naming(v) for at in m.places}
+    used |= sentence.bindings[ROWS].echoes
+    terms = {term for token in sentence.tokens for term in token.terms}
+    for binding in sentence.bindings:
+        if any(one.strength > _WHOLE and not used.issuperset(one.places) for one in binding.mentions):
+            return True
+        for value in values:
+            period = value.heading(binding.axis).period
+            if (
+                period
+                and not period.is_annual
+                and binding.naming(value)
+                and binding.labels.terms_of(period.text) - terms
+            ):
+                return True
+    return False
 
 
 def _is_a_remark(index: TableIndex, sentence: LinkedSentence, place: int) -> bool:

@@ -87,7 +87,7 @@ def _linked(
         )
         for axis, labels in enumerate(index.labels)
     ]
-    is_unsigned = any(token.cues & {"fall", "less"} for token in tokens)
+    is_unsigned = any(token.cues & {"fall", "less", "loss"} for token in tokens)
     candidates = {
         place: [
             value

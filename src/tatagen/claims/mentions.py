@@ -53,7 +53,7 @@ class Labels:
         tokens_of: Callable[[str], list[Token]],
         title: Collection[str],
     ) -> None:
-        self.headings = headings
+        self.headings, self._tokens_of = headings, tokens_of
         self._lines: dict[str, set[int]] = collections.defaultdict(set)
         terms: dict[str, dict[str, float]] = {}
         self.terms: dict[int, set[str]] = {}
@@ -82,6 +82,9 @@ class Labels:
         if totals := {line for line, heading in headings.items() if heading.is_total}:
             self._lines[_TOTAL], self._weights[_TOTAL] = totals, {_TOTAL: _CLEAR}
         self.implied = self.broadest(totals or quantities) if totals or len(quantities) == 1 else []
+
+    def terms_of(self, label: str) -> set[str]:
+        return {term for token in self._tokens_of(label) for term in token.terms}
 
     def broadest(self, lines: Iterable[int]) -> list[int]:
         """The lines with the fewest labels, in order, as a region's own row has beside its parts."""

@@ -32,6 +32,7 @@ class TableIndex:
         at: The value at each (row, column).
         title_terms: The terms of the title.
         unit_terms: The terms of the unit.
+        measures: The header of its column of quantities, if it has only one.
         units: The units of its measures.
         terms: The terms of the whole table.
         labels: The headings of the rows, then of the columns.
@@ -56,6 +57,7 @@ class TableIndex:
         )
         labels = {one.text for heading in headings for one in heading.categories}
         words = {value.written for value in evidence.values if value.amount is None}
+        self.measures = [heading.name for heading in quantities.values() if len(quantities) == 1]
         self.units = {value.measure.unit for value in evidence.values}
         self._texts = {
             table.title,

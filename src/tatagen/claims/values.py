@@ -6,10 +6,11 @@ from collections.abc import Mapping
 
 from tatagen.claims.binding import Fit
 from tatagen.claims.links import LinkedSentence
+from tatagen.claims.roles import is_multiple
 from tatagen.claims.table_index import TableIndex
 from tatagen.facts.fact import Fact, Shape, evaluate
 from tatagen.facts.kinds import KINDS
-from tatagen.facts.kinds.arithmetic import AbsoluteDifference
+from tatagen.facts.kinds.arithmetic import AbsoluteDifference, Ratio, Sum
 from tatagen.facts.kinds.value import Level
 from tatagen.language.words import words_of
 from tatagen.tables.observations import AXES, ROWS, Observation, amount_of
@@ -42,15 +43,20 @@ def number_facts(index: TableIndex, sentence: LinkedSentence) -> dict[int, Fact]
     for place in places:
         if not (place in facts and evaluate(facts[place]).holds):
             facts |= _cued_derivation(index, sentence, place, facts)
-    # "Rose by 13%" is not "rose by 13 points".
-    derived = {
-        at: fact
-        for at, fact in sentence.derived.items()
-        if type(fact) is not AbsoluteDifference
-        or not links[at].number.is_percent
-        or sentence.has_cue("points", [at + 1])
-    }
+    derived = {at: fact for at, fact in sentence.derived.items() if _is_worded_as(sentence, at, fact)}
     return dict(sorted((derived | facts).items()))
+
+
+def _is_worded_as(sentence: LinkedSentence, place: int, fact: Fact) -> bool:
+    """Whether the words round a number make it the ratio, sum or difference that it happens to equal."""
+    if is_multiple(sentence.text, sentence.tokens, place) != isinstance(fact, Ratio):
+        return False
+    is_related = not is_a_level(sentence, place) or sentence.has_cue("difference", range(place))
+    if isinstance(fact, Sum):
+        return not is_related
+    # "Rose by 13%" is not "rose by 13 points".
+    is_in_points = not sentence.links[place].number.is_percent or sentence.has_cue("points", [place + 1])
+    return not isinstance(fact, AbsoluteDifference) or (is_related and is_in_points)
 
 
 def level(index: TableIndex, sentence: LinkedSentence, place: int, value: Observation) -> Level:
@@ -62,7 +68,8 @@ def level(index: TableIndex, sentence: LinkedSentence, place: int, value: Observ
             one and one.scale == scale.factor for one in senses
         )
         number = number.times(scale.factor) if is_set else number
-    if amount_of(value) < 0 < number.readings[0] and not is_a_level(sentence, place):
+    is_signed_in_words = not is_a_level(sentence, place) or sentence.has_cue("loss", range(place - 2, place))
+    if amount_of(value) < 0 < number.readings[0] and is_signed_in_words:
         number = dataclasses.replace(number, readings=tuple(-one for one in number.readings))  # "Fell by 4"
     return Level((value,), stated=number)
 

@@ -97,7 +97,8 @@ class Verbatim:
         names = {*heading.path, *bare, " ".join(bare), " ".join(bare[-len(heading.labels) :])}
         names.update(one.text for one in heading.asides)
         periods = [step.period for step in heading.steps if step.period]
-        names.update(str(name) for period in periods for name in (period.text, period.year) if name)
+        names.update(period.text for period in periods)
+        names.update(str(period.year) for period in periods if period.year and period.is_annual)
         if axis == ROWS and (corner := tidy(self._reading.corner)):
             names.add(f"{corner} {heading.name}")
         phrases = (

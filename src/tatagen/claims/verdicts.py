@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any, Literal
 
-from tatagen.claims.leftovers import Leftovers, leftovers
+from tatagen.claims.leftovers import Leftovers, leftovers, unused_labels
 from tatagen.claims.linking import read_sentences
 from tatagen.claims.links import LinkedSentence
 from tatagen.claims.relations import FINDERS
@@ -153,14 +153,21 @@ def _verdict(
 ) -> Status:
     if rest.is_off_topic:
         return "unverified"
-    if any(claim.holds is False for claim in claims):
-        return "contradicted"
+    says_more = unused_labels(sentence, [fact for claim in claims for fact in claim.facts])
+    if false := [claim for claim in claims if claim.holds is False]:
+        # "After the South, the North is highest" ranks only some of the series.
+        are_rankings = all(fact.is_ranking for claim in false for fact in claim.facts)
+        return "unverified" if says_more and are_rankings else "contradicted"
     # One verb may stand for the measure: "Aldar emitted 90 tonnes".
     language = index.evidence.lexicon.language
     words = [sentence.text[token.start : token.end] for token in rest.words]
     is_understood = len(words) < 2 and all(language.matches("participle", word) for word in words)
     is_shown = claims and all(claim.holds for claim in claims)
-    return "supported" if is_shown and is_understood and not (rest.has_cause or has_strays) else "unverified"
+    return (
+        "supported"
+        if is_shown and is_understood and not (rest.has_cause or has_strays or says_more)
+        else "unverified"
+    )
 
 
 def _claim(

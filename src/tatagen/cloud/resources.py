@@ -17,7 +17,7 @@ def is_pod_type(accelerator_type: str | None) -> bool:
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TpuNode:
     state: str
-    """As the API names it, such as `READY` or `PREEMPTED`."""
+    """The API's name for its state, such as `READY` or `PREEMPTED`."""
     project: str
     workers: int
     is_pod: bool

@@ -9,11 +9,11 @@ from typing import ClassVar, NamedTuple, Self
 from tatagen.facts.rounding import agrees
 from tatagen.language.numbers import Number
 from tatagen.tables.meaning.series import Series
-from tatagen.tables.observations import Observation, Position
+from tatagen.tables.observations import Kind, Observation, Position
 
 MOST_TIES = 4
-# Two values are roughly equal if they differ by this much of the larger.
-_ROUGHLY = Decimal("0.05")
+# As parts of the larger value. Prose calls two values the same within the first, and may within the second.
+_EQUAL, _ROUGHLY = Decimal("0.01"), Decimal("0.05")
 
 
 class Shape(enum.Enum):
@@ -137,6 +137,7 @@ def excess(one: Observation, other: Observation) -> Decimal | None:
     """By how much one value exceeds another, if both are exact and in one unit."""
     first, second = size_of(one), size_of(other)
     is_comparable = one.measure.notation == other.measure.notation and not (one.bound or other.bound)
+    is_comparable &= one.measure.kind is not Kind.RANK  # The higher rank has the lower number.
     return first - second if is_comparable and first is not None and second is not None else None
 
 
@@ -149,5 +150,6 @@ def has_direction(fact: Fact) -> bool | None:
     if (difference := fact.derive()) is None:
         return None
     if fact.direction == 0 and fact.is_rough:
-        return abs(difference) <= _ROUGHLY * max(abs(size_of(value) or Decimal(0)) for value in fact.values)
+        size = max(abs(size_of(value) or Decimal(0)) for value in fact.values)
+        return abs(difference) <= _EQUAL * size or (None if abs(difference) <= _ROUGHLY * size else False)
     return sign_of(difference) == fact.direction

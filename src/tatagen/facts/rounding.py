@@ -18,6 +18,8 @@ def rounds_to(amount: Decimal, number: Number) -> bool:
 
 def agrees(number: Number, amount: Decimal) -> bool | None:
     """Whether a number, with any hedge, states an amount. None for a rough figure that only comes near."""
+    if number.hedge in ("over", "under") and amount == number.readings[0]:
+        return None  # 90 is "at least 90", but not "over 90".
     if any(low <= amount <= high for low, high in intervals(number, loosely=True)):
         return True
     if number.hedge in ("over", "under"):

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from tatagen.language.label_words import cell_lexicon
+from tatagen.language.languages import Language
 from tatagen.language.number_words import read_tokens
 from tatagen.language.numbers import CURRENCY, Number, find_numbers
 
@@ -50,7 +51,7 @@ def is_blank(cell: object) -> bool:
     return isinstance(cell, str) and _MISSING.fullmatch(cell) is not None
 
 
-def read_cell(text: str) -> CellNumber | None:
+def read_cell(text: str, language: Language | None = None) -> CellNumber | None:
     """The number that a cell is, as `13,2 %`, `-$1.2bn`, `(12)`, `<5` and `3 lakh` are, or else None."""
     numbers = find_numbers(text) if len(text) <= _LONGEST_NUMBER else []
     if len(numbers) != 1:
@@ -60,20 +61,20 @@ def read_cell(text: str) -> CellNumber | None:
     if number.text == text:
         return CellNumber(number, number.unit)
     if len(text) <= _LONGEST_WITH_WORDS and any(map(str.isalpha, text)):
-        tokens = read_tokens(text, cell_lexicon())
+        tokens = read_tokens(text, cell_lexicon(language))
         number = next((token.number for token in tokens if token.number), number)
         signs = [token for token in tokens if token.cues & {"percent_after", "percent_before"}]
         for token in signs if number.is_percent else ():
             start, end = min(start, token.start), max(end, token.end)
         start, end = min(start, number.start), max(end, number.end)
+        end += number.scale > 1 and text[end : end + 1] == "."  # "3 Mio."
     before, after = _BEFORE.fullmatch(text, 0, start), _AFTER.fullmatch(text, end)
     if not before or not after or after["word"] in _ORDINALS:
         return None
     opens = bool(before["open"]) + bool(before["late_open"])
     is_balanced = opens == bool(after["close"]) + bool(after["early_close"])
-    units = ["%" if unit in "\u066a\uff05" else unit for unit in _UNIT.findall(text)] or [
-        "%"
-    ] * number.is_percent
+    units = ["%" if unit in "\u066a\uff05" else unit for unit in _UNIT.findall(text)]
+    units = units or ["%"] * number.is_percent
     minuses = opens + bool(after["minus"]) + number.readings[0].is_signed()
     if not is_balanced or minuses > 1 or len(units) + bool(after["word"]) > 1:
         return None

@@ -55,6 +55,13 @@ class LabelWords:
         """Whether a text has words, and all are in a list."""
         return bool(words := words_of(text)) and self.of(name).issuperset(words)
 
+    def language_of(self, text: str) -> Language | None:
+        """The language that has more of a text's words than any other. Units and scales are no evidence."""
+        words = {word for word in words_of(text) if len(word) > 2} - self.of("units") - self.of("scales")
+        counts = {one: len(words & one.vocabulary) for one in self.pooled}
+        first, second, *_ = (*sorted(counts.values(), reverse=True), 0)
+        return max(counts, key=counts.__getitem__) if first > second else None
+
     @functools.cached_property
     def calendar(self) -> dict[tuple[str, ...], tuple[int, int]]:
         """By its words, each month as (12, its number) and each weekday as (7, its number)."""
@@ -81,21 +88,26 @@ def label_lexicon() -> Lexicon:
     return _pooled_lexicon(_LABEL_CUES)
 
 
-@functools.cache
-def cell_lexicon() -> Lexicon:
-    """Every language's words that belong to a number in a cell: "minus", "million" and "percent"."""
-    return _pooled_lexicon(_NUMBER_CUES)
+@functools.lru_cache(maxsize=16)
+def cell_lexicon(language: Language | None = None) -> Lexicon:
+    """Every language's words that belong to a number in a cell: "minus", "million" and "percent".
+
+    A `language` settles the words that differ, such as German "Billion" and Spanish "miles".
+    """
+    return _pooled_lexicon(_NUMBER_CUES, language)
 
 
-def _pooled_lexicon(cues: Sequence[str]) -> Lexicon:
-    pooled = label_words().pooled
+def _pooled_lexicon(cues: Sequence[str], language: Language | None = None) -> Lexicon:
+    pooled, units = label_words().pooled, label_words().of("units")
+    scales = {fold(word): scale for one in reversed(pooled) for word, scale in one.scales.items()}
+    scales = {word: scale for word, scale in scales.items() if word not in units}
     return Lexicon(
         dataclasses.replace(
             pooled[0],
             numbers={},
             shares={},
             scale_first=True,
-            scales={word: scale for one in reversed(pooled) for word, scale in one.scales.items()},
+            scales=scales | (language.scales if language else {}),
             prefixes=tuple(prefix for one in pooled for prefix in one.prefixes),
             cues={cue: [phrase for one in pooled for phrase in one.cues.get(cue, ())] for cue in cues},
         )

@@ -83,6 +83,11 @@ class Language:
         return {fold(noun): frozenset(flags.split()) for flags, nouns in found for noun in nouns.split()}
 
     @functools.cached_property
+    def vocabulary(self) -> frozenset[str]:
+        """The folded words of all its lists for labels, with its common words."""
+        return frozenset(map(fold, self.common)).union(self.noun_flags, *self._lists.values())
+
+    @functools.cached_property
     def phrase_for(self) -> dict[tuple[str, ...], str]:
         """What to say for a common label, by the label's words."""
         return _by_label(self.phrases)

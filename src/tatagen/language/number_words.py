@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from tatagen.language.lexicon import Lexicon, known_language, lexicon_of
 from tatagen.language.list_markers import list_markers
-from tatagen.language.numbers import Number, is_range
+from tatagen.language.numbers import CURRENCY, Number, is_range
 from tatagen.language.tokens import NO_SENSE, Token, are_joined, number_token, split_tokens
 
 _HEDGES = ("about", "over", "under")
@@ -17,6 +17,7 @@ _DENOMINATORS = frozenset([*range(2, 11), 20])
 # As in "une jeune femme sur trois".
 _WORDS_INSIDE_A_RATIO = 2
 _ROUND_THOUSANDS = re.compile(r"\d+(?:,\d00|\.000)")
+_MINUS_GAP = re.compile(rf"[\s-]*(?:(?:{CURRENCY})\s?)?")
 _BEFORE_FIGURE_NUMBER = re.compile(r"[\s(]*")
 
 
@@ -83,7 +84,7 @@ def _with_minus_words(text: str, tokens: Sequence[Token]) -> list[Token]:
     joined: list[Token] = []
     for token in tokens:
         is_signed = (
-            token.number and joined and "minus" in joined[-1].cues and are_joined(text, joined[-1], token)
+            joined and "minus" in joined[-1].cues and _MINUS_GAP.fullmatch(text, joined[-1].end, token.start)
         )
         if token.number and is_signed and not any(before.number for before in joined[-2:]):
             token = number_token(token.number.negated(text, joined.pop().start))

@@ -23,6 +23,14 @@ def split_sentences(text: str, tokens: list[Token], names: Sequence[range] = ())
         is_short = len(word) <= 2 and text[before.end] == "." and not before.number and index not in ends
         # After "vs." or an initial the sentence goes on.
         is_abbreviated = is_short and (word[0].isupper() or len(word) == 1 or "clause" in before.cues)
+        # So it does after the "Mio." of "3 Mio. Euro".
+        is_abbreviated |= bool(
+            before.number
+            and before.number.scale > 1
+            and len(word.split()[-1]) <= 3
+            and " " in word
+            and token.terms
+        )
         has_ended = _SENTENCE_END.search(text, before.end, token.start) and not is_abbreviated
         # A name may end in a full stop of its own: "Acme Ltd. (3%)", "“Not sure.” and".
         gap = text[before.end : token.start].strip()

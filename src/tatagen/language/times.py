@@ -41,6 +41,11 @@ class Period(NamedTuple):
     year: int | None = None
     part: str = ""
 
+    @property
+    def is_annual(self) -> bool:
+        """Whether its year is enough to name it."""
+        return not (self.part or self.is_day)
+
 
 def years_in(text: str) -> list[tuple[int, int]]:
     """The first and last year of each year or span in a text, such as 2008-09."""

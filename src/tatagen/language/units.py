@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tatagen.language.label_words import LabelWords, cell_lexicon, label_lexicon
 from tatagen.language.number_words import read_tokens
 from tatagen.language.numbers import CURRENCY, SUFFIXES
-from tatagen.language.words import words_of
+from tatagen.language.words import has_digit, words_of
 
 CURRENCY_SIGN = re.compile("(?:US|R)?[$€£¥₦₹₽₵]")
 PER_MANY = re.compile(r"(?<![\d.,=])(?<!= )10{0,2}[,. ]?000\b|[‰°$€£]")
@@ -74,7 +74,7 @@ def split_unit(label: str, words: LabelWords) -> tuple[str, Unit | None]:
         if CURRENCY_SIGN.fullmatch(inside):
             return name, Unit(sign=inside)
         is_plain = inside[:1] not in "0123456789<>" and not CURRENCY_SIGN.search(inside)
-        if is_plain and words.is_only("units", inside):
+        if is_plain and words.is_only("units", inside) and not scale_of(label, words).text:
             return name, Unit(words=inside)
     return label, None
 
@@ -85,8 +85,10 @@ def named_unit(text: str, words: LabelWords) -> str:
     if money := _MONEY.search(text):
         return money[0]
     tail = text.rpartition("(")[2].rstrip(") ") if text.endswith(")") else text
-    if (scale := scale_of(tail, words)).text:
-        tail = tail.partition(scale.text)[2]
+    if (scale := scale_of(text, words)).text and scale.text in tail:
+        tail = tail.partition(scale.text)[2].lstrip(". ")
+    elif tail is text and (len(text) < 2 or has_digit(text)):  # "F" and "T1" are labels.
+        return ""
     parts = [part for part in tail.split() if not words.is_only("links", part)]
     return " ".join(parts) if words.is_only("units", " ".join(parts)) and not tail[:1].isdecimal() else ""
 
@@ -99,7 +101,8 @@ def scale_of(text: str, words: LabelWords) -> Scale:
     if short := _SHORT_SCALE.search(text):
         factor = SUFFIXES[short["suffix"].lower()] if short["suffix"] else 1000
         return Scale(factor, short[0].removeprefix("in ").lstrip("("))
-    for token in read_tokens(text, cell_lexicon()) if words.found("scales", text) else ():
+    lexicon = cell_lexicon(words.language_of(text)) if words.found("scales", text) else None
+    for token in read_tokens(text, lexicon) if lexicon else ():
         if token.sense.scale == 1:
             continue
         before, after = text[: token.start].rstrip(), words_of(text[token.end :])

@@ -55,7 +55,7 @@ def assertions(index: TableIndex, sentence: LinkedSentence) -> list[Assertion]:
 
 
 def _cues(index: TableIndex, sentence: LinkedSentence) -> Iterator[tuple[int, type[Fact], int]]:
-    tokens, last_place, last_shape = sentence.tokens, -3, Shape.DERIVED
+    tokens, last_place, last_shape, last_direction = sentence.tokens, -3, Shape.DERIVED, 0
     labels = {
         place for binding in sentence.bindings for mention in binding.mentions for place in mention.places
     }
@@ -74,13 +74,15 @@ def _cues(index: TableIndex, sentence: LinkedSentence) -> Iterator[tuple[int, ty
         is_hedge = token.cues & {"over", "under"} and any(
             one.number and one.number.hedge for one in following
         )
-        is_aside = kind.shape is Shape.OVER_TIME and sentence.has_cue(
-            "with", [place - 1]
-        )  # "With rising wealth"
-        is_the_same = kind.shape is last_shape and (place - last_place <= 2 or "than" in token.cues)
+        # "With rising wealth" claims no rise.
+        is_aside = kind.shape is Shape.OVER_TIME and sentence.has_cue("with", [place - 1])
+        is_a_turn = kind.shape is Shape.OVER_TIME and direction != last_direction
+        is_the_same = (
+            kind.shape is last_shape and (place - last_place <= 2 or "than" in token.cues) and not is_a_turn
+        )
         if not (is_hedge or is_aside or is_the_same):
             yield place, kind, direction
-        last_place, last_shape = place, kind.shape
+        last_place, last_shape, last_direction = place, kind.shape, direction
 
 
 def _is_quoted(index: TableIndex, sentence: LinkedSentence, place: int) -> bool:

@@ -7,6 +7,7 @@ from tatagen.claims.relations.assertions import Assertion
 from tatagen.claims.relations.context import MOST_SERIES, SentenceContext, lies_within
 from tatagen.claims.values import is_a_level
 from tatagen.facts.fact import Fact, Shape, sign_of
+from tatagen.language.words import words_of
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import AXES, ROWS, Observation, crossing_at
 
@@ -54,6 +55,8 @@ def over_time(context: SentenceContext, said: Assertion) -> list[Fact]:
     if any(at in said.after and not is_a_level(sentence, at) for at in context.values):
         return []  # In "grew by 1.2%", the table's value is itself the change.
     for axis in sorted({one.axis for one in context.index.reading.dimensions if one.is_timed})[:1]:
+        if _is_one_phase(context, said, axis) or _is_of_a_level(context):
+            return []
         return [
             fact
             for one in context.series(axis, said.scope)
@@ -87,6 +90,22 @@ def contradicts_itself(context: SentenceContext, said: Assertion) -> bool:
     return (
         start.is_percent <= end.is_percent and sign_of(end.readings[0] - start.readings[0]) != said.direction
     )
+
+
+def _is_one_phase(context: SentenceContext, said: Assertion, axis: int) -> bool:
+    """Whether a change has no times, and is one of several in one series, as in "rose, then fell"."""
+    others = [at for at in context.whole if at not in said.scope]
+    is_one_of_several = any(context.sentence.has_cue(cue, others) for cue in said.kind.cues)
+    subjects = context.mentions(1 - axis, context.whole)
+    return is_one_of_several and not context.mentions(axis, said.scope) and len(subjects) < 2
+
+
+def _is_of_a_level(context: SentenceContext) -> bool:
+    """Whether the table holds rates of change, and the sentence is about the thing that changes at them."""
+    reading, tokens = context.index.reading, context.sentence.tokens
+    named = reading.words.found("changes", " ".join([reading.title, reading.unit, *context.index.measures]))
+    said = words_of(context.sentence.text[tokens[0].start : tokens[-1].end])
+    return bool(named) and reading.are_percentages and named.isdisjoint(said)
 
 
 def _sides(context: SentenceContext, said: Assertion) -> list[tuple[range, range]]:

@@ -92,7 +92,7 @@ def _can_be_ranked(series: Series) -> bool:
 def _is_at_end(side: tuple[Observation, ...], series: Series, end: int) -> bool | None:
     """Whether values tie at an end. None if they only lead the rest, or a bound may lie beyond them."""
     if set(side) <= set(series.ends[end]):
-        return True
+        return None if series.has_rival else True
     if series.total in side:
         return False
     last = min(end * amount_of(value) for value in side)

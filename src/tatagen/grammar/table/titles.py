@@ -80,9 +80,9 @@ def _agree(years: Collection[tuple[int, int]], labelled: Collection[tuple[int, i
 
 
 def _belongs_to_a_period(part: str, words: LabelWords) -> bool:
-    """As "from", "and", a mark, and the initials of a survey do."""
+    """Whether a word may stand beside years as part of their period: "from", a mark, a survey's initials."""
     names = words_of(part)
     if not names:
         return not any(map(str.isdecimal, part))
-    is_survey = part.isupper() and names[0].endswith(("dhs", "mis", "spa", "mics"))
+    is_survey = part.isupper() and words.survey is not None and words.survey.search(part) is not None
     return is_survey or words.is_only("spans", part) or words.is_only("during", part)

@@ -6,7 +6,17 @@ from collections.abc import Mapping
 
 from tatagen.language.label_marks import is_a_sample
 from tatagen.language.label_words import LabelWords
-from tatagen.language.units import Scale, Unit, named_unit, says_percent, scale_of, split_unit, unit_of_sign
+from tatagen.language.units import (
+    Scale,
+    Unit,
+    is_currency,
+    named_unit,
+    says_percent,
+    scale_of,
+    split_unit,
+    unit_of_sign,
+)
+from tatagen.language.words import words_of
 from tatagen.tables.layout import Layout
 from tatagen.tables.meaning.percentages import percentages_by_sums
 from tatagen.tables.meaning.populations import opens_with_among
@@ -15,6 +25,7 @@ from tatagen.tables.observations import Heading, Headings, Kind, Measure, Observ
 
 # A float's last digits are noise, which would make 0.1 + 0.2 higher than 0.3.
 _FLOAT_DIGITS = decimal.Context(prec=15)
+_THOUSAND = 1000
 
 
 class Measures:
@@ -124,10 +135,17 @@ class Measures:
             label
             for label in path
             if words.found("measures", label)
+            or self._is_counted(label)
+            or words.found("per", label)
             or split_unit(label, words)[1]
             or scale_of(label, words).text
             or named_unit(label, words)
         )
+
+    def _is_counted(self, label: str) -> bool:
+        """Whether a label is only a word such as "Employees", or starts as "Number of stores" does."""
+        words = self._words
+        return words.is_only("counted", label) or not words.of("counts").isdisjoint(words_of(label)[:1])
 
     def _measure_of(
         self, labels: tuple[str, ...], sign: str, is_percent: bool, is_whole: bool, is_ranked: bool
@@ -144,6 +162,12 @@ class Measures:
         sources = labels if given and given.words else (*labels, *captions)
         scale = next((found for text in sources if (found := scale_of(text, words)).text), Scale())
         unit = str(notation) or next(filter(None, (named_unit(text, words) for text in sources)), "")
+        if labels and is_currency(unit) and not any(scale_of(text, words).text for text in labels):
+            # Under "($ million)", employees are neither dollars nor millions, and a price is not millions.
+            if self._is_counted(name) and not (sign or any(named_unit(text, words) for text in labels)):
+                scale, unit = Scale(), ""
+            elif words.found("per", name) and scale.factor > _THOUSAND:
+                scale = Scale()
         said = f"{name} {unit} {self._unit}"
         kinds = {
             Kind.RANK: is_ranked,

@@ -30,6 +30,7 @@ class Series:
         is_timed: Whether they are labelled by times whose order is known.
         is_whole: Whether no other part could be taken to belong with them, so that they can be ranked.
         is_distinct: Whether each has a label of its own.
+        has_rival: Whether a cell that was not read as a number, such as "40-50", may lie beyond them.
     """
 
     axis: int
@@ -39,6 +40,7 @@ class Series:
     is_timed: bool
     is_whole: bool
     is_distinct: bool
+    has_rival: bool = False
 
     @functools.cached_property
     def exact(self) -> list[Observation]:
@@ -119,6 +121,7 @@ def series_of(
                 total=total,
                 is_timed=dimension.is_timed,
                 is_whole=dimension.is_whole and are_plain and not is_part and not has_rival,
+                has_rival=has_rival,
                 is_distinct=not any(value.line(axis) in repeated[axis] for value in values),
             )
         )
