@@ -58,7 +58,7 @@ def test_jsonl_has_a_prediction_for_every_table_in_its_own_language(cli, tmp_pat
     swahili, empty, english = map(json.loads, out.splitlines())
     assert status == 0 and "nothing to say about T-en-2" in err
     assert "kutoka 4" in swahili["text"] and swahili["cells"] == [[0, 1], [1, 1]]
-    assert empty == {"id": "T-en-2", "text": "", "cells": [], "generator": "grammar"}
+    assert empty == {"id": "T-en-2", "text": "", "cells": [], "at": [], "generator": "grammar"}
     assert "from 4 in 2010" in english["text"]
 
 
@@ -72,7 +72,7 @@ def test_the_page_is_written_to_a_file_with_markup_as_text(cli, sales, tmp_path)
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--lang", "de"], "Choose one of ar, en, fr"),
+        (["--lang", "tlh"], "Choose one of ar, de, en"),
         (["--sentences", "0"], "sentences is 0"),
         (["--model", "run", "--sentences", "2"], "Leave out --sentences"),
         (["--choices", __file__], "is not JSON"),

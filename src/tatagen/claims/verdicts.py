@@ -6,8 +6,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from tatagen.claims.leftovers import Leftovers, leftovers, unused_labels
-from tatagen.claims.linking import read_sentences
-from tatagen.claims.links import LinkedSentence
+from tatagen.claims.links import Link, LinkedSentence
 from tatagen.claims.relations import FINDERS
 from tatagen.claims.relations.assertions import assertions
 from tatagen.claims.relations.context import SentenceContext
@@ -66,6 +65,7 @@ class JudgedSentence:
     """A sentence's span in its text, its verdict and its claims.
 
     Attributes:
+        text: The sentence.
         start: Where it starts.
         end: Where it ends.
         verdict: `supported` if the table shows all of it to be true, `contradicted` if the table shows it to
@@ -73,29 +73,31 @@ class JudgedSentence:
         values: The claims of its numbers.
         relations: The claims of its words.
         asserts: Whether it says anything, as a bare title does not.
-        linked: Its tokens, labels and links.
+        links: Each of its numbers, with the cell that supports it.
     """
 
+    text: str
     start: int
     end: int
     verdict: Status
     values: tuple[Claim, ...]
     relations: tuple[Claim, ...]
     asserts: bool
-    linked: LinkedSentence = dataclasses.field(repr=False, compare=False)
+    links: tuple[Link, ...]
 
     @property
     def claims(self) -> list[Claim]:
         return sorted((*self.values, *self.relations), key=lambda claim: claim.start)
 
     def to_json(self) -> dict[str, Any]:
-        span = {"text": self.linked.text[self.start : self.end], "start": self.start, "end": self.end}
+        span = {"text": self.text, "start": self.start, "end": self.end}
         return {**span, "verdict": self.verdict, "claims": [claim.to_json() for claim in self.claims]}
 
 
-def judge_sentences(text: str, index: TableIndex) -> list[JudgedSentence]:
-    """Each sentence of a text, judged against a table."""
-    sentences = read_sentences(text, index)
+def judge_sentences(
+    text: str, sentences: Sequence[LinkedSentence], index: TableIndex
+) -> list[JudgedSentence]:
+    """A text's sentences, from `read_sentences`, each judged against the table."""
     # A sentence takes the marks that touch its first word, and all that follow its last.
     starts = [len(text[: one.tokens[0].start].rstrip('“«"„([$£€¿¡')) for one in sentences]
     ends = (len(text[:following].rstrip()) for following in (*starts[1:], len(text)))
@@ -138,13 +140,14 @@ def _judged(index: TableIndex, sentence: LinkedSentence, start: int, end: int) -
     has_strays = any(not link.source and place not in numbers for place, link in sentence.links.items())
     claims = [*values, *relations]
     return JudgedSentence(
+        text=sentence.text[start:end],
         start=start,
         end=end,
         verdict=_verdict(index, sentence, claims, rest, has_strays=has_strays),
         values=tuple(values),
         relations=tuple(relations),
         asserts=bool(claims or rest.words or rest.is_qualified or has_strays),
-        linked=sentence,
+        links=tuple(sentence.links.values()),
     )
 
 

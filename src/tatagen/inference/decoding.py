@@ -4,9 +4,9 @@ import dataclasses
 import math
 from typing import Literal
 
-from tatagen.blueprints import split_output
 from tatagen.errors import require, require_seed
 from tatagen.tables import Prediction
+from tatagen.tables.outputs import split_output
 
 _MAX_NEW_TOKENS, MAX_CANDIDATES = 4096, 256
 

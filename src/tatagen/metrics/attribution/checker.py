@@ -158,7 +158,7 @@ class Checker:
         effects = {name: weights[name] * value for name, value in measured.features.items() if weights[name]}
         return Verdict(
             score=probability(effects.values()),
-            numbers=tuple(link for one in measured.sentences for link in one.linked.links.values()),
+            numbers=tuple(link for one in measured.sentences for link in one.links),
             claims=tuple(claim for one in measured.sentences for claim in one.relations),
             sentences=measured.sentences,
             reasons=dict(sorted(effects.items(), key=lambda pair: pair[1])),

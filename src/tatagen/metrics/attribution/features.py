@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tatagen.claims.binding import Fit
-from tatagen.claims.linking import link_numbers
+from tatagen.claims.linking import link_numbers, read_sentences
 from tatagen.claims.links import Link, LinkedSentence
 from tatagen.claims.support import language_of_text
 from tatagen.claims.table_index import TableIndex, index_of
@@ -80,8 +80,8 @@ def states_value(text: str, table: Table, language: str | None = None) -> bool:
 def measure(text: str, example: Example) -> Measurement:
     language = language_of_text(text, example.table, example.language)
     table = index_of(example.table, language)
-    judged = tuple(judge_sentences(text, table))
-    sentences = [sentence.linked for sentence in judged]
+    sentences = read_sentences(text, table)
+    judged = tuple(judge_sentences(text, sentences, table))
     numbers = [link for sentence in sentences for link in sentence.links.values()]
     claims = [claim for sentence in judged for claim in sentence.relations]
     features = {"bias": 1.0}

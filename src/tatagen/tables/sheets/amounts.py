@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tatagen.language.units import is_currency
 from tatagen.tables.observations import Cell
-from tatagen.tables.sheets.entries import Amount, CellEntry
+from tatagen.tables.sheets.entries import Amount, SheetCell
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
 
 _POINT, _COMMA = "point", "comma"
@@ -62,11 +62,11 @@ def _amount(
     return -amount if cell.is_bracketed and brackets == "negative" else amount
 
 
-def _is_ambiguous(cell: CellEntry) -> bool:
+def _is_ambiguous(cell: SheetCell) -> bool:
     return cell.is_number and None not in (cell.point, cell.comma) and cell.point != cell.comma
 
 
-def _proven(cells: Iterable[CellEntry]) -> set[str]:
+def _proven(cells: Iterable[SheetCell]) -> set[str]:
     """The marks that some cell cannot do without, as 0,5 and 1,234,567 cannot."""
     return {
         _POINT if cell.comma is None else _COMMA
@@ -76,7 +76,7 @@ def _proven(cells: Iterable[CellEntry]) -> set[str]:
 
 
 def _decimal_marks(
-    sheet: Sheet, rows: Sequence[Row], cells: dict[int, list[CellEntry]]
+    sheet: Sheet, rows: Sequence[Row], cells: dict[int, list[SheetCell]]
 ) -> dict[int, str | None]:
     """The mark for each column in which it matters: by the column's own cells, or else by the table's."""
     proven = {column: _proven(entries) for column, entries in cells.items()}

@@ -6,7 +6,7 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 
 from tatagen.language.numbers import CURRENCY
-from tatagen.tables.sheets.entries import PERCENT, CellEntry, number_entry, without_noise
+from tatagen.tables.sheets.entries import PERCENT, SheetCell, number_entry, without_noise
 from tatagen.tables.sheets.objects import cell_of
 
 # Quoted text, an escaped or padding character, or a colour, condition or locale in square brackets.
@@ -16,10 +16,10 @@ _NOT_SHOWN = re.compile(r'[_*].|\[\$|-[0-9A-Fa-f]+\]|\[[^$\]][^\]]*\]|["\\]')
 _TYPED_DECIMALS = 6
 
 
-def formatted(value: object, number_format: str | None) -> str | CellEntry:
+def formatted(value: object, number_format: str | None) -> str | SheetCell:
     codes, sign = _parse(number_format or "General")
     if isinstance(value, datetime.datetime) and "y" in codes and "d" not in codes:
-        return CellEntry(f"{value:%Y-%m}") if "m" in codes else number_entry(Decimal(value.year))
+        return SheetCell(f"{value:%Y-%m}") if "m" in codes else number_entry(Decimal(value.year))
     if isinstance(value, bool) or not isinstance(value, int | float):
         return cell_of(value)
     if re.fullmatch("00+", codes) and isinstance(value, int):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tatagen.language.label_words import label_words
 from tatagen.language.words import words_of
-from tatagen.tables.sheets.entries import CellEntry
+from tatagen.tables.sheets.entries import SheetCell
 from tatagen.tables.sheets.frame import Frame, is_mostly_numbers
 from tatagen.tables.sheets.sheet import Sheet, quoted
 
@@ -68,7 +68,7 @@ def split_columns(sheet: Sheet, frame: Frame, label_columns: int | None) -> tupl
     return labels, values
 
 
-def _is_serial(name: str, cells: Sequence[CellEntry]) -> bool:
+def _is_serial(name: str, cells: Sequence[SheetCell]) -> bool:
     return (
         _SERIAL.fullmatch(name) is not None
         and all(cell.whole is not None and not cell.is_year for cell in cells if cell)
@@ -76,7 +76,7 @@ def _is_serial(name: str, cells: Sequence[CellEntry]) -> bool:
     )
 
 
-def _is_named_as_labels(name: str, cells: Sequence[CellEntry]) -> bool:
+def _is_named_as_labels(name: str, cells: Sequence[SheetCell]) -> bool:
     """True of years under "Year", and of codes: whole numbers under "Code", or with zeros in front."""
     numbers, words, lists = [cell for cell in cells if cell.is_number], words_of(name), label_words()
     if not all(cell.whole is not None for cell in numbers):
@@ -93,7 +93,7 @@ def _is_named_as_labels(name: str, cells: Sequence[CellEntry]) -> bool:
     return is_dated and all(cell.is_year for cell in numbers)
 
 
-def _labels_by_itself(cells: Sequence[CellEntry]) -> bool:
+def _labels_by_itself(cells: Sequence[SheetCell]) -> bool:
     """Whether a first column of numbers holds years, or counts in even steps as ages do."""
     numbers = [cell for cell in cells if cell.is_number]
     if not numbers or any(cell.whole is None for cell in numbers):

@@ -21,7 +21,7 @@ _CODE = re.compile(r"0\d+")
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
-class CellEntry:
+class SheetCell:
     """A cell. It is false if it is empty.
 
     Attributes:
@@ -69,7 +69,7 @@ class CellEntry:
         return bool(self.text) and not self.is_number and not self.is_missing
 
 
-BLANK = CellEntry("")
+BLANK = SheetCell("")
 
 
 def clean_text(text: str) -> str:
@@ -77,7 +77,7 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
-def text_entry(written: str) -> CellEntry:
+def text_entry(written: str) -> SheetCell:
     """The entry for a cell that was stored as text."""
     text = clean_text(written)
     # How exports stop a spreadsheet from dropping a code's zeros.
@@ -87,20 +87,20 @@ def text_entry(written: str) -> CellEntry:
         return BLANK
     found = read_cell(text)
     if not found or found.bound or _CODE.fullmatch(found.number.text):
-        return CellEntry(text) if text else BLANK
+        return SheetCell(text) if text else BLANK
     if re.fullmatch(r"\d{4}\.0", text):
         return number_entry(Decimal(text))  # A year, from a column that pandas made floats of.
     sign, word = (PERCENT, "") if says_percent(found.word) else (found.sign, found.word)
     point, comma = (None if one is None else _amount(one) for one in map(found.number.under, (POINT, COMMA)))
-    return CellEntry(text, point, comma, sign, word, found.is_bracketed, found.has_footnote)
+    return SheetCell(text, point, comma, sign, word, found.is_bracketed, found.has_footnote)
 
 
-def number_entry(value: Decimal, sign: str = "") -> CellEntry:
+def number_entry(value: Decimal, sign: str = "") -> SheetCell:
     """The entry for a cell that was stored as a number, so has no notation to doubt."""
     if not value.is_finite() or value.adjusted() > 300:
-        return BLANK if value.is_nan() else CellEntry(str(value))
+        return BLANK if value.is_nan() else SheetCell(str(value))
     amount = _amount(value)
-    return CellEntry(with_sign(amount, sign), amount, amount, sign)
+    return SheetCell(with_sign(amount, sign), amount, amount, sign)
 
 
 def without_noise(value: float) -> Decimal:

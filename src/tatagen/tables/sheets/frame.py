@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from tatagen.language.numbers import FIRST_YEAR, LAST_YEAR
 from tatagen.language.units import is_currency, says_percent
 from tatagen.tables.sheets.captions import is_note
-from tatagen.tables.sheets.entries import CellEntry
+from tatagen.tables.sheets.entries import SheetCell
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
 
 _MOST_HEADER_ROWS = 4
@@ -63,7 +63,7 @@ def find_frame(sheet: Sheet, header_rows: int | None) -> Frame:
     return Frame(above=rows[:start], header=table[:count], body=body, below=rows[end:], columns=columns)
 
 
-def is_mostly_numbers(cells: Sequence[CellEntry]) -> bool:
+def is_mostly_numbers(cells: Sequence[SheetCell]) -> bool:
     numbers = sum(cell.is_number for cell in cells)
     return numbers > 0 and numbers >= sum(cell.is_words for cell in cells)
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.storage.limits import MAX_TABLE_CELLS
-from tatagen.tables.sheets.entries import BLANK, CellEntry, number_entry, without_noise
+from tatagen.tables.sheets.entries import BLANK, SheetCell, number_entry, without_noise
 from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, too_many_cells
 
 _REMEDY = 'Give a path, a DataFrame, or rows such as [["", "2020"], ["North", 41]].'
@@ -34,14 +34,14 @@ def read_object(table: Any) -> Sheet:
     return _sheet(source, rows)
 
 
-def cell_of(value: object) -> str | CellEntry:
+def cell_of(value: object) -> str | SheetCell:
     """Text as it is, and a number, date or missing value as its entry."""
     if isinstance(value, str):
         return value
     if value is None or type(value).__name__ in ("NAType", "NaTType"):
         return BLANK
     if isinstance(value, datetime.datetime):
-        return CellEntry(value.isoformat(" ", "seconds").removesuffix(" 00:00:00"))
+        return SheetCell(value.isoformat(" ", "seconds").removesuffix(" 00:00:00"))
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         return str(value)
     if isinstance(value, numbers.Integral):
@@ -53,7 +53,7 @@ def cell_of(value: object) -> str | CellEntry:
 
 
 def _sheet(source: str, rows: Iterable[Any]) -> Sheet:
-    def lines() -> Iterator[tuple[int, list[str | CellEntry]]]:
+    def lines() -> Iterator[tuple[int, list[str | SheetCell]]]:
         for number, row in enumerate(rows, 1):
             if isinstance(row, str | bytes | Mapping) or not isinstance(row, Iterable):
                 raise InputError(f"{source}, row {number}: {reprlib.repr(row)} is not a row. {_REMEDY}")

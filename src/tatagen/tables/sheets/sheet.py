@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from tatagen.errors import InputError
 from tatagen.storage.limits import MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
 from tatagen.tables.layout import column_letter
-from tatagen.tables.sheets.entries import BLANK, CellEntry, text_entry
+from tatagen.tables.sheets.entries import BLANK, SheetCell, text_entry
 
 _log = logging.getLogger(__name__)
 
@@ -33,11 +33,11 @@ class Row:
     """
 
     number: int
-    cells: list[CellEntry]
+    cells: list[SheetCell]
     filled: list[int]
     fields: int
     follows_gap: bool
-    merged: dict[int, CellEntry] = dataclasses.field(default_factory=dict)
+    merged: dict[int, SheetCell] = dataclasses.field(default_factory=dict)
 
     def label(self, column: int) -> str:
         return (self.cells[column] or self.merged.get(column, BLANK)).text
@@ -92,9 +92,9 @@ class Sheet:
         _log.warning("%s: %s", self.place(row, column), doubt)
 
 
-def collect(source: str, lines: Iterable[tuple[int, Sequence[str | CellEntry]]]) -> Sheet:
+def collect(source: str, lines: Iterable[tuple[int, Sequence[str | SheetCell]]]) -> Sheet:
     """A sheet from numbered rows of cells. Stops reading as soon as they are over a limit."""
-    found: list[tuple[int, Mapping[int, CellEntry], int, bool]] = []
+    found: list[tuple[int, Mapping[int, SheetCell], int, bool]] = []
     used: set[int] = set()
     scanned, filled, follows_gap = 0, 0, False
     for number, cells in lines:
@@ -143,5 +143,5 @@ def quoted(*texts: str) -> str:
     return shown + (f" and {len(texts) - _QUOTED_TEXTS:,} more" if len(texts) > _QUOTED_TEXTS else "")
 
 
-def _text(cell: str | CellEntry) -> str:
+def _text(cell: str | SheetCell) -> str:
     return cell if isinstance(cell, str) else cell.text

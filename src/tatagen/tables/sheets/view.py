@@ -17,7 +17,7 @@ from tatagen.tables.observations import (
     Position,
     crossing_at,
 )
-from tatagen.tables.sheets.entries import CellEntry, text_entry
+from tatagen.tables.sheets.entries import SheetCell, text_entry
 from tatagen.tables.sheets.labels import Path
 from tatagen.tables.sheets.sections import Line
 from tatagen.tables.sheets.sheet import Row, Sheet
@@ -111,7 +111,7 @@ def lay_out(
     )
 
 
-def _datum(entry: CellEntry, value: Cell) -> Datum:
+def _datum(entry: SheetCell, value: Cell) -> Datum:
     return datum_of(value) if isinstance(value, str) else Datum(entry.text, Decimal(str(value)), entry.sign)
 
 

@@ -18,7 +18,7 @@ from openpyxl.utils.cell import range_boundaries
 from tatagen.errors import InputError
 from tatagen.storage.limits import MAX_FILE_BYTES
 from tatagen.tables.sheets.cell_formats import formatted
-from tatagen.tables.sheets.entries import CellEntry
+from tatagen.tables.sheets.entries import SheetCell
 from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, quoted, too_many_cells
 
 _log = logging.getLogger(__name__)
@@ -129,7 +129,7 @@ def _read(book: ExcelReader, worksheet: Any, source: str) -> Sheet:
     return sheet
 
 
-def _cells(row: Iterable[Any]) -> list[str | CellEntry]:
+def _cells(row: Iterable[Any]) -> list[str | SheetCell]:
     return ["" if cell.value is None else formatted(cell.value, cell.number_format) for cell in row]
 
 

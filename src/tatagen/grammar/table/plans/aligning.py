@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Sequence
 
 from tatagen.claims.binding import Fit
+from tatagen.claims.linking import read_sentences
 from tatagen.claims.links import Link, LinkedSentence
 from tatagen.claims.table_index import index_of
 from tatagen.claims.verdicts import judge_sentences
@@ -25,7 +26,7 @@ from tatagen.tables.table import Table
 # Words that are neither in the table nor in the language's lists.
 _MOST_FOREIGN_WORDS = 3
 # How much of what sets a label apart a sentence must have.
-_LEAST_OF_A_LABEL = 0.45
+_LEAST_OF_A_LABEL, _HALF = 0.45, 0.5
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -63,10 +64,11 @@ class Aligner:
         return Alignment(left_out=next((f for f in faults if f is not Fault.NO_VALUE), Fault.NO_VALUE))
 
     def _aligned(self, text: str) -> Alignment:
-        judged = judge_sentences(text, self._index)
+        sentences = read_sentences(text, self._index)
+        judged = judge_sentences(text, sentences, self._index)
         if len(judged) != 1:
             raise UnalignedError(Fault.BEYOND_THE_PLAN if judged else Fault.NO_VALUE)
-        sentence = judged[0].linked
+        sentence = sentences[0]
         stated = self._stated(sentence)
         values = list(stated.values())
         facts = facts_stated(self._relations, [value.position for value in values], judged[0].relations)
@@ -122,7 +124,9 @@ class Aligner:
             lines = {value.line(binding.axis) for value in planned}
             for mention in binding.mentions:
                 terms = {term for place in mention.places for term in sentence.tokens[place].terms}
-                if mention.is_clear and lines.isdisjoint(mention.lines) and not terms <= own:
+                # "Households" is half of the section "Household size", and names none of its rows.
+                is_named = mention.is_clear and (len(mention.lines) == 1 or mention.strength > _HALF)
+                if is_named and lines.isdisjoint(mention.lines) and not terms <= own:
                     raise UnalignedError(Fault.BEYOND_THE_PLAN)
 
     def _check_numbers(self, sentence: LinkedSentence, plan: Plan) -> None:
