@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import tatagen
+from tatagen import tables
 from tatagen.errors import InputError
 from tatagen.files import PathLike, cache_folder, check_writable, is_remote
-from tatagen.tables import read_folder
 
 if TYPE_CHECKING:
     import jax
@@ -217,7 +217,7 @@ def _data(folder: PathLike | None) -> Finding:
     if is_remote(folder):
         return Finding("data", "ok", f"{folder} (remote, not checked)")
     try:
-        splits = read_folder(folder)
+        splits = tables.read_folder(folder)
     except InputError as error:
         return Finding("data", "problem", os.fspath(folder), str(error))
     sizes = (

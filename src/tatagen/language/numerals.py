@@ -6,9 +6,13 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import NamedTuple
 
-import babel.numbers
+from etils import epy
 
-from tatagen.language.languages import load_language
+# The decoder imports this module, and `doctor --run` decodes where neither Babel nor msgspec is installed.
+with epy.lazy_imports():
+    import babel
+
+    from tatagen.language import languages
 
 # The decimal mark and the thousands mark. Translators often keep the English ones.
 _ENGLISH_MARKS = ((".", ","), (".", ""))
@@ -56,18 +60,20 @@ def number_words(language: str) -> dict[str, int]:
 
     "One" is left out, since it is also an article or a pronoun.
     """
-    stored = load_language(language)
+    stored = languages.load_language(language)
     words = stored.numbers | {word: round(100 * Fraction(share)) for word, share in stored.shares.items()}
     return {word: number for word, number in words.items() if word.isalpha() and 1 != number < 100}
 
 
 def percent_words(language: str) -> list[str]:
     """The single words that stand for a percent sign after a number."""
-    return [word for word in load_language(language).cues.get("percent_after", []) if word.isalpha()]
+    return [
+        word for word in languages.load_language(language).cues.get("percent_after", []) if word.isalpha()
+    ]
 
 
 @functools.cache
 def _has_other_marks(language: str) -> bool:
     """Whether a language's own digits take a decimal mark other than the point."""
-    locale = babel.Locale.parse(load_language(language).locale)
+    locale = babel.Locale.parse(languages.load_language(language).locale)
     return locale.number_symbols[locale.other_numbering_systems["native"]]["decimal"] != "."
