@@ -86,6 +86,7 @@ class Evidence:
         forms.sort(key=lambda pair: pair[0])
         self._forms, self._owners = [form for form, _ in forms], [value for _, value in forms]
         self._has_fractions = any(value.is_scaled for value in self.values)
+        self._has_clocks = any(one.amount is not None and ":" in one.written for one in self.values)
         self._names: dict[Decimal, list[LabelNumber]] = {}
         for label, cell in self._labels():
             self._add_names(self.tokens_of_label(label), cell)
@@ -93,7 +94,11 @@ class Evidence:
     def tokens_of(self, text: str) -> list[Token]:
         """A text's tokens. `15 200` is two numbers where the table has both of them, and not 15200."""
         tokens: list[Token] = []
-        for token in read_prose(text, self.lexicon):
+        for token in (
+            _with_durations(text, read_prose(text, self.lexicon))
+            if self._has_clocks
+            else read_prose(text, self.lexicon)
+        ):
             parts = token.number.parts if token.number else ()
             if token.number and parts and not self.accounts_for(token.number):
                 last = dataclasses.replace(parts[-1], is_percent=token.number.is_percent)
@@ -155,6 +160,22 @@ class Evidence:
                 names = self._names.setdefault(reading, [])
                 if len(names) < _MOST_NAMES or cell is None:
                     names.append(name)
+
+
+def _with_durations(text: str, tokens: list[Token]) -> list[Token]:
+    """The tokens with "32:15" as one number, 32.25, for a table of durations."""
+    joined: list[Token] = []
+    for token in tokens:
+        last = joined[-1].number if joined else None
+        if last and token.number and text[last.end : token.start] == ":" and len(token.number.text) == 2:
+            amount = last.readings[0] + token.number.readings[0] / 60 ** (last.text.count(":") + 1)
+            token = number_token(
+                Number(
+                    text=text[last.start : token.end], start=joined.pop().start, readings=(round(amount, 4),)
+                )
+            )
+        joined.append(token)
+    return joined
 
 
 def neighbours(tokens: list[Token], index: int) -> frozenset[str]:

@@ -1,17 +1,20 @@
 """Shows how a file was understood: each value with its address, unit, scale and labels."""
 
 import argparse
+import itertools
 import json
 from collections.abc import Iterator
 
 from tatagen.cli.columns import format_columns
 from tatagen.cli.table_flags import TABLE_FORMATS, add_table_flags, table_options
+from tatagen.tables.listing import listed_values
 from tatagen.tables.meaning.dimensions import Dimension
 from tatagen.tables.observations import Observation
 from tatagen.tables.reading import Reading, address_of
 from tatagen.workflows.reading import ReadTable, read
 
-_MOST_VALUES, _MOST_DIMENSIONS, _MOST_NAMES = 40, 8, 5
+_MOST_VALUES, _MOST_DIMENSIONS, _MOST_NAMES, _MOST_TABLES = 40, 8, 5, 3
+_LONGEST_TITLE, _VALUES_AT_A_TIME = 100, 10_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +29,33 @@ def run(args: argparse.Namespace) -> None:
     tables = read(args.file, **table_options(args))
     if args.json:
         for table in tables:
-            print(json.dumps(table.to_json(), ensure_ascii=False))
+            _print_json(table)
+    elif len(tables) > _MOST_TABLES:
+        rows = [
+            (
+                one.id.partition("#")[2] or "1",
+                one.reading.layout.sheet or "",
+                f"{len(one.reading.observations):,}",
+                one.reading.table.title[:_LONGEST_TITLE],
+            )
+            for one in tables
+        ]
+        print(
+            format_columns([("table", "sheet", "values", "title"), *rows], labels=4)
+            + "\n\n--table N shows one of them."
+        )
     else:
         print("\n\n".join("\n".join(_lines(table)) for table in tables))
+
+
+def _print_json(table: ReadTable) -> None:
+    """Prints a table's line in pieces, since a long file's values would not fit in memory."""
+    print(json.dumps(table.about(), ensure_ascii=False).removesuffix("}") + ', "values": [', end="")
+    values, comma = listed_values(table.reading), ""
+    while some := list(itertools.islice(values, _VALUES_AT_A_TIME)):
+        print(comma + json.dumps(some, ensure_ascii=False)[1:-1], end="")
+        comma = ", "
+    print("]}")
 
 
 def _lines(table: ReadTable) -> Iterator[str]:
@@ -39,8 +66,22 @@ def _lines(table: ReadTable) -> Iterator[str]:
         ("Title", reading.table.title),
         ("Unit", reading.table.unit),
     ]
+    # A long table has the same dimension once for each of its other labels.
+    dimensions = {
+        (one.axis, one.level, one.is_timed) if reading.layout.is_long else index: one
+        for index, one in enumerate(reading.dimensions)
+    }
     about += [
-        (("Rows", "Columns")[one.axis], _peers(reading, one)) for one in reading.dimensions[:_MOST_DIMENSIONS]
+        (("Rows", "Columns")[one.axis], _peers(reading, one))
+        for one in list(dimensions.values())[:_MOST_DIMENSIONS]
+    ]
+    about += [("Summed by", ", ".join(one.layout.stub for one in reading.layout.summaries if one.layout))]
+    about += [
+        (
+            "Excerpt",
+            reading.layout.excerpt
+            and f"{len(reading.layout.rows):,} of {reading.layout.excerpt.size:,} rows",
+        )
     ]
     yield format_columns([pair for pair in about if pair[1]], labels=2) + "\n"
     rows = (_row(reading, value) for value in reading.observations[:_MOST_VALUES])
@@ -63,8 +104,18 @@ def _peers(reading: Reading, dimension: Dimension) -> str:
 
 def _row(reading: Reading, value: Observation) -> tuple[str, ...]:
     measure = value.measure
-    shown = value.written if value.amount is None else f"{value.bound}{value.amount.normalize():,f}"
+    shown = (
+        value.written
+        if value.amount is None or ":" in value.written
+        else f"{value.bound}{value.amount.normalize():,f}"
+    )
     unit = f"{measure.unit} × {measure.scale.factor:,}".strip() if measure.scale.factor > 1 else measure.unit
-    total = " (total)" * (value.is_total or value.row_heading.is_subtotal)
+    remarks = ["total"] * (
+        value.is_total or value.row_heading.is_subtotal or value.row in reading.parents
+    ) + sorted(value.flags)
+    remarks += [
+        f"{low.normalize():,f} to {high.normalize():,f}" for low, high in filter(None, [value.interval])
+    ]
+    total = f" ({', '.join(remarks)})" if remarks else ""
     kind = "text" if value.amount is None else measure.kind
     return address_of(reading.table, value.position), shown, unit, kind, ", ".join(value.labels) + total

@@ -28,6 +28,11 @@ def obscurity(reading: Reading, fact: Fact) -> float:
         return FAULTY
     if _crosses_parents(reading, fact.series):
         return _AWKWARD
+    if any(fact.first[0].line(axis) in lines for axis, lines in enumerate(reading.bases)):
+        return FAULTY  # The number asked is no finding.
+    parent = reading.layout.parents.get(fact.first[0].row)
+    if parent is not None and not reading.headings[ROWS][parent].is_total:
+        return _ARBITRARY  # The whole comes before its details.
     value, across = fact.series.values[0], 1 - fact.series.axis
     if len(reading.headings[across]) == 1:
         return 0.0

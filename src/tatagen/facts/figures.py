@@ -10,14 +10,16 @@ import babel.numbers
 from tatagen.facts.fact import MOST_TIES, Fact, Shape, evaluate
 from tatagen.tables.observations import Observation, amount_of
 
-_MOST_PLACES = 4
+_MOST_PLACES, _MOST_DIGITS = 4, 20
 # Wide enough for any float, so that formatting never rounds.
 _EXACT = decimal.Context(prec=700, rounding=decimal.ROUND_HALF_UP)
 
 
 def shown_amounts(values: Sequence[Observation]) -> list[Decimal]:
     """The amounts as they are, unless they have long decimals. Rounding never makes two of them equal."""
-    amounts = [amount_of(value) for value in values]
+    amounts = [amount_of(value) if value.datum.shown is None else value.datum.shown for value in values]
+    if len(set(amounts)) < len(set(map(amount_of, values))):
+        amounts = list(map(amount_of, values))
     for places in range(2, 17):
         shown = [_rounded(amount, places) for amount in amounts]
         if len(set(shown)) == len(set(amounts)):
@@ -26,8 +28,11 @@ def shown_amounts(values: Sequence[Observation]) -> list[Decimal]:
 
 
 def format_value(value: Observation, amount: Decimal, sign: str, locale: str) -> str:
-    """A value's text, with its currency sign. A band such as "34% - 45%" is quoted."""
-    if value.amount is None:
+    """A value's text, with its currency sign.
+
+    A band such as "34% - 45%" is quoted, as is the duration 32:15.
+    """
+    if value.amount is None or ":" in value.written:
         return " ".join(value.written.split())
     size = format_number(abs(amount), locale, is_money=bool(sign))
     if sign:
@@ -37,6 +42,10 @@ def format_value(value: Observation, amount: Decimal, sign: str, locale: str) ->
 
 @functools.lru_cache(maxsize=4096)
 def format_number(amount: Decimal, locale: str, *, is_money: bool = False) -> str:
+    if amount.adjusted() > _MOST_DIGITS:
+        return f"{amount.normalize():e}".replace("+", "").replace(
+            ".", babel.numbers.get_decimal_symbol(_locale(locale))
+        )
     pattern = "#,##0.00" if is_money and amount != amount.to_integral_value() else "#,##0"
     with decimal.localcontext(_EXACT):
         return babel.numbers.format_decimal(amount, pattern, _locale(locale), decimal_quantization=False)

@@ -4,6 +4,7 @@ from tatagen.facts.fact import Fact, evaluate
 from tatagen.facts.kinds import KINDS
 from tatagen.facts.kinds.value import Level
 from tatagen.language.words import has_digit
+from tatagen.tables.meaning.totals import is_a_group
 from tatagen.tables.observations import COLUMNS, ROWS, Observation
 from tatagen.tables.reading import Reading
 
@@ -28,6 +29,8 @@ def _levels(reading: Reading) -> list[Fact]:
         has_label = value.row_heading.labels or value.column_heading.labels or reading.title
         if is_named and has_label and (value.amount is not None or _is_band(value)):
             is_minor = (value.is_percent and value.amount == 100) if value.is_total else cell in parts
+            # Of the world and its many regions, only the first stands for the whole table.
+            is_minor |= is_a_group(value.row_heading)
             if value.amount is None:
                 is_minor = value.written in bands
                 bands.add(value.written)

@@ -12,11 +12,13 @@ from tatagen.facts.kinds.comparison import Comparison
 from tatagen.facts.kinds.ranking import Ranking
 from tatagen.facts.kinds.share import Share
 from tatagen.tables.meaning.series import Series
+from tatagen.tables.meaning.totals import is_a_group
 from tatagen.tables.observations import COLUMNS, ROWS, Observation, Position, amount_of
 from tatagen.tables.reading import Reading
 
 # References are single sentences, so they cannot teach how to follow one. These costs are in log-odds.
 _SAME_RELATION, _SAME_SERIES, _SAID_CELLS, _MINOR = 0.3, 0.3, 3.0, 10.0
+_ARBITRARY, _WIDE, _MANY_HISTORIES = 3.0, 1.0, 15
 
 
 class Salience:
@@ -46,6 +48,19 @@ class Salience:
                 traits = [_size(series), *self._line_traits(series.values[0], 1 - axis)]
                 traits += ["across"] * (axis == COLUMNS) + ["widest"] * (series is widest)
                 self._traits[series] = traits + ["whole"] * (series.level is None)
+
+        self._leaders = _leaders(reading)
+
+    def arbitrariness(self, fact: Fact) -> float:
+        """What it costs to single out one of very many rows that is neither their total nor their leader."""
+        if not self._leaders:
+            return 0.0
+        value = fact.series.values[-1] if fact.series else fact.first[0]
+        if fact.series and not fact.series.is_timed:
+            is_past = value.row in self._earlier[ROWS] and value.row not in self._latest[ROWS]
+            is_wide = fact.is_ranking and len(fact.series.values) > 3
+            return _ARBITRARY * (is_past or not is_wide) - _WIDE * is_wide
+        return _ARBITRARY * (value not in self._leaders or not fact.series)
 
     def features(self, fact: Fact) -> list[str]:
         if (series := fact.series) is None:
@@ -77,13 +92,26 @@ class Salience:
         if len(lines) == 1:
             yield "alone"
         elif value.heading(axis).is_total:
-            yield "total"
+            yield from () if is_a_group(value.heading(axis)) else ("total",)
         elif line in self._earlier[axis]:
             yield "earlier"
         elif line in self._latest[axis]:
             yield "latest"
         elif line == next(iter(lines)):
             yield "first"
+
+
+def _leaders(reading: Reading) -> set[Observation]:
+    """The grand total and the highest value of each wide ranking, in a table with very many histories."""
+    if not reading.layout.excerpt and sum(series.is_timed for series in reading.series) < _MANY_HISTORIES:
+        return set()
+    ranked = [series for series in reading.series if not series.is_timed]
+    widest = max((len(series.values) for series in ranked), default=0)
+    # Only those of the latest time lead.
+    years = {series: series.values[0].year or 0 for series in ranked if 2 * len(series.values) > widest}
+    recent = max(years.values(), default=0) - 1
+    wide = [series for series, year in years.items() if year >= recent]
+    return {value for series in wide for value in (*series.ends[1][:1], series.total) if value}
 
 
 def _size(series: Series) -> str:
@@ -98,7 +126,10 @@ def choose_facts(
     Unless it `pads`, no fact after the first is minor, has a faulty label, or only adds a runner-up.
     """
     salience = Salience(reading)
-    scores = [math.fsum(weights.get(name, 0.0) for name in salience.features(fact)) for fact in facts]
+    scores = [
+        math.fsum(weights.get(name, 0.0) for name in salience.features(fact)) - salience.arbitrariness(fact)
+        for fact in facts
+    ]
     heap = [(-score, index) for index, score in enumerate(scores)]
     heapq.heapify(heap)
     said: dict[Position, list[set[Position]]] = {}

@@ -35,7 +35,7 @@ class CellNumber(NamedTuple):
         word: The word after it, as in "12 kg".
         bound: The sign of "<5" or "~5".
         is_bracketed: Whether it is in brackets, which may mean that it is negative.
-        has_footnote: Whether a mark such as `*` follows it.
+        footnote: The mark that follows it, such as `*`.
     """
 
     number: Number
@@ -43,7 +43,7 @@ class CellNumber(NamedTuple):
     word: str = ""
     bound: str = ""
     is_bracketed: bool = False
-    has_footnote: bool = False
+    footnote: str = ""
 
 
 def is_blank(cell: object) -> bool:
@@ -69,7 +69,12 @@ def read_cell(text: str, language: Language | None = None) -> CellNumber | None:
         start, end = min(start, number.start), max(end, number.end)
         end += number.scale > 1 and text[end : end + 1] == "."  # "3 Mio."
     before, after = _BEFORE.fullmatch(text, 0, start), _AFTER.fullmatch(text, end)
-    if not before or not after or after["word"] in _ORDINALS:
+    if (
+        not before
+        or not after
+        or (after["word"] in _ORDINALS and text[end] != " ")
+        or (after["minus"] and after["word"])
+    ):
         return None
     opens = bool(before["open"]) + bool(before["late_open"])
     is_balanced = opens == bool(after["close"]) + bool(after["early_close"])
@@ -84,4 +89,6 @@ def read_cell(text: str, language: Language | None = None) -> CellNumber | None:
     if is_loss or after["minus"]:
         number = dataclasses.replace(number, readings=tuple(-one for one in number.readings))
     word, bound = after["word"] or "", before["bound"] or ""
-    return CellNumber(number, sign, word, bound, bool(opens) and not is_loss, bool(after["footnote"]))
+    return CellNumber(
+        number, sign, word, bound, bool(opens) and not is_loss, (after["footnote"] or "").strip("[]")
+    )

@@ -24,11 +24,20 @@ _REWRITES = tuple(
 BAND = re.compile(r"[<>≤≥] ?\d{1,3}|\d{1,3} ?(?:\+|[-–] ?\d{1,3}\+?)")
 _MARKED = re.compile(r"[*†‡\[=⁰¹²³⁴-⁹/,:_]")
 SAMPLE_SIZE = re.compile(r"\(?\b[nN] ?= ?(\d{1,3}(?:[,. ]?\d{3}){0,3})\)?")
+_CAMEL_CASE = re.compile(r"[A-Z]?[a-z]{3,}(?:[A-Z][a-z]+|ID)+")
 _COLUMN_NAME = re.compile(r"[A-Za-z][a-z]*(?:_[a-z]+)+")
 
 
 def on_one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def spaced(name: str) -> str:
+    """A name from a database as words: `OBS_VALUE` is "OBS VALUE", and `BusRides` "Bus rides"."""
+    if _CAMEL_CASE.fullmatch(name):
+        first, *rest = re.findall("[A-Z]+(?![a-z])|[A-Za-z][a-z]*", name)
+        return " ".join([first, *(word if word.isupper() else word.lower() for word in rest)])
+    return name.replace("_", " ")
 
 
 def is_serial(text: str) -> bool:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import babel
 
+from tatagen.language.label_marks import spaced
 from tatagen.language.languages import Language, languages, load_language
 from tatagen.language.lexicon import Lexicon
 from tatagen.language.words import fold, words_of
@@ -55,12 +56,39 @@ class LabelWords:
         """Whether a text has words, and all are in a list."""
         return bool(words := words_of(text)) and self.of(name).issuperset(words)
 
+    def matches(self, name: str, text: str) -> bool:
+        """Whether some language's pattern of this name matches a whole text."""
+        return any(one.matches(name, text) for one in self.pooled)
+
+    def heads(self, role: str, header: str) -> bool:
+        """Whether a header names a column with this role, as "OBS_VALUE" does `value`.
+
+        A word such as "code" or "name" may come with it.
+        """
+        name = " ".join(words_of(spaced(header)))
+        bare = self._columns["suffix"].sub("", name).strip()
+        return any(self._columns[role].fullmatch(one) for one in (name, bare))
+
+    @functools.cached_property
+    def _columns(self) -> dict[str, re.Pattern[str]]:
+        roles = {role for one in self.pooled for role in one.columns}
+        found = {
+            role: "|".join(one.columns[role] for one in self.pooled if role in one.columns) for role in roles
+        }
+        found["suffix"] = rf"\b(?:{found['suffix']})\b"
+        return {role: re.compile(pattern) for role, pattern in found.items()}
+
     def language_of(self, text: str) -> Language | None:
         """The language that has more of a text's words than any other. Units and scales are no evidence."""
         words = {word for word in words_of(text) if len(word) > 2} - self.of("units") - self.of("scales")
         counts = {one: len(words & one.vocabulary) for one in self.pooled}
         first, second, *_ = (*sorted(counts.values(), reverse=True), 0)
-        return max(counts, key=counts.__getitem__) if first > second else None
+        found = max(counts, key=counts.__getitem__)
+        # Names from other languages stand in many English tables.
+        english = max(
+            (count for one, count in counts.items() if one.language == "en" and one is not found), default=0
+        )
+        return found if first > max(second, 2 * english) else None
 
     @functools.cached_property
     def calendar(self) -> dict[tuple[str, ...], tuple[int, int]]:

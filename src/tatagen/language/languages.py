@@ -33,6 +33,7 @@ class Language:
     source: str = ""
     # For labels.
     words: dict[str, str] = dataclasses.field(default_factory=dict)
+    columns: dict[str, str] = dataclasses.field(default_factory=dict)
     nouns: dict[str, str] = dataclasses.field(default_factory=dict)
     phrases: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     quintiles: dict[str, list[str]] = dataclasses.field(default_factory=dict)
@@ -149,7 +150,9 @@ def _checked(found: Language) -> Language:
     """Tries each pattern of a user's file, so that a fault is named before any table is read."""
     rewrites = (found.title_rewrites, found.unit_rewrites, found.subject_rewrites, found.reference_rewrites)
     for old, new in (
-        pair for one in (*rewrites, dict.fromkeys(found.patterns.values(), "")) for pair in one.items()
+        pair
+        for one in (*rewrites, dict.fromkeys([*found.patterns.values(), *found.columns.values()], ""))
+        for pair in one.items()
     ):
         try:
             re.sub(old, new, "")

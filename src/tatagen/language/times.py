@@ -3,7 +3,7 @@
 import functools
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from tatagen.language.label_words import LabelWords
@@ -14,7 +14,17 @@ YEARS = re.compile(r"(?<![\d.,])((?:1[89]|20|١٩|٢٠)\d\d)(?:\s?[-/\u2010-\u20
 _ISO_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?")
 _LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _PART_OF_YEAR = re.compile(r"(?<![^\W\d])([QT][1-4]|[HS][12])\b")
+_CODED = re.compile(r"(\d{4}) ?-?(?:M(\d\d?)|W(\d\d?))|(\d{4})-(0[1-9]|1[0-2])")
+_SHORT_YEAR = re.compile(r"(?:(\d\d?)[- ])?([^\W\d_]{3,9})\.?[- ]['’]?(\d\d)")
+_SHORT_FISCAL = re.compile(r"(?:([QH][1-4]) ?|([1-4])([QH]) ?)?(?:FY ?)?['’]?(?<!\d)(\d\d|\d{4})")
+_SEASON = re.compile(r"(?:FY ?)?['’]?(\d\d)[/-]['’]?(\d\d)")
+_SPAN = re.compile(r"\d{4}-\d\d")
+_OLD_YEAR = re.compile(r"1\d{3}|20\d\d")
+# A year of two digits up to this is of the present century.
+_LAST_SHORT_YEAR = 49
 _NUMBER = re.compile(r"\d+")
+
+_LONGEST_TIME = 30
 
 _Key = tuple[int, ...]
 
@@ -29,8 +39,8 @@ class Period(NamedTuple):
         rest: Its other words. "Kenya 2014" and "Ghana 2008" are not steps of one series.
         is_day: Whether it is one day.
         year: Its year, or the first of its span.
-        part: `month`, `quarter` or `half`, if it is that part of a given year. A year does not decline to
-            its next quarter.
+        part: `week`, `month`, `quarter` or `half`, if it is that part of a given year. A year does not
+            decline to its next quarter.
     """
 
     text: str
@@ -74,6 +84,59 @@ def read_period(label: str, words: LabelWords) -> Period | None:
     if len(numbers) == 1 and label[-1].isdecimal() and words.is_only("periods", label):
         return Period(label, ((numbers[0],),) * 2)
     return None
+
+
+def read_periods(labels: Collection[str], header: str, words: LabelWords) -> dict[str, Period]:
+    """The times among one column's labels that it takes the rest of the column, or its header, to show.
+
+    These are years before 1800, seasons such as "18/19", months such as "2024-03", and short forms.
+    """
+    full = {label: _in_full(label, words) for label in labels if len(label) <= _LONGEST_TIME}
+    seasons = {label: match for label in full if (match := _SEASON.fullmatch(label))}
+    are_annual = all((int(one[2]) - int(one[1])) % 100 == 1 for one in seasons.values())
+    if are_annual and (
+        words.found("seasons", header) or not any(re.fullmatch(r"[\d-]+", one) for one in seasons)
+    ):
+        full |= {label: f"{_year(one[1])}/{one[2]}" for label, one in seasons.items()}
+    found = {
+        label: one._replace(text=label)
+        for label, text in full.items()
+        if text != label and (one := read_period(text, words))
+    }
+    years = [label for label in full if _OLD_YEAR.fullmatch(label)]
+    if words.heads("time", header) or (2 * len(years) > len(labels) and any(map(YEARS.fullmatch, years))):
+        found |= {label: Period(label, ((int(label), 0),) * 2, year=int(label)) for label in years}
+    coded = {label: match for label in full if (match := _CODED.fullmatch(label))}
+    # "2011-12" may be a fiscal year, and "2000-02" a span of three, unless another shows them to be months.
+    years = [one[4] for one in coded.values()]
+    are_months = len(set(years)) < len(years) or any(
+        not one[4] or int(one[5]) <= int(one[4]) - 2000 for one in coded.values()
+    )
+    if are_months and not any(_SPAN.fullmatch(label) for label in full if label not in coded):
+        for label, one in coded.items():
+            key = (int(one[1] or one[4]), int(one[2] or one[3] or one[5]))
+            found[label] = Period(label, (key, key), year=key[0], part="week" if one[3] else "month")
+    return found
+
+
+def _in_full(label: str, words: LabelWords) -> str:
+    """A short form with its year in full: "17 Jan 2025" for "17-Jan-25", and "Q1 2024" for "1Q24"."""
+    if (short := _SHORT_YEAR.fullmatch(label)) and words.calendar.get(words_of(short[2]), (0, 0))[0] == 12:
+        # "May 12" is a day.
+        return (
+            label
+            if not short[1] and label[-3] == " "
+            else f"{short[1] or ''} {short[2]} {_year(short[3])}".strip()
+        )
+    if not label.isdecimal() and (fiscal := _SHORT_FISCAL.fullmatch(label)):
+        return f"{fiscal[1] or (fiscal[3] or '') + (fiscal[2] or '')} {_year(fiscal[4])}".strip()
+    if (numbers := _NUMBER.findall(label)) and len(numbers) == 2 and words.heads("quarter", label):
+        return " ".join(sorted((one if len(one) == 4 else f"Q{one}" for one in numbers), reverse=True))
+    return label
+
+
+def _year(digits: str) -> int:
+    return int(digits) + (0 if len(digits) == 4 else 2000 if int(digits) <= _LAST_SHORT_YEAR else 1900)
 
 
 def _dated(label: str, year: re.Match[str], words: LabelWords) -> Period:

@@ -19,7 +19,7 @@ _POINTS = re.compile(r"(?:percent(?:age)?|%)[ -]?points?\b|\bpoints? de pourcent
 _MONEY = re.compile(rf"(?<![^\W\d])(?:{CURRENCY})(?![^\W\d]{{3}}|\s?[1-9])")
 _SHORT_SCALE = re.compile(
     rf"(?:{CURRENCY})\s?(?P<suffix>(?i:{'|'.join(SUFFIXES)}))\b"
-    r"|(?:['’($£€]|\bin )(?:1[, ]?)?000s?(?=\)|$| t\b| ton)"
+    r"|(?:['’($£€]|\bin )(?:1[, ]?)?000s?(?=\)|$| t\b| ton| (?!\d)[^()]{1,12}\))"
 )
 _LONGEST_CAPTION = 500
 
@@ -51,6 +51,11 @@ def says_percent(text: str) -> bool:
     """
     text = _POINTS.sub(" ", _A_PERCENTAGE.sub(" ", text))
     return bool(_PERCENT_SIGN.search(text)) or label_lexicon().has_cue(text, "percentage")
+
+
+def _is_initials(text: str) -> bool:
+    """Whether a whole label is a letter or two capitals, as Minnesota's MN is."""
+    return len(text) < 2 or (len(text) == 2 and text.isupper())
 
 
 def is_currency(text: str) -> bool:
@@ -87,7 +92,7 @@ def named_unit(text: str, words: LabelWords) -> str:
     tail = text.rpartition("(")[2].rstrip(") ") if text.endswith(")") else text
     if (scale := scale_of(text, words)).text and scale.text in tail:
         tail = tail.partition(scale.text)[2].lstrip(". ")
-    elif tail is text and (len(text) < 2 or has_digit(text)):  # "F" and "T1" are labels.
+    elif tail is text and (_is_initials(text) or has_digit(text)):  # "F" and "T1" are labels.
         return ""
     parts = [part for part in tail.split() if not words.is_only("links", part)]
     return " ".join(parts) if words.is_only("units", " ".join(parts)) and not tail[:1].isdecimal() else ""
@@ -96,7 +101,7 @@ def named_unit(text: str, words: LabelWords) -> str:
 @functools.lru_cache(maxsize=4096)
 def scale_of(text: str, words: LabelWords) -> Scale:
     """The scale that a caption or label sets, as "($ millions)" does and "per thousand" does not."""
-    if len(text) > _LONGEST_CAPTION:
+    if len(text) > _LONGEST_CAPTION or _is_initials(text):
         return Scale()
     if short := _SHORT_SCALE.search(text):
         factor = SUFFIXES[short["suffix"].lower()] if short["suffix"] else 1000

@@ -41,17 +41,17 @@ def source_name(path: PathLike) -> str:
     return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
 
-def read_bytes(path: PathLike) -> bytes:
+def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
     """A local file's bytes, or standard input's for `-`. Never reads much past the limit on size."""
     if is_remote(path):
         raise InputError(f"{path}: this input must be a local file. Copy it here first.")
     try:
         if os.fspath(path) == "-":
-            data = _standard_input()
+            data = _standard_input(limit)
         else:
-            _check_size(local_path(path).stat().st_size, source_name(path))
+            _check_size(local_path(path).stat().st_size, source_name(path), limit)
             with local_path(path).open("rb") as file:
-                data = file.read(MAX_FILE_BYTES + 1)
+                data = file.read(limit + 1)
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Check the path.") from None
     except IsADirectoryError:
@@ -61,23 +61,23 @@ def read_bytes(path: PathLike) -> bytes:
             f"{path} cannot be read: {error.strerror}. Check the path and its permissions."
         ) from None
     # A pipe has no size until it has been read.
-    _check_size(len(data), source_name(path))
+    _check_size(len(data), source_name(path), limit)
     return data
 
 
-def _standard_input() -> bytes:
+def _standard_input(limit: int) -> bytes:
     if sys.stdin is None:
         raise InputError("Standard input (-) is closed. Pipe the text in, or name a file.")
     spare(0)
-    return sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+    return sys.stdin.buffer.read(limit + 1)
 
 
-def decode_text(data: bytes, source: str, encoding: str | None = None) -> str:
+def decode_text(data: bytes, source: str, encoding: str | None = None, limit: int = MAX_FILE_BYTES) -> str:
     """Text in the encoding given, or else in Unicode or, with a warning, in the code page that fits it best.
 
     `source` names the file in messages.
     """
-    _check_size(len(data), source)
+    _check_size(len(data), source, limit)
     for start, complaint in _NOT_TEXT.items():
         if data.startswith(start):
             raise InputError(f"{source} {complaint}")
@@ -98,10 +98,10 @@ def decode_text(data: bytes, source: str, encoding: str | None = None) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _check_size(size: int, source: str) -> None:
-    if size > MAX_FILE_BYTES:
+def _check_size(size: int, source: str, limit: int) -> None:
+    if size > limit:
         raise InputError(
-            f"{source} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB. Split it into smaller files."
+            f"{source} is larger than the limit of {limit // 10**6} MB. Split it into smaller files."
         )
 
 

@@ -2,23 +2,31 @@
 
 import dataclasses
 import string
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tatagen.language.cell_numbers import read_cell
 from tatagen.language.label_words import LabelWords
 from tatagen.language.numbers import POINT
-from tatagen.tables.observations import Cell, Headings, Position
+from tatagen.tables.observations import Cell, Datum, Headings, Kind, Position
+
+if TYPE_CHECKING:
+    from tatagen.tables.table import Table
 
 
-class Datum(NamedTuple):
-    """A cell among the values: its text, the number that it is, if any, and that number's sign and bound."""
+class Excerpt(NamedTuple):
+    """What a table keeps of a file that is too long to hold cell by cell.
 
-    written: str
-    amount: Decimal | None = None
-    sign: str = ""
-    bound: str = ""
+    Attributes:
+        size: How many rows the file has.
+        peers: The rows among which a ranking is true of the whole file.
+        listing: Gives every value of the file, as `tatagen read --json` lists it.
+    """
+
+    size: int
+    peers: Collection[int]
+    listing: Callable[[], Iterator[dict[str, Any]]]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,6 +42,13 @@ class Layout:
         stub: What the source calls its rows, such as "District", if the grid does not show that.
         addresses: Where each cell stands in the source, unless that is where it stands in the grid.
         sheet: The name of its sheet, in a workbook.
+        parents: The row that each row is indented under, where that has values of its own.
+        kinds: The kind of each column that its place shows to hold no quantities.
+        is_long: Whether each row is one combination of its labels, any of which may be a total.
+        is_listed: Whether no row is the sum of others unless it is called a total, as in a list of events.
+        has_fractions: Whether the user said that its percentages may be fractions of 1, as TaTA's may.
+        summaries: For a list of events, their counts and sums by each column that groups them.
+        excerpt: What it keeps of its file, if that is not all.
     """
 
     grid: tuple[tuple[Cell, ...], ...]
@@ -44,6 +59,18 @@ class Layout:
     stub: str = ""
     addresses: Mapping[Position, str] = dataclasses.field(default_factory=dict)
     sheet: str | None = None
+    parents: Mapping[int, int] = dataclasses.field(default_factory=dict)
+    kinds: Mapping[int, Kind] = dataclasses.field(default_factory=dict)
+    is_long: bool = False
+    is_listed: bool = False
+    has_fractions: bool = False
+    summaries: Sequence["Table"] = ()
+    excerpt: Excerpt | None = None
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether a sheet's reader made it, and has already chosen the columns that label its rows."""
+        return bool(self.addresses)
 
     def words(self, general: LabelWords) -> LabelWords:
         """The words by which its labels are understood."""
@@ -54,11 +81,8 @@ class Layout:
         return title, unit
 
     def fractions(self, bare: Mapping[Position, Decimal], *, is_captioned: bool) -> Collection[Position]:
-        """Which numbers without a percent sign are fractions of one, if they are percentages at all.
-
-        They are if all of them could be, under a title or unit that says "percent".
-        """
-        return bare if is_captioned and are_fractions(bare.values()) else ()
+        """Which numbers without a percent sign are fractions of one, if they are percentages at all."""
+        return bare if self.has_fractions and are_fractions(bare.values()) else ()
 
 
 def are_fractions(amounts: Collection[Decimal]) -> bool:

@@ -17,12 +17,36 @@ ROWS, COLUMNS = 0, 1
 AXES = (ROWS, COLUMNS)
 
 
+MEASURE, TOTAL = "measure", "total"
+
+
+class Flag(enum.StrEnum):
+    """What a publisher says of a value. Each is also the name of a list of words in a language's file."""
+
+    PROJECTED = "projected"
+    PROVISIONAL = "provisional"
+    ESTIMATED = "estimated"
+    REVISED = "revised"
+
+
+NO_FLAGS: frozenset[Flag] = frozenset()
+Interval = tuple[Decimal, Decimal]
+
+
 class Category(NamedTuple):
-    """One label, the grid's cell that shows it, and the time that it names, if it names one."""
+    """One label.
+
+    Attributes:
+        text: What it says.
+        cell: The grid's cell that shows it.
+        period: The time that it names, if it names one.
+        role: `MEASURE` if it names what is measured, so has no peers, and `TOTAL` if it sums its peers up.
+    """
 
     text: str
     cell: Position | None = None
     period: Period | None = None
+    role: str = ""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -35,6 +59,7 @@ class Heading:
         asides: Its other labels, which it does not need: a unit, or the capital beside a country.
         is_total: Whether it sums up other rows or columns, so is not ranked among them.
         is_subtotal: Whether its numbers show it to be the sum of its neighbours, though its name does not.
+        tier: How many levels of parts it stands over. Only lines of one tier are peers.
     """
 
     headers: tuple[Category, ...] = ()
@@ -42,13 +67,17 @@ class Heading:
     asides: tuple[Category, ...] = ()
     is_total: bool = False
     is_subtotal: bool = False
+    tier: int = 0
 
     @classmethod
-    def of(cls, headers: Iterable[Category], parent: Category | None = None) -> Self:
+    def of(
+        cls, headers: Iterable[Category], parent: Category | None = None, asides: tuple[Category, ...] = ()
+    ) -> Self:
         """The heading that has those of these categories that are not empty."""
         return cls(
             headers=tuple(one for one in headers if one.text),
             parent=parent if parent and parent.text else None,
+            asides=asides,
         )
 
     @functools.cached_property
@@ -108,6 +137,14 @@ class Kind(enum.StrEnum):
     DURATION = "duration"
     IDENTIFIER = "identifier"
     TEXT = "text"
+    LOWER = "lower"
+    """The lower end of an estimate's interval."""
+    UPPER = "upper"
+    MARGIN = "margin"
+    """A standard error, or a margin of error."""
+    P_VALUE = "p-value"
+    COPY = "copy"
+    """Another column's value, as it is displayed."""
 
 
 class Measure(NamedTuple):
@@ -128,6 +165,38 @@ class Measure(NamedTuple):
     notation: Unit
 
 
+class Datum(NamedTuple):
+    """A cell among the values.
+
+    Attributes:
+        written: Its text.
+        amount: The number that it is, if any.
+        sign: That number's percent sign, currency or unit.
+        bound: `<` or `>`, if it is only a bound.
+        flags: What its marks, and those of its labels, say of it.
+        interval: The interval that is written with it.
+        shown: The number as a workbook rounds it, where that is not `amount`.
+        multiplier: What the cell's own number was multiplied by to give `amount`.
+        is_withheld: Whether it stands for a number that is not known.
+    """
+
+    written: str
+    amount: Decimal | None = None
+    sign: str = ""
+    bound: str = ""
+    flags: frozenset[Flag] = NO_FLAGS
+    interval: Interval | None = None
+    shown: Decimal | None = None
+    multiplier: int = 1
+    is_withheld: bool = False
+
+    def times(self, factor: int) -> "Datum":
+        """The value with a multiplier in its amount."""
+        amount, shown = (one and one * factor for one in (self.amount, self.shown))
+        interval = self.interval and (self.interval[0] * factor, self.interval[1] * factor)
+        return self._replace(amount=amount, shown=shown, interval=interval, multiplier=factor)
+
+
 @dataclasses.dataclass(frozen=True, kw_only=True, slots=True)
 class Observation:
     """A filled cell that is not a header.
@@ -144,6 +213,8 @@ class Observation:
         measure: What it is of.
         row_heading: What its row is called.
         column_heading: What its column is called.
+        datum: What its source says of it: its flags, how it is rounded, and the scale that is in its amount.
+        interval: The ends of its interval, from its own cell or from those beside it.
     """
 
     row: int
@@ -156,6 +227,12 @@ class Observation:
     measure: Measure = dataclasses.field(hash=False)
     row_heading: Heading = dataclasses.field(hash=False)
     column_heading: Heading = dataclasses.field(hash=False)
+    datum: Datum = dataclasses.field(compare=False, repr=False)
+    interval: Interval | None = dataclasses.field(default=None, compare=False)
+
+    @property
+    def flags(self) -> frozenset[Flag]:
+        return self.datum.flags
 
     @property
     def position(self) -> Position:

@@ -7,13 +7,19 @@ from tatagen.language.label_words import LabelWords, label_words
 from tatagen.tables.datasets.tata.layout import tata_layout
 from tatagen.tables.layout import Layout, column_letter
 from tatagen.tables.meaning.dimensions import dimensions_of
+from tatagen.tables.meaning.estimates import uncertainty_columns, with_intervals
 from tatagen.tables.meaning.hierarchy import outlined, tidied
 from tatagen.tables.meaning.likely_shares import likely_shares
 from tatagen.tables.meaning.measures import Measures
 from tatagen.tables.meaning.populations import own_populations
-from tatagen.tables.meaning.records import record_columns, without_asides, without_unit_labels
+from tatagen.tables.meaning.records import (
+    record_columns,
+    without_asides,
+    without_dimension_names,
+    without_unit_labels,
+)
 from tatagen.tables.meaning.series import Series, are_alike, series_of
-from tatagen.tables.meaning.totals import with_named_totals, with_summed_totals
+from tatagen.tables.meaning.totals import with_crossed_totals, with_named_totals, with_summed_totals
 from tatagen.tables.observations import COLUMNS, ROWS, Headings, Observation, Position
 from tatagen.tables.table import Table
 
@@ -30,6 +36,8 @@ class Reading:
         observations: Every value, row by row, identifiers and words included.
         at: The values of the columns of quantities, by position.
         headings: The headings of the rows, then of those columns.
+        bases: The rows, then the columns, of counts among percentages.
+        parents: The rows that others are indented under.
         repeated: The rows, then the columns, whose whole heading another has too.
         apart: The rows, then the columns, that name a population of their own, each with that label.
         dimensions: The sets of rows, and of columns, that stand side by side.
@@ -40,31 +48,65 @@ class Reading:
 
     def __init__(self, table: Table, words: LabelWords) -> None:
         self.table, self.layout = table, table.layout or tata_layout(table.grid)
-        self.words = words = self.layout.words(words)
+        layout, self.parents = self.layout, frozenset(self.layout.parents.values())
+        self.words = words = layout.words(words)
         self.title, self.unit = self.layout.captions(table.title, table.unit, words)
         rows, columns, kinds = record_columns(self.layout, words)
-        rows, columns = tidied(rows, words), tidied(columns, words)
+        uncertain, owners = uncertainty_columns(
+            layout, {at: one for at, one in columns.items() if at not in kinds}, words
+        )
+        rows, columns, kinds = tidied(rows, words, layout.stub), tidied(columns, words), kinds | uncertain
         others = {line: columns.pop(line) for line in kinds}
-        rows, unranked = outlined(without_asides(with_named_totals(rows, words), words), words)
-        columns = without_unit_labels(with_named_totals(columns, words), words)
+        if is_crossed := layout.is_long and any(len(row.headers) > 1 for row in rows.values()):
+            rows, unranked = with_crossed_totals(rows, words), set[int]()
+        else:
+            rows, unranked = outlined(
+                without_asides(with_named_totals(rows, words, layout.parents), words), words
+            )
+        columns = without_dimension_names(columns, self.title, words) if layout.is_sheet else columns
+        columns = without_unit_labels(with_named_totals(columns, words, {}), words)
         measures = Measures(self.layout, self.title, self.unit, words)
         self.at = measures.quantities(rows, columns)
-        summed, are_sure = with_summed_totals(rows, columns, self.at)
+        is_listed = layout.excerpt or layout.is_listed or is_crossed
+        summed, are_sure = (
+            (rows, True) if is_listed else with_summed_totals(rows, columns, self.at, layout.parents)
+        )
         if summed != rows:
             self.at = measures.quantities(rows := summed, columns)
+        self.at = with_intervals(self.at, layout, owners, kinds)
         everything = self.at | measures.others(rows, others, kinds)
         self.observations = [everything[cell] for cell in self.layout.data if cell in everything]
+        copies = _copies(rows, layout) if layout.is_long else set()
+        rows = {line: row for line, row in rows.items() if line not in copies}
+        self.at = (
+            {cell: value for cell, value in self.at.items() if cell[0] not in copies} if copies else self.at
+        )
         self.headings = (rows, columns)
+        self.bases = measures.bases
         self.repeated = tuple(map(_repeated, self.headings))
         # Beside counts, one column of shares is told apart by its percent sign.
         if len(shares := {value.column for value in self.at.values() if value.is_scaled}) == 1:
             self.repeated[COLUMNS].difference_update(shares)
         self.apart = tuple(own_populations(headings, words) for headings in self.headings)
+        rows, columns = (
+            {line: one for line, one in axis.items() if line not in bases}
+            for axis, bases in zip(self.headings, self.bases, strict=True)
+        )
         self.dimensions = [
-            *dimensions_of(ROWS, rows, self.apart[ROWS], unranked if are_sure else rows, words),
-            *dimensions_of(COLUMNS, columns, self.apart[COLUMNS], (), words),
+            *dimensions_of(
+                ROWS, rows, self.apart[ROWS], unranked if are_sure else rows, words, layout.parents
+            ),
+            *dimensions_of(COLUMNS, columns, self.apart[COLUMNS], (), words, {}),
         ]
+        if excerpt := layout.excerpt:
+            self.dimensions = [
+                one
+                for one in self.dimensions
+                if one.axis == COLUMNS or one.is_timed or all(line in excerpt.peers for line in one.lines)
+            ]
         self._find_series()
+        for own, bases in zip(self.measures, self.bases, strict=True):
+            own.update(bases)
 
     @functools.cached_property
     def likely_shares(self) -> dict[Position, str]:
@@ -129,6 +171,19 @@ def address_of(table: Table, cell: Position) -> str:
 @functools.lru_cache(maxsize=8)
 def _reading(table: Table, layout: Layout | None, words: LabelWords) -> Reading:
     return Reading(table, words)
+
+
+def _copies(rows: Headings, layout: Layout) -> set[int]:
+    """The rows that only repeat an earlier one, labels and values alike."""
+    first: dict[tuple[str, ...], int] = {}
+    repeats = (
+        (line, earlier) for line, row in rows.items() if (earlier := first.setdefault(row.path, line)) != line
+    )
+    return {
+        line
+        for line, earlier in repeats
+        if all(layout.data.get((line, at)) == layout.data.get((earlier, at)) for at in layout.columns)
+    }
 
 
 def _repeated(headings: Headings) -> set[int]:

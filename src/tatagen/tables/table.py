@@ -52,3 +52,9 @@ class Example:
     def __post_init__(self) -> None:
         if not self.language:
             object.__setattr__(self, "language", language_of(self.id))
+
+
+def summaries_of(example: Example) -> list[Example]:
+    """An example's summaries, if its table lists events, and then the example itself."""
+    tables = example.table.layout.summaries if example.table.layout else ()
+    return [*(dataclasses.replace(example, table=table) for table in tables), example]

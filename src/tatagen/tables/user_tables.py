@@ -1,35 +1,33 @@
 """Reads a user's own tables, as they were saved."""
 
 import dataclasses
+import logging
 import os
 import pathlib
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike
-from tatagen.language.languages import languages
-from tatagen.storage.limits import MAX_TEXT_CHARACTERS
-from tatagen.storage.text_files import decode_text, read_bytes, source_name, without_escapes
+from tatagen.storage.limits import MAX_TABLE_FILE_BYTES, MAX_TEXT_CHARACTERS
+from tatagen.storage.text_files import read_bytes, source_name
 from tatagen.tables.datasets.tata.rows import parse_examples
 from tatagen.tables.ids import UNKNOWN_LANGUAGE
-from tatagen.tables.sheets.fractions import settle_fractions
-from tatagen.tables.sheets.markdown import is_markdown, read_markdown
-from tatagen.tables.sheets.objects import read_object
-from tatagen.tables.sheets.parts import Options, tidy
-from tatagen.tables.sheets.separated import read_separated
+from tatagen.tables.sheets.catalogue import chosen_tables
+from tatagen.tables.sheets.formats.detection import FileContents, open_file
+from tatagen.tables.sheets.formats.objects import read_object
+from tatagen.tables.sheets.formats.pages import Page
+from tatagen.tables.sheets.options import Conditions, Names, Options, conditions_of, listed_names
 from tatagen.tables.sheets.sheet import Sheet
+from tatagen.tables.sheets.tidying import tidy
 from tatagen.tables.table import Example
+
+_log = logging.getLogger(__name__)
 
 # A DataFrame is iterable too.
 TableSource = PathLike | Iterable[Any]
 
-_DECIMAL_MARKS = {None: None, "point": "point", ".": "point", "comma": "comma", ",": "comma"}
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
-_JSON_START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+[\[\]{])')
-_MOST_LEVELS = 10
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _UNNAMED = "table"
 
 
@@ -40,95 +38,127 @@ def read_tables(
     unit: str | None = None,
     language: str | None = None,
     sheet: str | int | None = None,
+    table: str | int | None = None,
+    hidden: bool = False,
     encoding: str | None = None,
     decimal: str | None = None,
     brackets: str | None = None,
     header_rows: int | None = None,
     label_columns: int | None = None,
+    where: Conditions = None,
+    measure: Names = None,
+    by: Names = None,
+    aggregate: str | None = None,
 ) -> list[Example]:
     """The tables in a source, with each value under its headers. Logs what it takes as a title or leaves out.
 
-    A table's id is its file's name without the extension, or `table` if it has no file. Later tables of a
-    Markdown file add `#2`, `#3`. TaTA's JSON keeps its ids and grids.
+    A table's id is its file's name without the extension, or `table` if it has no file. Later tables add
+    `#2`, `#3`. TaTA's JSON keeps its ids and grids. Of a workbook, only the first sheet with a table is read,
+    unless `sheet` or `table` says otherwise.
 
     Args:
-        source: A file of CSV, TSV, XLSX, Markdown or TaTA's JSON; `-` for standard input; a list of rows or
-            of dicts; or a pandas DataFrame.
+        source: A file in any of the formats of docs/tables.md; `-` for standard input; a list of rows or of
+            dicts; or a pandas DataFrame.
         title: Replaces any title in the source.
         unit: What the values measure, such as `Percent`. Replaces any unit in the source.
         language: The language of tables whose id names none.
-        sheet: A workbook's sheet, by name or by number from 1, or a Markdown file's table by number.
+        sheet: A workbook's sheet, by name or by number from 1.
+        table: One table, by its number from 1, or `all` for those of every sheet.
+        hidden: Whether to read hidden sheets, rows and columns.
         encoding: A text file's encoding, where it is not Unicode and is not recognised.
-        decimal: The decimal mark, `point` or `comma`, where the cells do not show what 1,234 means.
+        decimal: The decimal mark, `point` or `comma`, where the file does not show what 1,234 means.
         brackets: Whether (12) is `negative` or `positive`.
         header_rows: How many rows of headers stand under the title, where that is not clear.
         label_columns: How many of the first columns name the rows, where that is not clear.
+        where: The rows to keep, as `{"Country": ["Kenya", "Ghana"]}` or as texts such as `Country=Kenya`.
+        measure: The columns or indicators to keep, by name.
+        by: The columns by which to group the rows.
+        aggregate: How to combine a group: `sum`, `mean`, `count`, `min` or `max`.
 
     Raises:
         InputError: The source cannot be read, is ambiguous or over a limit, or an option cannot be used.
     """
-    require(decimal in _DECIMAL_MARKS, "--decimal", decimal, "point or comma")
-    require(brackets in (None, "negative", "positive"), "--brackets", brackets, "negative or positive")
-    require(
-        language in (None, UNKNOWN_LANGUAGE, *languages()),
-        "language",
-        language,
-        f"one of {', '.join(languages())}",
-    )
-    for name, count in (("--header-rows", header_rows), ("--label-columns", label_columns)):
-        is_count = isinstance(count, int) and 0 <= count <= _MOST_LEVELS
-        require(count is None or is_count, name, count, f"a whole number from 0 to {_MOST_LEVELS}")
     options = Options(
         title=title,
         unit=unit,
         language=language,
-        decimal=_DECIMAL_MARKS[decimal],
+        decimal=decimal,
         brackets=brackets,
         header_rows=header_rows,
         label_columns=label_columns,
+        where=conditions_of(where),
+        measure=listed_names(measure),
+        by=listed_names(by),
+        aggregate=aggregate,
     )
     _check_captions("The options", title or "", unit or "")
-    if not isinstance(source, str | os.PathLike):
+    if isinstance(source, str | os.PathLike):
+        file, place = pathlib.Path(pathlib.Path(source).name.removesuffix(".gz")), source_name(source)
+        name = _UNNAMED if os.fspath(source) == "-" else file.stem.strip().encode(errors="replace").decode()
+        is_json = file.suffix.lower() in _JSON_SUFFIXES
+        contents = open_file(
+            read_bytes(source, MAX_TABLE_FILE_BYTES),
+            place,
+            encoding=encoding,
+            with_hidden=hidden,
+            is_json=is_json,
+        )
+    else:
         require(sheet is None, "sheet", sheet, "left out, as only files have sheets")
-        return [_example(_UNNAMED, read_object(source), options)]
-    return _read_file(source, sheet, encoding, options)
+        rows = read_object(source)
+        name, place, contents = _UNNAMED, rows.source, FileContents([Page(None, lambda: rows)])
+    if contents.json:
+        return _data_set_rows(contents.json, place, options, table)
+    return _examples(name, chosen_tables(contents, place, sheet, table, with_hidden=hidden), options)
 
 
-def _read_file(
-    path: PathLike, wanted: str | int | None, encoding: str | None, options: Options
-) -> list[Example]:
-    data, source, file = read_bytes(path), source_name(path), pathlib.Path(path)
-    name = _UNNAMED if os.fspath(path) == "-" else file.stem.strip().encode(errors="replace").decode()
-    if data.startswith(_OLD_OFFICE):
-        raise InputError(
-            f"{source} is an XLS workbook, or has a password. Save it as XLSX or CSV, without one."
-        )
-    if data.startswith(_ZIP):
-        # Importing openpyxl takes longer than describing a CSV file does.
-        from tatagen.tables.sheets.workbook import read_workbook
+def _examples(name: str, sheets: Sequence[tuple[int, Sheet]], options: Options) -> list[Example]:
+    """The example of each table. One that cannot be read is left out with a warning, unless all are."""
+    found, errors = [], []
+    for number, sheet in sheets:
+        try:
+            table = tidy(sheet, options)
+            _check_captions(sheet.source, table.title, table.unit)
+        except InputError as error:
+            errors.append((number, error))
+        else:
+            found.append(
+                Example(
+                    id=name if number == 1 else f"{name}#{number}",
+                    language=options.language or "",
+                    table=table,
+                )
+            )
+    if not found:
+        raise errors[0][1]
+    for number, cause in errors:
+        _log.warning("Left out table %d. %s", number, cause)
+    return found
 
-        return [_example(name, read_workbook(data, source, wanted), options)]
-    text = decode_text(data, source, encoding)
-    if file.suffix.lower() in _JSON_SUFFIXES or _JSON_START.match(text):
-        return [_with_options(example, options) for example in parse_examples(text.encode(), source)]
-    text = without_escapes(text)
-    sheets = (read_markdown(text, source) if is_markdown(text) else []) or [read_separated(text, source)]
-    chosen = [
-        (number, sheet) for number, sheet in enumerate(sheets, 1) if wanted in (None, number, str(number))
+
+def _data_set_rows(text: str, source: str, options: Options, table: str | int | None) -> list[Example]:
+    """The rows of a file in TaTA's format.
+
+    To select or group, each grid is read as a user's rows would be.
+    """
+    examples = [_with_options(example, options) for example in parse_examples(text.encode(), source)]
+    examples = [
+        one for number, one in enumerate(examples, 1) if table in (None, "all", number, str(number), one.id)
     ]
-    if not chosen:
-        raise InputError(
-            f"{source} is not a workbook, so has no sheet {wanted!r}. "
-            f"Leave out --sheet, or give a table's number, up to {len(sheets)}."
+    require(
+        bool(examples) or table in (None, "all"), "--table", table, f"the number or id of a table in {source}"
+    )
+    if not (options.selects or options.groups):
+        return examples
+    sheets = (
+        dataclasses.replace(read_object(one.table.grid), source=f"{source}, {one.id}") for one in examples
+    )
+    return [
+        dataclasses.replace(
+            one, table=tidy(sheet, dataclasses.replace(options, title=one.table.title, unit=one.table.unit))
         )
-    return [_example(name if number == 1 else f"{name}#{number}", sheet, options) for number, sheet in chosen]
-
-
-def _example(name: str, sheet: Sheet, options: Options) -> Example:
-    table = tidy(sheet, options)
-    _check_captions(sheet.source, table.title, table.unit)
-    table = settle_fractions(sheet, table)
-    return Example(id=name, language=options.language or "", table=table)
+        for one, sheet in zip(examples, sheets, strict=True)
+    ]
 
 
 def _with_options(example: Example, options: Options) -> Example:

@@ -11,6 +11,10 @@ from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.scored_tables import Tables, join_to_tables
 from tatagen.report.page import Section, Text, render_page, spans_of
 from tatagen.tables import Example, Prediction
+from tatagen.tables.sheets.catalogue import ALL
+from tatagen.tables.table import summaries_of
+
+_VERDICTS = ("unverified", "contradicted", "supported")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -42,22 +46,28 @@ def check(
         InputError: A file is malformed, a text is over the limit, or an id names no table or two.
     """
     checker = model if isinstance(model, Checker) else Checker.load(model)
-    texts, examples = join_to_tables(predictions, tables, table_options)
+    texts, examples = join_to_tables(predictions, tables, {"table": ALL, **table_options})
     check_held_out("check", checker.exposure, examples)
     # Table by table, so that each is read once.
     order = sorted(range(len(texts)), key=lambda index: examples[index].id)
-    verdicts = {index: checker.check(texts[index], examples[index]) for index in order}
-    return [
-        Checked(id=examples[index].id, text=text, verdict=verdicts[index], example=examples[index])
-        for index, text in enumerate(texts)
-    ]
+    checked = {index: _best(checker, texts[index], examples[index]) for index in order}
+    return [checked[index] for index in range(len(texts))]
+
+
+def _best(checker: Checker, text: str, example: Example) -> Checked:
+    """A text against whichever of a table and its summaries bears it out, or else shows it to be false."""
+    found = (
+        Checked(id=one.id, text=text, verdict=checker.check(text, one), example=one)
+        for one in summaries_of(example)
+    )
+    return max(found, key=lambda one: (_VERDICTS.index(one.verdict.verdict), one.verdict.score))
 
 
 def check_page(results: Sequence[Checked]) -> str:
     """What `check` found as one HTML page: each table once, with its texts in order."""
-    by_table: dict[str, list[Checked]] = {}
+    by_table: dict[Example, list[Checked]] = {}
     for checked in results:
-        by_table.setdefault(checked.id, []).append(checked)
+        by_table.setdefault(checked.example, []).append(checked)
     return render_page([Section(group[0].example, [*map(_shown, group)]) for group in by_table.values()])
 
 

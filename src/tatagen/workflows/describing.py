@@ -13,6 +13,7 @@ from tatagen.language.languages import languages
 from tatagen.report.page import Section, Span, Text, render_page
 from tatagen.tables import MAX_TABLE_CELLS, Example, Prediction
 from tatagen.tables.reading import Reading, address_of
+from tatagen.tables.table import summaries_of
 from tatagen.tables.user_tables import TableSource, read_tables
 
 _log = logging.getLogger(__name__)
@@ -119,6 +120,8 @@ def describe(
         examples = [_captioned(example, title, unit) for example in source if isinstance(example, Example)]
     else:
         examples = read_tables(source, title=title, unit=unit, **reading)
+    if asked == (None, None):  # A list of events is described by its sums.
+        examples = [summaries_of(example)[0] for example in examples]
     if asked != (None, None) and len(examples) > 1:
         raise InputError(f"A plan is for one table, and there are {len(examples)}. Give one table.")
     if model is not None:

@@ -3,8 +3,9 @@
 import dataclasses
 from typing import Any
 
-from tatagen.tables.observations import AXES, Observation, as_json_number
-from tatagen.tables.reading import Reading, address_of, reading_of
+from tatagen.tables.listing import listed_texts, listed_values
+from tatagen.tables.reading import Reading, reading_of
+from tatagen.tables.sheets.catalogue import ALL
 from tatagen.tables.user_tables import TableSource, read_tables
 
 
@@ -15,28 +16,30 @@ class ReadTable:
     id: str
     reading: Reading
 
+    def about(self) -> dict[str, Any]:
+        """A line of `tatagen read --json`, but for its `values`, which may be millions."""
+        reading = self.reading
+        about = {
+            "id": self.id,
+            "sheet": reading.layout.sheet,
+            "title": reading.table.title,
+            "unit": reading.table.unit,
+        }
+        optional = {
+            "texts": [] if reading.layout.excerpt else list(listed_texts(reading)),
+            "summaries": [
+                {"by": one.layout and one.layout.stub, "values": list(listed_values(reading_of(one)))}
+                for one in reading.layout.summaries
+            ],
+        }
+        return about | {name: given for name, given in optional.items() if given}
+
     def to_json(self) -> dict[str, Any]:
         """A line of `tatagen read --json`. Its values are the numbers that are not labels."""
-        reading = self.reading
-        numbers = (value for value in reading.observations if value.amount is not None)
-        about = {"id": self.id, "sheet": reading.layout.sheet, "title": reading.table.title}
-        return {**about, "unit": reading.table.unit, "values": list(map(self._entry, numbers))}
-
-    def _entry(self, value: Observation) -> dict[str, Any]:
-        entry = {
-            "at": address_of(self.reading.table, value.position),
-            "value": as_json_number(value.amount),
-            "unit": value.measure.unit or None,
-            "scale": value.measure.scale.factor,
-            "labels": [one.text for axis in AXES for one in value.heading(axis).categories],
-            "total": value.is_total or value.row_heading.is_subtotal,
-            "kind": str(value.measure.kind),
-            "measure": value.measure.name,
-            "cell": list(value.position),
-        }
-        return entry | {"bound": value.bound} if value.bound else entry
+        return {**self.about(), "values": list(listed_values(self.reading))}
 
 
 def read(source: TableSource, **options: Any) -> list[ReadTable]:
-    """The reading of each table in a source. The source and the options are those of `read_tables`."""
-    return [ReadTable(id=one.id, reading=reading_of(one.table)) for one in read_tables(source, **options)]
+    """The reading of each table in a source, on every sheet. The options are those of `read_tables`."""
+    tables = read_tables(source, **{"table": ALL, **options})
+    return [ReadTable(id=one.id, reading=reading_of(one.table)) for one in tables]

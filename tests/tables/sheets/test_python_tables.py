@@ -64,8 +64,8 @@ def test_an_index_and_levels_of_columns_become_headers(source, expected):
         ([["A", [4]]], r"row 1: \[4\] is not text or a number"),
         ([{"A": 4}, ["B", 5]], "row 2: .* is not a dict"),
         (pd.DataFrame(), "every cell is empty"),
-        (pd.DataFrame(np.zeros((1001, 100))), "100,000 cells"),
-        (itertools.repeat(["x"] * 60_000), "100,000 cells"),
+        (pd.DataFrame(np.zeros((5001, 100))), "500,000 cells"),
+        (itertools.repeat(["x"] * 10_000), "500,000 cells"),
     ],
 )
 def test_what_is_not_a_table_is_refused(source, message):

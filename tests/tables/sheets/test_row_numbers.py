@@ -5,9 +5,9 @@ import io
 import openpyxl
 import pytest
 
-from tatagen.tables.sheets.markdown import read_markdown
-from tatagen.tables.sheets.separated import read_separated
-from tatagen.tables.sheets.workbook import read_workbook
+from tatagen.tables.sheets.formats.detection import open_file
+from tatagen.tables.sheets.formats.markdown import read_markdown
+from tatagen.tables.sheets.formats.separated import read_separated
 
 
 def numbered(sheet):
@@ -52,5 +52,7 @@ def test_a_worksheet_keeps_its_name_and_its_rows():
     book = openpyxl.Workbook()
     book.create_sheet("Wells")["C4"] = "Kito"
     book.save(saved := io.BytesIO())
-    sheet = read_workbook(saved.getvalue(), "a.xlsx", 2)
+    sheet = (
+        open_file(saved.getvalue(), "a.xlsx", encoding=None, with_hidden=False, is_json=False).pages[1].load()
+    )
     assert (sheet.name, numbered(sheet), list(sheet.columns)) == ("Wells", {4: ["Kito"]}, [2])

@@ -123,7 +123,7 @@ def test_a_clean_file_is_read_without_remark(read, caplog):
         ("Code,Wells\n007,4\n120,5", "(Wells, Code 007, 4) (Wells, Code 120, 5)"),
         ("Day,Wells\n2021-02-03 00:00:00,4\n01.03.2021,5", "(Wells, 2021-02-03, 4) (Wells, 01.03.2021, 5)"),
         ("Town,With ID\nA,45\nB,67", "(With ID, A, 45) (With ID, B, 67)"),
-        ("Town,Town code,n\nA,450,1\nB,670,2", "(n, A - Town code 450, 1) (n, B - Town code 670, 2)"),
+        ("Town,Town code,n\nA,450,1\nB,670,2", "(n, A, 1) (Town code, A, 450) (n, B, 2) (Town code, B, 670)"),
         ("Country,Wells\nNA,4\nNone,5", "(Wells, NA, 4) (Wells, None, 5)"),
         ("Age,Wells\n1,4\n2,9", "(Wells, Age 1, 4) (Wells, Age 2, 9)"),
         ("Has a well,Homes\nYes,4\nNo,9", "(Homes, Has a well: Yes, 4) (Homes, Has a well: No, 9)"),
@@ -217,6 +217,9 @@ def test_a_percentage_is_read_back_as_the_same_percentage(language, amounts):
         ('A,"1,234"\nB,987', 1234),
         ("A,1.234\nB,2.345", 1.234),
         ('A,"12,34,567"', 1234567),
+        ('A,"1,234"\nB,"2,345"', 1234),
+        ("Fuel;Price\nPetrol;1,799 €\nDiesel;1,659 €", 1.799),
+        ("Stadt;Anzahl der Einwohner\nKito;1.234\nLumo;2.345", 1234),
     ],
 )
 def test_other_cells_settle_the_decimal_mark(read, content, expected):
@@ -227,7 +230,7 @@ def test_other_cells_settle_the_decimal_mark(read, content, expected):
     ("content", "place", "option", "readings"),
     [
         ("A;1,234\nB;987", "row 1, column B", "decimal", {"point": "(A, 1234)", ",": "(A, 1.234)"}),
-        ('A,"1,234"\nB,"2,345"', "row 1, column B", "decimal", {"point": "(A, 1234)", "comma": "(A, 1.234)"}),
+        ("A,1.234\nB,987", "row 1, column B", "decimal", {"point": "(A, 1.234)", "comma": "(A, 1234)"}),
         ("A\t5\nB\t1.234", "row 2, column B", "decimal", {".": "(B, 1.234)", "comma": "(B, 1234)"}),
         ("A,(4)\nB,5", "row 1, column B", "brackets", {"negative": "(A, -4)", "positive": "(A, 4)"}),
         ("A,5,10\nB,6,7", "row 1", "header_rows", {1: "(5, B, 6)", 0: "(Column B, A, 5)"}),
@@ -251,8 +254,6 @@ def test_an_ambiguous_file_is_refused_with_the_option_that_settles_it(read, cont
         ("Town,Wells\nA,-", {}, "every value in the table is missing"),
         ("Town,Wells\nA,1,234", {}, "row 2: it has 3 cells.*quotes"),
         ('Town,Wells\n"A,1\nB,2', {}, "row 2: a quoted cell does not end"),
-        (CLEAN + "\nPumps\nTown,Old,New\nA,1,2", {}, "row 6: a second table"),
-        ("Town,Wells,,Town,Pumps\nA,1,,B,2", {}, "column D: a second table"),
         (CLEAN, {"decimal": "comma"}, 'row 2, column B: "1234.5" is not a number with a decimal comma'),
         (CLEAN, {"decimal": "dot"}, "point or comma"),
         (CLEAN, {"sheet": "Wells"}, "not a workbook"),
@@ -262,9 +263,9 @@ def test_an_ambiguous_file_is_refused_with_the_option_that_settles_it(read, cont
         (b"\xd0\xcf\x11\xe0", {}, "XLS workbook"),
         pytest.param("A," + "x" * 20_001, {}, "row 1, column B: .*20,000 characters", id="long cell"),
         pytest.param("A," + "x" * 200_000, {}, "row 1.*20,000 characters", id="very long cell"),
-        pytest.param("A" + ",1" * 200_000, {}, "100,000 cells", id="wide"),
-        pytest.param("," * 3_000_000, {}, "100,000 cells", id="empty cells"),
-        pytest.param("".join("," * n + "x\n" for n in range(700)), {}, "100,000 cells", id="diagonal"),
+        pytest.param("A" + ",1" * 200_000, {}, "16,384 columns", id="wide"),
+        pytest.param("," * 3_000_000, {}, "500,000 cells", id="empty cells"),
+        pytest.param("".join("," * n + "x\n" for n in range(1100)), {}, "500,000 cells", id="diagonal"),
     ],
 )
 def test_bad_input_is_refused_with_its_place_and_cause(read, content, options, message):
@@ -279,7 +280,6 @@ def test_bad_input_is_refused_with_its_place_and_cause(read, content, options, m
         (",X\nA,1\nB,about 3\nC,2", 'row 3, column B: not a number, so kept as text: "about 3"'),
         (",X\nA,1\nA,2", 'more than one row is called "A"'),
         (",X,Y\nA,1,", 'columns that have no values: "Y"'),
-        (",X\nA,1.234\nB,987", "as 1.234. If that is wrong, give --decimal comma"),
     ],
 )
 def test_a_doubtful_reading_is_warned_of(read, caplog, content, warning):
@@ -314,7 +314,7 @@ def test_tatas_json_is_unchanged_but_for_the_options_given(save, name):
 def test_standard_input_is_read_without_loading_a_large_library():
     script = (
         "import sys; from tatagen.cli.main import main; main(['linearize', '-', '--title', 'Wells']);"
-        "assert not {'numpy', 'openpyxl', 'pandas', 'jinja2'} & set(sys.modules)"
+        "assert not {'numpy', 'openpyxl', 'pandas', 'jinja2', 'polars', 'lxml'} & set(sys.modules)"
     )
     done = subprocess.run([sys.executable, "-c", script], input=b"Town;n\nA;4,5", capture_output=True)
     assert (done.returncode, done.stdout) == (0, b"Wells | (n, A, 4.5)\n")

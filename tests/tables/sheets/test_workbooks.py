@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from tatagen.errors import InputError
-from tatagen.tables import Table, linearize
+from tatagen.tables import Table, linearize, read_values
 from tatagen.tables.user_tables import read_tables
 
 ROWS = [["Town", "Wells"], ["Kito", 12], ["Lumo", 7]]
@@ -95,11 +95,18 @@ def test_dates_and_codes_are_labels(read, value, number_format, expected):
     assert read(workbook([["", "n"], [value, 4]], formats={"A2": number_format})).grid[1] == (expected, 4)
 
 
-def test_a_formula_gives_its_stored_result_and_is_refused_without_one(read):
+def test_a_formula_gives_its_stored_result_and_no_value_without_one(read):
     book = workbook([*ROWS, ["Total", "=SUM(B2:B3)"]])
     assert read(book, (SHEET, b"</f>", b"</f><v>19</v>")).grid[-1] == ("Total", 19)
-    with pytest.raises(InputError, match='sheet "Sheet", cell B4: its formula has no stored result'):
-        read(book)
+    assert [value.amount for value in read_values(read(book))] == [12, 7, None]
+
+
+def test_the_zeros_of_a_workbook_that_asks_to_be_calculated_are_no_values(read):
+    book = workbook([*ROWS, ["Total", "=SUM(B2:B3)"]])
+    book.calculation.fullCalcOnLoad = True
+    assert read_values(read(book, (SHEET, b"</f>", b"</f><v>0</v>")))[-1].amount is None
+    book.calculation.fullCalcOnLoad = False
+    assert read_values(read(book, (SHEET, b"</f>", b"</f><v>0</v>")))[-1].amount == 0
 
 
 def test_the_sheet_is_the_chosen_one_or_the_first_visible_table(read, caplog):
@@ -110,9 +117,9 @@ def test_the_sheet_is_the_chosen_one_or_the_first_visible_table(read, caplog):
             sheet.append(row)
     book["Old"].sheet_state = "hidden"
     assert read(book).grid == GRID
-    assert 'read the sheet "Wells". --sheet chooses another: "Sheet", "2020"' in caplog.text
+    assert 'read the sheet "Wells". --sheet chooses another: "2020"' in caplog.text
     assert [read(book, sheet=name).grid[0][0] for name in ("old", 2, "2020")] == ["A", "A", "C"]
-    with pytest.raises(InputError, match=r'no sheet "Pumps".*"Sheet", "Old", "Wells", "2020"'):
+    with pytest.raises(InputError, match=r'no sheet "Pumps".*"Sheet", "Wells", "2020"'):
         read(book, sheet="Pumps")
 
 
@@ -131,9 +138,9 @@ def test_a_claimed_size_is_not_believed(read, old, new):
 @pytest.mark.parametrize(
     ("part", "old", "new", "times", "message"),
     [
-        (SHEET, b"</sheetData>", b"<row/>", 2_000_001, "100,000 cells"),
-        ("xl/styles.xml", b"</fonts>", b"<font/>", 2_000_001, "over the limit for a workbook"),
-        (SHEET, b"</sheetData>", b'<row r="2000000000"/>', 1, "100,000 cells"),
+        (SHEET, b"</sheetData>", b"<row/>", 4_000_001, "500,000 cells"),
+        ("xl/styles.xml", b"</fonts>", b"<font/>", 4_000_001, "over the limit for a workbook"),
+        (SHEET, b"</sheetData>", b'<row r="2000000000"/>', 1, "500,000 cells"),
         (SHEET, b"<worksheet", b'<!DOCTYPE a [<!ENTITY b "c">]>', 1, "declares XML entities"),
         (SHEET, b"</sheetData>", b"<row", 1, "is damaged"),
     ],
@@ -144,7 +151,7 @@ def test_a_small_file_that_would_take_long_to_read_is_refused(read, part, old, n
 
 
 def test_a_workbook_is_limited_by_its_unpacked_size(read, monkeypatch):
-    monkeypatch.setattr("tatagen.tables.sheets.workbook.MAX_FILE_BYTES", 10**6)
+    monkeypatch.setattr("tatagen.tables.sheets.formats.archives.MAX_FILE_BYTES", 10**6)
     with pytest.raises(InputError, match="once unpacked"):
         read(workbook(), (SHEET, b"</sheetData>", b" " * 10**6 + b"</sheetData>"))
 
@@ -152,7 +159,7 @@ def test_a_workbook_is_limited_by_its_unpacked_size(read, monkeypatch):
 def test_another_archive_or_half_a_workbook_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
         archive.writestr("content.xml", "<a/>")
-    with pytest.raises(InputError, match=r"not an XLSX workbook. Save the table as XLSX or CSV"):
+    with pytest.raises(InputError, match=r"holds no table. Save the table as XLSX or CSV"):
         read_tables(tmp_path / "a.ods")
     workbook().save(path := tmp_path / "a.xlsx")
     path.write_bytes(path.read_bytes()[:2000])

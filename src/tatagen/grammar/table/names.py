@@ -18,7 +18,7 @@ from tatagen.language.words import WORD, has_digit, is_within, words_of
 from tatagen.tables.meaning.hierarchy import QUINTILES
 from tatagen.tables.meaning.populations import as_a_clause, opener, opens_with_among, split_population
 from tatagen.tables.meaning.series import Series
-from tatagen.tables.observations import COLUMNS, ROWS, Observation, Position
+from tatagen.tables.observations import COLUMNS, MEASURE, ROWS, Category, Observation, Position
 from tatagen.tables.reading import Reading
 
 _WORD = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u064b-\u065f'’.-])*"
@@ -46,6 +46,10 @@ class Name(NamedTuple):
     text: str
     flags: tuple[str, ...] = ()
     slot: str = "label"
+
+    @property
+    def is_time(self) -> bool:
+        return "time" in self.flags or "day" in self.flags
 
     @property
     def is_plain(self) -> bool:
@@ -101,6 +105,11 @@ class Names:
         return label.period is not None and not label.period.rest
 
     def is_measure(self, label: Label) -> bool:
+        if (
+            Category(label.text, label.cell, label.period, MEASURE)
+            in self._reading.headings[label.axis][label.line].headers
+        ):
+            return True
         if label.is_outer and (self._is_dimension(label) or not self._words.found("nouns", label.text)):
             return False
         return label.line in self._reading.measures[label.axis] or self._is_alone(label)
@@ -189,7 +198,7 @@ class Names:
 
     def _is_dimension(self, label: Label) -> bool:
         """Whether a label says how people are divided, as the section "Residence" does."""
-        if has_digit(label.text):
+        if has_digit(label.text) or (label.is_outer and label.line in self._reading.layout.parents):
             return False
         is_section = label.is_outer and label.text in self._sections
         if is_section and 2 * sum(map(self._names_a_dimension, self._sections)) >= len(self._sections):
@@ -276,4 +285,7 @@ def _joined(texts: Sequence[str]) -> str:
 
 def _labels(value: Observation, axis: int) -> list[Label]:
     steps = value.heading(axis).steps
-    return [Label(*step, axis, value.line(axis), level < len(steps) - 1) for level, step in enumerate(steps)]
+    return [
+        Label(step.text, step.cell, step.period, axis, value.line(axis), level < len(steps) - 1)
+        for level, step in enumerate(steps)
+    ]

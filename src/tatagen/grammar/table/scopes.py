@@ -13,7 +13,7 @@ from tatagen.grammar.table.names import Label, Name, Names
 from tatagen.grammar.table.subjects import Shared, Subject, Subjects
 from tatagen.grammar.table.wording import Wording
 from tatagen.language.units import Unit
-from tatagen.tables.observations import COLUMNS, ROWS, Observation, Position, amount_of
+from tatagen.tables.observations import COLUMNS, NO_FLAGS, ROWS, Flag, Observation, Position, amount_of
 from tatagen.tables.reading import Reading
 
 
@@ -25,6 +25,7 @@ class Origin(NamedTuple):
 
 
 _Named = tuple[Name, Origin]
+_WORDED = frozenset({Flag.PROJECTED, Flag.PROVISIONAL})
 
 
 @dataclasses.dataclass(frozen=True, eq=False, slots=True)
@@ -101,13 +102,32 @@ class Scopes:
         if any(len(side) > MOST_TIES for side in sides):
             own = [[] for _ in sides]
         named = self._peers(own)
+        shared_flags = (
+            _WORDED.intersection(*(one.flags for one in fact.values)) if times and series else NO_FLAGS
+        )
+        named = [
+            self._flagged(one, side[0].flags - shared_flags) for one, side in zip(named, sides, strict=True)
+        ]
         parts = {
             name: self._side(side, amount, subject.unit, labels)
             for name, side, amount, labels in zip(("first", "second"), sides, amounts, named, strict=False)
         }
         frame = self._frame(fact, subject, contexts, [name for side in named for name, _ in side])
+        frame = [
+            flagged
+            for one in frame
+            for flagged in self._flagged([one], shared_flags if one[0].is_time else NO_FLAGS)
+        ]
         measured = [(names.name(measure, in_context=True), _source(measure))] if measure else []
         return _scope(flags, slots, context=_chain(frame), measure=_chain(measured), **parts)
+
+    def _flagged(self, named: Sequence[_Named], flags: frozenset[Flag]) -> list[_Named]:
+        """Some names, with "(projected)" or "(provisional)" after the last, if their value is so."""
+        remark = next((self._language.generic.get(flag, str(flag)) for flag in sorted(flags & _WORDED)), "")
+        if not remark or not named or remark in named[-1][0].text.lower():
+            return list(named)
+        name, origin = named[-1]
+        return [*named[:-1], (name._replace(text=f"{name.text} ({remark})"), origin)]
 
     def _peers(self, own: Sequence[Sequence[list[Label]]]) -> list[list[_Named]]:
         """Each side's names. Records that tie and share a label are named once."""
@@ -138,10 +158,14 @@ class Scopes:
         text = format_value(values[0], amount, unit.sign, self._language.locale)
         cells = tuple(value.position for value in values)
         flags = {"percent"} if unit.is_percent and "%" not in text else set()
+        own_word = values[0].written.rpartition(" ")[2]
+        is_singular = amount == 1 and own_word.isalpha() and unit.words.startswith(own_word)
         slots = {
             "number": rules.Value(text, Origin("value", cells)),
             # A unit of one word stands by every number, and a longer one by the first.
-            "unit" if " " in unit.words else "symbol": rules.Value(unit.words, Origin("title")),
+            "unit" if " " in unit.words else "symbol": rules.Value(
+                own_word if is_singular else unit.words, Origin("title")
+            ),
         }
         named = _chain(own)
         return (

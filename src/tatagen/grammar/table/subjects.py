@@ -125,9 +125,10 @@ class Subjects:
         unit, population = value.measure.notation, self._population
         # A unit of their own outweighs the table's.
         note = self._note if unit == Unit(is_percent=self._is_percent) else ""
-        if unit == Unit():
+        is_a_base = any(value.line(axis) in lines for axis, lines in enumerate(self._reading.bases))
+        if unit == Unit() and not is_a_base:
             unit = self._unit or unit
-        is_apart = any(one.is_apart for one in shared)
+        is_apart = is_a_base or any(one.is_apart for one in shared)
         if is_apart:
             # The table's "percent of women" is not what this row is a percentage of.
             title, note = ("" if says_percent(text) else text for text in (title, note))

@@ -1,12 +1,13 @@
 """Which rows, or which columns, stand side by side, judged by their headings alone."""
 
+import itertools
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tatagen.language.label_marks import is_serial
 from tatagen.language.label_words import LabelWords
-from tatagen.language.times import time_order
-from tatagen.tables.observations import Headings
+from tatagen.language.times import Period, time_order
+from tatagen.tables.observations import MEASURE, TOTAL, Headings
 
 
 class Dimension(NamedTuple):
@@ -24,7 +25,12 @@ class Dimension(NamedTuple):
 
 
 def dimensions_of(
-    axis: int, headings: Headings, apart: Mapping[int, str], unranked: Collection[int], words: LabelWords
+    axis: int,
+    headings: Headings,
+    apart: Mapping[int, str],
+    unranked: Collection[int],
+    words: LabelWords,
+    parents: Mapping[int, int],
 ) -> Iterator[Dimension]:
     """The dimensions of one axis. Subtotals are peers only of each other.
 
@@ -34,18 +40,23 @@ def dimensions_of(
         apart: The population of each line that has its own.
         unranked: The lines whose peers are in doubt.
         words: The words by which labels are understood.
+        parents: The line that each line is indented under.
     """
-    subtotals = [line for line, heading in headings.items() if heading.is_subtotal]
-    found = list(_peers(axis, {line: one for line, one in headings.items() if not one.is_subtotal}, words))
-    if len(subtotals) > 1:
-        totals = [line for line, heading in headings.items() if heading.is_total]
-        found.append(Dimension(axis, None, subtotals, totals, is_timed=False, is_whole=False))
+    found = list(
+        _peers(axis, {line: one for line, one in headings.items() if not one.is_subtotal}, words, parents)
+    )
+    totals = [line for line, heading in headings.items() if heading.is_total]
+    for tier in sorted({heading.tier for heading in headings.values()} - {0}):
+        if len(subtotals := [line for line, heading in headings.items() if heading.tier == tier]) > 1:
+            found.append(Dimension(axis, None, subtotals, totals, is_timed=False, is_whole=False))
     for one in found:
         is_whole = one.is_whole and not any(line in unranked for line in one.lines)
         yield from _by_population(one._replace(is_whole=is_whole), apart)
 
 
-def _peers(axis: int, headings: Headings, words: LabelWords) -> Iterator[Dimension]:
+def _peers(
+    axis: int, headings: Headings, words: LabelWords, parents: Mapping[int, int]
+) -> Iterator[Dimension]:
     """The sets of lines whose paths differ at just one step."""
     paths = {line: heading.path for line, heading in headings.items() if heading.labels}
     if len(headings) > 1 and not any(heading.path for heading in headings.values()):
@@ -55,27 +66,45 @@ def _peers(axis: int, headings: Headings, words: LabelWords) -> Iterator[Dimensi
     siblings: dict[tuple[int, tuple[str, ...]], list[int]] = {}
     sums: dict[tuple[int, tuple[str, ...]], list[int]] = {}
     for line, steps in paths.items():
-        for level in range(len(steps)):
-            key = (level, steps[:level] + steps[level + 1 :])
-            (siblings if line in parts else sums).setdefault(key, []).append(line)
+        roles = [one.role for one in headings[line].steps]
+        for level in (level for level, role in enumerate(roles) if role != MEASURE):
+            # "World, 2020" is a total among countries, and a part among years.
+            is_part = line in parts or (TOTAL in roles and roles[level] != TOTAL)
+            (siblings if is_part else sums).setdefault(
+                (level, steps[:level] + steps[level + 1 :]), []
+            ).append(line)
     for (level, shared), lines in siblings.items():
         if len(lines) < 2:
             continue
         labels = [paths[line][level] for line in lines]
         periods = {line: period for line in lines if (period := headings[line].steps[level].period)}
         own = sums.get((level, shared), [])
-        order = time_order(list(periods.values())) if 2 * len(periods) > len(lines) else None
-        if order:
-            timed = list(periods)
-            yield Dimension(axis, level, [timed[index] for index in order], own, is_timed=True, is_whole=True)
+        if len(above := {parents.get(line) for line in lines}) == 1 and not own:
+            own = [line for line in above if line in headings and line is not None]
+        if runs := list(_in_order(periods)) if 2 * len(periods) > len(lines) else []:
+            yield from (
+                Dimension(axis, level, run, own * (len(runs) == 1), is_timed=True, is_whole=True)
+                for run in runs
+            )
         elif level == len(shared) or len(set(labels)) == len(labels):
             # No words would limit a ranking to the second dose of each vaccine.
             are_doses = level < len(shared) and is_serial(shared[-1])
-            is_whole = (bool(shared) and not are_doses) or len(lines) == len(parts)
+            is_whole = (bool(shared) and not are_doses) or len(lines) == len(parts) or bool(parents)
             yield Dimension(axis, level, lines, own, is_timed=False, is_whole=is_whole)
-    if _ranks_as_one(list(parts.values()), headings, words):
+    is_crossed = any(one.role for line in itertools.islice(parts, 1) for one in headings[line].steps)
+    if not parents and not is_crossed and _ranks_as_one(list(parts.values()), headings, words):
         grand = [line for steps, line in totals.items() if len(steps) == 1]
         yield Dimension(axis, None, list(parts), grand, is_timed=False, is_whole=True)
+
+
+def _in_order(periods: Mapping[int, Period]) -> Iterator[list[int]]:
+    """The lines of some times, from the earliest. A long run of years and one of their quarters are two."""
+    runs: dict[str, list[int]] = {}
+    for line, period in periods.items():
+        runs.setdefault(period.part, []).append(line)
+    for lines in runs.values() if min(map(len, runs.values())) > 2 else [list(periods)]:
+        if order := time_order([periods[line] for line in lines]):
+            yield [lines[index] for index in order]
 
 
 def _ranks_as_one(paths: Sequence[tuple[str, ...]], headings: Headings, words: LabelWords) -> bool:

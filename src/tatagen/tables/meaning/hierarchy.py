@@ -7,28 +7,30 @@ from collections.abc import Iterator, Sequence
 
 from tatagen.language.label_marks import on_one_line, tidy
 from tatagen.language.label_words import LabelWords
-from tatagen.language.times import read_period
-from tatagen.language.words import words_of
+from tatagen.language.times import read_period, read_periods
+from tatagen.language.words import has_digit, words_of
 from tatagen.tables.observations import Category, Heading, Headings
 
 QUINTILES = 5
 
 
-def tidied(headings: Headings, words: LabelWords) -> Headings:
+def tidied(headings: Headings, words: LabelWords, header: str = "") -> Headings:
     """Headings with their times read, and without footnote marks unless those tell two labels apart."""
     texts = {text for heading in headings.values() for text in heading.path}
     counts = collections.Counter(map(tidy, set(map(on_one_line, texts))))
     shown = {text: tidy(text) if counts[tidy(text)] == 1 else on_one_line(text) for text in texts}
     periods = {text: read_period(short, words) for text, short in shown.items()}
+    dated = read_periods([short for short in shown.values() if has_digit(short)], header, words)
+    periods |= {text: dated[short] for text, short in shown.items() if short in dated}
     # Among "Ann" and "Bo", "May" is a person.
     if 2 * sum(any(map(periods.get, heading.path)) for heading in headings.values()) <= len(headings):
         periods = {text: period for text, period in periods.items() if period and not period.cycle}
 
     def read(step: Category) -> Category:
-        return Category(shown[step.text], step.cell, periods.get(step.text))
+        return Category(shown[step.text], step.cell, periods.get(step.text), step.role)
 
     return {
-        line: Heading.of(map(read, heading.headers), heading.parent and read(heading.parent))
+        line: Heading.of(map(read, heading.headers), heading.parent and read(heading.parent), heading.asides)
         for line, heading in headings.items()
     }
 

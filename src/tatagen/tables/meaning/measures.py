@@ -18,10 +18,10 @@ from tatagen.language.units import (
 )
 from tatagen.language.words import words_of
 from tatagen.tables.layout import Layout
-from tatagen.tables.meaning.percentages import percentages_by_sums
-from tatagen.tables.meaning.populations import opens_with_among
+from tatagen.tables.meaning.percentages import counts_among, percentages_by_sums
+from tatagen.tables.meaning.populations import opens_with_among, opens_with_percent
 from tatagen.tables.meaning.records import is_rank
-from tatagen.tables.observations import Heading, Headings, Kind, Measure, Observation, Position
+from tatagen.tables.observations import AXES, MEASURE, Heading, Headings, Kind, Measure, Observation, Position
 
 # A float's last digits are noise, which would make 0.1 + 0.2 higher than 0.3.
 _FLOAT_DIGITS = decimal.Context(prec=15)
@@ -40,8 +40,10 @@ class Measures:
             "" if is_population else unit,
             words,
         )
+        self.bases: tuple[set[int], set[int]] = (set(), set())
         self._measure = functools.cache(self._measure_of)
         self._telling = functools.cache(self._telling_labels)
+        self._is_rank = functools.cache(functools.partial(is_rank, words=words))
         self._fractional = {
             cell[1]
             for cell, datum in layout.data.items()
@@ -57,10 +59,19 @@ class Measures:
         if is_captioned and not self._unit:
             # "Population and percent urban" heads counts too.
             is_mixed = bare and any(datum.sign == "%" for datum in data.values())
-            everywhere = all(abs(amount) <= 100 for amount in bare.values()) and not is_mixed
+            is_bracketed = self._title.endswith(")") and opens_with_percent(self._title.rpartition("(")[2])
+            everywhere = (
+                is_bracketed or all(abs(amount) <= 100 for amount in bare.values())
+            ) and not is_mixed
         fractions = self._layout.fractions(bare, is_captioned=is_captioned)
         marked = [
-            {line for line, one in axis.items() if any(map(says_percent, one.path))}
+            {
+                line
+                for line, one in axis.items()
+                if any(
+                    map(says_percent, (*one.path, *(aside.text for aside in one.asides if axis is columns)))
+                )
+            }
             for axis in (rows, columns)
         ]
         found = {
@@ -73,7 +84,11 @@ class Measures:
             )
             for row, column in data
         }
-        shown = percentages_by_sums(list(found.values()), self._title, self._unit, self._words)
+        self.bases = counts_among(list(found.values()), self._words)
+        counts = {cell: 0 for cell in found if any(cell[axis] in self.bases[axis] for axis in AXES)}
+        shown = counts | percentages_by_sums(
+            [one for cell, one in found.items() if cell not in counts], self._title, self._unit, self._words
+        )
         return found | {
             cell: self._observation(
                 cell, rows[cell[0]], columns[cell[1]], is_percent=bool(whole), is_fraction=whole == 1
@@ -108,12 +123,15 @@ class Measures:
             labels = (
                 *self._telling(column.path),
                 *self._telling(tuple(one.text for one in column.asides)),
+                *(one.text for one in row.headers if one.role == MEASURE),
                 *self._telling(row.path),
             )
             is_whole = cell[1] not in self._fractional
-            measure = self._measure(labels, datum.sign, is_percent, is_whole, is_rank(column, self._words))
+            measure = self._measure(labels, datum.sign, is_percent, is_whole, self._is_rank(column))
+            if ":" in datum.written and datum.amount is not None:
+                measure = measure._replace(kind=Kind.DURATION)
         amount, is_scaled = datum.amount, is_fraction and measure.notation.is_percent
-        if amount and isinstance(shown, float):
+        if amount and isinstance(shown, float) and datum.shown is None:
             amount = _FLOAT_DIGITS.plus(amount)
         return Observation(
             row=cell[0],
@@ -126,6 +144,8 @@ class Measures:
             measure=measure,
             row_heading=row,
             column_heading=column,
+            datum=datum,
+            interval=datum.interval,
         )
 
     def _telling_labels(self, path: tuple[str, ...]) -> tuple[str, ...]:

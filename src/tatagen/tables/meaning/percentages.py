@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from tatagen.language.label_words import LabelWords
-from tatagen.language.units import CURRENCY_SIGN, Unit, split_unit
+from tatagen.language.units import CURRENCY_SIGN, Unit, says_percent, split_unit
 from tatagen.tables.observations import AXES, COLUMNS, ROWS, Heading, Observation, Position, amount_of
 
 # The most by which rounding is taken to move a sum, as a part of it.
 _ROUNDING = Decimal("0.015")
-_MANY_PARTS = 5
+_MANY_PARTS, _FAR_OVER = 5, 500
 _TENTH = Decimal("0.1")
 
 
@@ -21,6 +21,14 @@ def percentages_by_sums(
     """The values that are parts of wholes, each with its whole, 1 or 100. A count beside such parts has 0."""
     if any(value.is_percent for value in values) and (shares := _beside_counts(values, words)):
         return shares
+    numbers = [value for value in values if value.amount is not None]
+    if numbers and all(
+        one.is_percent and not (one.is_scaled or one.datum.sign) and 0 <= amount_of(one) <= 1
+        for one in numbers
+    ):
+        # Percentages that add up to 1 were stored as fractions.
+        is_whole = any(_are_wholes(numbers, axis, 1, title, words) for axis in AXES)
+        return {value.position: 1 for value in numbers if is_whole}
     if split_unit(title, words)[1] or all(value.is_percent for value in values):
         return {}
     has_unit = unit not in ("", title)
@@ -68,6 +76,33 @@ def _beside_counts(values: Sequence[Observation], words: LabelWords) -> dict[Pos
     if not are_counts or not any(_are_wholes(parts, axis, 1, "", words) for axis in AXES):
         return {}
     return {value.position: int(value.column in fractions) for value in values}
+
+
+def counts_among(values: Sequence[Observation], words: LabelWords) -> tuple[set[int], set[int]]:
+    """The rows, then the columns, of counts in a table whose caption says percent, such as "Homes surveyed".
+
+    Their numbers are whole and over 100 where the rest are not: far over, unless they are named as counts.
+    """
+    found: tuple[set[int], set[int]] = (set(), set())
+    large = [
+        value for value in values if value.is_percent and not value.datum.sign and abs(amount_of(value)) > 100
+    ]
+    for axis in AXES if large else ():
+        lines = {value.line(axis) for value in large}
+        own = [value for value in values if value.line(axis) in lines and value.amount]
+        names = {" ".join(value.heading(axis).path) for value in own}
+        is_named = all(
+            is_headed_as_a_count(one.heading(axis), words) or words.found("bases", one.heading(axis).name)
+            for one in own
+        )
+        are_counts = all(
+            amount_of(one) == int(amount_of(one)) and amount_of(one) > (0 if is_named else _FAR_OVER)
+            for one in own
+        )
+        if are_counts and len(own) < len(values) and not any(map(says_percent, names)):
+            found[axis].update(lines)
+            break
+    return found
 
 
 def is_headed_as_a_count(heading: Heading, words: LabelWords) -> bool:

@@ -1,16 +1,18 @@
 """A table whose rows are records: which columns help to name a row, and which hold no quantities."""
 
 import dataclasses
+import itertools
 import re
+from decimal import Decimal
 
 from tatagen.language.label_words import LabelWords
-from tatagen.language.times import YEARS
-from tatagen.language.units import scale_of
-from tatagen.language.words import words_of
+from tatagen.language.times import YEARS, read_period
+from tatagen.language.units import named_unit, says_percent, scale_of
+from tatagen.language.words import is_within, words_of
 from tatagen.tables.layout import Layout
 from tatagen.tables.observations import Category, Heading, Headings, Kind
 
-_MOST_LABELS = 4
+_MOST_LABELS, _LONG_RUN = 4, 30
 
 
 def record_columns(layout: Layout, words: LabelWords) -> tuple[Headings, Headings, dict[int, Kind]]:
@@ -18,13 +20,16 @@ def record_columns(layout: Layout, words: LabelWords) -> tuple[Headings, Heading
 
     Where the rows' own labels do not tell them apart, columns of years and words join those labels.
     """
-    rows, columns, kinds = dict(layout.rows), dict(layout.columns), dict[int, Kind]()
-    names = {line: "".join(heading.labels[-1:]) for line, heading in columns.items()}
+    rows, columns, kinds = dict(layout.rows), dict(layout.columns), dict(layout.kinds)
+    names = {line: "".join(heading.labels[-1:]) for line, heading in columns.items() if line not in kinds}
     has_answers = sum(words.is_only("answers", name) for name in names.values()) > 1
-    are_repeated = len({row.path for row in rows.values()}) < len(rows)
+    # A sheet's reader has already taken the labels that it needs.
+    are_repeated = not layout.is_sheet and len({row.path for row in rows.values()}) < len(rows)
     for column, name in names.items():
         # Beside "Yes", "No" is an answer and not a number.
-        if words.is_only("identifiers", name) and not (has_answers and words.is_only("answers", name)):
+        if _holds_identifiers(layout, column, name, words) and not (
+            has_answers and words.is_only("answers", name)
+        ):
             kinds[column] = Kind.IDENTIFIER
         elif len(columns) - len(kinds) > 1 and (
             kind := _kind_of_labels(layout, column, bool(words.found("dates", name)), are_repeated)
@@ -40,17 +45,47 @@ def record_columns(layout: Layout, words: LabelWords) -> tuple[Headings, Heading
     return rows, columns, kinds | ranks if len(kinds) + len(ranks) < len(columns) else kinds
 
 
+def _holds_identifiers(layout: Layout, column: int, name: str, words: LabelWords) -> bool:
+    """Whether a column is headed "ID" or the like, or has many different numbers, mostly in a run."""
+    if words.is_only("identifiers", name) or (
+        layout.is_sheet and words_of(name)[-1:] in (("code",), ("footnotes",))
+    ):
+        return True
+    amounts = [
+        datum.amount for row in layout.rows if (datum := layout.data.get((row, column))) and datum.amount
+    ]
+    if len(set(amounts)) < len(amounts) or not amounts or any(amount != int(amount) for amount in amounts):
+        return False
+    if words.of("codes").intersection(words_of(name)[-1:]) and "_" in name:
+        return True
+    steps = [high - low for low, high in itertools.pairwise(sorted(amounts))]
+    return (
+        len(steps) >= _LONG_RUN
+        and 5 * steps.count(Decimal(1)) >= 4 * len(steps)
+        and min(amounts) > len(amounts)
+        and not words.found("measures", name)
+    )
+
+
 def is_rank(heading: Heading, words: LabelWords) -> bool:
     """True of "World rank" and "Position", whose lowest number is the highest. Not of "Cash position"."""
     name = "".join(heading.labels[-1:])
     if re.search(r"(?<!\d)\d{1,3}$", name):
         return False
+    if words.is_only("ranks", YEARS.sub("", name).replace(" in ", " ")):
+        return True
     return words.is_only("positions", name) or not words.of("ranks").isdisjoint(words_of(name)[-1:])
 
 
 def without_asides(rows: Headings, words: LabelWords) -> Headings:
     """The rows with only the labels that it takes to tell them apart: Kenya, and not also Nairobi."""
     parts = [row.labels for row in rows.values() if not row.is_total]
+    if (
+        len(parts) > _LONG_RUN
+        and len({labels[:1] for labels in parts}) == len(parts)
+        and not all(labels[0][-1:].isdecimal() for labels in parts if labels)
+    ):
+        return {line: _keeping(row, row.headers[:1]) for line, row in rows.items()}
     if len(parts) < 2 or len(depths := set(map(len, parts))) > 1 or min(depths) < 2:
         return rows
     # A label that only numbers the rows gives way to one that names them.
@@ -63,20 +98,43 @@ def without_asides(rows: Headings, words: LabelWords) -> Headings:
 
 
 def without_unit_labels(columns: Headings, words: LabelWords) -> Headings:
-    """The columns without an inner header that only gives a scale, such as "in thousands"."""
-    unit_words = frozenset().union(*map(words.of, ("scales", "units", "links", "in")))
-    bare = {
-        line: _keeping(one, one.headers[:-1])
-        for line, one in columns.items()
-        if len(one.labels) > 1
-        and scale_of(one.labels[-1], words).text
-        and unit_words.issuperset(words_of(one.labels[-1]))
-    }
+    """The columns without an inner header that is a scale, or a time's unit: "2008 ($ million)"."""
+    unit_words = frozenset().union(*map(words.of, ("scales", "units", "links", "in", "currencies")))
+    bare = {}
+    for line, one in columns.items():
+        last = "".join(one.labels[-1:])
+        year = YEARS.match(last)
+        time, unit = (year[0], last[year.end() :].strip(" ,")) if year else ("", last)
+        is_unit = scale_of(unit, words).text or (time and (says_percent(unit) or named_unit(unit, words)))
+        if is_unit and all(word in unit_words or says_percent(word) for word in words_of(unit)):
+            if time:
+                own = one.headers[-1]._replace(text=time, period=read_period(time, words))
+                bare[line] = dataclasses.replace(
+                    one, headers=(*one.headers[:-1], own), asides=(Category(unit, own.cell),)
+                )
+            elif len(one.labels) > 1:
+                bare[line] = _keeping(one, one.headers[:-1])
     return columns | bare if len({one.path for one in (columns | bare).values()}) == len(columns) else columns
 
 
+def without_dimension_names(columns: Headings, title: str, words: LabelWords) -> Headings:
+    """The columns without an outer header such as "Year" over years, or the title's word over all."""
+    outer = {one.labels[:1] for one in columns.values()}
+    found = dict(columns)
+    for line, one in columns.items():
+        if len(one.labels) > 1:
+            is_over_times = one.headers[1].period and words.heads("time", one.labels[0])
+            is_over_all = len(outer) == 1 and words_of(one.labels[0]) and is_within(one.labels[0], title)
+            found[line] = _keeping(one, one.headers[1:]) if is_over_times or is_over_all else one
+    return (
+        found
+        if len({one.path for one in found.values()}) == len({one.path for one in columns.values()})
+        else columns
+    )
+
+
 def _keeping(heading: Heading, headers: tuple[Category, ...]) -> Heading:
-    asides = tuple(one for one in heading.headers if one not in headers)
+    asides = (*(one for one in heading.headers if one not in headers), *heading.asides)
     return dataclasses.replace(heading, headers=headers, asides=asides)
 
 

@@ -11,7 +11,7 @@ from tatagen.language.units import split_unit
 from tatagen.language.words import has_digit, words_of
 from tatagen.tables.meaning.dimensions import Dimension
 from tatagen.tables.meaning.populations import opens_with_percent, split_population
-from tatagen.tables.meaning.totals import is_plain_total
+from tatagen.tables.meaning.totals import is_grand_total, is_plain_total
 from tatagen.tables.observations import ROWS, Headings, Kind, Observation, Position, amount_of, crossing_at
 
 # Parts and totals are rounded separately.
@@ -105,13 +105,16 @@ def series_of(
         # From 40th to 12th is a rise, so "declined" and "highest" would mislead.
         if len(values) < 2 or not are_commensurable(*values) or values[0].measure.kind is Kind.RANK:
             continue
-        total = totals[0] if len(totals) == len(dimension.totals) == 1 else None
+        grand = [one for one in totals if len(dimension.totals) == 1 or is_grand_total(one.heading(axis))]
+        total = grand[0] if len(grand) == 1 else None
         if total and (total.amount is None or total.bound or not are_commensurable(total, values[0])):
             total = None
         # Neither a sum nor an average is below all its parts, so this "National" may be one of them.
         is_part = total is not None and 0 <= amount_of(total) < min(map(amount_of, values))
         # A cell such as "40-50" or "12 (est.)" may be the highest.
-        has_rival = any(value.amount is None and has_digit(value.cell) for value in present)
+        has_rival = any(
+            value.amount is None and (has_digit(value.cell) or value.datum.is_withheld) for value in present
+        )
         are_plain = all(is_plain_total(value.heading(axis)) for value in totals)
         found.append(
             Series(

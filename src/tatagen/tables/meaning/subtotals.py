@@ -1,71 +1,154 @@
 """Rows such as "Fruit" that sum the rows beside them, though their names do not say so."""
 
-import collections
+import bisect
 import itertools
 import math
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from tatagen.tables.observations import Observation, Position
+from tatagen.tables.observations import Observation, Position, amount_of
 
 _MOST_COLUMNS = 6
 # The chance that such sums are a coincidence, below which they are believed, or else suspected.
 _SURE, _SURE_IF_ALL_ARE_SUMMED, _SUSPECT = 0.001, 0.05, 0.03
+# In steps. Parts and sums that are rounded apart may miss each other by this much of the sum, or by a half
+# each.
+_ROUNDING = 0.002
 
 
 class Subtotals(NamedTuple):
-    """Rows that are sums of others. If that is not sure, neither they nor the others can be ranked."""
+    """Each row that is a sum of others, with its tier. If they are not sure, no row can be ranked."""
 
-    rows: frozenset[int] = frozenset()
+    tiers: Mapping[int, int] = {}
     are_sure: bool = True
+    is_tree: bool = False
+    """Whether the row of the highest tier is the sum of all the rest."""
+
+
+class _Node(NamedTuple):
+    """A row that is in no sum yet, its tier, and how many rows it stands for."""
+
+    index: int
+    tier: int
+    size: int
 
 
 def find_subtotals(
     at: Mapping[Position, Observation], rows: Sequence[int], columns: Sequence[int]
 ) -> Subtotals:
     """The subtotals among rows that are neither times nor totals. All follow their parts, or all lead."""
-    counts = (found for column in columns if (found := _counts([at.get((row, column)) for row in rows])))
-    usable = list(itertools.islice(counts, _MOST_COLUMNS)) if len(rows) > 3 else []
+    values = ([at.get((row, column)) for row in rows] for column in columns if len(rows) > 3)
+    first = list(itertools.islice(filter(_can_be_summed, values), 4 * _MOST_COLUMNS))
+    counts = [
+        found
+        for one in first
+        if not any(value and value.is_percent for value in one) and (found := _steps(one))
+    ]
+    # Shares add up too, where it takes their subtotals out to leave a hundred.
+    shares = [
+        one
+        for one in first
+        if all(value and value.is_percent for value in one) and sum(map(_amount, one)) > 102
+    ]
+    usable = (counts or list(filter(None, map(_steps, shares))))[:_MOST_COLUMNS]
     if not usable:
         return Subtotals()
-    readings = [_after_their_parts(rows[::step], [column[::step] for column in usable]) for step in (1, -1)]
-    return max(readings, key=lambda one: (bool(one.rows) and one.are_sure, len(one.rows)))
+    readings = [
+        _after_their_parts(rows[::step], [column[::step] for column in usable], is_proven=not counts)
+        for step in (1, -1)
+    ]
+    if not counts:
+        sums = (
+            [
+                sum(_amount(value) for row, value in zip(rows, one, strict=True) if row not in found.tiers)
+                for one in shares
+            ]
+            for found in readings
+        )
+        readings = [
+            found
+            for found, own in zip(readings, sums, strict=True)
+            if all(abs(one - 100) <= 1 for one in own)
+        ]
+    return max(
+        readings, key=lambda one: (bool(one.tiers) and one.are_sure, len(one.tiers)), default=Subtotals()
+    )
 
 
-def _counts(values: Sequence[Observation | None]) -> list[int]:
-    """A column in its own smallest step, as round numbers add up more easily. Empty if it has no sums."""
-    amounts = [value.amount or Decimal(0) for value in values if value and not value.is_percent]
-    if len(amounts) < len(values) or not any(amounts) or min(amounts) < 0:
-        return []
-    cents = [int(amount * 100) for amount in amounts]
+def _amount(value: Observation | None) -> Decimal:
+    return amount_of(value) if value else Decimal(0)
+
+
+def _can_be_summed(values: Sequence[Observation | None]) -> bool:
+    return (
+        10 * sum(map(bool, values)) >= 9 * len(values)
+        and any(map(_amount, values))
+        and min(map(_amount, values)) >= 0
+    )
+
+
+def _steps(values: Sequence[Observation | None]) -> list[int]:
+    """A column in its own smallest step, as round numbers add up more easily."""
+    cents = [round(_amount(value) * 100) for value in values]
     step = math.gcd(*cents)
     return [cent // step for cent in cents] if step else []
 
 
-def _after_their_parts(rows: Sequence[int], columns: Sequence[Sequence[int]]) -> Subtotals:
-    # For each run of rows and the row after it, the chance in each column where that row is their sum.
-    sums: dict[tuple[int, int], list[float]] = collections.defaultdict(list)
-    for column in columns:
-        chance = len(column) / max(sum(column), len(column))
-        starts: dict[int, int] = {}
-        for index, (before, count) in enumerate(
-            zip(itertools.accumulate([0, *column]), column, strict=False)
-        ):
-            start = starts.get(before - count)
-            if start is not None and count > column[start] and index - start > 1:
-                sums[index, start].append(chance)
-            starts[before] = index
-    chances: dict[int, float] = {}
-    end, summed = -1, 0
-    for (index, start), found in sorted(sums.items()):
+def _after_their_parts(
+    rows: Sequence[int], columns: Sequence[Sequence[int]], *, is_proven: bool
+) -> Subtotals:
+    """Takes the rows in order.
+
+    One that is the sum of the last few that are in no sum yet takes their place.
+    """
+    open_: list[_Node] = []
+    sums = [[0] for _ in columns]  # In each column, the running sum of the open rows.
+    densities = [len(column) / max(sum(column), len(column)) for column in columns]
+    tiers, chances = dict[int, int](), dict[int, float]()
+    for index, row in enumerate(rows):
+        found: dict[int, list[float]] = {}
+        for column, running, density in zip(columns, sums, densities, strict=True):
+            for start, miss in _starts(running, column[index]):
+                found.setdefault(start, []).append(min(density * (2 * miss + 1), 1))
         # A column of prices or averages has no sums.
-        if start > end and 2 * len(found) >= len(columns):
-            chances[rows[index]] = math.prod(found) * math.comb(len(columns), len(found))
-            end, summed = index, summed + index - start + 1
-    if len(chances) > 1 and summed == len(rows) and math.prod(chances.values()) <= _SURE_IF_ALL_ARE_SUMMED:
-        return Subtotals(frozenset(chances))
+        start = max(found, key=lambda one: (len(found[one]), -one), default=len(open_))
+        if 2 * len(found.get(start, ())) >= len(columns) and (len(open_) - start > 1 or tiers):
+            chance = math.prod(found[start]) * math.comb(len(columns), len(found[start]))
+            parts = open_[start:]
+            # A lone part is its own sum only among other sums, and only if that is no chance.
+            if len(parts) > 1 or (chance * len(rows) <= _SURE and not parts[0].tier):
+                chances[row], tiers[row] = chance, max(one.tier for one in parts) + 1
+                del open_[start:]
+                open_.append(_Node(index, tiers[row], sum(one.size for one in parts) + 1))
+                sums = [
+                    [*running[: start + 1], running[start] + column[index]]
+                    for column, running in zip(columns, sums, strict=True)
+                ]
+                continue
+        open_.append(_Node(index, 0, 1))
+        for column, running in zip(columns, sums, strict=True):
+            running.append(running[-1] + column[index])
+    are_all_summed = (
+        len(chances) > 1
+        and all(one.tier for one in open_)
+        and math.prod(chances.values()) <= _SURE_IF_ALL_ARE_SUMMED
+    )
+    if is_proven or are_all_summed:
+        return Subtotals(tiers, is_tree=len(open_) == 1)
     # Any row but the two at one end could have been such a sum, either way round.
     tries = 2 * (len(rows) - 2)
     likely = {row: tries * chance for row, chance in chances.items() if tries * chance <= _SUSPECT}
-    return Subtotals(frozenset(likely), are_sure=math.prod(likely.values()) <= _SURE or not likely)
+    return Subtotals(
+        {row: tiers[row] for row in likely}, are_sure=math.prod(likely.values()) <= _SURE or not likely
+    )
+
+
+def _starts(running: Sequence[int], count: int) -> list[tuple[int, int]]:
+    """Where the last open rows start that add up to a count, and by how much they miss it."""
+    target = running[-1] - count
+    near = bisect.bisect_right(running, target)
+    found = [
+        (at, abs(running[at] - target)) for at in (near - 1, near) if 0 <= at < len(running) - 1 and count > 0
+    ]
+    return [(at, miss) for at, miss in found if miss <= min((len(running) - at) // 2, count * _ROUNDING)]

@@ -1,5 +1,5 @@
-"""From a table as someone saved it to a grid as TaTA has it. `tables.user_tables` is the way in.
+"""From a table as someone saved it to its layout. `tables.user_tables` is the way in.
 
-A reader for each format gives a `Sheet` of entries. `grid.tidy` then finds its title, headers, labels
-and values in the same way for all of them.
+A reader in `formats/` gives a `Sheet`, and `blocks` divides it into tables. `parts.tidy` then finds the
+title, headers, labels and values of each, in the same way for every format.
 """

@@ -1,127 +1,176 @@
 """The number in each cell of values, where that depends on the other cells or on an option."""
 
-from collections.abc import Iterable, Sequence
+import dataclasses
+import functools
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
 
-from tatagen.language.units import is_currency
-from tatagen.tables.observations import Cell
-from tatagen.tables.sheets.entries import Amount, SheetCell
+from tatagen.language.label_words import label_words
+from tatagen.language.languages import Language
+from tatagen.language.units import is_currency, named_unit
+from tatagen.tables.layout import datum_of
+from tatagen.tables.observations import Datum
+from tatagen.tables.sheets.decimal_marks import COMMA, decimal_marks
+from tatagen.tables.sheets.entries import SheetCell, text_entry
+from tatagen.tables.sheets.marks import Marks
+from tatagen.tables.sheets.options import Options
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
 
-_POINT, _COMMA = "point", "comma"
 
+@dataclasses.dataclass(kw_only=True)
+class Amounts:
+    """Reads the cells of one table's values.
 
-def read_amounts(
-    sheet: Sheet, rows: Sequence[Row], columns: Sequence[int], decimal: str | None, brackets: str | None
-) -> list[list[Cell]]:
-    """Each row's values: a number, the cell's text if it is not one, or "" if it is missing."""
-    cells = {column: [row.cells[column] for row in rows] for column in columns}
-    marks = dict.fromkeys(columns, decimal) if decimal else _decimal_marks(sheet, rows, cells)
-    numeric = {column for column in columns if any(cell.is_number for cell in cells[column])}
-    remarks: dict[str, list[tuple[Row, int]]] = {}
+    Attributes:
+        sheet: Its sheet.
+        rows: Its rows of values.
+        names: The header of each column of values.
+        caption: Its title and unit.
+        notes: The lines above and below it.
+        marks: What its footnote marks mean.
+        language: The language of its words, if they show one.
+        options: What the user said.
+        sample: The reader of other rows of the same file, which have settled its notation.
+    """
 
-    def value(row: Row, column: int) -> Cell:
+    sheet: Sheet
+    rows: Sequence[Row]
+    names: Mapping[int, str]
+    caption: str
+    notes: Sequence[str]
+    marks: Marks
+    language: Language | None
+    options: Options
+    sample: "Amounts | None" = None
+    _remarks: dict[str, list[tuple[Row, int]]] = dataclasses.field(default_factory=dict, init=False)
+
+    @functools.cached_property
+    def decimals(self) -> dict[int, str | None]:
+        """The decimal mark of each column."""
+        if self.sample and all(self.sample.decimals.values()):
+            return self.sample.decimals
+        if self.options.decimal:
+            return dict.fromkeys(self.names, self.options.decimal)
+        return decimal_marks(self.sheet, self.rows, self.names, self.caption, self.language)
+
+    def read(self) -> list[list[Datum | None]]:
+        """Each row's values, with None for one that is missing.
+
+        A merged value is that of each of its cells.
+        """
+        numeric = {column for column in self.names if any(row.cells[column].is_number for row in self.rows)}
+        data = [[self._datum(row, column, column in numeric) for column in self.names] for row in self.rows]
+        for remark, places in self._remarks.items():
+            self.sheet.warn(
+                f"{remark}: {quoted(*(row.cells[column].text for row, column in places))}.", *places[0]
+            )
+        return data
+
+    def _datum(self, row: Row, column: int, is_numeric: bool) -> Datum | None:
+        if not row.cells[column]:
+            origin, at = row.origin(column)
+            is_shared = (
+                origin.cells[at].is_number and at in self.names and origin.number >= self.rows[0].number
+            )
+            return self._number(origin, at) if is_shared else None
         cell = row.cells[column]
         if cell.is_number:
-            if cell.has_footnote:
-                remarks.setdefault("read without the footnote mark", []).append((row, column))
-            return _amount(sheet, row, column, marks[column], brackets, is_strict=bool(decimal))
-        if cell.is_missing and (column in numeric or cell.text.lower() != "none"):
-            if cell.text.startswith("#"):
-                remarks.setdefault("a spreadsheet's error, so read as missing", []).append((row, column))
-            return ""
-        if cell and column in numeric:
-            remarks.setdefault("not a number, so kept as text", []).append((row, column))
-        return cell.text
-
-    values = [[value(row, column) for column in columns] for row in rows]
-    for remark, places in remarks.items():
-        sheet.warn(f"{remark}: {quoted(*(row.cells[column].text for row, column in places))}.", *places[0])
-    return values
-
-
-def _amount(
-    sheet: Sheet, row: Row, column: int, mark: str | None, brackets: str | None, *, is_strict: bool
-) -> Amount:
-    cell = row.cells[column]
-    amount, other = (cell.comma, cell.point) if mark == _COMMA else (cell.point, cell.comma)
-    if amount is None:
-        if is_strict or other is None:
-            raise sheet.error(
-                f"{quoted(cell.text)} is not a number with a decimal {mark}. Mend it, or change --decimal.",
-                row,
-                column,
+            is_a_mark = cell.is_bracketed and self.marks.explains(cell.text.strip("()"))
+            return None if is_a_mark else self._number(row, column)
+        if cell.is_withheld:
+            self._remark("a formula that was never calculated, so no value", row, column)
+            return Datum(cell.text, is_withheld=True)
+        if cell.is_missing and (is_numeric or cell.text.lower() != "none"):
+            self._remark(
+                "a spreadsheet's error, so read as missing" * (cell.text[0] == "#" != cell.text), row, column
             )
-        amount = other
-    if cell.is_bracketed and not brackets:
-        raise sheet.error(
-            f"{quoted(cell.text)} could be negative, as in accounts, or an uncertain figure, as in surveys. "
-            "Give --brackets negative or --brackets positive.",
+            return None
+        datum = datum_of(cell.text)
+        self._remark("not a number, so kept as text" * (is_numeric and not datum.bound), row, column)
+        return datum
+
+    def _remark(self, remark: str, row: Row, column: int) -> None:
+        if remark:
+            self._remarks.setdefault(remark, []).append((row, column))
+
+    def _number(self, row: Row, column: int) -> Datum:
+        cell = row.cells[column]
+        if self.language and any(map(str.isalpha, cell.text)) and not (cell.mark or cell.sign.isalpha()):
+            cell = text_entry(cell.text, self.language)  # A German "Billion" is a thousand English ones.
+        amount = self._amount(cell, row, column)
+        if cell.is_bracketed and self._brackets(row, column) == "negative":
+            amount = -amount
+        ends = [self._amount(one, row, column) for one in cell.margin]
+        flags = self.marks.flags(cell.mark)
+        self._remark(
+            "read without the footnote mark" * bool(cell.mark and not flags and not self.sheet.is_packed),
             row,
             column,
         )
-    return -amount if cell.is_bracketed and brackets == "negative" else amount
-
-
-def _is_ambiguous(cell: SheetCell) -> bool:
-    return cell.is_number and None not in (cell.point, cell.comma) and cell.point != cell.comma
-
-
-def _proven(cells: Iterable[SheetCell]) -> set[str]:
-    """The marks that some cell cannot do without, as 0,5 and 1,234,567 cannot."""
-    return {
-        _POINT if cell.comma is None else _COMMA
-        for cell in cells
-        if cell.is_number and None in (cell.point, cell.comma)
-    }
-
-
-def _decimal_marks(
-    sheet: Sheet, rows: Sequence[Row], cells: dict[int, list[SheetCell]]
-) -> dict[int, str | None]:
-    """The mark for each column in which it matters: by the column's own cells, or else by the table's."""
-    proven = {column: _proven(entries) for column, entries in cells.items()}
-    doubts = {
-        column: found
-        for column, entries in cells.items()
-        if (found := [index for index, cell in enumerate(entries) if _is_ambiguous(cell)])
-    }
-    shared = set().union(*proven.values())
-    if not shared:
-        likely = {column: _likely(sheet, rows, column, found) for column, found in doubts.items()}
-        shared = {mark for mark in likely.values() if mark}
-    marks: dict[int, str | None] = dict.fromkeys(cells)
-    for column, found in doubts.items():
-        evidence = proven[column] or shared
-        if len(evidence) != 1:
-            cell = cells[column][found[0]]
-            raise sheet.error(
-                f"{quoted(cell.text)} is {cell.point} if the decimal mark is a point, and {cell.comma} "
-                "if it is a comma, and no other cell settles which. Give --decimal point or --decimal comma.",
-                rows[found[0]],
-                column,
-            )
-        (marks[column],) = evidence
-    return marks
-
-
-def _likely(sheet: Sheet, rows: Sequence[Row], column: int, doubts: Sequence[int]) -> str | None:
-    """The mark that the separator or a currency suggests, if the column's other numbers agree."""
-    row = rows[doubts[0]]
-    cell = row.cells[column]
-    has_comma = abs(cell.point or 0) > abs(cell.comma or 0)
-    as_thousands = _POINT if has_comma else _COMMA
-    wholes = [abs(whole) for other in rows if (whole := other.cells[column].whole)]
-    # Beside 987, 1,234 has thousands. Beside 1987 it has not, or that would have the mark too.
-    is_among_counts = bool(wholes) and 10 <= max(wholes) < 1000
-    if sheet.separator == "," and not has_comma:
-        mark, is_sure = _POINT, not is_among_counts
-    elif is_currency(cell.sign) or (is_among_counts and has_comma != (sheet.separator == ";")):
-        mark, is_sure = as_thousands, False
-    else:
-        return None
-    if not is_sure:
-        amount, other = (cell.point, _COMMA) if mark == _POINT else (cell.comma, _POINT)
-        sheet.warn(
-            f"read {quoted(cell.text)} as {amount}. If that is wrong, give --decimal {other}.", row, column
+        if len(ends) == 1:  # In brackets, one number may be a standard error.
+            ends = [amount - ends[0], amount + ends[0]] if "±" in cell.text or "+/-" in cell.text else []
+        return Datum(
+            cell.text,
+            amount if cell.exact is None else cell.exact,
+            cell.sign,
+            flags=flags,
+            interval=(ends[0], ends[1]) if ends else None,
+            shown=None if cell.exact is None else amount,
+            multiplier=cell.scale,
         )
-    return mark
+
+    def _amount(self, cell: SheetCell, row: Row, column: int) -> Decimal:
+        if cell.point == cell.comma:
+            return Decimal(str(cell.point))
+        mark = self.decimals[column]
+        amount, other = (cell.comma, cell.point) if mark == COMMA else (cell.point, cell.comma)
+        if amount is None and (self.options.decimal or other is None):
+            problem = (
+                f"{quoted(cell.text)} is not a number with a decimal {mark}. Mend it, or change --decimal."
+            )
+            raise self.sheet.error(problem, row, column)
+        return Decimal(str(other if amount is None else amount))
+
+    def _brackets(self, row: Row, column: int) -> str:
+        """What brackets round a number mean. In a column that has nothing else, they only set it off."""
+        if meaning := self.options.brackets or ("positive" if column in self._margins else self._meant):
+            return meaning
+        raise self.sheet.error(
+            f"{quoted(row.cells[column].text)} could be negative, as in accounts, or an uncertain figure, "
+            "as in "
+            "surveys. Give --brackets negative or --brackets positive.",
+            row,
+            column,
+        )
+
+    @functools.cached_property
+    def _margins(self) -> set[int]:
+        words, found = label_words(), set()
+        for column, name in self.names.items():
+            cells = [cell for row in self.rows if (cell := row.cells[column]).is_number]
+            is_named = words.matches("errors", self.caption) or any(
+                words.heads(role, name.rpartition(" - ")[2]) for role in ("margin", "half_width")
+            )
+            found.update([column] * (is_named and all(cell.is_bracketed for cell in cells)))
+        return found
+
+    @functools.cached_property
+    def _meant(self) -> str | None:
+        """What a note says that brackets mean, or else losses, in accounts with no minus signs."""
+        words = label_words()
+        for note in (note for note in (self.caption, *self.notes) if words.found("brackets", note)):
+            return "negative" if words.found("losses", note) else "positive"
+        cells = [row.cells[column] for row in self.rows for column in self.names]
+        units = {
+            *(cell.sign for cell in cells),
+            *(named_unit(text, words) for text in (self.caption, *self.names.values())),
+        }
+        is_money = any(is_currency(unit) or words.found("currencies", unit) for unit in units)
+        has_minus = any(
+            cell.is_number
+            and not cell.is_bracketed
+            and (cell.point or cell.comma or 0) < 0
+            and "(" not in cell.text
+            for cell in cells
+        )
+        return "negative" if is_money and not has_minus else None

@@ -4,29 +4,37 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from tatagen.language.label_marks import spaced
 from tatagen.language.label_words import label_words
+from tatagen.language.numbers import FIRST_YEAR, LAST_YEAR
 from tatagen.language.words import words_of
 from tatagen.tables.sheets.entries import SheetCell
-from tatagen.tables.sheets.frame import Frame, is_mostly_numbers
+from tatagen.tables.sheets.frame import Frame
+from tatagen.tables.sheets.rows import is_mostly_numbers
 from tatagen.tables.sheets.sheet import Sheet, quoted
 
+# Long series of population and climate start this early.
+_FIRST_YEAR = -10_000
 _SERIAL = re.compile(r"|#|№|n[o°º]\.?|s/?n|index", re.IGNORECASE)
 
 
-def split_columns(sheet: Sheet, frame: Frame, label_columns: int | None) -> tuple[list[int], list[int]]:
-    """The columns of labels, outermost first, and those of values."""
+def split_columns(
+    sheet: Sheet, frame: Frame, label_columns: int | None, dates: Sequence[int]
+) -> tuple[list[int], list[int], list[int]]:
+    """The columns of labels, outermost first; those of values; and those of the values that are codes.
+
+    `dates` are the columns that hold the parts of a date. Codes come last, since no sentence states them.
+    """
     columns = list(frame.columns)
     if label_columns is not None:
         if label_columns >= len(columns):
             raise sheet.error(
                 f"--label-columns {label_columns} leaves no values. Give a number below {len(columns)}."
             )
-        return columns[:label_columns], columns[label_columns:]
+        return columns[:label_columns], columns[label_columns:], []
     rows = [row for row in frame.body if len(row.filled) > 1] or frame.body
     cells = {column: [row.cells[column] for row in rows] for column in columns}
-    names = {
-        column: " ".join(filter(None, (row.label(column) for row in frame.header))) for column in columns
-    }
+    names = {column: frame.name(column) for column in columns}
     # The first column may hold nothing but the headings of sections.
     worded = {
         column
@@ -34,24 +42,55 @@ def split_columns(sheet: Sheet, frame: Frame, label_columns: int | None) -> tupl
         if not is_mostly_numbers(cells[column])
         and (column == columns[0] or any(cell.is_words for cell in cells[column]))
     }
-    if len(columns) > 2 and columns[1] in worded and _is_serial(names[columns[0]], cells[columns[0]]):
+    if (
+        len(columns) > 2
+        and (columns[1] in worded or dates)
+        and _is_serial(names[columns[0]], cells[columns[0]])
+    ):
         sheet.tell("left out this column, which only numbers the rows.", column=columns.pop(0))
     named = {column for column in columns if _is_named_as_labels(names[column], cells[column])}
-    first = columns[0]
-    if sheet.label_columns or _labels_by_itself(cells[first]) or (frame.header and not names[first]):
-        named.update(columns[: sheet.label_columns or 1])
+    first, named = columns[0], named.union(dates)
+    if sheet.label_columns:
+        named.update(column for column in columns if column < sheet.label_columns)
+    elif _labels_by_itself(cells[first]) or (frame.header and not names[first]):
+        named.add(first)
     if not frame.header and len(columns) == 2:
         named.add(first)
+    # Ranks and codes may come before the names that they are of.
+    leading = list(itertools.takewhile(lambda column: column not in worded, columns))
+    if (
+        1 < len(leading) < len(columns)
+        and not dates
+        and all(
+            label_words().found(kind, names[at])
+            for at in leading
+            for kind in ["ranks" if not label_words().found("codes", names[at]) else "codes"]
+        )
+    ):
+        name = columns[len(leading)]
+        return [name], [column for column in columns if column != name], []
     labels = list(itertools.takewhile(lambda column: column in worded or column in named, columns))
-    if len(labels) == len(columns):
-        return columns[:1], columns[1:]
-    _check_not_side_by_side(sheet, columns[len(labels) :], worded)
+    if len(labels) == len(columns) and not named.difference(dates, [first]):
+        return columns[:1], columns[1:], []
     if not labels:
         labels = [column for column in columns if column in worded and all(cells[column])][:1]
     labels += sorted(named - set(labels))
-    values = sorted(set(columns) - set(labels))
+    # Beside a name or a date, a code is no label.
+    codes = [
+        at
+        for at in labels
+        if at in named
+        and (at != first or dates)
+        and at not in dates
+        and not _is_dated(names[at], cells[at])
+        and at >= sheet.label_columns
+        and any(cell.text.removesuffix(".0").isdecimal() for cell in cells[at])
+    ]
+    codes = codes if len(codes) < len(labels) else []
+    labels = [column for column in labels if column not in codes]
+    values = [column for column in columns if column not in labels and column not in codes]
     if not values:
-        return columns[:1], columns[1:]
+        return columns[:1], columns[1:], [at for at in codes if at != first]
     if not labels and len(rows) > 1:
         raise sheet.error(
             "it holds numbers, which could be labels or values. "
@@ -60,12 +99,12 @@ def split_columns(sheet: Sheet, frame: Frame, label_columns: int | None) -> tupl
         )
     for column in labels:
         if (
-            frame.header
+            column not in dates
             and names[column]
             and any(cell.is_number and not cell.is_year for cell in cells[column])
         ):
             sheet.tell(f"took the numbers under {quoted(names[column])} as labels.", column=column)
-    return labels, values
+    return labels, values + codes, codes
 
 
 def _is_serial(name: str, cells: Sequence[SheetCell]) -> bool:
@@ -78,19 +117,32 @@ def _is_serial(name: str, cells: Sequence[SheetCell]) -> bool:
 
 def _is_named_as_labels(name: str, cells: Sequence[SheetCell]) -> bool:
     """True of years under "Year", and of codes: whole numbers under "Code", or with zeros in front."""
-    numbers, words, lists = [cell for cell in cells if cell.is_number], words_of(name), label_words()
+    numbers, words, lists = [cell for cell in cells if cell.is_number], words_of(spaced(name)), label_words()
     if not all(cell.whole is not None for cell in numbers):
         return False
     if any(re.fullmatch(r"0\d+", cell.text) for cell in cells):
         return len({len(cell.text) for cell in cells if cell.text.isdecimal()}) == 1
     if not numbers or not words or len(words) > 3:
         return False
-    if lists.found("codes", name):
+    if lists.found("codes", spaced(name)):
         # Codes are all as long as each other, unlike the counts of people "With ID".
         lengths = {len(cell.text) for cell in numbers}
-        return len(words) == 1 or (len(words) == 2 and len(lengths) == 1 and min(lengths) > 2)
-    is_dated = words[0] in lists.of("years") or (words[-1] in lists.of("years") and len(words) == 2)
-    return is_dated and all(cell.is_year for cell in numbers)
+        return (
+            len(words) == 1
+            or words[-1] == "code"
+            or (len(words) == 2 and len(lengths) == 1 and min(lengths) > 2)
+        )
+    return _is_dated(name, cells)
+
+
+def _is_dated(name: str, cells: Sequence[SheetCell]) -> bool:
+    """Whether a column is headed as one of years, and has them, however old."""
+    words, years = words_of(name), label_words().of("years")
+    is_named = bool(words) and (words[0] in years or (words[-1] in years and len(words) == 2))
+    lowest = _FIRST_YEAR if label_words().heads("year", name) else FIRST_YEAR
+    return is_named and all(
+        cell.whole is not None and lowest <= cell.whole <= LAST_YEAR for cell in cells if cell.is_number
+    )
 
 
 def _labels_by_itself(cells: Sequence[SheetCell]) -> bool:
@@ -102,11 +154,3 @@ def _labels_by_itself(cells: Sequence[SheetCell]) -> bool:
     is_long = len(numbers) > 3 or (steps == {1} and numbers[0].whole in (0, 1))
     is_counted = is_long and len(steps) == 1 and steps != {0}
     return is_counted or all(cell.is_year for cell in numbers) or any(cell.is_words for cell in cells)
-
-
-def _check_not_side_by_side(sheet: Sheet, columns: Sequence[int], worded: set[int]) -> None:
-    for before, column, after in zip(columns, columns[1:], columns[2:], strict=False):
-        if column in worded and after not in worded and sheet.columns[column] > sheet.columns[before] + 1:
-            raise sheet.error(
-                "a second table starts here. Put each table in a file or sheet of its own.", column=column
-            )

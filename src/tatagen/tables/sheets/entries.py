@@ -1,11 +1,14 @@
 """What one cell says: a label, a missing value, or a number with its sign."""
 
 import dataclasses
+import datetime
+import functools
 import re
 import unicodedata
 from decimal import Decimal
 
 from tatagen.language.cell_numbers import is_blank, read_cell
+from tatagen.language.languages import Language
 from tatagen.language.numbers import COMMA, FIRST_YEAR, LAST_YEAR, POINT
 from tatagen.language.units import is_currency, says_percent
 
@@ -18,6 +21,22 @@ _INVISIBLE = re.compile(
 # What pandas calls an empty header.
 _UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
 _CODE = re.compile(r"0\d+")
+_DOTS, _LEADER = re.compile(r"\.+ ?(?=[^\W\d_]{2})"), re.compile(r"(?<=[^.…\s])(?:(?: ?\.){4,}| ?…{2,}\.*)$")
+# Statistical offices' signs for a value that is absent, tiny or secret, such as "(X)", "[z]" and ": c".
+_PLACEHOLDER = re.compile(
+    r"\([A-Z]{1,2}\)|\[[a-z]{1,3}\]|: ?[a-z]{1,3}|\(?\\\d\d?\)?|\(?[†‡#]\)?|\.{2,3} ?[a-z]"
+)
+_MARKED = re.compile(
+    r"(?:(?P<before>\\\d\d? |\((?:[a-z]|\d)\) ?|\*+ ?|[rpe] )(?=[-\d$]))?(?P<number>.*?[\d%])"
+    r"(?(before)|(?P<after> ?(?:[~^#!]|\\\d\d?|\((?:[a-zA-Z]|\*+|\d\d?)\))))"
+)
+_NUMERAL = r"[-\u2212]?\d[\d.,\s]*%?"
+_WITH_MARGIN = re.compile(
+    rf"({_NUMERAL}) ?(?:[(\[](?:\d\d% ?CI:? ?)?({_NUMERAL})(?: ?[-\u2013;] ?| to |, )({_NUMERAL})[)\]]"
+    rf"|\(?(?:±|\+/-) ?({_NUMERAL})\)?|\((\d+[.,]\d\d?)\))"
+)
+_MARGIN = re.compile(rf"(?:±|\+/-) ?({_NUMERAL})")
+_LONGEST_QUALIFIED = 60
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -31,7 +50,12 @@ class SheetCell:
         sign: Its percent or currency sign.
         word: The word after the number, as in "12 kg". Only its column can show that this is a unit.
         is_bracketed: Whether the number is in brackets, which may mean that it is negative.
-        has_footnote: Whether a mark such as `*` follows the number.
+        mark: The footnote mark or flag beside the number, such as `*` or `p`.
+        indent: How far its text is indented, in spaces.
+        scale: What the number is to be multiplied by, where its format or another column says so.
+        exact: The stored number, where it is shown rounded.
+        margin: The ends of the interval, or the margin of error, that is written after the number.
+        is_withheld: Whether it stands for a number that is not known, and may be the highest.
     """
 
     text: str
@@ -40,7 +64,12 @@ class SheetCell:
     sign: str = ""
     word: str = ""
     is_bracketed: bool = False
-    has_footnote: bool = False
+    mark: str = ""
+    indent: int = 0
+    scale: int = 1
+    exact: Decimal | None = None
+    margin: tuple["SheetCell", ...] = ()
+    is_withheld: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.text)
@@ -62,7 +91,7 @@ class SheetCell:
     @property
     def is_missing(self) -> bool:
         """Whether it would mean "no value" among numbers. As a label, NA may be Namibia."""
-        return bool(self.text) and (is_blank(self.text) or self.text.lower() in ("none", "missing"))
+        return bool(self.text) and not self.is_number and (self.is_withheld or _is_missing(self.text))
 
     @property
     def is_words(self) -> bool:
@@ -77,22 +106,37 @@ def clean_text(text: str) -> str:
     return unicodedata.normalize("NFC", " ".join(_INVISIBLE.sub("", text).split()))
 
 
-def text_entry(written: str) -> SheetCell:
+def text_entry(written: str, language: Language | None = None) -> SheetCell:
     """The entry for a cell that was stored as text."""
     text = clean_text(written)
     # How exports stop a spreadsheet from dropping a code's zeros.
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]
-    if _UNNAMED.fullmatch(text):
+    if not text or _UNNAMED.fullmatch(text):
         return BLANK
-    found = read_cell(text)
-    if not found or found.bound or _CODE.fullmatch(found.number.text):
-        return SheetCell(text) if text else BLANK
     if re.fullmatch(r"\d{4}\.0", text):
         return number_entry(Decimal(text))  # A year, from a column that pandas made floats of.
-    sign, word = (PERCENT, "") if says_percent(found.word) else (found.sign, found.word)
-    point, comma = (None if one is None else _amount(one) for one in map(found.number.under, (POINT, COMMA)))
-    return SheetCell(text, point, comma, sign, word, found.is_bracketed, found.has_footnote)
+    if number := _number(text, language) or _qualified_number(text, language):
+        return number
+    # Some offices indent with dots, and lead from a label to its values with more.
+    dots = len(match[0]) if (match := _DOTS.match(text)) else 0
+    return SheetCell(_LEADER.sub("", text[dots:]), indent=len(written) - len(written.lstrip()) + dots)
+
+
+def interval_ends(text: str) -> tuple[SheetCell, ...]:
+    """The two ends of an interval that fills a cell, as "1.6-3.5" and "(1.6, 3.5)" do, or else nothing."""
+    bracketed = text if text.startswith(("(", "[")) else f"({text})"
+    found = _qualified_number(f"0 {bracketed}", None)
+    return found.margin if found and len(found.margin) == 2 else ()
+
+
+def duration_entry(length: datetime.timedelta, *, in_minutes: bool = False) -> SheetCell:
+    """The entry for a length of time: 32:15, which is 32.25 hours."""
+    minutes, seconds = divmod(round(abs(length.total_seconds())), 60)
+    hours = f"{minutes // 60}:{minutes % 60:02}" + f":{seconds:02}" * bool(seconds)
+    amount = round(length.total_seconds()) / (60 if in_minutes else 3600)
+    clock = "-" * (amount < 0) + (f"{minutes}:{seconds:02}" if in_minutes else hours)
+    return SheetCell(clock, amount, amount, "min" if in_minutes else "h")
 
 
 def number_entry(value: Decimal, sign: str = "") -> SheetCell:
@@ -113,6 +157,43 @@ def with_sign(amount: Amount, sign: str) -> str:
     if is_currency(sign) and len(sign) == 1:
         return sign + digits
     return digits + sign if sign in ("", PERCENT, "‰") else f"{digits} {sign}"
+
+
+def _number(text: str, language: Language | None) -> SheetCell | None:
+    found = read_cell(text, language)
+    if not found or found.bound or _CODE.fullmatch(found.number.text):
+        return None
+    sign, word = (PERCENT, "") if says_percent(found.word) else (found.sign, found.word)
+    point, comma = (None if one is None else _amount(one) for one in map(found.number.under, (POINT, COMMA)))
+    return SheetCell(text, point, comma, sign, word, found.is_bracketed, found.footnote)
+
+
+def _qualified_number(text: str, language: Language | None) -> SheetCell | None:
+    """A number with a mark before or after it, with its interval, or with its margin of error."""
+    if len(text) > _LONGEST_QUALIFIED:
+        return None
+    if (
+        (marked := _MARKED.fullmatch(text))
+        and (number := _number(marked["number"], language))
+        and not number.word
+    ):
+        return dataclasses.replace(
+            number, text=text, mark=(marked["before"] or marked["after"]).strip(" ()[]")
+        )
+    if (margin := _MARGIN.fullmatch(text)) and (number := _number(margin[1], language)):
+        return dataclasses.replace(number, text=f"±{margin[1]}")
+    if match := _WITH_MARGIN.fullmatch(text):
+        texts = [part.strip() for part in match.groups() if part]
+        parts = [one for part in texts if (one := _number(part, language)) and one.is_number]
+        if len(parts) == len(texts):
+            return dataclasses.replace(parts[0], text=text, margin=tuple(parts[1:]))
+    return None
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_missing(text: str) -> bool:
+    bare = text[1:-1] if text[0] in "([" and text[-1] in ")]" else text
+    return is_blank(bare) or text.lower() in ("none", "missing") or _PLACEHOLDER.fullmatch(text) is not None
 
 
 def _amount(value: Decimal) -> Amount:

@@ -1,14 +1,16 @@
 """The names of a table's rows and columns, as one path of labels each, outermost first."""
 
+import collections
+import itertools
 import re
 from collections.abc import Sequence
 
-from tatagen.language.label_marks import BAND
+from tatagen.language.label_marks import BAND, spaced
 from tatagen.language.label_words import label_words
 from tatagen.language.serials import counted_on
 from tatagen.language.times import YEARS
 from tatagen.language.words import fold, words_of
-from tatagen.tables.sheets.frame import is_unit
+from tatagen.tables.sheets.rows import is_unit
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
 
 Path = tuple[str, ...]
@@ -16,6 +18,7 @@ Path = tuple[str, ...]
 _YEARS = re.compile(r"\d{4}[-–](?:1[3-9]|[2-9]\d|\d{4})")
 _ISO_DATE = re.compile(r"(\d{4})-(0\d|1[0-2])(?:-(\d\d))?(?: 00:00:00)?")
 _SHORT_DATE = re.compile(r"(?:(\d\d?)-)?([^\W\d_]{3,4})\.?(?(1)|-(\d\d))")
+_LONG_CODE = re.compile(r"0\d{5,}")
 _BARE = re.compile(r"[\d\s.,+<>≤≥%–-]+")
 
 
@@ -24,36 +27,92 @@ def split_units(header: Sequence[Row], columns: Sequence[int]) -> tuple[Sequence
     units = [header[-1].cells[column].text for column in columns] if len(header) > 1 else []
     if not any(units) or not all(map(is_unit, filter(None, units))):
         return header, [""] * len(columns)
-    return header[:-1], [unit.strip("()[]") for unit in units]
+    written = list(filter(None, units))
+    # A unit may be written once, over all the columns that have it.
+    if not header[-1].merged and units[0] and len({*written}) == len(written) < len(units) / 2 + 1:
+        units = list(itertools.accumulate(units, lambda last, own: own or last))
+    bare = (unit.strip("()[]") for unit in units)
+    return header[:-1], ["thousands" if unit.strip("'’s") in ("1,000", "000") else unit for unit in bare]
 
 
 def column_paths(sheet: Sheet, header: Sequence[Row], columns: Sequence[int]) -> list[Path]:
+    header = _in_one_language(header, columns)
+    # A row of codes, such as those of a database's series, names nothing.
+    header = [
+        row
+        for row in header
+        if row is header[0] or not all(_LONG_CODE.fullmatch(row.label(at)) for at in columns)
+    ]
     levels = [restore_ranges(sheet, [row.label(column) for column in columns]) for row in header]
     levels[-1:] = map(counted_on, levels[-1:])
+    if (
+        len(levels) > 1
+        and not header[-1].merged
+        and levels[-1][0]
+        and not any(levels[-1][1:])
+        and all(levels[-2][1:])
+    ):
+        levels[-1] = levels[-1][:1] * len(columns)  # One word under all the headers, such as "number".
+    _join_wrapped(header, levels, columns)
     for depth, (row, level) in enumerate(zip(header[:-1], levels, strict=False)):
         # Where cells are not marked as merged, an empty header is the rest of the one before it.
         for index in range(1, len(columns) if not row.merged else 0):
             is_under_same = all(upper[index] == upper[index - 1] for upper in levels[:depth])
-            if not level[index] and is_under_same and levels[-1][index] and levels[-1][index - 1]:
+            lower = [any(below[at] for below in levels[depth + 1 :]) for at in (index - 1, index)]
+            if not level[index] and is_under_same and all(lower):
                 level[index] = level[index - 1]
-    paths = [_path([level[index] for level in levels]) for index in range(len(columns))]
+    # The US census packs several levels into one header.
+    paths = [
+        path_of([_as_words(part) for level in levels for part in level[index].split("!!")])
+        for index in range(len(columns))
+    ]
     unnamed = [column for column, path in zip(columns, paths, strict=True) if not path]
     if header and unnamed:
         sheet.warn("it has no header, so is called by its letter.", column=unnamed[0])
     return [path or (f"Column {sheet.letter(column)}",) for column, path in zip(columns, paths, strict=True)]
 
 
-def row_paths(sheet: Sheet, rows: Sequence[Row], columns: Sequence[int], names: Sequence[str]) -> list[Path]:
-    """Each row's labels. The `names` of their columns go before labels that mean nothing alone."""
-    levels = [restore_ranges(sheet, [row.label(column) for row in rows]) for column in columns]
+def _in_one_language(header: Sequence[Row], columns: Sequence[int]) -> Sequence[Row]:
+    """The first few rows of headers, if those that follow have just their shape, and so translate them."""
+    header = [row for row in header if any(map(row.label, columns))] or header
+    shapes = [[bool(row.cells[at]) for at in columns] for row in header]
+    periods = (
+        size
+        for size in range(2, len(header) // 2 + 1)
+        if shapes[0] != shapes[size - 1] and len(header) % size == 0
+    )
+    return header[: next((size for size in periods if shapes == shapes[:size] * (len(header) // size)), None)]
+
+
+def _join_wrapped(header: Sequence[Row], levels: Sequence[list[str]], columns: Sequence[int]) -> None:
+    """Makes one header of "Number of" and the "students" under it, where that heads one column alone."""
+    for depth, (upper, lower) in enumerate(itertools.pairwise(levels)):
+        counts = collections.Counter(upper)
+        for index, column in enumerate(columns):
+            is_single = column not in header[depth].merged and all(
+                map(header[depth].label, columns[index + 1 : index + 2])
+            )
+            goes_on = (
+                upper[index][:1].isupper()
+                and lower[index][:1].islower()
+                and not is_unit(lower[index])
+                and counts[upper[index]] == 1
+            )
+            if upper[index] and is_single and goes_on:
+                upper[index], lower[index] = "", f"{upper[index]} {lower[index]}"
+
+
+def row_labels(sheet: Sheet, levels: list[list[str]], names: Sequence[str]) -> list[list[str]]:
+    """Each level of the rows' labels as it is meant.
+
+    A column's name goes before labels that mean nothing alone.
+    """
+    levels = [restore_ranges(sheet, level) for level in levels]
     _count_on(levels)
-    levels = [_named(name, level) for name, level in zip(names, levels, strict=True)]
-    for index in range(1, len(rows)):
-        # An empty outer label is the rest of the one above it.
-        given = next((depth for depth, level in enumerate(levels) if level[index]), 0)
-        for level in levels[:given]:
-            level[index] = level[index - 1]
-    return [_path([level[index] for level in levels]) for index in range(len(rows))]
+    return [
+        level if label_words().heads("year", name) else _named(spaced(name), level)
+        for name, level in zip(names, levels, strict=True)
+    ]
 
 
 def _count_on(levels: Sequence[list[str]]) -> None:
@@ -119,6 +178,11 @@ def _named(name: str, labels: list[str]) -> list[str]:
     return [name + joint + label if _is_bare(label) else label for label in labels]
 
 
-def _path(labels: Sequence[str]) -> Path:
+def _as_words(header: str) -> str:
+    """A header such as `NumberOfRides` in words. One with underscores is tidied only when it is written."""
+    return header if "_" in header else spaced(header)
+
+
+def path_of(labels: Sequence[str]) -> Path:
     """The labels that are not empty. A cell merged across levels counts once."""
     return tuple(dict.fromkeys(filter(None, labels)))

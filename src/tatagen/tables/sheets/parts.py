@@ -1,95 +1,148 @@
-"""Finds the title, the headers, the labels and the values of a sheet, whatever its format."""
+"""Joins a sheet's title, headers, labels and values into a table, whatever its format."""
 
 import collections
 import dataclasses
 from collections.abc import Sequence
 
+from tatagen.language.label_words import label_words
+from tatagen.language.languages import Language, languages, load_language
 from tatagen.language.units import says_percent
-from tatagen.storage.limits import MAX_TABLE_CELLS
+from tatagen.tables.flat.roles import Roles
 from tatagen.tables.linearization import JOINT
-from tatagen.tables.sheets.amounts import read_amounts
+from tatagen.tables.sheets.amounts import Amounts
 from tatagen.tables.sheets.captions import read_captions
-from tatagen.tables.sheets.columns import split_columns
 from tatagen.tables.sheets.entries import PERCENT
-from tatagen.tables.sheets.frame import Frame, find_frame
-from tatagen.tables.sheets.labels import Path, column_paths, row_paths, split_units
-from tatagen.tables.sheets.sections import Line, without_empty_rows
-from tatagen.tables.sheets.sheet import Sheet, quoted, too_many_cells
-from tatagen.tables.sheets.signs import lift_signs, signed_label, signed_unit
+from tatagen.tables.sheets.fractions import with_small_percentages_signed
+from tatagen.tables.sheets.frame import Frame
+from tatagen.tables.sheets.labels import Path, column_paths, split_units
+from tatagen.tables.sheets.lines import read_lines
+from tatagen.tables.sheets.marks import Marks
+from tatagen.tables.sheets.options import Options
+from tatagen.tables.sheets.sections import Line, outlined
+from tatagen.tables.sheets.sheet import Row, Sheet, quoted
+from tatagen.tables.sheets.signs import lift_signs, signed_path, signed_unit
 from tatagen.tables.sheets.view import Field, lay_out
 from tatagen.tables.table import Table
 
-_WORDS_IN_A_NAME = 3
+_WORDS_IN_A_NAME, _ROWS_FOR_A_LANGUAGE = 3, 20
 
 
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Options:
-    """What the user said about a table. `read_tables` describes each."""
+class TableParts:
+    """What stands round one table's rows: its captions, its columns of values, and its marks."""
 
-    title: str | None = None
-    unit: str | None = None
-    language: str | None = None
-    decimal: str | None = None
-    brackets: str | None = None
-    header_rows: int | None = None
-    label_columns: int | None = None
-
-
-def tidy(sheet: Sheet, options: Options) -> Table:
-    frame = find_frame(sheet, options.header_rows)
-    if (len(frame.header) + len(frame.body)) * len(frame.columns) > MAX_TABLE_CELLS:
-        raise too_many_cells(sheet.source)
-    labels, columns = split_columns(sheet, frame, options.label_columns)
-    header, units = split_units(frame.header, columns)
-    heads = column_paths(sheet, header, columns)
-    names = [
-        " ".join(dict.fromkeys(filter(None, (row.label(column) for row in header)))) for column in labels
-    ]
-    paths = row_paths(sheet, frame.body, labels, names)
-    values = read_amounts(sheet, frame.body, columns, options.decimal, options.brackets)
-    title, unit = read_captions(sheet, frame.above, options.title, options.unit)
-    if notes := frame.below:
-        sheet.tell(f"left out, as notes below the table: {quoted(*(row.text for row in notes))}.", notes[0])
-    if names and not any(label.startswith(names[0]) for path in paths for label in path):
-        title, unit = _with_corner(sheet, frame, names[0], title, unit)
-
-    signed = lift_signs(values, [[row.cells[column].sign for column in columns] for row in frame.body])
-    units = [PERCENT if says_percent(name) else name for name in units]
-    if len(set(units)) == 1:
-        unit, units = signed_unit(unit, units[0], options.language, title), [""] * len(units)
-    unit = signed_unit(unit, signed.table, options.language, title)
-    fields = [
-        Field(column=column, path=_signed(_signed(head, name), sign), labels=_signed(head, name))
-        for column, head, name, sign in zip(columns, heads, units, signed.columns, strict=True)
-    ]
-    lines = [
-        Line(row=row, path=_signed(path, sign), labels=path, values=cells)
-        for row, path, sign, cells in zip(frame.body, paths, signed.rows, signed.values, strict=True)
-    ]
-    lines = without_empty_rows(sheet, lines)
-    if not lines:
-        raise sheet.error(
-            "every value in the table is missing. Check that this is the right input.", frame.body[0]
+    def __init__(self, sheet: Sheet, frame: Frame, roles: Roles, options: Options) -> None:
+        self.sheet, self.frame, self.roles, self.options = sheet, frame, roles, options
+        self._notes = [row.text for row in (*frame.above, *frame.below)]
+        self.marks = Marks(self._notes)
+        self.header, units = split_units(frame.header, roles.values)
+        title, unit = read_captions(sheet, frame.above, options.title, options.unit)
+        title = (
+            roles.title
+            if roles.title and options.title is None
+            else self.marks.split(title)[0]
+            if title and options.title is None
+            else title
         )
-    fields, lines = _without_empty_columns(sheet, fields, lines)
-    _warn_of_repeats(sheet, [field.path for field in fields], lines)
-    if labels or len(lines) > 1:
-        lines = _all_named(sheet, lines, is_expected=not labels)
-    amounts = {
-        (row.number, column): value
-        for row, cells in zip(frame.body, values, strict=True)
-        for column, value in zip(columns, cells, strict=True)
-    }
-    layout = lay_out(sheet, header, labels, fields, lines, amounts)
-    return Table(
-        title=title, unit=unit, grid=layout.grid, layout=dataclasses.replace(layout, stub=" ".join(names))
+        unit = roles.shared_unit if roles.shared_unit and options.unit is None else unit
+        if frame.below:
+            sheet.tell(
+                f"left out, as notes below the table: {quoted(*(row.text for row in frame.below))}.",
+                frame.below[0],
+            )
+        units = [PERCENT if says_percent(name) else name for name in units]
+        if len(set(units)) == 1:
+            unit, units = signed_unit(unit, units[0], options.language, title), [""] * len(units)
+        self.title, self.unit = title, unit
+        paths = column_paths(sheet, self.header, roles.values)
+        self.heads = {
+            at: signed_path(_plain(path, roles), name)
+            for at, path, name in zip(roles.values, paths, units, strict=True)
+        }
+
+    def amounts(self, rows: Sequence[Row], columns: Sequence[int], sample: Amounts | None = None) -> Amounts:
+        """The reader of the values in some rows and columns."""
+        return Amounts(
+            sheet=self.sheet,
+            rows=rows,
+            names={at: JOINT.join(self.heads[at]) for at in columns},
+            caption=f"{self.title} {self.unit}",
+            notes=self._notes,
+            marks=self.marks,
+            language=_table_language(self.frame, self.options),
+            options=self.options,
+            sample=sample,
+        )
+
+    def lines(self, rows: Sequence[Row], columns: Sequence[int], sample: Amounts | None = None) -> list[Line]:
+        """The lines of some rows, with their values in some columns."""
+        amounts = self.amounts(rows, columns, sample)
+        lines = outlined(self.sheet, read_lines(self.roles, amounts, [self.heads[at] for at in columns]))
+        if not lines:
+            raise self.sheet.error(
+                "every value in the table is missing. Check that this is the right input.", rows[0]
+            )
+        return lines
+
+    def table(self, lines: Sequence[Line], columns: Sequence[int]) -> Table:
+        """The table of some lines, which have a value or None for each of these columns."""
+        sheet, stubs = self.sheet, self.roles.stubs
+        fields = [
+            Field(at, tuple(self.marks.split(text)[0] for text in self.heads[at]), self.roles.kinds.get(at))
+            for at in columns
+        ]
+        fields = _without_empty_columns(sheet, fields, lines)
+        _warn_of_repeats(sheet, [field.labels for field in fields], () if self.roles.groups else lines)
+        _name_all(sheet, lines if stubs or len(lines) > 1 else (), is_expected=not stubs)
+        names = [
+            " ".join(dict.fromkeys(filter(None, (row.label(stub.columns[0]) for row in self.header))))
+            for stub in stubs
+        ]
+        title, unit = self.title, self.unit
+        if (
+            names
+            and not (self.roles.is_long and any(names[1:]))
+            and not any(label.startswith(names[0]) for line in lines for label in line.labels)
+        ):
+            title, unit = _with_corner(sheet, self.frame, names[0], title, unit)
+        signed = lift_signs([line.data for line in lines])
+        layout = lay_out(sheet, self.header, [stub.columns[0] for stub in stubs], fields, lines, signed)
+        keeps_fractions = says_percent(self.options.unit or "")
+        layout = dataclasses.replace(
+            layout,
+            stub=" ".join(names),
+            has_fractions=keeps_fractions,
+            is_long=self.roles.is_long,
+            is_listed=self.roles.is_listed,
+        )
+        unit = signed_unit(unit, signed.table, self.options.language, title)
+        return with_small_percentages_signed(Table(title=title, unit=unit, grid=layout.grid, layout=layout))
+
+
+def _table_language(frame: Frame, options: Options) -> Language | None:
+    """The language of a table's words, if they show one, or else the one that was given."""
+    rows = (
+        *frame.above,
+        *frame.header,
+        *frame.body[:_ROWS_FOR_A_LANGUAGE],
+        *frame.below[:_ROWS_FOR_A_LANGUAGE],
     )
+    found = label_words().language_of(" ".join(row.text[:500] for row in rows))
+    return found or (load_language(options.language) if options.language in languages() else None)
 
 
-def _signed(path: Path, sign: str) -> Path:
-    if not path or not sign or signed_label(" ".join(path), sign) == " ".join(path):
-        return path
-    return (*path[:-1], signed_label(path[-1], sign))
+def _plain(path: Path, roles: Roles) -> Path:
+    """A column's headers, with "Value" for a database's own name for it, such as `OBS_VALUE`."""
+    is_technical = (
+        roles.is_long
+        and len(path) == 1
+        and label_words().heads("value", path[0])
+        and not label_words().found("copies", path[0])
+    )
+    return (
+        ("Value",)
+        if is_technical and path[0].isascii() and not label_words().is_only("blanks", path[0])
+        else path
+    )
 
 
 def _with_corner(sheet: Sheet, frame: Frame, corner: str, title: str, unit: str) -> tuple[str, str]:
@@ -98,7 +151,10 @@ def _with_corner(sheet: Sheet, frame: Frame, corner: str, title: str, unit: str)
     if says_percent(corner) and not unit:
         sheet.tell(f"took the top-left cell, {quoted(corner)}, as the unit.", row)
         return title, corner
-    if len(corner.split()) <= _WORDS_IN_A_NAME and "(" not in corner and not says_percent(corner):
+    is_a_name = any(label_words().heads(role, corner) for role in ("measure", "territory", "time"))
+    if is_a_name or (
+        len(corner.split()) <= _WORDS_IN_A_NAME and "(" not in corner and not says_percent(corner)
+    ):
         return title, unit
     if title:
         sheet.tell(f"left out the top-left cell, {quoted(corner)}, as the table has a title.", row)
@@ -107,21 +163,28 @@ def _with_corner(sheet: Sheet, frame: Frame, corner: str, title: str, unit: str)
     return title or corner, unit
 
 
-def _without_empty_columns(
-    sheet: Sheet, fields: list[Field], lines: list[Line]
-) -> tuple[list[Field], list[Line]]:
-    kept = [index for index in range(len(fields)) if any(line.values[index] != "" for line in lines)]
-    if len(kept) == len(fields):
-        return fields, lines
-    empty = [JOINT.join(fields[index].path) for index in sorted(set(range(len(fields))) - set(kept))]
-    sheet.warn(f"left out the columns that have no values: {quoted(*empty)}.")
-    narrowed = [dataclasses.replace(line, values=[line.values[index] for index in kept]) for line in lines]
-    return [fields[index] for index in kept], narrowed
+def _without_empty_columns(sheet: Sheet, fields: list[Field], lines: Sequence[Line]) -> list[Field]:
+    """The fields that have values. Takes the others out of the lines."""
+    kept = [index for index in range(len(fields)) if any(line.data[index] for line in lines)]
+    if len(kept) < len(fields):
+        empty = [JOINT.join(fields[index].labels) for index in sorted({*range(len(fields))} - {*kept})]
+        sheet.warn(f"left out the columns that have no values: {quoted(*empty)}.")
+        for line in lines:
+            line.data = [line.data[index] for index in kept]
+    return [fields[index] for index in kept]
 
 
 def _warn_of_repeats(sheet: Sheet, heads: Sequence[Path], lines: Sequence[Line]) -> None:
-    has_sections = not all(line.has_values for line in lines)
-    for kind, paths in (("column", heads), ("row", [] if has_sections else [line.path for line in lines])):
+    # A row that only repeats another, values and all, is counted once.
+    rows = [
+        path
+        for path, _ in {
+            ((*(label for one in line.ancestors for label in one.labels), *line.labels), tuple(line.data))
+            for line in lines
+            if line.has_values
+        }
+    ]
+    for kind, paths in (("column", heads), ("row", rows)):
         if repeated := [
             JOINT.join(path) for path, count in collections.Counter(paths).items() if path and count > 1
         ]:
@@ -130,13 +193,10 @@ def _warn_of_repeats(sheet: Sheet, heads: Sequence[Path], lines: Sequence[Line])
             )
 
 
-def _all_named(sheet: Sheet, lines: list[Line], *, is_expected: bool) -> list[Line]:
-    """The lines, with one that has no label called by its number."""
-    unnamed = [line.row for line in lines if not line.path]
+def _name_all(sheet: Sheet, lines: Sequence[Line], *, is_expected: bool) -> None:
+    """Calls each line that has no label by its number."""
+    unnamed = [line for line in lines if not line.labels]
     if unnamed and not is_expected:
-        sheet.warn("it has no label, so is called by its number.", unnamed[0])
-    names = [line.path or (f"Row {line.row.number}",) for line in lines]
-    return [
-        dataclasses.replace(line, path=name, labels=line.labels or name)
-        for line, name in zip(lines, names, strict=True)
-    ]
+        sheet.warn("it has no label, so is called by its number.", unnamed[0].row)
+    for line in unnamed:
+        line.labels = (f"Row {line.row.number}",)

@@ -1,25 +1,32 @@
 """The filled rows and columns of a table in any format, and messages that point into them."""
 
 import dataclasses
+import functools
 import logging
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from tatagen.errors import InputError
-from tatagen.storage.limits import MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
+from tatagen.storage.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS, MAX_TEXT_CHARACTERS
 from tatagen.tables.layout import column_letter
 from tatagen.tables.sheets.entries import BLANK, SheetCell, text_entry
+
+if TYPE_CHECKING:
+    from tatagen.tables.sheets.formats.columnar import ColumnStore
 
 _log = logging.getLogger(__name__)
 
 # Spreadsheets save empty cells that were once formatted, so many more than a table's cells are looked at.
-MAX_SCANNED_CELLS = 20 * MAX_TABLE_CELLS
+MAX_SCANNED_CELLS = 4 * MAX_SHEET_CELLS
 # Titles and notes are not part of the table, but are not yet told from it when rows are collected.
-_MAX_FILLED_CELLS = MAX_TABLE_CELLS + 1000
-_MAX_AREA = 4 * MAX_TABLE_CELLS
+_MAX_FILLED_CELLS = MAX_SHEET_CELLS + 1000
+_MAX_AREA = 2 * MAX_SHEET_CELLS
+_MOST_ROWS_BY_CELL = 30_000
+_TEXTS_REMEMBERED = 20_000
 _QUOTED_CHARACTERS, _QUOTED_TEXTS = 60, 3
 
 
-@dataclasses.dataclass(kw_only=True, slots=True)
+@dataclasses.dataclass(kw_only=True, slots=True, eq=False)
 class Row:
     """A row that is not empty.
 
@@ -29,7 +36,7 @@ class Row:
         filled: The indices of the cells that are not empty.
         fields: How many cells the source gave it, empty ones included.
         follows_gap: Whether an empty row comes just before it.
-        merged: For each empty cell that is part of a merged one, what that one holds.
+        merged: For each cell that is part of a merged one, or continues a label above, where that one stands.
     """
 
     number: int
@@ -37,10 +44,15 @@ class Row:
     filled: list[int]
     fields: int
     follows_gap: bool
-    merged: dict[int, SheetCell] = dataclasses.field(default_factory=dict)
+    merged: dict[int, tuple["Row", int]] = dataclasses.field(default_factory=dict)
 
     def label(self, column: int) -> str:
-        return (self.cells[column] or self.merged.get(column, BLANK)).text
+        """What a cell shows, or else what the merged cell that covers it does."""
+        row, column = self.origin(column)
+        return row.cells[column].text
+
+    def origin(self, column: int) -> tuple["Row", int]:
+        return (self, column) if self.cells[column] else self.merged.get(column, (self, column))
 
     @property
     def text(self) -> str:
@@ -59,6 +71,11 @@ class Sheet:
         counts_fields: Whether rows of unequal length are a sign of damage, as they are not in a workbook.
         header_rows: How many rows are headers, if the source says.
         label_columns: How many of the first columns are known to be labels.
+        name: The name of its page, in a workbook or an archive.
+        heading: What its workbook's contents or cover call it.
+        banner: The title of its whole page, where several tables stand on that.
+        is_packed: Whether its first columns were one, of keys such as "A,PC,DE".
+        store: All of a long file's rows, if `rows` are only a sample of them.
     """
 
     source: str
@@ -69,6 +86,10 @@ class Sheet:
     header_rows: int | None = None
     label_columns: int = 0
     name: str | None = None
+    heading: str = ""
+    banner: str = ""
+    is_packed: bool = False
+    store: "ColumnStore | None" = None
 
     def letter(self, column: int) -> str:
         return column_letter(self.columns[column])
@@ -92,10 +113,15 @@ class Sheet:
         _log.warning("%s: %s", self.place(row, column), doubt)
 
 
-def collect(source: str, lines: Iterable[tuple[int, Sequence[str | SheetCell]]]) -> Sheet:
-    """A sheet from numbered rows of cells. Stops reading as soon as they are over a limit."""
+def collect(
+    source: str, lines: Iterable[tuple[int, Sequence[str | SheetCell]]], kept: Iterable[int] = ()
+) -> Sheet:
+    """A sheet from numbered rows of cells, with the columns that are filled or `kept`.
+
+    Stops reading as soon as they are over a limit.
+    """
     found: list[tuple[int, Mapping[int, SheetCell], int, bool]] = []
-    used: set[int] = set()
+    used, parse = set(kept), functools.lru_cache(_TEXTS_REMEMBERED)(text_entry)
     scanned, filled, follows_gap = 0, 0, False
     for number, cells in lines:
         scanned += len(cells) or 1
@@ -106,10 +132,12 @@ def collect(source: str, lines: Iterable[tuple[int, Sequence[str | SheetCell]]])
         filled += len(given)
         if scanned > MAX_SCANNED_CELLS or filled > _MAX_FILLED_CELLS or len(found) * len(used) > _MAX_AREA:
             raise too_many_cells(source)
+        if len(given) > MAX_SHEET_COLUMNS:
+            raise too_wide(source)
         for column, cell in given:
             if len(_text(cell)) > MAX_TEXT_CHARACTERS:
                 raise too_long(f"{source}, row {number}, column {column_letter(column)}")
-        read = ((column, text_entry(cell) if isinstance(cell, str) else cell) for column, cell in given)
+        read = ((column, parse(cell) if isinstance(cell, str) else cell) for column, cell in given)
         if entries := {column: entry for column, entry in read if entry}:
             found.append((number, entries, len(cells), follows_gap))
             used.update(entries)
@@ -125,10 +153,21 @@ def collect(source: str, lines: Iterable[tuple[int, Sequence[str | SheetCell]]])
     return Sheet(source=source, rows=rows, columns=columns)
 
 
+def is_long(rows: int, cells: int) -> bool:
+    """Whether a file of this size is read by column."""
+    return rows > _MOST_ROWS_BY_CELL or cells > MAX_SHEET_CELLS
+
+
 def too_many_cells(source: str) -> InputError:
     return InputError(
-        f"{source} is over the limit of {MAX_TABLE_CELLS:,} cells for a table. "
-        "Split it, or keep only the rows and columns to describe."
+        f"{source} is over the limit of {MAX_SHEET_CELLS:,} cells for a table. "
+        "Split it, or save it as CSV or Parquet with a row for each record, which may be far longer."
+    )
+
+
+def too_wide(source: str) -> InputError:
+    return InputError(
+        f"{source} is over the limit of {MAX_SHEET_COLUMNS:,} columns. Check its line ends, or split it."
     )
 
 

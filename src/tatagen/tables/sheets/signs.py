@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from tatagen.language.languages import languages, load_language
 from tatagen.language.lexicon import known_language
 from tatagen.language.units import says_percent
-from tatagen.tables.observations import Cell
+from tatagen.tables.observations import Cell, Datum, as_json_number
 from tatagen.tables.sheets.entries import PERCENT, with_sign
 
 
@@ -20,17 +20,19 @@ class Signed:
     rows: list[str]
 
 
-def lift_signs(values: list[list[Cell]], signs: list[list[str]]) -> Signed:
+def lift_signs(data: Sequence[Sequence[Datum | None]]) -> Signed:
     """Lifts signs as far as they are shared. Where they follow neither rows nor columns, cells keep them."""
     # None stands where a cell has no say: it is not a number, or is a bare 0.
     said = [
         [
-            None if isinstance(value, str) or not (value or sign) else sign
-            for value, sign in zip(*pair, strict=True)
+            one.sign
+            if one and one.amount is not None and not one.bound and (one.amount or one.sign)
+            else None
+            for one in row
         ]
-        for pair in zip(values, signs, strict=True)
+        for row in data
     ]
-    table, columns, rows = "", [""] * len(values[0]), [""] * len(values)
+    table, columns, rows = "", [""] * len(data[0]), [""] * len(data)
     is_mixed = False
     if shared := _shared([[sign for row in said for sign in row]]):
         (table,) = shared
@@ -40,21 +42,16 @@ def lift_signs(values: list[list[Cell]], signs: list[list[str]]) -> Signed:
         rows = shared
     else:
         is_mixed = True
-    cells = [list(zip(*pair, strict=True)) for pair in zip(values, said, strict=True)]
-    percentages = [float(value) for row in cells for value, sign in row if sign == PERCENT]
-    # Under a percent unit, 0.4 is read as 40% if the other numbers are fractions too, or are whole.
-    pass_for_fractions = any(0 < abs(value) < 1 for value in percentages) and all(
-        abs(value) < 1 or value.is_integer() for value in percentages
-    )
+    values = [[_shown(one, is_signed=is_mixed) if one else "" for one in row] for row in data]
+    return Signed(values=values, table=table, columns=columns, rows=rows)
 
-    def shown(value: Cell, sign: str | None) -> Cell:
-        if isinstance(value, str) or not sign:
-            return value
-        is_needed = is_mixed or (pass_for_fractions and sign == PERCENT and abs(value) <= 1)
-        return with_sign(value, sign) if is_needed else value
 
-    kept = [[shown(*cell) for cell in row] for row in cells]
-    return Signed(values=kept, table=table, columns=columns, rows=rows)
+def _shown(datum: Datum, *, is_signed: bool) -> Cell:
+    """A value as the grid has it: a number, or else its text, as a bound and a duration are."""
+    amount = as_json_number(datum.amount if datum.shown is None else datum.shown)
+    if amount is None or datum.bound or ":" in datum.written:
+        return datum.written
+    return with_sign(amount, datum.sign) if is_signed and datum.sign else amount
 
 
 def signed_unit(unit: str, sign: str, language: str | None, title: str) -> str:
@@ -74,6 +71,13 @@ def signed_label(label: str, sign: str) -> str:
     if not sign or is_said:
         return label
     return f"{label} ({sign})" if label else sign
+
+
+def signed_path(path: tuple[str, ...], sign: str) -> tuple[str, ...]:
+    """Labels whose last says what a sign said, unless one of them does already."""
+    if not path or not sign or signed_label(" ".join(path), sign) == " ".join(path):
+        return path
+    return (*path[:-1], signed_label(path[-1], sign))
 
 
 def _shared(lines: Iterable[Sequence[str | None]]) -> list[str] | None:

@@ -7,7 +7,7 @@ import re
 
 from etils import epy
 
-from tatagen.storage.limits import MAX_TABLE_CELLS, MAX_TEXT_CHARACTERS
+from tatagen.storage.limits import MAX_SHEET_CELLS, MAX_TEXT_CHARACTERS
 from tatagen.tables.sheets.captions import is_unit_line
 from tatagen.tables.sheets.sheet import Sheet, collect, quoted, too_many_cells
 
@@ -24,7 +24,7 @@ _FENCE = re.compile(r"^[ \t]*(?:```|~~~).*", re.MULTILINE)
 _BAR = re.compile(r"(?<!\\)\|")
 _BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 # The parser keeps several tokens for each cell and line of the whole document.
-_MAX_BARS_AND_LINES = 5 * MAX_TABLE_CELLS
+_MAX_BARS_AND_LINES = MAX_SHEET_CELLS
 
 _Line = tuple[int, str]
 

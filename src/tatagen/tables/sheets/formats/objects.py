@@ -11,8 +11,8 @@ from decimal import Decimal
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.storage.limits import MAX_TABLE_CELLS
-from tatagen.tables.sheets.entries import BLANK, SheetCell, number_entry, without_noise
+from tatagen.storage.limits import MAX_SHEET_CELLS
+from tatagen.tables.sheets.entries import BLANK, SheetCell, duration_entry, number_entry, without_noise
 from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, too_many_cells
 
 _REMEDY = 'Give a path, a DataFrame, or rows such as [["", "2020"], ["North", 41]].'
@@ -42,6 +42,8 @@ def cell_of(value: object) -> str | SheetCell:
         return BLANK
     if isinstance(value, datetime.datetime):
         return SheetCell(value.isoformat(" ", "seconds").removesuffix(" 00:00:00"))
+    if isinstance(value, datetime.timedelta):
+        return duration_entry(value)
     if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         return str(value)
     if isinstance(value, numbers.Integral):
@@ -69,14 +71,14 @@ def _sheet(source: str, rows: Iterable[Any]) -> Sheet:
 
 
 def _records(source: str, rows: Iterator[Any]) -> Iterator[list[object]]:
-    records = list(itertools.islice(rows, MAX_TABLE_CELLS))
+    records = list(itertools.islice(rows, MAX_SHEET_CELLS))
     for number, record in enumerate(records, 1):
         if not isinstance(record, Mapping):
             raise InputError(
                 f"{source}, row {number}: {reprlib.repr(record)} is not a dict, as row 1 is. {_REMEDY}"
             )
     names = list(dict.fromkeys(name for record in records for name in record))
-    if (len(records) + 1) * len(names) > MAX_TABLE_CELLS:
+    if (len(records) + 1) * len(names) > MAX_SHEET_CELLS:
         raise too_many_cells(source)
     yield names
     yield from ([record.get(name) for name in names] for record in records)
@@ -84,7 +86,7 @@ def _records(source: str, rows: Iterator[Any]) -> Iterator[list[object]]:
 
 def _data_frame(frame: Any) -> Sheet:
     source = "The DataFrame"
-    if math.prod(frame.shape) > MAX_TABLE_CELLS:
+    if math.prod(frame.shape) > MAX_SHEET_CELLS:
         raise too_many_cells(source)
     depth = frame.index.nlevels if _names_anything(frame.index) else 0
     levels = frame.columns.nlevels if _names_anything(frame.columns) else 0

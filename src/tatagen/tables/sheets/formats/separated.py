@@ -3,12 +3,13 @@
 import collections
 import csv
 import dataclasses
+import itertools
 import re
 from collections.abc import Iterator
 
 from tatagen.storage.delimited import LINE, split_records
 from tatagen.tables.sheets.entries import text_entry
-from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, too_many_cells
+from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect, is_long, too_many_cells
 
 # The comma is last, since the others' files have commas too: in 41,5 and in titles.
 _SEPARATORS = "\t;|,"
@@ -24,7 +25,14 @@ def read_separated(text: str, source: str) -> Sheet:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = _separator_of(_sample(text))
-    if text.count(separator) + text.count("\n") > MAX_SCANNED_CELLS:
+    rows = text.count("\n")
+    cells = rows + text.count(separator)
+    if is_long(rows, cells) and rows > _SAMPLE_LINES:
+        from tatagen.tables.sheets.formats.columnar import read_long_text
+
+        head = itertools.islice(split_records(text, separator, source), _SAMPLE_LINES)
+        return read_long_text(text, source, separator, max(len(fields) for _, fields, _ in head))
+    if cells > MAX_SCANNED_CELLS:
         raise too_many_cells(source)
     # Files aligned by hand have spaces after a closing quote, which the csv module refuses.
     text = re.sub(rf'" +(?={re.escape(separator)}|\n|\Z)', '"', text)
@@ -61,7 +69,9 @@ def _rows(text: str, separator: str, source: str) -> Iterator[tuple[int, list[st
     tight = re.compile(rf"{re.escape(separator)}(?! )")
     has_prose = separator in ",;" and any(tight.search(line.rstrip(separator + " ")) for line in sample)
     in_table = follows_gap = False
-    for number, fields, line in split_records(text, separator, source, padded=True):
+    # Spaces after a separator are kept where they may be an indent, and not a mere lead-in to quotes.
+    is_padded = re.search(rf'(?:{re.escape(separator)}|^) +"', text, re.MULTILINE) is not None
+    for number, fields, line in split_records(text, separator, source, padded=is_padded):
         bare = line[0].strip().rstrip(separator)
         is_spaced = has_prose and separator in bare and '"' not in bare and not tight.search(bare)
         is_apart = is_spaced and (follows_gap if in_table else _heads_a_table(text, line.end(), separator))

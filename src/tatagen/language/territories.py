@@ -1,0 +1,91 @@
+"""Countries and the groups that they form, by CLDR's names and codes."""
+
+import functools
+import re
+from collections.abc import Collection
+
+import babel
+import babel.core
+
+from tatagen.language.label_words import LabelWords
+from tatagen.language.words import words_of
+
+# CLDR's codes for groups other than the numbered regions of the United Nations.
+_GROUPS = frozenset({"EU", "EZ", "UN", "QO"})
+# Eurostat's code for Greece, and the World Bank's for Kosovo.
+_OWN_CODES = {"EL": "GR", "XKX": "XK"}
+# In Eurostat's files this is the euro area, and not Ceuta and Melilla.
+_NOT_A_COUNTRY = "EA"
+_CODE = re.compile(r"[A-Z]{2,3}")
+_Name = tuple[str, ...]
+
+
+def country_of_code(code: str) -> str | None:
+    """The two-letter code of the country that a code of two or three letters stands for."""
+    if not _CODE.fullmatch(code) or code == _NOT_A_COUNTRY:
+        return None
+    aliases = babel.core.get_global("territory_aliases").get(code, [code])
+    found = _OWN_CODES.get(code) or (aliases[0] if len(aliases) == 1 else "")
+    return found if found in _locale("en").territories and found not in _GROUPS else None
+
+
+def country_name(code: str, locale: str) -> str | None:
+    """What a locale calls the country with a code. Metropolitan France, FX, is not France."""
+    found = code != "FX" and country_of_code(code)
+    return _locale(locale).territories.get(found) if found else None
+
+
+def countries_among(labels: Collection[str], words: LabelWords) -> set[str]:
+    """The labels that are a country's name in any language."""
+    countries, _ = _names(words)
+    return {label for label in labels if _key(label) in countries}
+
+
+def aggregates_among(labels: Collection[str], words: LabelWords) -> set[str]:
+    """The labels that are groups of countries, if those stand among countries.
+
+    A group is named for a world region, or has a word such as "income". Among codes, it is no country's.
+    """
+    countries, regions = _names(words)
+    named = countries_among(labels, words)
+    if len(named) < 2:
+        return set()
+    rest = [label for label in labels if label not in named]
+    others = (label for label in rest if not _holds_a_country(_key(label), countries))
+    groups = {
+        label for label in others if words.found("blocs", label) or not regions.isdisjoint(words_of(label))
+    }
+    if 2 * len(named) <= len(labels) - len(groups):
+        return set()
+    return groups | {
+        label for label in rest if re.fullmatch(r"[A-Z][A-Z\d_-]+", label) and not country_of_code(label)
+    }
+
+
+def _holds_a_country(name: _Name, countries: Collection[_Name]) -> bool:
+    """True of "United States of America" and "Federated States of Micronesia", which are no groups."""
+    return any(
+        name[:at] in countries or (name[at - 1] == "of" and name[at:] in countries)
+        for at in range(1, len(name))
+    )
+
+
+def _key(name: str) -> _Name:
+    return tuple(word for word in words_of(name.replace("St.", "Saint")) if word not in ("and", "the"))
+
+
+@functools.lru_cache(maxsize=16)
+def _names(words: LabelWords) -> tuple[frozenset[_Name], frozenset[str]]:
+    """Every language's names for countries, and the words that by themselves name a region of the world."""
+    names = {
+        (code, _key(name)) for one in words.pooled for code, name in _locale(one.locale).territories.items()
+    }
+    regions = {name for code, name in names if code.isdecimal() or code in _GROUPS}
+    single = {name[0] for name in regions if len(name) == 1} | {"america", "pacific"}
+    countries = frozenset(name for code, name in names if not code.isdecimal() and code not in _GROUPS)
+    return countries, frozenset(single - {name[0] for name in countries if len(name) == 1})
+
+
+@functools.cache
+def _locale(name: str) -> babel.Locale:
+    return babel.Locale.parse(name)

@@ -1,0 +1,81 @@
+"""From one table's sheet to the table: all of it, the part that the user names, or its sums."""
+
+from collections.abc import Iterator, Sequence
+
+from tatagen.language.languages import languages, load_language
+from tatagen.tables.flat.casting import find_roles
+from tatagen.tables.flat.census import RowCensus
+from tatagen.tables.flat.selection import Condition, select
+from tatagen.tables.flat.stubs import Stub
+from tatagen.tables.flat.summaries import Summariser
+from tatagen.tables.flat.tallies import Group, Tally
+from tatagen.tables.observations import ROWS
+from tatagen.tables.reading import reading_of
+from tatagen.tables.sheets.frame import find_frame
+from tatagen.tables.sheets.lines import labels_of
+from tatagen.tables.sheets.options import Options
+from tatagen.tables.sheets.parts import TableParts
+from tatagen.tables.sheets.sections import Line
+from tatagen.tables.sheets.sheet import Sheet
+from tatagen.tables.table import Table
+
+
+def tidy(sheet: Sheet, options: Options) -> Table:
+    """The table on a sheet, read as the options say."""
+    frame = find_frame(sheet, options.header_rows)
+    # Sums and codes are named in the language that was given, or else in English.
+    language = load_language(options.language if options.language in languages() else "en")
+    if sheet.store:
+        # Imported here, so that a short file does not wait for Polars.
+        from tatagen.tables.flat.long_files import read_long
+
+        return read_long(sheet, sheet.store, frame, language, options)
+    parts = TableParts(sheet, frame, find_roles(sheet, frame, language, options.label_columns), options)
+    chosen = select(sheet, parts.roles, RowCensus(frame.body), options)
+    lines = _meeting(parts.lines(frame.body, chosen.values), chosen.conditions)
+    if not lines:
+        raise sheet.error("no row with values meets every --where. Leave one out.")
+    data = {line: dict(zip(chosen.values, line.data, strict=True)) for line in lines if line.has_values}
+    table = parts.table(lines, chosen.values)
+    if not (options.groups or parts.roles.groups):
+        return table
+    reading = reading_of(table)
+    # A row that repeats another has no heading. In a report, totals are not counted with their parts.
+    rows = (
+        (line, at, reading.headings[ROWS].get(at)) for line, at in zip(data, reading.layout.rows, strict=True)
+    )
+    is_listed = parts.roles.is_long or parts.roles.groups
+    kept = [
+        line
+        for line, at, row in rows
+        if row and (is_listed or not (row.is_total or row.is_subtotal or at in reading.parents))
+    ]
+
+    def groups(stubs: Sequence[Stub], columns: Sequence[int]) -> Iterator[Group]:
+        labels = [labels_of(stub, [line.row for line in kept]) for stub in stubs]
+        for index, line in enumerate(kept):
+            found = {at: datum for at in columns if (datum := data[line][at]) and not datum.bound}
+            tallies = {
+                at: Tally.of(one.amount, one.sign) for at, one in found.items() if one.amount is not None
+            }
+            yield Group(tuple(level[index] for level in labels), 1, tallies)
+
+    return Summariser(parts, table, language, groups).applied()
+
+
+def _meeting(lines: Sequence[Line], conditions: Sequence[Condition]) -> list[Line]:
+    """The lines that meet every condition, by their own labels or their parents', and their sections."""
+
+    def meets(line: Line, condition: Condition) -> bool:
+        rows = [one.row for one in (*line.ancestors, line)]
+        return any(
+            tuple(map(row.label, columns)) in allowed
+            for columns, allowed in condition.items()
+            for row in rows
+        )
+
+    kept = {line for line in lines if line.has_values and all(meets(line, one) for one in conditions)}
+    kept |= {one for line in kept for one in line.ancestors if not one.has_values}
+    for line in kept:
+        line.parent = next((one for one in reversed(line.ancestors) if one in kept), None)
+    return [line for line in lines if line in kept]
