@@ -113,9 +113,9 @@ def read_periods(labels: Collection[str], header: str, words: LabelWords) -> dic
         not one[4] or int(one[5]) <= int(one[4]) - 2000 for one in coded.values()
     )
     if are_months and not any(_SPAN.fullmatch(label) for label in full if label not in coded):
-        for label, one in coded.items():
-            key = (int(one[1] or one[4]), int(one[2] or one[3] or one[5]))
-            found[label] = Period(label, (key, key), year=key[0], part="week" if one[3] else "month")
+        for label, match in coded.items():
+            key = (int(match[1] or match[4]), int(match[2] or match[3] or match[5]))
+            found[label] = Period(label, (key, key), year=key[0], part="week" if match[3] else "month")
     return found
 
 

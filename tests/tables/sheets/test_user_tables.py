@@ -265,7 +265,9 @@ def test_an_ambiguous_file_is_refused_with_the_option_that_settles_it(read, cont
         pytest.param("A," + "x" * 200_000, {}, "row 1.*20,000 characters", id="very long cell"),
         pytest.param("A" + ",1" * 200_000, {}, "16,384 columns", id="wide"),
         pytest.param("," * 3_000_000, {}, "500,000 cells", id="empty cells"),
-        pytest.param("".join("," * n + "x\n" for n in range(1100)), {}, "500,000 cells", id="diagonal"),
+        pytest.param(
+            "".join("," * n + "x\n" for n in range(1100)), {}, "more cells than the first", id="diagonal"
+        ),
     ],
 )
 def test_bad_input_is_refused_with_its_place_and_cause(read, content, options, message):

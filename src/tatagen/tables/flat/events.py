@@ -111,7 +111,7 @@ def _are_regular(stub: Stub, census: Census) -> bool:
     periods = periods_of(stub.labels(census), stub.name).values()
     for keys in zip(*(period.keys for period in periods), strict=True):
         try:
-            times = sorted(datetime.datetime(*key) for key in keys)  # type: ignore[misc]
+            times = sorted(datetime.datetime(*key) for key in keys)
         except (TypeError, ValueError):  # The day and the month are the other way round.
             continue
         steps = (later - earlier for earlier, later in itertools.pairwise(times))

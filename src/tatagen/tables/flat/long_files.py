@@ -130,12 +130,12 @@ class LongFile:
             sign, factor = self._sign_and_factor(
                 row.get(str(roles.unit), ""), row.get(str(roles.multiplier), "")
             )
-            sums = ((at, *row[f"t{at}"].values()) for at in columns)
-            own = {
-                at: Tally(size, *(Decimal(repr(one)) * factor for one in ends), sign or signs[at])
-                for at, size, *ends in sums
-                if size
-            }  # type: ignore[arg-type]
+            own = {}
+            for at in columns:
+                size, *ends = row[f"t{at}"].values()
+                if size:
+                    total, low, high = (Decimal(repr(one)) * factor for one in ends)
+                    own[at] = Tally(size, total, low, high, sign or signs[at])
             yield Group(
                 tuple(stub.label([row[str(at)] for at in stub.columns]) for stub in stubs), row["len"], own
             )

@@ -12,8 +12,7 @@ from tatagen.tables.observations import Observation, Position, amount_of
 _MOST_COLUMNS = 6
 # The chance that such sums are a coincidence, below which they are believed, or else suspected.
 _SURE, _SURE_IF_ALL_ARE_SUMMED, _SUSPECT = 0.001, 0.05, 0.03
-# In steps. Parts and sums that are rounded apart may miss each other by this much of the sum, or by a half
-# each.
+# Parts that are rounded apart may miss their sum by this share of it, or by half a step each.
 _ROUNDING = 0.002
 
 
@@ -24,14 +23,6 @@ class Subtotals(NamedTuple):
     are_sure: bool = True
     is_tree: bool = False
     """Whether the row of the highest tier is the sum of all the rest."""
-
-
-class _Node(NamedTuple):
-    """A row that is in no sum yet, its tier, and how many rows it stands for."""
-
-    index: int
-    tier: int
-    size: int
 
 
 def find_subtotals(
@@ -59,21 +50,15 @@ def find_subtotals(
         for step in (1, -1)
     ]
     if not counts:
-        sums = (
-            [
-                sum(_amount(value) for row, value in zip(rows, one, strict=True) if row not in found.tiers)
-                for one in shares
-            ]
-            for found in readings
-        )
-        readings = [
-            found
-            for found, own in zip(readings, sums, strict=True)
-            if all(abs(one - 100) <= 1 for one in own)
-        ]
+        readings = [found for found in readings if all(_leaves_a_whole(found, rows, one) for one in shares)]
     return max(
         readings, key=lambda one: (bool(one.tiers) and one.are_sure, len(one.tiers)), default=Subtotals()
     )
+
+
+def _leaves_a_whole(found: Subtotals, rows: Sequence[int], shares: Sequence[Observation | None]) -> bool:
+    parts = (_amount(value) for row, value in zip(rows, shares, strict=True) if row not in found.tiers)
+    return abs(sum(parts, Decimal(-100))) <= 1
 
 
 def _amount(value: Observation | None) -> Decimal:
@@ -98,11 +83,8 @@ def _steps(values: Sequence[Observation | None]) -> list[int]:
 def _after_their_parts(
     rows: Sequence[int], columns: Sequence[Sequence[int]], *, is_proven: bool
 ) -> Subtotals:
-    """Takes the rows in order.
-
-    One that is the sum of the last few that are in no sum yet takes their place.
-    """
-    open_: list[_Node] = []
+    """Takes the rows in order, and lets each sum take the place of its parts."""
+    open_: list[int] = []  # The tier of each row that is in no sum yet.
     sums = [[0] for _ in columns]  # In each column, the running sum of the open rows.
     densities = [len(column) / max(sum(column), len(column)) for column in columns]
     tiers, chances = dict[int, int](), dict[int, float]()
@@ -117,22 +99,19 @@ def _after_their_parts(
             chance = math.prod(found[start]) * math.comb(len(columns), len(found[start]))
             parts = open_[start:]
             # A lone part is its own sum only among other sums, and only if that is no chance.
-            if len(parts) > 1 or (chance * len(rows) <= _SURE and not parts[0].tier):
-                chances[row], tiers[row] = chance, max(one.tier for one in parts) + 1
-                del open_[start:]
-                open_.append(_Node(index, tiers[row], sum(one.size for one in parts) + 1))
+            if len(parts) > 1 or (chance * len(rows) <= _SURE and not parts[0]):
+                chances[row], tiers[row] = chance, max(parts) + 1
+                open_[start:] = [tiers[row]]
                 sums = [
                     [*running[: start + 1], running[start] + column[index]]
                     for column, running in zip(columns, sums, strict=True)
                 ]
                 continue
-        open_.append(_Node(index, 0, 1))
+        open_.append(0)
         for column, running in zip(columns, sums, strict=True):
             running.append(running[-1] + column[index])
     are_all_summed = (
-        len(chances) > 1
-        and all(one.tier for one in open_)
-        and math.prod(chances.values()) <= _SURE_IF_ALL_ARE_SUMMED
+        len(chances) > 1 and all(open_) and math.prod(chances.values()) <= _SURE_IF_ALL_ARE_SUMMED
     )
     if is_proven or are_all_summed:
         return Subtotals(tiers, is_tree=len(open_) == 1)

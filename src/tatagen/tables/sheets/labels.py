@@ -30,7 +30,8 @@ def split_units(header: Sequence[Row], columns: Sequence[int]) -> tuple[Sequence
     written = list(filter(None, units))
     # A unit may be written once, over all the columns that have it.
     if not header[-1].merged and units[0] and len({*written}) == len(written) < len(units) / 2 + 1:
-        units = list(itertools.accumulate(units, lambda last, own: own or last))
+        for at in range(1, len(units)):
+            units[at] = units[at] or units[at - 1]
     bare = (unit.strip("()[]") for unit in units)
     return header[:-1], ["thousands" if unit.strip("'’s") in ("1,000", "000") else unit for unit in bare]
 

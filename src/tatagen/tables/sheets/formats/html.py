@@ -25,7 +25,7 @@ def read_html(text: str, source: str, *, with_hidden: bool) -> list[Page]:
         raise too_many_cells(source)
     with refusing_damage(source, _KIND, lxml.etree.LxmlError):
         root = lxml.html.document_fromstring(text.encode(), lxml.html.HTMLParser(encoding="utf-8"))
-    pages, heading = [], ""
+    pages, heading = list[Page](), ""
     for element in root.iter("table", *_HEADINGS):
         is_hidden = any(map(_is_hidden, (element, *element.iterancestors())))
         if element.tag != "table":

@@ -81,11 +81,12 @@ def shown_sheet(source: str, name: str | None, stored: StoredCells, *, with_hidd
 @contextlib.contextmanager
 def refusing_damage(source: str, kind: str, *own: type[Exception]) -> Iterator[None]:
     """Turns a library's complaint about a file of some `kind` into an `InputError`."""
+    complaints: tuple[type[Exception], ...] = (*_DAMAGE, *own)
     try:
         yield
     except InputError:
         raise
-    except (*_DAMAGE, *own) as error:
+    except complaints as error:
         raise InputError(
             f"{source} is damaged, or is not {kind} ({str(error)[:200]}). Save it again as XLSX or CSV."
         ) from None
