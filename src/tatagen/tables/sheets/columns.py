@@ -89,7 +89,9 @@ def split_columns(
     codes = codes if len(codes) < len(labels) else []
     labels = [column for column in labels if column not in codes]
     values = [column for column in columns if column not in labels and column not in codes]
-    if not values:
+    if not values or (
+        len(labels) > 1 and all(cell.is_missing or not cell for at in values for cell in cells[at])
+    ):
         return columns[:1], columns[1:], [at for at in codes if at != first]
     if not labels and len(rows) > 1:
         raise sheet.error(
