@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from table_support import ORDERS, save
 
 TOWNS = (

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from table_support import Tab, html, numbers, ods, save, xls, xlsx
 
 ROWS = [["Town", "Salary", "Wells"], ["Kito", 71717, 12], ["Zembla", 72727, 73737], ["Lumo", 74747, 51]]

@@ -10,7 +10,7 @@ import babel.numbers
 from tatagen.facts.fact import MOST_TIES, Fact, Shape, evaluate
 from tatagen.tables.observations import Observation, amount_of
 
-_MOST_PLACES, _MOST_DIGITS = 4, 20
+_MOST_PLACES, _MOST_DIGITS = 4, 30
 # Wide enough for any float, so that formatting never rounds.
 _EXACT = decimal.Context(prec=700, rounding=decimal.ROUND_HALF_UP)
 

@@ -17,6 +17,7 @@ _OWN_CODES = {"EL": "GR", "XKX": "XK"}
 # In Eurostat's files this is the euro area, and not Ceuta and Melilla.
 _NOT_A_COUNTRY = "EA"
 _CODE = re.compile(r"[A-Z]{2,3}")
+_STEM = 5
 _Name = tuple[str, ...]
 
 
@@ -39,6 +40,17 @@ def countries_among(labels: Collection[str], words: LabelWords) -> set[str]:
     """The labels that are a country's name in any language."""
     countries, _ = _names(words)
     return {label for label in labels if _key(label) in countries}
+
+
+def mentions_a_country(label: str, words: LabelWords) -> bool:
+    """Whether a short label starts as a country's name does, as "Russian Federation" does."""
+    key = _key(label)
+    return 0 < len(key) <= 3 and (key in _names(words)[0] or key[0][:_STEM] in _stems(words))
+
+
+@functools.lru_cache(maxsize=16)
+def _stems(words: LabelWords) -> frozenset[str]:
+    return frozenset(name[0][:_STEM] for name in _names(words)[0] if len(name) == 1 and len(name[0]) > _STEM)
 
 
 def aggregates_among(labels: Collection[str], words: LabelWords) -> set[str]:

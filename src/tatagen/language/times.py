@@ -60,7 +60,8 @@ class Period(NamedTuple):
 def years_in(text: str) -> list[tuple[int, int]]:
     """The first and last year of each year or span in a text, such as 2008-09."""
     spans = YEARS.findall(text)
-    return [(int(start), max(int(start), int(start[: 4 - len(end)] + end))) for start, end in spans]
+    ends = (int(start[: 4 - len(end)] + end) + 100 * (start[2:] + end == "9900") for start, end in spans)
+    return [(int(start), max(int(start), end)) for (start, _), end in zip(spans, ends, strict=True)]
 
 
 @functools.lru_cache(maxsize=4096)

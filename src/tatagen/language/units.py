@@ -2,6 +2,7 @@
 
 import functools
 import re
+import unicodedata
 from typing import NamedTuple
 
 from tatagen.language.label_words import LabelWords, cell_lexicon, label_lexicon
@@ -16,9 +17,11 @@ _BRACKETED = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]\W*|(.*(?:[^\s\d]|\d{4}
 _PERCENT_SIGN = re.compile("[%\u066a]")
 _A_PERCENTAGE = re.compile(r"(?<!\d)\d{1,3}\s?(?:[%\u066a]|(?:per|pour|por)\s?cento?\b)", re.IGNORECASE)
 _POINTS = re.compile(r"(?:percent(?:age)?|%)[ -]?points?\b|\bpoints? de pourcentage", re.IGNORECASE)
-_MONEY = re.compile(rf"(?<![^\W\d])(?:{CURRENCY})(?![^\W\d]{{3}}|\s?[1-9])")
+_MONEY = re.compile(rf"(?:(?<![^\W\d])|(?<=[MT])(?=EUR|USD|CHF))(?:{CURRENCY})(?![^\W\d]{{3}}|\s?[1-9])")
 _SHORT_SCALE = re.compile(
     rf"(?:{CURRENCY})\s?(?P<suffix>(?i:{'|'.join(SUFFIXES)}))\b"
+    rf"|(?:(?<![^\s(_])|^)(?P<prefix>(?i:{'|'.join(SUFFIXES)})) ?(?:EUR|USD|CHF|GBP)\b|\(k\)"
+    r"|[×x] ?10(?P<power>[³⁶⁹])|^1[, ]?000(?= [^\W\d]{1,8}$)"
     r"|(?:['’($£€]|\bin )(?:1[, ]?)?000s?(?=\)|$| t\b| ton| (?!\d)[^()]{1,12}\))"
 )
 _LONGEST_CAPTION = 500
@@ -104,8 +107,12 @@ def scale_of(text: str, words: LabelWords) -> Scale:
     if len(text) > _LONGEST_CAPTION or _is_initials(text):
         return Scale()
     if short := _SHORT_SCALE.search(text):
-        factor = SUFFIXES[short["suffix"].lower()] if short["suffix"] else 1000
+        # Before a currency, T is the German "Tausend".
+        letter = (short["suffix"] or (short["prefix"] or "k").replace("T", "k")).lower()
+        factor = 10 ** unicodedata.digit(short["power"]) if short["power"] else SUFFIXES[letter]
         return Scale(factor, short[0].removeprefix("in ").lstrip("("))
+    if text.endswith("(m)") and (words.found("inhabitants", text) or words.found("counted", text)):
+        return Scale(SUFFIXES["m"], "m")
     lexicon = cell_lexicon(words.language_of(text)) if words.found("scales", text) else None
     for token in read_tokens(text, lexicon) if lexicon else ():
         if token.sense.scale == 1:
@@ -114,7 +121,9 @@ def scale_of(text: str, words: LabelWords) -> Scale:
         last = "".join(words_of(before)[-1:]) if before[-1:].isalpha() else ""
         # "Thousand Oaks", "over a million" and "per thousand" are no scales.
         is_set_off = last in words.of("in") or before.endswith(("(", "[", ",")) or _MONEY.search(before[-4:])
-        heads_a_unit = not last and (not after or after[0] in words.of("units") | words.of("links"))
+        heads_a_unit = not last and (
+            not after or after[0] in words.of("units") | words.of("links") or text[token.start].islower()
+        )
         ends_a_name = not after and (last in words.of("measures") or before[-3:].isupper())
         if is_set_off or heads_a_unit or ends_a_name:
             return Scale(token.sense.scale, text[token.start : token.end])

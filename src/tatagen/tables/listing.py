@@ -48,4 +48,4 @@ def entry_of(reading: Reading, value: Observation) -> dict[str, Any]:
 
 
 def _labels(value: Observation) -> list[str]:
-    return [one.text for axis in AXES for one in value.heading(axis).categories]
+    return list(dict.fromkeys(one.text for axis in AXES for one in value.heading(axis).categories))

@@ -1,10 +1,11 @@
 """Records are counted and summed where that makes sense, and rates never are."""
 
 import pytest
-from table_support import ORDERS, described, grouped, save
 
 from tatagen.errors import InputError
 from tatagen.workflows.reading import read
+
+from table_support import ORDERS, described, grouped, save
 
 PUPILS = "Town,Sex,Year,Pupils\n" + "".join(
     f"{town},Male,2020,{boys}\n{town},Female,2020,{girls}\n{town},Total,2020,{boys + girls}\n"

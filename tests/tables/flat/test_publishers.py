@@ -1,6 +1,7 @@
 """Long files in the styles of statistical offices. The samples are model-written."""
 
 import pytest
+
 from table_support import described, listed, numbers, save
 
 FILES = {

@@ -6,9 +6,10 @@ import random
 import statistics
 
 import pytest
-from table_support import described, grouped, numbers, parquet, save, separated
 
 from tatagen.workflows.reading import read
+
+from table_support import described, grouped, numbers, parquet, save, separated
 
 YEARS, TOWNS = range(1994, 2024), [f"Town {n:04}x" for n in range(1005)]
 WRITERS = {

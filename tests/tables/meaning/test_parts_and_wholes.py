@@ -1,9 +1,10 @@
 """Aggregates, subtotals and parents are not ranked with their parts."""
 
 import pytest
-from table_support import described, listed, save
 
 from tatagen.workflows.reading import read
+
+from table_support import described, listed, save
 
 COUNTRIES = "Country Name,Country Code,2022\nKenya,KEN,113.4\nGhana,GHA,72.8\nChile,CHL,301.2\n"
 COUNTRIES += (

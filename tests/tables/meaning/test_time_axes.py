@@ -3,6 +3,7 @@
 import re
 
 import pytest
+
 from table_support import described, listed, save
 
 

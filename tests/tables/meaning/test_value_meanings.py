@@ -1,6 +1,7 @@
 """Each value has its own kind, unit, scale, interval and flags."""
 
 import pytest
+
 from table_support import described, listed, save
 
 FUELS = "Homes by fuel (percent)\nFuel,Urban,Rural\nGas,60.5,12.5\nWood,39.5,87.5\n%s,4783,8120"

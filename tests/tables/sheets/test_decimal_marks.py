@@ -1,9 +1,10 @@
 """What 1,234 and 0.7 mean is decided by the file's own evidence, or is refused."""
 
 import pytest
-from table_support import numbers, save
 
 from tatagen.errors import InputError
+
+from table_support import numbers, save
 
 
 @pytest.mark.parametrize(

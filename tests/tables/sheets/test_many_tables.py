@@ -1,11 +1,12 @@
 """A file may hold many tables, among covers, contents and notes."""
 
 import pytest
-from table_support import Tab, html, numbers, ods, save, separated, xls, xlsx, zipped
 
 from tatagen.errors import InputError
 from tatagen.tables.user_tables import read_tables
 from tatagen.workflows.reading import read
+
+from table_support import Tab, html, numbers, ods, save, separated, xls, xlsx, zipped
 
 PUPILS = [["School", "Pupils"], ["Hill", 410], ["Quay", 655]]
 TEACHERS = [["School", "Teachers"], ["Hill", 22], ["Quay", 31]]

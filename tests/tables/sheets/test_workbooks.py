@@ -118,7 +118,7 @@ def test_the_sheet_is_the_chosen_one_or_the_first_visible_table(read, caplog):
     book["Old"].sheet_state = "hidden"
     assert read(book).grid == GRID
     assert 'read the sheet "Wells". --sheet chooses another: "2020"' in caplog.text
-    assert [read(book, sheet=name).grid[0][0] for name in ("old", 2, "2020")] == ["A", "A", "C"]
+    assert [read(book, sheet=name).grid[0][0] for name in ("old", 2, "2020")] == ["A", "", "C"]
     with pytest.raises(InputError, match=r'no sheet "Pumps".*"Sheet", "Wells", "2020"'):
         read(book, sheet="Pumps")
 

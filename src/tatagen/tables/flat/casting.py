@@ -102,7 +102,7 @@ def _as_an_export(
     if valued and (is_technical or has_indicators):
         return True, valued
     others = [at for at in frame.columns if at not in numeric and not names[at][:4].isdecimal()]
-    is_wide = len(others) > 1 and sum(names[at][:4].isdecimal() for at in frame.columns) > 2
+    is_wide = len(others) > 1 and sum(names[at][:4].isdecimal() for at in frame.columns) > 0
     return sheet.is_packed or (is_wide and has_indicators), []
 
 
@@ -112,7 +112,11 @@ def _is_a_key(stub: Stub, roles: Roles, census: Census) -> bool:
     are_paired = (
         combinations(census, one) == count == combinations(census, one, stub) for one in roles.stubs
     )
-    return bool(label_words().found("codes", stub.name)) or (count < census.size and any(are_paired))
+    return (
+        not stub.name
+        or bool(label_words().found("codes", stub.name))
+        or (count < census.size and any(are_paired))
+    )
 
 
 def _continue_labels(frame: Frame, labels: Sequence[int]) -> None:

@@ -7,7 +7,7 @@ from tatagen.language.label_words import label_words
 from tatagen.language.units import named_unit, says_percent, scale_of
 from tatagen.tables.sheets.entries import PERCENT
 
-_CODE = re.compile(r"[A-Z_][A-Z\d_.:-]*(?:[a-z]\d*)?|\d+")
+_CODE = re.compile(r"[A-Z_][A-Z\d_.:-]*(?:[a-z]\d*)?|\d[A-Z\d]*")
 _TOTALS = frozenset({"_T", "TOTAL", "TOT", "_Z"})
 _SEXES = {"M": "Male", "F": "Female", "T": "_T", "BTSX": "_T", "MLE": "Male", "FMLE": "Female"}
 _UNITS = {
@@ -36,6 +36,7 @@ def decoded(code: str, *, is_sex: bool, total: str) -> str:
 
 def unit_words(text: str) -> str:
     """A unit in words: "Percent" for `PC_ACT`, and "Millions EUR" for `MIO_EUR`. A bare count has none."""
+    text = re.sub(r"(?:[A-Z\d]+_)?M(EUR|NAC|PPS)(?:_\w+)?", r"MIO_\1", text)
     first, _, rest = text.partition("_")
     if first not in _UNITS:
         return "" if label_words().is_only("counts", text) or label_words().heads("unit", text) else text

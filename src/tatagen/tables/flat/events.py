@@ -4,10 +4,11 @@ import collections
 import datetime
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tatagen.language.label_marks import spaced
 from tatagen.language.label_words import label_words
+from tatagen.language.serials import counted_on
 from tatagen.language.words import words_of
 from tatagen.tables.flat.census import Census
 from tatagen.tables.flat.roles import Roles
@@ -45,14 +46,14 @@ def as_events(frame: Frame, roles: Roles, texts: Sequence[Stub], census: Census)
         size < _FEWEST_EVENTS
         or not (kinds or times)
         or _is_a_report(frame, roles, census)
-        or _is_a_series(times, census)
+        or (_is_a_series(times, census) and not (ids and kinds))
     ):
         return False
     days = [one for one in times if _are_days(one, census)]
     own = [one for one in (*kinds, *times) if not _is_part_of_another(one, stubs, census)]
     is_sparse = size < _DENSE * math.prod(counts[one] for one in own)
     are_dated = bool(days) and (is_sparse or bool(names) or counts[days[0]] == size)
-    are_numbered = bool(ids) and not names and (is_sparse or not times)
+    are_numbered = bool(ids) and not names and (is_sparse or not times or bool(days))
     are_scattered = is_sparse and not names and len(own) > 2
     recur = combinations(census, *stubs) < _UNIQUE * size
     if not (recur or (kinds and (are_dated or are_numbered or are_scattered))):
@@ -61,6 +62,12 @@ def as_events(frame: Frame, roles: Roles, texts: Sequence[Stub], census: Census)
     roles.groups, roles.is_listed = [*few[:_MOST_GROUPINGS], *times[:1]], True
     _relabel(frame, roles, names[:1] or [Stub((at,), roles.names[at]) for at in ids[:1]] or roles.stubs)
     return True
+
+
+def is_a_footer(texts: Iterable[str]) -> bool:
+    """Whether a row among events only sums them up: it starts with a word for a total, and has a gap."""
+    first, *rest = itertools.dropwhile(lambda text: not text, texts)
+    return names_a_total(first) and "" in rest
 
 
 def _relabel(frame: Frame, roles: Roles, stubs: list[Stub]) -> None:
@@ -73,14 +80,20 @@ def _relabel(frame: Frame, roles: Roles, stubs: list[Stub]) -> None:
 
 
 def _is_a_report(frame: Frame, roles: Roles, census: Census) -> bool:
-    """Whether a table has totals or indents, as no list of events has."""
+    """Whether a table has totals, indents or doses 1, 2 and 3, as no list of events has."""
     has_totals = any(
         names_a_total(label)
         for stub in roles.stubs[:2]
+        if not _names_an_id(stub.name)
         for label in stub.labels(census)
         if len(label.split()) < 3
     )
-    return has_totals or any(row.cells[row.filled[0]].indent > 1 for row in frame.body)
+    firsts = [row.cells[row.filled[0]].text for row in frame.body]
+    return (
+        has_totals
+        or counted_on(firsts) != firsts
+        or any(row.cells[row.filled[0]].indent > 1 for row in frame.body)
+    )
 
 
 def _is_a_series(times: Sequence[Stub], census: Census) -> bool:

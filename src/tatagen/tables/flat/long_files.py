@@ -17,6 +17,7 @@ from tatagen.language.languages import Language
 from tatagen.language.units import scale_of
 from tatagen.tables.flat.casting import find_roles
 from tatagen.tables.flat.codes import multiplier, sign_and_scale
+from tatagen.tables.flat.events import is_a_footer
 from tatagen.tables.flat.excerpts import choose_rows
 from tatagen.tables.flat.frames import FrameCensus, is_a_total, numbers_in, texts_in
 from tatagen.tables.flat.selection import select
@@ -142,9 +143,14 @@ class LongFile:
 
     @functools.cached_property
     def _once(self) -> pl.DataFrame:
-        """Its rows without those that only repeat another. Two events may be alike."""
+        """Its rows without those that repeat another, or that sum events up. Two events may be alike."""
         cells = self._store.frame.columns[1:]
-        return self._rows.filter(pl.struct(cells).is_first_distinct()) if self._roles.is_long else self._rows
+        if self._roles.is_long:
+            return self._rows.filter(pl.struct(cells).is_first_distinct())
+        texts = map(texts_in, self.parts.frame.columns)
+        gapped = self._rows.select(NUMBER, *texts).filter(pl.any_horizontal(pl.exclude(NUMBER) == ""))
+        footers = [number for number, *row in gapped.iter_rows() if is_a_footer(row)]
+        return self._rows.filter(~pl.col(NUMBER).is_in(footers))
 
     def _sign(self, column: int) -> str:
         signs = {row.cells[column].sign for row in self.parts.frame.body if row.cells[column].point}
@@ -171,7 +177,7 @@ class LongFile:
         for number, kind, total, *rest in rows.select(
             NUMBER, "kind", "total", *labels, *(f"n{at}" for at in self._numeric)
         ).iter_rows():
-            names = list(filter(None, rest[: len(stubs)]))
+            names = dict.fromkeys(filter(None, rest[: len(stubs)]))
             for at, amount in zip(self._numeric, rest[len(stubs) :], strict=True):
                 if amount is not None and (model := models.get((at, kind))):
                     entry, letter, heads, factor = model

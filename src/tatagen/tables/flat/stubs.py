@@ -98,6 +98,10 @@ def stub_of(column: int, name: str, census: Census, language: Language, *, is_co
             return Stub((column,), name, "territory", language)
         if is_coded and len(texts) > 2 and countries_among(texts, words) == {texts[0]}:
             return Stub((column,), name, language=language, whole=texts[0])
+    if words.heads("level", name) and all(
+        words.found("places", text) or words.found("tiers", text) for text in texts
+    ):
+        return Stub((column,), name, "measure")  # A country is no peer of its regions.
     role = next((role for role in ("measure", "sex") if is_coded and words.heads(role, name)), "")
     return Stub((column,), name, role, language if is_coded else None)
 

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import string
 from collections.abc import Callable, Iterable, Sequence
 
 from tatagen.errors import InputError
@@ -16,6 +17,7 @@ from tatagen.tables.flat.summary_tables import summary_table, word_for
 from tatagen.tables.flat.tallies import MIXED, Group, is_a_rate, is_additive
 from tatagen.tables.meaning.totals import total_labels
 from tatagen.tables.reading import address_of, reading_of
+from tatagen.tables.sheets.entries import PERCENT
 from tatagen.tables.sheets.parts import TableParts
 from tatagen.tables.sheets.sheet import quoted
 from tatagen.tables.table import Table
@@ -62,6 +64,12 @@ class Summariser:
         roles, words = self.parts.roles, label_words()
         # Different measures are never combined.
         keys = [*((one, "") for one in roles.stubs if one.is_measure and one not in dict(keys)), *keys]
+        if (
+            roles.unit is not None
+            and how != "count"
+            and not any(one.is_measure or roles.unit in one.columns for one, _ in keys)
+        ):
+            keys = [(Stub((roles.unit,), roles.names[roles.unit], "unit"), ""), *keys]
         stubs = [stub for stub, _ in keys]
         columns = self._columns(how, stubs)
         groups = self._merged(keys, columns)
@@ -72,6 +80,8 @@ class Summariser:
         is_summed = (
             how in (None, "sum", "count") and len(stubs) == 1 < len(groups) and not stubs[0].is_measure
         )
+        # A population in each of several years has no total.
+        is_summed &= bool(roles.groups) or not any(one.role == "time" for one in stubs)
         if is_summed and not total_labels([one.labels[0] for one in groups], words):
             groups.append(
                 functools.reduce(Group.plus, groups)._replace(labels=(word_for("total", self.language),))
@@ -100,7 +110,11 @@ class Summariser:
         """The columns to combine. Without `how`, those whose names show that their sums mean something."""
         sheet, roles = self.parts.sheet, self.parts.roles
         numbers = (one for one in reading_of(self.table).at.values() if one.amount is not None)
-        signs = {address_of(self.table, one.position).rstrip("0123456789"): one.datum.sign for one in numbers}
+        signs: dict[str, str] = {}
+        for one in numbers:  # A column is one of percentages only if all its numbers are.
+            letter, sign = address_of(self.table, one.position).rstrip(string.digits), one.datum.sign
+            if signs.get(letter, PERCENT) == PERCENT:
+                signs[letter] = PERCENT if one.is_percent else sign
         others = (
             at
             for at in roles.values
@@ -138,10 +152,8 @@ class Summariser:
         Totals of the other labels are not counted with their parts.
         """
         stubs, roles = [stub for stub, _ in keys], self.parts.roles
-        rest = (one for one in roles.stubs if roles.is_long and one not in stubs and one.role != "time")
-        labels = {one: {group.labels[0] for group in self.groups([one], ())} for one in rest}
-        wholes = {one: total_labels(own, label_words()) | (own & {one.whole}) for one, own in labels.items()}
-        totals = {one: found for one, found in wholes.items() if found and found != labels[one]}
+        rest = (one for one in roles.stubs if roles.is_long and one not in stubs)
+        totals = {one: found for one in rest if (found := self._counted_twice(one))}
         groups = [
             group
             for group in self.groups([*stubs, *totals], columns)
@@ -160,6 +172,16 @@ class Summariser:
             )
             merged[key] = merged[key].plus(group) if key in merged else group._replace(labels=key)
         return [merged[key] for key in (sorted(merged) if any(part for _, part in keys) else merged)]
+
+    def _counted_twice(self, stub: Stub) -> set[str]:
+        """The labels whose rows others cover: totals beside their parts, and quarters beside their years."""
+        labels = {group.labels[0] for group in self.groups([stub], ())}
+        if stub.role == "time":
+            periods = periods_of(list(labels), stub.name)
+            years = {one.year for one in periods.values() if one.is_annual}
+            return {label for label, one in periods.items() if not one.is_annual and one.year in years}
+        found = total_labels(labels, label_words()) | {label for label in labels if label == stub.whole}
+        return found if found != labels else set()
 
     def _check(self, groups: Sequence[Group], columns: Sequence[int], how: str, keys: Sequence[Stub]) -> None:
         """Refuses to combine different units, or to sum what a row's own labels call a rate."""

@@ -99,11 +99,11 @@ def _peers(
 
 def _in_order(periods: Mapping[int, Period]) -> Iterator[list[int]]:
     """The lines of some times, from the earliest. A long run of years and one of their quarters are two."""
-    runs: dict[str, list[int]] = {}
+    runs: dict[tuple[str, int], list[int]] = {}
     for line, period in periods.items():
-        runs.setdefault(period.part, []).append(line)
-    for lines in runs.values() if min(map(len, runs.values())) > 2 else [list(periods)]:
-        if order := time_order([periods[line] for line in lines]):
+        runs.setdefault((period.part, period.cycle), []).append(line)
+    for lines in runs.values() if max(map(len, runs.values())) > 2 else [list(periods)]:
+        if len(lines) > 1 and (order := time_order([periods[line] for line in lines])):
             yield [lines[index] for index in order]
 
 

@@ -2,6 +2,7 @@
 
 import decimal
 import functools
+import re
 from collections.abc import Mapping
 
 from tatagen.language.label_marks import is_a_sample
@@ -26,6 +27,7 @@ from tatagen.tables.observations import AXES, MEASURE, Heading, Headings, Kind, 
 # A float's last digits are noise, which would make 0.1 + 0.2 higher than 0.3.
 _FLOAT_DIGITS = decimal.Context(prec=15)
 _THOUSAND = 1000
+_CENTS = re.compile(r"(?<![\d,])\d{1,3}\.\d\d(?![\d%])")
 
 
 class Measures:
@@ -39,6 +41,10 @@ class Measures:
             title,
             "" if is_population else unit,
             words,
+        )
+        # As in "(in millions, except per share amounts)".
+        self._has_exception = bool(
+            words.found("exceptions", f"{title} {unit}") and words.found("per", f"{title} {unit}")
         )
         self.bases: tuple[set[int], set[int]] = (set(), set())
         self._measure = functools.cache(self._measure_of)
@@ -126,8 +132,10 @@ class Measures:
                 *(one.text for one in row.headers if one.role == MEASURE),
                 *self._telling(row.path),
             )
-            is_whole = cell[1] not in self._fractional
+            is_whole = cell[1] not in self._fractional or cell[0] in self.bases[0]
             measure = self._measure(labels, datum.sign, is_percent, is_whole, self._is_rank(column))
+            if self._has_exception and _CENTS.search(datum.written):
+                measure = measure._replace(kind=Kind.RATE, scale=Scale())
             if ":" in datum.written and datum.amount is not None:
                 measure = measure._replace(kind=Kind.DURATION)
         amount, is_scaled = datum.amount, is_fraction and measure.notation.is_percent
@@ -188,13 +196,16 @@ class Measures:
                 scale, unit = Scale(), ""
             elif words.found("per", name) and scale.factor > _THOUSAND:
                 scale = Scale()
-        said = f"{name} {unit} {self._unit}"
+        # Words about other rows say nothing of this one.
+        said = f"{name if labels else ''} {unit}" if self._has_exception else f"{name} {unit} {self._unit}"
         kinds = {
             Kind.RANK: is_ranked,
             Kind.INDEX: words.found("indexes", said),
-            Kind.RATE: words.found("per", said) or sign == "‰",
+            Kind.RATE: words.found("per", said)
+            or (words.found("rates", name) & words.of("ratios"))
+            or sign == "‰",
             Kind.DURATION: words.is_only("durations", unit),
-            Kind.COUNT: not unit and (is_whole or scale.text),
+            Kind.COUNT: not unit and (scale.text or (is_whole and not words.found("averaged", name))),
         }
         return Measure(
             name, next((kind for kind, holds in kinds.items() if holds), Kind.AMOUNT), unit, scale, notation

@@ -56,6 +56,8 @@ def _holds_identifiers(layout: Layout, column: int, name: str, words: LabelWords
     ]
     if len(set(amounts)) < len(amounts) or not amounts or any(amount != int(amount) for amount in amounts):
         return False
+    if len(words_of(name)) == 2 and words_of(name)[1] in words.of("identifiers") and min(amounts) > 99:
+        return True  # "Employee No"
     if words.of("codes").intersection(words_of(name)[-1:]) and "_" in name:
         return True
     steps = [high - low for low, high in itertools.pairwise(sorted(amounts))]

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Collection, Mapping, Sequence
 
 from tatagen.language.label_words import LabelWords, label_lexicon, label_words
-from tatagen.language.territories import aggregates_among
+from tatagen.language.territories import aggregates_among, countries_among, mentions_a_country
 from tatagen.language.times import YEARS, years_in
 from tatagen.language.words import words_of
 from tatagen.tables.linearization import JOINT
@@ -21,6 +21,9 @@ from tatagen.tables.observations import (
     Position,
     amount_of,
 )
+
+# How many times its largest region a country is, at the least.
+_DWARFS = 3
 
 
 def with_crossed_totals(rows: Headings, words: LabelWords) -> Headings:
@@ -56,7 +59,18 @@ def total_labels(labels: Collection[str], words: LabelWords) -> set[str]:
     """The labels that sum their peers up, as "Both sexes" and, among countries, "Europe" do."""
     found = {label for label in labels if names_a_total(label) or _is_all_of_a_kind(label, words)}
     found |= aggregates_among(labels, words)
+    found |= _joint_labels(labels, words)
     return found if len(found) < len(labels) else set()
+
+
+def _joint_labels(labels: Collection[str], words: LabelWords) -> set[str]:
+    """The labels such as "ENGLAND AND WALES" that stand beside the two that they join.
+
+    Only official names, in capitals, count: "Male and female" may be a third kind of farm.
+    """
+    names = {tuple(label.split()): label for label in labels}
+    joint = (name for name in names if len(name) == 3 and words.is_only("and", name[1]))
+    return {names[name] for name in joint if name[:1] in names and name[2:] in names and name[0].isupper()}
 
 
 def with_named_totals(headings: Headings, words: LabelWords, parents: Mapping[int, int]) -> Headings:
@@ -64,7 +78,7 @@ def with_named_totals(headings: Headings, words: LabelWords, parents: Mapping[in
     totals = {line for line, heading in headings.items() if any(map(names_a_total, heading.labels))}
     for level in {0, -1} if any(len(one.labels) > 1 for one in headings.values()) else {0}:
         named = {line: one.labels[level] for line, one in headings.items() if one.labels}
-        groups = aggregates_among(set(named.values()), words)
+        groups = aggregates_among(set(named.values()), words) | _joint_labels(named.values(), words)
         totals |= {line for line, label in named.items() if label in groups}
         headings = headings | {
             line: _with_roles(headings[line], [groups]) for line, label in named.items() if label in groups
@@ -91,7 +105,7 @@ def with_summed_totals(
 ) -> tuple[Headings, bool]:
     """The rows, with those marked that are sums of others, and whether such sums are surely no chance."""
     rows = _as_totals(rows, _unnamed_total(rows, columns, at))
-    rows = _as_totals(rows, _closing_totals(rows, columns, at))
+    rows = _as_totals(rows, [*_closing_totals(rows, columns, at), *_whole_country(rows, columns, at)])
     parts = [
         line
         for line, row in rows.items()
@@ -223,6 +237,26 @@ def _closing_totals(rows: Headings, columns: Headings, at: Mapping[Position, Obs
         )
     ]
     return found if len(lines) - len(opening) > max(len(opening), 2) else []
+
+
+def _whole_country(rows: Headings, columns: Headings, at: Mapping[Position, Observation]) -> list[int]:
+    """The first or last row, if it alone names a country, and far exceeds the places beside it."""
+    for row in (next(iter(rows)), next(reversed(rows))) if len(rows) > 3 else ():
+        for value in filter(None, (at.get((row, column)) for column in columns)):
+            if value.measure.kind not in (Kind.COUNT, Kind.AMOUNT) or not mentions_a_country(
+                rows[row].name, label_words()
+            ):
+                continue
+            others = [
+                amount_of(one) for line in rows if line != row and (one := at.get((line, value.column)))
+            ]
+            if amount_of(value) > _DWARFS * max(others, default=0) > 0:
+                return (
+                    []
+                    if countries_among([rows[line].name for line in rows if line != row], label_words())
+                    else [row]
+                )
+    return []
 
 
 def _unnamed_total(rows: Headings, columns: Headings, at: Mapping[Position, Observation]) -> list[int]:

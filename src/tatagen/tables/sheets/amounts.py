@@ -16,6 +16,8 @@ from tatagen.tables.sheets.marks import Marks
 from tatagen.tables.sheets.options import Options
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
 
+_SENTINELS = frozenset({-99.9, -999, -999.9, -999.99, -9999, -99999})
+
 
 @dataclasses.dataclass(kw_only=True)
 class Amounts:
@@ -75,6 +77,9 @@ class Amounts:
             return self._number(origin, at) if is_shared else None
         cell = row.cells[column]
         if cell.is_number:
+            if cell.point in _SENTINELS and cell.point in self._sentinels:
+                self._remark("a code for no value, so read as missing", row, column)
+                return None
             is_a_mark = cell.is_bracketed and self.marks.explains(cell.text.strip("()"))
             return None if is_a_mark else self._number(row, column)
         if cell.is_withheld:
@@ -96,7 +101,8 @@ class Amounts:
     def _number(self, row: Row, column: int) -> Datum:
         cell = row.cells[column]
         if self.language and any(map(str.isalpha, cell.text)) and not (cell.mark or cell.sign.isalpha()):
-            cell = text_entry(cell.text, self.language)  # A German "Billion" is a thousand English ones.
+            # A German "Billion" is a thousand English ones.
+            cell = own if (own := text_entry(cell.text, self.language)).is_number else cell
         amount = self._amount(cell, row, column)
         if cell.is_bracketed and self._brackets(row, column) == "negative":
             amount = -amount
@@ -142,6 +148,14 @@ class Amounts:
             row,
             column,
         )
+
+    @functools.cached_property
+    def _sentinels(self) -> set[float]:
+        """Those codes for no value, such as -999, that lie far below all the table's other numbers."""
+        numbers = {row.cells[column].point or 0 for row in self.rows for column in self.names} - _SENTINELS
+        return {
+            one for one in _SENTINELS if one < 5 * min(numbers, default=0) and max(numbers, default=0) < -one
+        }
 
     @functools.cached_property
     def _margins(self) -> set[int]:

@@ -34,7 +34,7 @@ def chosen_tables(
     """
     pages = [page for page in contents.pages if with_hidden or not page.is_hidden]
     if sheet is not None and contents.is_workbook:
-        pages = [_named(contents.pages, str(sheet), source)]
+        pages = [_named(contents.pages, pages, str(sheet), source)]
     elif hidden := len(contents.pages) - len(pages):
         _log.warning(
             "%s: left out %d hidden of its %d sheets. --hidden reads what is hidden.",
@@ -75,11 +75,12 @@ def chosen_tables(
     return chosen
 
 
-def _named(pages: Sequence[Page], wanted: str, source: str) -> Page:
+def _named(pages: Sequence[Page], shown: Sequence[Page], wanted: str, source: str) -> Page:
+    """The page with a name, or with a number among those that are shown."""
     named = [page for page in pages if (page.name or "").strip().casefold() == wanted.strip().casefold()]
-    numbered = [page for number, page in enumerate(pages, 1) if str(number) == wanted]
+    numbered = [page for number, page in enumerate(shown, 1) if str(number) == wanted]
     if not named and not numbered:
-        names = ", ".join([f'"{page.name}"' for page in pages if not page.is_hidden][:_MOST_NAMES])
+        names = ", ".join([f'"{page.name}"' for page in shown][:_MOST_NAMES])
         raise InputError(
             f"{source} has no sheet {quoted(wanted)}. Give --sheet one of {names}, or its number from 1."
         )

@@ -13,7 +13,7 @@ from tatagen.tables.sheets.sheet import Row, Sheet
 # Eurostat's "freq,unit,geo\TIME_PERIOD" heads a column of keys such as "A,PC,DE".
 _PACKED = re.compile(r"(\w+(?:,\w+)*)\\\w+")
 _FLAG, _LETTER = re.compile(r"[bcefnpruxyz]|(?!(.)\1)[bdep]{2}"), re.compile(r"[a-zA-Z]")
-_HEAD = 12
+_HEAD, _SUPPRESSED = 12, frozenset("FfXx")
 _CLOCK = re.compile(r"(\d{1,5}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
@@ -33,7 +33,7 @@ def settle_columns(sheet: Sheet) -> None:
     outer = [row.cells[left].text for row in rows[1:]]
     for column in range(left, len(sheet.columns) if rows else 0):
         cells = [row.cells[column] for row in rows]
-        settled = _clocks(cells, are_labels=column == left)
+        settled = _clocks(cells if column == left else _suppressed(cells), are_labels=column == left)
         if any(cell.word for cell in cells):
             # Beside labels that repeat, "5 years" and "10 years" are more labels.
             are_labels = column == left or (
@@ -76,6 +76,14 @@ def _unpacked(sheet: Sheet, names: list[str]) -> Sheet:
         label_columns=len(names),
     )
     return dataclasses.replace(wide, store=sheet.store.unpacked(wide, extra)) if sheet.store else wide
+
+
+def _suppressed(cells: list[SheetCell]) -> list[SheetCell]:
+    """The cells with the F or x of a figure that is not published as missing, in a column of numbers."""
+    marks = {at for at, cell in enumerate(cells) if at and cell.text in _SUPPRESSED}
+    if not marks or sum(cell.is_number for cell in cells) < 2:
+        return cells
+    return [SheetCell("..") if at in marks else cell for at, cell in enumerate(cells)]
 
 
 def _flags(cells: list[SheetCell], *, is_packed: bool, are_labels: bool) -> list[SheetCell]:

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from tatagen.language.label_marks import spaced
 from tatagen.language.label_words import label_words
@@ -56,19 +56,12 @@ def split_columns(
         named.add(first)
     if not frame.header and len(columns) == 2:
         named.add(first)
-    # Ranks and codes may come before the names that they are of.
-    leading = list(itertools.takewhile(lambda column: column not in worded, columns))
-    if (
-        1 < len(leading) < len(columns)
-        and not dates
-        and all(
-            label_words().found(kind, names[at])
-            for at in leading
-            for kind in ["ranks" if not label_words().found("codes", names[at]) else "codes"]
+    if not dates and (name := _name_after_codes(columns, names, cells)):
+        return (
+            [name],
+            [at for at in columns if at != name],
+            [at for at in columns if at < name and not label_words().found("ranks", names[at])],
         )
-    ):
-        name = columns[len(leading)]
-        return [name], [column for column in columns if column != name], []
     labels = list(itertools.takewhile(lambda column: column in worded or column in named, columns))
     if len(labels) == len(columns) and not named.difference(dates, [first]):
         return columns[:1], columns[1:], []
@@ -107,6 +100,24 @@ def split_columns(
         ):
             sheet.tell(f"took the numbers under {quoted(names[column])} as labels.", column=column)
     return labels, values + codes, codes
+
+
+def _name_after_codes(
+    columns: Sequence[int], names: Mapping[int, str], cells: Mapping[int, Sequence[SheetCell]]
+) -> int | None:
+    """The column of names, where several of ranks and codes come before it."""
+    words = label_words()
+    leading = list(
+        itertools.takewhile(
+            lambda at: all(not cell.is_words or cell.text.isdecimal() for cell in cells[at]), columns
+        )
+    )
+    if not 1 < len(leading) < len(columns):
+        return None
+    name = columns[len(leading)]
+    are_keys = all(words.found("ranks", names[at]) or words.found("codes", names[at]) for at in leading)
+    has_zeros = any(cell.is_words for at in leading for cell in cells[at])
+    return name if are_keys or (has_zeros and words.is_only("stubs", names[name])) else None
 
 
 def _is_serial(name: str, cells: Sequence[SheetCell]) -> bool:

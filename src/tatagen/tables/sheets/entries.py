@@ -20,6 +20,7 @@ _INVISIBLE = re.compile(
 )
 # What pandas calls an empty header.
 _UNNAMED = re.compile(r"Unnamed: \d+(?:_level_\d+)?")
+_POWER = re.compile(r"(-?[\d.,]+) ?[×x] ?10(⁻?[⁰¹²³⁴-⁹]{1,2})")
 _CODE = re.compile(r"0\d+")
 _DOTS, _LEADER = re.compile(r"\.+ ?(?=[^\W\d_]{2})"), re.compile(r"(?<=[^.…\s])(?:(?: ?\.){4,}| ?…{2,}\.*)$")
 # Statistical offices' signs for a value that is absent, tiny or secret, such as "(X)", "[z]" and ": c".
@@ -114,6 +115,8 @@ def text_entry(written: str, language: Language | None = None) -> SheetCell:
         text = text[2:-1]
     if not text or _UNNAMED.fullmatch(text):
         return BLANK
+    if power := _POWER.fullmatch(text):
+        text = f"{power[1]}e{unicodedata.normalize('NFKC', power[2]).replace('−', '-')}"
     if re.fullmatch(r"\d{4}\.0", text):
         return number_entry(Decimal(text))  # A year, from a column that pandas made floats of.
     if number := _number(text, language) or _qualified_number(text, language):

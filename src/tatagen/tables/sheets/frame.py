@@ -5,12 +5,13 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from tatagen.language.label_words import label_words
 from tatagen.tables.sheets.captions import is_key, is_note, is_unit_line
 from tatagen.tables.sheets.header_rows import count_header_rows
 from tatagen.tables.sheets.rows import has_values, looks_like_headers
 from tatagen.tables.sheets.sheet import Row, Sheet
 
-_LOOKAHEAD = 30
+_LOOKAHEAD, _MOST_DETAILS = 30, 8
 # A table's number, or its base in brackets.
 _CAPTION = re.compile(r"[^\W\d]{4,} ?\d+[-.]\d{1,2}|\(.*=.*\)")
 
@@ -52,7 +53,7 @@ def find_frame(sheet: Sheet, header_rows: int | None) -> Frame:
     has_numbers = any(has_values(row, left) for row in wide)
     while end > start + 1 and _is_below(rows, end - 1, left, has_numbers):
         end -= 1
-    table = rows[start:end]
+    table = _without_particulars(rows[start:end], left)
     columns = sorted({column for row in table for column in row.filled})
     count = sheet.header_rows if header_rows is None else header_rows
     if count is None:
@@ -67,6 +68,12 @@ def find_frame(sheet: Sheet, header_rows: int | None) -> Frame:
     _check_lengths(sheet, table[:count], table[count:])
     body = _without_repeats(sheet, table[:count], table[count:], columns)
     return Frame(above=rows[:start], header=table[:count], body=body, below=rows[end:], columns=columns)
+
+
+def _without_particulars(table: Sequence[Row], left: int) -> Sequence[Row]:
+    """A table without the rows under its headers that describe each series, such as "Series ID"."""
+    found = {row for row in table[1:_LOOKAHEAD] if label_words().heads("particular", row.cells[left].text)}
+    return [row for row in table if row not in found] if len(found) > 2 else table
 
 
 def _is_keyed(row: Row) -> bool:
@@ -117,6 +124,10 @@ def _is_preamble(rows: Sequence[Row], index: int, left: int, right: int) -> bool
     row, following = rows[index : index + 2]
     if row.filled == [left, left + 1] and _is_detail(rows[index : index + _LOOKAHEAD], left):
         return True
+    if row.filled == [left, left + 2] and row.cells[left + 2].is_words:
+        near = rows[max(index - _MOST_DETAILS, 0) : index + _MOST_DETAILS]
+        if any(one.filled == row.filled and is_key(one.cells[left].text) for one in near):
+            return True
     # A place on the left and a unit on the right.
     is_split = row.filled == [left, right] and right > left + 2 and not following.cells[left]
     if is_split and looks_like_headers(row, left) and looks_like_headers(following, left):

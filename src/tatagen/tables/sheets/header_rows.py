@@ -29,7 +29,10 @@ def count_header_rows(sheet: Sheet, rows: Sequence[Row], columns: Sequence[int])
             if not _continues_headers(rows[:count], row, later[index:], columns):
                 break
             count = index + 1
-        elif index == count and not any(upper.cells[left] for upper in rows[:count]):
+        elif index == count and all(
+            not (corner := one.cells[left].text) or label_words().heads("time", corner)
+            for one in rows[:count]
+        ):
             count += [one for one in later if one.filled == [left] and _names_the_rows(one.text)] == [row]
     return count
 

@@ -151,9 +151,11 @@ def _with_corner(sheet: Sheet, frame: Frame, corner: str, title: str, unit: str)
     if says_percent(corner) and not unit:
         sheet.tell(f"took the top-left cell, {quoted(corner)}, as the unit.", row)
         return title, corner
-    is_a_name = any(label_words().heads(role, corner) for role in ("measure", "territory", "time"))
-    if is_a_name or (
-        len(corner.split()) <= _WORDS_IN_A_NAME and "(" not in corner and not says_percent(corner)
+    is_a_name = any(label_words().heads(role, corner) for role in ("measure", "territory", "time", "unit"))
+    if (
+        is_a_name
+        or label_words().is_only("stubs", corner)
+        or (len(corner.split()) <= _WORDS_IN_A_NAME and "(" not in corner and not says_percent(corner))
     ):
         return title, unit
     if title:

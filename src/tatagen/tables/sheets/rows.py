@@ -9,7 +9,7 @@ from tatagen.language.words import words_of
 from tatagen.tables.sheets.entries import SheetCell
 from tatagen.tables.sheets.sheet import Row
 
-_THOUSANDS = re.compile(r"[(\[](?:\$ ?)?(?:1[, ]?)?(?:000[, ]?){1,2}[)\]]|['’]000s?")
+_THOUSANDS = re.compile(r"[(\[](?:\$ ?)?(?:1[, ]?)?(?:000[, ]?){1,2}[)\]]|['’]?000s?")
 
 
 def is_mostly_numbers(cells: Sequence[SheetCell]) -> bool:

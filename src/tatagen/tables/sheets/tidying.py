@@ -1,18 +1,14 @@
 """From one table's sheet to the table: all of it, the part that the user names, or its sums."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from tatagen.language.languages import languages, load_language
 from tatagen.tables.flat.casting import find_roles
 from tatagen.tables.flat.census import RowCensus
+from tatagen.tables.flat.row_groups import RowGroups
 from tatagen.tables.flat.selection import Condition, select
-from tatagen.tables.flat.stubs import Stub
 from tatagen.tables.flat.summaries import Summariser
-from tatagen.tables.flat.tallies import Group, Tally
-from tatagen.tables.observations import ROWS
-from tatagen.tables.reading import reading_of
 from tatagen.tables.sheets.frame import find_frame
-from tatagen.tables.sheets.lines import labels_of
 from tatagen.tables.sheets.options import Options
 from tatagen.tables.sheets.parts import TableParts
 from tatagen.tables.sheets.sections import Line
@@ -39,28 +35,7 @@ def tidy(sheet: Sheet, options: Options) -> Table:
     table = parts.table(lines, chosen.values)
     if not (options.groups or parts.roles.groups):
         return table
-    reading = reading_of(table)
-    # A row that repeats another has no heading. In a report, totals are not counted with their parts.
-    rows = (
-        (line, at, reading.headings[ROWS].get(at)) for line, at in zip(data, reading.layout.rows, strict=True)
-    )
-    is_listed = parts.roles.is_long or parts.roles.groups
-    kept = [
-        line
-        for line, at, row in rows
-        if row and (is_listed or not (row.is_total or row.is_subtotal or at in reading.parents))
-    ]
-
-    def groups(stubs: Sequence[Stub], columns: Sequence[int]) -> Iterator[Group]:
-        labels = [labels_of(stub, [line.row for line in kept]) for stub in stubs]
-        for index, line in enumerate(kept):
-            found = {at: datum for at in columns if (datum := data[line][at]) and not datum.bound}
-            tallies = {
-                at: Tally.of(one.amount, one.sign) for at, one in found.items() if one.amount is not None
-            }
-            yield Group(tuple(level[index] for level in labels), 1, tallies)
-
-    return Summariser(parts, table, language, groups).applied()
+    return Summariser(parts, table, language, RowGroups(parts, table, data)).applied()
 
 
 def _meeting(lines: Sequence[Line], conditions: Sequence[Condition]) -> list[Line]:

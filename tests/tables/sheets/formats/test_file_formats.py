@@ -3,6 +3,9 @@
 import gzip
 
 import pytest
+
+from tatagen.tables.user_tables import read_tables
+
 from table_support import (
     Tab,
     html,
@@ -17,8 +20,6 @@ from table_support import (
     xlsx,
     zipped,
 )
-
-from tatagen.tables.user_tables import read_tables
 
 ROWS = [["Town", "Wells", "Depth (m)"], ["Kito", 12, 30.5], ["São Tomé", 1750, 0.1], ["Pana", 9, -4.25]]
 CLEAN = separated(ROWS)

@@ -3,10 +3,11 @@
 import gzip
 
 import pytest
-from table_support import Tab, html, ods, parquet, replaced, save, separated, xls, xlsx, zipped
 
 from tatagen.errors import InputError
 from tatagen.tables.user_tables import read_tables
+
+from table_support import Tab, html, ods, parquet, replaced, save, separated, xls, xlsx, zipped
 
 ROWS = [["Town", "Wells"], *([f"Town {chr(65 + n)}", 7 * n + 3] for n in range(20))]
 TEXT = separated(ROWS)

@@ -4,9 +4,10 @@ import datetime
 
 import odfdo
 import pytest
-from table_support import Tab, described, listed, numbers, ods, replaced, save, xls, xlsx
 
 from tatagen.workflows.reading import read
+
+from table_support import Tab, described, listed, numbers, ods, replaced, save, xls, xlsx
 
 
 @pytest.mark.parametrize("write", [xlsx, xls])

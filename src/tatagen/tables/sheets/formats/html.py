@@ -1,9 +1,11 @@
 """The tables of a web page."""
 
+import contextlib
 import functools
 import re
 from collections.abc import Iterator
 
+import cssselect
 import lxml.etree
 import lxml.html
 from lxml.html import HtmlElement
@@ -13,6 +15,8 @@ from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, too_many_cells
 
 _KIND = "a web page"
 _UNSEEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*(?:hidden|collapse)", re.IGNORECASE)
+_RULE = re.compile(r"(?<![^}])([^{}]++)\{([^{}]*+)\}")
+_CONDITIONAL = re.compile(r"/\*.*?\*/|@[^{};]*+(?:;|\{(?:[^{}]++|\{[^{}]*+\})*+\})", re.DOTALL)
 _BREAKS = frozenset({"br", "p", "div", "li"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6", "title"})
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -25,6 +29,7 @@ def read_html(text: str, source: str, *, with_hidden: bool) -> list[Page]:
         raise too_many_cells(source)
     with refusing_damage(source, _KIND, lxml.etree.LxmlError):
         root = lxml.html.document_fromstring(text.encode(), lxml.html.HTMLParser(encoding="utf-8"))
+    _apply_styles(root)
     pages, heading = list[Page](), ""
     for element in root.iter("table", *_HEADINGS):
         is_hidden = any(map(_is_hidden, (element, *element.iterancestors())))
@@ -36,6 +41,16 @@ def read_html(text: str, source: str, *, with_hidden: bool) -> list[Page]:
                 Page(None, functools.partial(_read, element, place, heading, with_hidden), is_hidden)
             )
     return pages
+
+
+def _apply_styles(root: HtmlElement) -> None:
+    """Marks as hidden whatever the page's own style sheets always hide."""
+    for style in root.iter("style"):
+        for selectors, rules in _RULE.findall(_CONDITIONAL.sub("", style.text or "")):
+            for selector in selectors.split(",") if _UNSEEN.search(rules) else ():
+                with contextlib.suppress(cssselect.SelectorError):  # Such as "::before"
+                    for element in root.cssselect(selector):
+                        element.set("hidden", "")
 
 
 def _read(table: HtmlElement, place: str, heading: str, with_hidden: bool) -> Sheet:
