@@ -30,6 +30,8 @@ def find_roles(
         roles.stubs = [Stub((at,), roles.names[at]) for at in labels]
         return roles
     numeric = {at for at in frame.columns if is_mostly_numbers([row.cells[at] for row in rows])}
+    units = (at for at in numeric if label_words().heads("unit", roles.names[at]))
+    numeric -= {at for at in units if any(row.cells[at].sign.isalpha() for row in rows)}  # "1000 ha"
     roles.is_coded, valued = _as_an_export(sheet, frame, roles, numeric)
     columns = without_qualifiers(frame, roles, numeric, valued, whole or RowCensus(rows))
     date = date_parts({at: roles.names[at] for at in columns}, whole or RowCensus(rows))
