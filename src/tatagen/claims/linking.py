@@ -8,7 +8,7 @@ from decimal import Decimal
 from tatagen.claims.binding import Binding, Fit
 from tatagen.claims.derived import link_derived
 from tatagen.claims.links import Link, LinkedSentence
-from tatagen.claims.mentions import COMPARING, Mention
+from tatagen.claims.mentions import COMPARING, Match, Mention
 from tatagen.claims.roles import Role, is_multiple, role_of
 from tatagen.claims.support import LabelNumber, language_of_text, supports
 from tatagen.claims.table_index import TableIndex, index_of
@@ -119,12 +119,17 @@ def _linked(
         )
         for axis in AXES
     )
+    unnamed = {*stated, *caption, *(claiming - quoted)}
     sentence = LinkedSentence(
         text=text,
         tokens=tokens,
         clauses=clauses,
         bindings=(rows, columns),
         links={},
+        matches=(
+            _matches(index, ROWS, tokens, quotations, unnamed),
+            _matches(index, COLUMNS, tokens, quotations, unnamed),
+        ),
         repeated=repeated,
         doubtful=doubtful,
     )
@@ -142,6 +147,33 @@ def _linked(
             link, at=tuple(address_of(index.reading.table, one) for one in cells)
         )
     return sentence
+
+
+def _matches(
+    index: TableIndex, axis: int, tokens: Sequence[Token], quotations: Sequence[Quotation], skipped: set[int]
+) -> list[Match]:
+    labels = index.labels[axis]
+    exact = [
+        Match(
+            texts=one.texts,
+            lines=one.lines[axis],
+            places=tuple(one.places),
+            coverage=1.0,
+            mass=max(labels.masses.get(text, 0) for text in one.texts),
+            is_exact=True,
+        )
+        for one in quotations
+        if 0 < len(one.lines[axis]) < len(labels.headings)
+    ]
+    loose = labels.matches(tokens, skipped)
+    return [
+        *exact,
+        *(
+            one
+            for one in loose
+            if not any(one.texts <= other.texts and one.places[0] in other.places for other in exact)
+        ),
+    ]
 
 
 def _caption(index: TableIndex, text: str, tokens: Sequence[Token]) -> set[int]:

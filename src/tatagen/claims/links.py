@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence, Set
 from typing import Any, Literal
 
 from tatagen.claims.binding import Binding, Fit
+from tatagen.claims.mentions import Match
 from tatagen.facts.fact import Fact
 from tatagen.language.numbers import Number
 from tatagen.language.tokens import Token
@@ -64,6 +65,7 @@ class LinkedSentence:
         tokens: Its words and numbers.
         clauses: The clause of each token.
         bindings: The rows that it names, then the columns.
+        matches: The runs of its tokens that have words of the rows' labels, then of the columns'.
         links: Each number's link, by the index of its token, in order.
         repeated: The places of the tokens that are a label, or a run of a caption, word for word.
         doubtful: The places of the numbers that are linked to a label only because no value has them.
@@ -75,6 +77,7 @@ class LinkedSentence:
     clauses: Sequence[int]
     bindings: tuple[Binding, Binding]
     links: dict[int, Link]
+    matches: tuple[Sequence[Match], Sequence[Match]]
     repeated: Set[int]
     doubtful: Set[int]
     derived: dict[int, Fact] = dataclasses.field(default_factory=dict)

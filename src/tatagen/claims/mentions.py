@@ -2,7 +2,7 @@
 
 import collections
 import dataclasses
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
 
 from tatagen.language.tokens import Token
 from tatagen.tables.observations import Category, Headings
@@ -13,7 +13,7 @@ _MOST_SHARERS = 24
 _LONGEST_GAP = 3
 COMPARING = frozenset({"highest", "lowest", "more", "less"})
 # A word of the title is in most sentences, whichever row they are about.
-_TITLE_WEIGHT = 0.4
+_TITLE_WEIGHT, _ASIDE_WEIGHT = 0.4, 0.4
 _CLEAR, _MOST, _ALL, _BOUND = 0.45, 0.7, 0.99, 0.3
 
 
@@ -36,12 +36,35 @@ class Mention:
         return self.strength >= _CLEAR
 
 
+@dataclasses.dataclass(frozen=True, kw_only=True, slots=True, eq=False)
+class Match:
+    """Tokens that have some of a category's words, however few.
+
+    Attributes:
+        texts: The category, or all that a quotation names.
+        lines: The rows or columns that have it.
+        places: The indices of the tokens, in order.
+        coverage: How much of what sets the category apart is there, from 0 to 1.
+        mass: How telling those words are, with 1 for each that no other category has.
+        is_exact: Whether they are its label word for word.
+    """
+
+    texts: Set[str]
+    lines: Set[int]
+    places: tuple[int, ...]
+    coverage: float
+    mass: float
+    is_exact: bool = False
+
+
 class Labels:
     """The categories of one axis, by the terms that tell them apart.
 
     Attributes:
         headings: The axis's headings.
         terms: The terms of each line's labels.
+        shared: The labels that every line has.
+        masses: How telling each category's words are together, which is 0 if none sets it apart.
         nameable: The lines that some word sets apart from another.
         implied: The lines that a sentence means if it names none: the totals, or the only line of quantities.
     """
@@ -67,6 +90,8 @@ class Labels:
         sharers = collections.Counter(term for found in terms.values() for term in found)
         self._weights: dict[str, dict[str, float]] = collections.defaultdict(dict)
         self.nameable: set[int] = set()
+        self.shared = {text for text, lines in self._lines.items() if len(lines) == len(headings)}
+        self.masses: dict[str, float] = {_TOTAL: 1.0}
         for text, found in terms.items():
             weights = {
                 term: weight / sharers[term] ** 0.5 * (_TITLE_WEIGHT if term in title else 1)
@@ -77,6 +102,7 @@ class Labels:
             whole = sum(weight for term, weight in weights.items() if term not in _BOUNDS.values())
             for term, weight in weights.items() if whole else ():
                 self._weights[term][text] = _BOUND if term in _BOUNDS.values() else weight / whole
+            self.masses[text] = whole
             self.nameable.update(self._lines[text] if whole else ())
         # "Total" and "overall" stand in for the label of any total.
         if totals := {line for line, heading in headings.items() if heading.is_total}:
@@ -103,12 +129,7 @@ class Labels:
                 these that is on the other axis, and has no lines, only hides its tokens.
             skipped: The places of tokens that name nothing.
         """
-        hits: dict[str, list[tuple[int, str]]] = collections.defaultdict(list)
-        for place, token in enumerate(tokens):
-            if place not in skipped:
-                for term in (*_terms(token), _TOTAL) if "total" in token.cues else _terms(token):
-                    for text in self._weights.get(term, ()):
-                        hits[text].append((place, term))
+        hits = self._hits(tokens, skipped)
         fits: dict[tuple[int, ...], dict[str, float]] = collections.defaultdict(dict)
         quoted = {mention.lines for mention in exact}
         for text, found in hits.items():
@@ -140,6 +161,36 @@ class Labels:
                 )
         return sorted(_without_fragments(mentions), key=lambda mention: mention.places)
 
+    def matches(self, tokens: Sequence[Token], skipped: Collection[int]) -> Iterator[Match]:
+        """Each run of tokens that has words of a category."""
+        for text, found in self._hits(tokens, skipped).items():
+            anywhere, lines = self._covered(text, found), self._lines[text]
+            texts = (
+                {text}
+                if text != _TOTAL
+                else {self.headings[line].path[-1] for line in lines if self.headings[line].path}
+            )
+            for run in _runs(found):
+                coverage = min((2 * self._covered(text, run) + anywhere) / 3, 1.0)
+                places = tuple(dict.fromkeys(place for place, _ in run))
+                yield Match(
+                    texts=texts,
+                    lines=lines,
+                    places=places,
+                    coverage=coverage,
+                    mass=coverage * self.masses[text],
+                )
+
+    def _hits(self, tokens: Sequence[Token], skipped: Collection[int]) -> dict[str, list[tuple[int, str]]]:
+        """By category, the place and the term of each token that is among its words."""
+        hits = collections.defaultdict(list)
+        for place, token in enumerate(tokens):
+            if place not in skipped:
+                for term in (*_terms(token), _TOTAL) if "total" in token.cues else _terms(token):
+                    for text in self._weights.get(term, ()):
+                        hits[text].append((place, term))
+        return hits
+
     def _covered(self, text: str, hits: Sequence[tuple[int, str]]) -> float:
         return sum(self._weights[term][text] for term in dict.fromkeys(term for _, term in hits))
 
@@ -165,12 +216,13 @@ def _terms(token: Token) -> tuple[str, ...]:
 
 
 def _weighted_terms(step: Category, tokens_of: Callable[[str], list[Token]]) -> dict[str, float]:
-    # A year alone names a survey, whatever its initials.
-    return {
-        term: 3.0 if one.number and one.number.is_year else 1.0
-        for one in tokens_of(step.text)
-        for term in _terms(one)
-    }
+    found: dict[str, float] = {}
+    for one in tokens_of(step.text):
+        # A year alone names a survey, whatever its initials. What is in brackets is seldom said.
+        is_aside = 0 < step.text.rfind("(", 0, one.start) > step.text.rfind(")", 0, one.start)
+        weight = 3.0 if one.number and one.number.is_year else _ASIDE_WEIGHT if is_aside else 1.0
+        found |= {term: max(weight, found.get(term, 0)) for term in _terms(one)}
+    return found
 
 
 def _runs(hits: Sequence[tuple[int, str]]) -> list[list[tuple[int, str]]]:

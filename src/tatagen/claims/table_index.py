@@ -3,12 +3,15 @@
 import collections
 import functools
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from decimal import Decimal
 
+from tatagen.claims.lines import LinePriors
 from tatagen.claims.mentions import Labels, Mention, named_lines
 from tatagen.claims.support import Evidence, evidence_of
 from tatagen.claims.verbatim import Verbatim
 from tatagen.facts.rounding import is_beyond
+from tatagen.language.lexicon import Lexicon
 from tatagen.language.numbers import Number
 from tatagen.language.words import has_digit, words_of
 from tatagen.tables.meaning.series import Series
@@ -36,6 +39,8 @@ class TableIndex:
         units: The units of its measures.
         terms: The terms of the whole table.
         labels: The headings of the rows, then of the columns.
+        lines: What is assumed of those that go unnamed.
+        caption_terms: The terms of the title and the unit.
         verbatim: Finds where a sentence repeats the table word for word.
     """
 
@@ -73,6 +78,9 @@ class TableIndex:
             Labels(headings, main, evidence.tokens_of_label, self.title_terms | self.unit_terms)
             for headings, main in ((rows, rows), (quantities | numbered, quantities))
         )
+        self.lines = tuple(LinePriors(reading, axis, labels) for axis, labels in enumerate(self.labels))
+        self.caption_terms = self.title_terms | self.unit_terms
+        self.is_negative = functools.cache(functools.partial(evidence.lexicon.has_cue, cue="negation"))
         self.verbatim = Verbatim(evidence, [labels.headings for labels in self.labels])
         self._holders = functools.lru_cache(maxsize=256)(functools.partial(_holders_of, evidence))
 
@@ -93,12 +101,76 @@ class TableIndex:
         return frozenset(word for text in self._texts for word in words_of(text))
 
     @functools.cached_property
-    def series(self) -> dict[tuple[int, int], list[Series]]:
-        """The series along each axis, by the line that they lie in."""
-        found = collections.defaultdict(list)
-        for one in (*self.reading.series, *self.reading.doubtful_series):
-            found[one.axis, one.values[0].line(1 - one.axis)].append(one)
-        return dict(found)
+    def measure_terms(self) -> frozenset[str]:
+        """The terms that say what is measured: those of the measures' names and units."""
+        measures = {value.measure for value in self.evidence.values if value.amount is not None}
+        names = {text for one in measures for text in (one.unit, one.name) if text != self.reading.title}
+        return self._terms_of({*names, *self.measures})
+
+    @functools.cached_property
+    def kind_terms(self) -> frozenset[str]:
+        """The terms that may say what the rows or columns are, such as "countries"."""
+        reading = self.reading
+        return self._terms_of({reading.corner, reading.layout.stub}) | _listed_terms(
+            self.evidence.lexicon, "places", "dimensions", "stubs", "periods"
+        )
+
+    @functools.cached_property
+    def time_terms(self) -> frozenset[str]:
+        return _listed_terms(self.evidence.lexicon, "periods")
+
+    @functools.cached_property
+    def doubtful(self) -> frozenset[Series]:
+        """The series that may be of several measures."""
+        return frozenset(self.reading.doubtful_series)
+
+    def implied_whole(self, value: Observation) -> int | None:
+        """100 or 1, if a value with no unit may be a percentage or a proportion."""
+        measure, words = value.measure, self.reading.words
+        if (
+            value.amount is None
+            or abs(value.amount) > 100
+            or measure.unit
+            or measure.scale.text
+            or value.column in self._large
+        ):
+            return None
+        if likely := self.reading.likely_shares.get(value.position):
+            return 100 if likely == "percentages" else 1
+        if value.column in self._proportions:
+            return 1
+        is_a_rate = any(
+            words.found(kind, text)
+            for kind in ("rates", "shares", "changes", "proportions")
+            for text in (*value.labels, self.reading.title)
+        )
+        is_counted = any(words.found("counts", text) for text in value.labels)
+        return 100 if not is_counted and (is_a_rate or value.amount % 1) else None
+
+    @functools.cached_property
+    def _large(self) -> set[int]:
+        """The columns most of whose values are over 100."""
+        return self._columns_with(lambda amount: abs(amount) > 100)
+
+    def _columns_with(self, test: Callable[[Decimal], bool]) -> set[int]:
+        counts: dict[int, int] = collections.Counter()
+        for value in self.evidence.values:
+            counts[value.column] += 1 if value.amount is not None and test(value.amount) else -1
+        return {column for column, count in counts.items() if count > 0}
+
+    @functools.cached_property
+    def _proportions(self) -> set[int]:
+        """The columns most of whose values lie between -1 and 1."""
+        return self._columns_with(lambda amount: abs(amount) < 1)
+
+    def holds_changes(self, value: Observation) -> bool:
+        """Whether a value's labels or captions say that it is a change, a difference or a ratio."""
+        reading = self.reading
+        return any(
+            reading.words.found(kind, text)
+            for kind in ("changes", "differences", "quotients")
+            for text in (*value.labels, reading.title, reading.unit)
+        )
 
     def candidates(self, number: Number, mentions: Sequence[Sequence[Mention]]) -> list[Observation]:
         """The values that a number could stand for, those in the rows and columns that are named first."""
@@ -142,6 +214,11 @@ class TableIndex:
         return frozenset(
             term for label in labels for token in self.evidence.tokens_of_label(label) for term in token.terms
         )
+
+
+@functools.lru_cache(maxsize=64)
+def _listed_terms(lexicon: Lexicon, *names: str) -> frozenset[str]:
+    return frozenset(lexicon.term(word) for name in names for word in lexicon.language.of(name)) - {""}
 
 
 _index = functools.lru_cache(maxsize=8)(TableIndex)

@@ -4,11 +4,14 @@ import bisect
 import collections
 import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
+from tatagen.claims.dates import Calendar
 from tatagen.claims.support import Evidence
 from tatagen.language.label_marks import tidy
+from tatagen.language.territories import other_names
+from tatagen.language.times import Period
 from tatagen.language.tokens import Token
 from tatagen.language.units import split_unit
 from tatagen.language.words import WORD, fold, words_of
@@ -23,10 +26,11 @@ _Key = tuple[str, ...]
 
 
 class Quotation(NamedTuple):
-    """Tokens that are a label, and the rows and the columns that have it."""
+    """Tokens that are a label, the rows and the columns that have it, and the categories that it names."""
 
     places: range
     lines: tuple[set[int], set[int]]
+    texts: Set[str]
 
 
 class Verbatim:
@@ -34,17 +38,42 @@ class Verbatim:
 
     def __init__(self, evidence: Evidence, headings: Sequence[Headings]) -> None:
         self._evidence, self._reading = evidence, evidence.reading
+        self._corner = tidy(self._reading.corner)
         self._owners: dict[_Key, tuple[set[int], set[int]]] = collections.defaultdict(lambda: (set(), set()))
+        self._texts: dict[_Key, set[str]] = collections.defaultdict(set)
         self._exact: set[str] = set()
+        self._calendar = Calendar(headings, evidence.reading.words)
+        names_of = functools.cache(self._names_of)
         for axis, lines in enumerate(headings):
             for line, heading in lines.items():
-                for name in self._names(heading, axis):
-                    self._owners[label_key(name)][axis].add(line)
+                named = [
+                    (name, (one.text,))
+                    for one in heading.categories
+                    for name in names_of(one.text, one.period)
+                ]
+                for name, texts in (*named, *self._joint_names(heading, axis)):
+                    self._owners[key := label_key(name)][axis].add(line)
+                    self._texts[key].update(texts)
                     self._exact.add(name)
         self._lengths = sorted({len(key) for key in self._owners} - {0}, reverse=True)
         self._openers = {key[0] for key in self._owners if key}
 
     def quotations(self, text: str, tokens: Sequence[Token]) -> Iterator[Quotation]:
+        """The labels and the dates in a text, in order."""
+        dates = list(self._calendar.dates(text, tokens))
+        dated = {place for places, *_ in dates for place in places}
+        labels = list(self._labels(text, tokens))
+        # A label such as "Kenya 2014" says more than its year, and "4 May 2014" more than a label "2014".
+        longer = {place for one in labels if not dated.issuperset(one.places) for place in one.places}
+        longer |= {
+            place for one in labels if any(one.places == date[0] for date in dates) for place in one.places
+        }
+        dates = [date for date in dates if longer.isdisjoint(date[0])]
+        dated = {place for places, *_ in dates for place in places}
+        found = [*(one for one in labels if dated.isdisjoint(one.places)), *map(Quotation._make, dates)]
+        return iter(sorted(found, key=lambda one: one.places.start))
+
+    def _labels(self, text: str, tokens: Sequence[Token]) -> Iterator[Quotation]:
         """The labels in a text, in order. Of two that start together, the longer counts."""
         pieces = list(_PIECE.finditer(text))
         keys = tuple(fold(piece[0]) for piece in pieces)
@@ -60,7 +89,7 @@ class Verbatim:
                 inside = tokens[places.start : places.stop]
                 is_quoted = key in quoted and any(mark in text[max(start - 3, 0) : start] for mark in '“«"„')
                 if inside and (is_quoted or self._is_label(text, start, end, inside)):
-                    yield Quotation(places, self._owners[key])
+                    yield Quotation(places, self._owners[key], self._texts[key])
                     at += length - 1
                     break
             at += 1
@@ -90,21 +119,29 @@ class Verbatim:
         is_capitalised = start > 0 and text[start].isupper() and text[start:end] in self._exact
         return is_capitalised or bool(token.terms and not token.cues)
 
-    def _names(self, heading: Heading, axis: int) -> set[str]:
-        """The ways to name a line: by one label or by all, without a unit, as a time, or by a phrase."""
-        language = self._evidence.lexicon.language
-        bare = [split_unit(label, self._reading.words)[0] for label in heading.path]
-        names = {*heading.path, *bare, " ".join(bare), " ".join(bare[-len(heading.labels) :])}
-        names.update(one.text for one in heading.asides)
-        periods = [step.period for step in heading.steps if step.period]
-        names.update(period.text for period in periods)
-        names.update(str(period.year) for period in periods if period.year and period.is_annual)
-        if axis == ROWS and (corner := tidy(self._reading.corner)):
-            names.add(f"{corner} {heading.name}")
-        phrases = (
-            one.get(words_of(label)) for label in bare for one in (language.phrase_for, language.quintile_for)
-        )
-        return names.union(filter(None, phrases))
+    def _names_of(self, label: str, period: Period | None) -> set[str]:
+        """The ways to name a category: without its unit, as a time, by a phrase, or as another language does."""
+        language, words = self._evidence.lexicon.language, self._reading.words
+        bare = split_unit(label, words)[0]
+        names = {
+            label,
+            bare,
+            *(one.get(words_of(bare), "") for one in (language.phrase_for, language.quintile_for)),
+        }
+        if period:
+            names |= {period.text, str(period.year) if period.year and period.is_annual else ""}
+        else:
+            names |= other_names(bare, language.locale, words)
+        return names - {""}
+
+    def _joint_names(self, heading: Heading, axis: int) -> Iterator[tuple[str, Sequence[str]]]:
+        """A line's labels together, and after the top-left cell, each with the categories that it names."""
+        if len(heading.path) > 1:
+            bare = [split_unit(label, self._reading.words)[0] for label in heading.path]
+            yield " ".join(bare), heading.path
+            yield " ".join(bare[-len(heading.labels) :]), heading.labels
+        if axis == ROWS and self._corner:
+            yield f"{self._corner} {heading.name}", heading.labels
 
     @functools.cached_property
     def _caption_runs(self) -> dict[int, set[_Key]]:

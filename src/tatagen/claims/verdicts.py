@@ -5,21 +5,20 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any, Literal
 
-from tatagen.claims.leftovers import Leftovers, leftovers, unused_labels
 from tatagen.claims.links import Link, LinkedSentence
-from tatagen.claims.relations import FINDERS
-from tatagen.claims.relations.assertions import assertions
-from tatagen.claims.relations.context import SentenceContext
-from tatagen.claims.relations.pairs import contradicts_itself
+from tatagen.claims.mentions import Match
+from tatagen.claims.parsing.grounding import Grounding, shipped_weights
+from tatagen.claims.parsing.leftovers import Rest, leftovers
+from tatagen.claims.parsing.parser import Parsed, Parser
+from tatagen.claims.parsing.refutation import is_refuted
 from tatagen.claims.table_index import TableIndex
-from tatagen.claims.values import level, number_facts
-from tatagen.facts.fact import MOST_TIES, Fact, evaluate
+from tatagen.facts.fact import MOST_TIES, Fact, Shape, evaluate
 from tatagen.facts.figures import in_words
-from tatagen.facts.kinds.value import Level
 from tatagen.language.words import words_of
-from tatagen.tables.observations import ROWS, as_json_number
+from tatagen.tables.observations import AXES, as_json_number
 from tatagen.tables.reading import address_of
 
+_MOST_CELLS = 100
 Status = Literal["supported", "contradicted", "unverified"]
 
 
@@ -84,6 +83,7 @@ class JudgedSentence:
     relations: tuple[Claim, ...]
     asserts: bool
     links: tuple[Link, ...]
+    reason: str = ""
 
     @property
     def claims(self) -> list[Claim]:
@@ -101,7 +101,19 @@ def judge_sentences(
     # A sentence takes the marks that touch its first word, and all that follow its last.
     starts = [len(text[: one.tokens[0].start].rstrip('“«"„([$£€¿¡')) for one in sentences]
     ends = (len(text[:following].rstrip()) for following in (*starts[1:], len(text)))
-    return [_judged(index, one, start, end) for one, start, end in zip(sentences, starts, ends, strict=False)]
+    judged: list[JudgedSentence] = []
+    carried: Sequence[Sequence[Match]] = ((), ())
+    for sentence, start, end in zip(sentences, starts, ends, strict=False):
+        parser = Parser(Grounding(index, sentence, shipped_weights()))
+        found = _judged(parser, start, end)
+        if any(carried) and (
+            found.verdict != "supported" or sentence.has_cue("anaphor", range(len(sentence.tokens)))
+        ):
+            parser = Parser(Grounding(index, sentence, shipped_weights(), carried))
+            found = _judged(parser, start, end)
+        judged.append(found)
+        carried = _carried(parser)
+    return judged
 
 
 def verdict_of(sentences: Iterable[JudgedSentence]) -> Status:
@@ -116,90 +128,82 @@ def verdict_of(sentences: Iterable[JudgedSentence]) -> Status:
     )
 
 
-def _judged(index: TableIndex, sentence: LinkedSentence, start: int, end: int) -> JudgedSentence:
-    numbers = number_facts(index, sentence)
-    context, relations, negated = SentenceContext(index, sentence, numbers), [], set()
-    for said in assertions(index, sentence):
-        negations = {at for at in (said.place - 2, said.place - 1) if sentence.has_cue("negation", [at])}
-        facts = FINDERS[said.kind.shape](context, said)
-        claim = _claim(index, sentence, said.place, said.kind, facts, is_negated=bool(negations))
-        if claim.holds is not False and not negations and contradicts_itself(context, said):
-            claim = dataclasses.replace(claim, holds=False, correction="its own numbers go the other way")
-        # A word of the table's own that relates no cells is only part of what is measured.
-        if claim.holds is not None or not index.words.issuperset(words_of(claim.text)):
-            relations.append(claim)
-            negated |= negations
-    numbers |= {place: level(index, sentence, place, value) for place, value in context.implied.items()}
-    values = []
-    for place in sorted({*sentence.bindings[ROWS].numbers, *numbers}):
-        facts = [numbers[place]] if place in numbers else []
-        claim = _claim(index, sentence, place, type(facts[0]) if facts else Level, facts)
-        if place not in sentence.doubtful or claim.holds is not None:
-            values.append(claim)
-    rest = leftovers(index, sentence, negated)
-    has_strays = any(not link.source and place not in numbers for place, link in sentence.links.items())
-    claims = [*values, *relations]
+def _carried(parser: Parser) -> list[list[Match]]:
+    """The labels that a sentence leaves for the next: those that it names of the last value that it is about."""
+    facts = [one.fact for one in parser.claims.values() if one.fact]
+    used = [
+        pair
+        for fact in facts[-1:]
+        for pair in parser.grounding.used(fact.values[-(fact.shape is Shape.OVER_TIME)])
+    ]
+    return [[match for own, match in used if own == axis and match.coverage > 0.6] for axis in AXES]
+
+
+def _judged(parser: Parser, start: int, end: int) -> JudgedSentence:
+    sentence, index = parser.grounding.sentence, parser.grounding.index
+    words = Rest(parser)
+    parsed = {
+        at: Parsed(one.kind) if one.holds is False and not is_refuted(words, one) else one
+        for at, one in parser.claims.items()
+    }
+    claims = {at: _claim(index, sentence, at, one) for at, one in parsed.items()}
+    # A word of the table's own that relates no cells is only part of what is measured, as is a label's number.
+    claims = {
+        at: claim
+        for at, claim in claims.items()
+        if claim.holds is not None
+        or not (
+            at in sentence.doubtful
+            or (at not in parser.figures and index.words.issuperset(words_of(claim.text)))
+        )
+    }
+    rest = leftovers(words)
+    unclear = next(
+        (
+            f"it is not clear which cells “{one.text}” is about"
+            for one in claims.values()
+            if one.holds is None
+        ),
+        "",
+    )
+    reason = (
+        rest.doubt
+        or rest.surplus
+        or unclear
+        or ("" if claims else "it makes no claim about the table's values")
+    )
+    is_false = not rest.doubt and any(claim.holds is False for claim in claims.values())
     return JudgedSentence(
         text=sentence.text[start:end],
         start=start,
         end=end,
-        verdict=_verdict(index, sentence, claims, rest, has_strays=has_strays),
-        values=tuple(values),
-        relations=tuple(relations),
-        asserts=bool(claims or rest.words or rest.is_qualified or has_strays),
+        verdict="contradicted" if is_false else "unverified" if reason else "supported",
+        values=tuple(claim for at, claim in claims.items() if sentence.tokens[at].number),
+        relations=tuple(claim for at, claim in claims.items() if not sentence.tokens[at].number),
+        asserts=bool(claims or rest.has_words or rest.doubt or rest.surplus),
         links=tuple(sentence.links.values()),
+        reason="" if is_false else reason,
     )
 
 
-def _verdict(
-    index: TableIndex, sentence: LinkedSentence, claims: Sequence[Claim], rest: Leftovers, *, has_strays: bool
-) -> Status:
-    if rest.is_off_topic:
-        return "unverified"
-    says_more = unused_labels(sentence, [fact for claim in claims for fact in claim.facts])
-    if false := [claim for claim in claims if claim.holds is False]:
-        # "After the South, the North is highest" ranks only some of the series.
-        are_rankings = all(fact.is_ranking for claim in false for fact in claim.facts)
-        return "unverified" if says_more and are_rankings else "contradicted"
-    # One verb may stand for the measure: "Aldar emitted 90 tonnes".
-    language = index.evidence.lexicon.language
-    words = [sentence.text[token.start : token.end] for token in rest.words]
-    is_understood = len(words) < 2 and all(language.matches("participle", word) for word in words)
-    is_shown = claims and all(claim.holds for claim in claims)
-    return (
-        "supported"
-        if is_shown and is_understood and not (rest.has_cause or has_strays or says_more)
-        else "unverified"
-    )
-
-
-def _claim(
-    index: TableIndex,
-    sentence: LinkedSentence,
-    place: int,
-    kind: type[Fact],
-    facts: Sequence[Fact],
-    *,
-    is_negated: bool = False,
-) -> Claim:
-    """The claim of one token. It holds, or fails, only if all the facts that it could mean do."""
-    token = sentence.tokens[place]
-    results = {evaluate(fact).holds for fact in facts}
-    holds = results.pop() if len(results) == 1 else None
+def _claim(index: TableIndex, sentence: LinkedSentence, place: int, parsed: Parsed) -> Claim:
+    token, fact = sentence.tokens[place], parsed.fact
     claim = Claim(
         text=sentence.text[token.start : token.end],
         start=token.start,
         end=token.end,
-        kind=kind.claim or str(kind.relation),
-        holds=None if holds is None else holds != is_negated,
-        facts=tuple(facts),
+        kind=parsed.kind.claim or str(parsed.kind.relation),
+        holds=parsed.holds,
+        correction="its own numbers go the other way" if parsed.is_self_refuting else None,
     )
-    if not facts:
+    if not fact:
         return claim
-    cells = [cell for fact in facts for cell in fact.cells]
-    if claim.holds is False:
-        truth = facts[0].corrected()
+    cells = list(fact.cells[:_MOST_CELLS])
+    if claim.holds is False and not parsed.is_self_refuting:
+        truth = fact.corrected()
         cells += truth.cells[:MOST_TIES]
         claim = dataclasses.replace(claim, expected=evaluate(truth).value, correction=in_words(truth))
     at = tuple(address_of(index.reading.table, cell) for cell in dict.fromkeys(cells))
-    return dataclasses.replace(claim, fact="it is not so that " * is_negated + in_words(facts[0]), at=at)
+    return dataclasses.replace(
+        claim, fact="it is not so that " * parsed.is_negated + in_words(fact), at=at, facts=(fact,)
+    )

@@ -2,7 +2,7 @@
 
 import dataclasses
 import enum
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import ClassVar, NamedTuple, Self
 
@@ -30,7 +30,7 @@ class Shape(enum.Enum):
     OVER_TIME = enum.auto()
     """An earlier and a later value."""
     DERIVED = enum.auto()
-    """A number that is worked out from two values which the sentence states or names."""
+    """A number that is worked out from two values ."""
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -69,6 +69,8 @@ class Fact:
     is_ranking: ClassVar[bool] = False
     """Whether it places its values among all the others of their series."""
     derives_percent: ClassVar[bool] = False
+    keeps_unit: ClassVar[bool] = False
+    """Whether what it comes to is in the unit of its values, as their sum is."""
 
     @classmethod
     def find(cls, series: Series) -> Iterator[Self]:
@@ -96,6 +98,11 @@ class Fact:
     def corrected(self) -> "Fact":
         """The fact that the table has in this one's place."""
         return dataclasses.replace(self, stated=None)
+
+    @property
+    def slots(self) -> dict[str, object]:
+        """What else its `gloss` has."""
+        return {}
 
     @property
     def values(self) -> tuple[Observation, ...]:
@@ -131,6 +138,13 @@ def size_of(value: Observation) -> Decimal | None:
     """A value's amount times its scale."""
     factor = value.measure.scale.factor
     return value.amount if factor == 1 or value.amount is None else value.amount * factor
+
+
+def sum_of(values: Sequence[Observation]) -> Decimal | None:
+    """The sum of some values' sizes, if all are exact and in one unit."""
+    if any(excess(value, values[0]) is None for value in values):
+        return None
+    return sum(filter(None, map(size_of, values)), Decimal(0))
 
 
 def excess(one: Observation, other: Observation) -> Decimal | None:

@@ -69,13 +69,24 @@ def in_words(fact: Fact) -> str:
     elif outcome.value is None:
         number = value.written
     else:
-        is_percent = fact.derives_percent or (value.is_percent and fact.shape is Shape.ONE)
-        number = format_number(_rounded(outcome.value, 2), "en") + "%" * is_percent
-    first, second = (
-        " and ".join(", ".join(one.labels) or "the value" for one in side[:MOST_TIES])
-        for side in (fact.first, fact.second)
-    )
-    return fact.gloss[fact.direction].format(first=first, second=second, number=number)
+        is_percent = fact.derives_percent or (value.is_percent and fact.keeps_unit)
+        number = _briefly(outcome.value) + "%" * is_percent
+    first, second = map(_named, (fact.first, fact.second))
+    return fact.gloss[fact.direction].format(first=first, second=second, number=number, **fact.slots)
+
+
+def _named(values: Sequence[Observation]) -> str:
+    names = [", ".join(one.labels) or "the value" for one in values]
+    return " and ".join(names) if len(names) <= MOST_TIES else f"{names[0]} to {names[-1]}"
+
+
+def _briefly(amount: Decimal) -> str:
+    """A number in English, in millions or billions if that is shorter."""
+    amount = _rounded(amount, 2)
+    for power, word in ((12, "trillion"), (9, "billion"), (6, "million")):
+        if power <= amount.adjusted() < 15 and amount % 10 ** (power - 3) == 0:
+            return f"{format_number(amount.scaleb(-power).normalize(), 'en')} {word}"
+    return format_number(amount, "en")
 
 
 def _rounded(amount: Decimal, places: int) -> Decimal:

@@ -44,6 +44,10 @@ class Language:
     shares: dict[str, Annotated[str, msgspec.Meta(pattern=r"^\d+/[1-9]\d*$")]] = dataclasses.field(
         default_factory=dict
     )
+    multiples: dict[str, Annotated[float, msgspec.Meta(gt=0)]] = dataclasses.field(default_factory=dict)
+    ordinals: dict[str, Annotated[int, msgspec.Meta(ge=1)]] = dataclasses.field(default_factory=dict)
+    units: tuple[str, ...] = ()
+    neutral: tuple[str, ...] = ()
     cues: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     synonyms: dict[str, str] = dataclasses.field(default_factory=dict)
     common: tuple[str, ...] = ()

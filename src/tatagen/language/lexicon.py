@@ -24,6 +24,8 @@ class Sense:
     number: int | None = None
     scale: int = 1
     share: Fraction | None = None
+    multiple: float | None = None
+    ordinal: int | None = None
     cues: frozenset[str] = frozenset()
 
 
@@ -48,6 +50,10 @@ class Lexicon:
             add(phrase, scale=scale)
         for phrase, share in language.shares.items():
             add(phrase, share=Fraction(share))
+        for phrase, multiple in language.multiples.items():
+            add(phrase, multiple=multiple)
+        for phrase, ordinal in language.ordinals.items():
+            add(phrase, ordinal=ordinal)
         self._patterns: dict[str, re.Pattern[str]] = {}
         for cue, phrases in language.cues.items():
             if patterns := [fnmatch.translate(fold(phrase)) for phrase in phrases if "*" in phrase]:
@@ -68,6 +74,16 @@ class Lexicon:
         rules = (_RULE_MARKUP.sub(" ", rule) for rules in language.rules.values() for rule in rules)
         texts = (*rules, *language.generic.values())
         return frozenset(word for text in texts for word in words_of(text))
+
+    @functools.cached_property
+    def neutral(self) -> frozenset[str]:
+        """The terms of the words that any report of figures may use, and that claim nothing."""
+        return frozenset(self.term(fold(word)) for word in self.language.neutral)
+
+    @functools.cached_property
+    def units(self) -> dict[str, str]:
+        """For each folded name or sign of a unit, the first that the language gives for the same unit."""
+        return {fold(name): names.split()[0] for names in self.language.units for name in names.split()}
 
     def sense_at(self, words: tuple[str, ...], index: int) -> Sense | None:
         """The longest phrase that starts at this place among folded words."""

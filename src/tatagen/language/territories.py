@@ -36,6 +36,23 @@ def country_name(code: str, locale: str) -> str | None:
     return _locale(locale).territories.get(found) if found else None
 
 
+@functools.lru_cache(maxsize=4096)
+def other_names(label: str, locale: str, words: LabelWords) -> frozenset[str]:
+    """If a label names a country in any language: its name in a locale and in English, and its initials."""
+    if not (code := _codes(words).get(_key(label))) or any(map(str.isdecimal, label)):
+        return frozenset()
+    names = {_locale(one).territories.get(code, "") for one in (locale, "en")}
+    initials = "".join(word[0] for word in _locale("en").territories.get(code, "").split() if word.istitle())
+    return frozenset(names | ({initials, ".".join(initials)} if len(initials) > 1 else set())) - {""}
+
+
+@functools.lru_cache(maxsize=16)
+def _codes(words: LabelWords) -> dict[_Name, str]:
+    """The code of each territory, by its name in any language. The first language counts."""
+    locales = (_locale(one.locale) for one in reversed(words.pooled))
+    return {_key(name): code for locale in locales for code, name in locale.territories.items()}
+
+
 def countries_among(labels: Collection[str], words: LabelWords) -> set[str]:
     """The labels that are a country's name in any language."""
     countries, _ = _names(words)
@@ -89,9 +106,7 @@ def _key(name: str) -> _Name:
 @functools.lru_cache(maxsize=16)
 def _names(words: LabelWords) -> tuple[frozenset[_Name], frozenset[str]]:
     """Every language's names for countries, and the words that by themselves name a region of the world."""
-    names = {
-        (code, _key(name)) for one in words.pooled for code, name in _locale(one.locale).territories.items()
-    }
+    names = {(code, name) for name, code in _codes(words).items()}
     regions = {name for code, name in names if code.isdecimal() or code in _GROUPS}
     single = {name[0] for name in regions if len(name) == 1} | {"america", "pacific"}
     countries = frozenset(name for code, name in names if not code.isdecimal() and code not in _GROUPS)

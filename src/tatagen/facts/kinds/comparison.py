@@ -15,7 +15,7 @@ class Comparison(Fact):
     """It comes to the first value less the second."""
 
     relation, shape = "comparison", Shape.VERSUS
-    cues = {"more": 1, "less": -1}
+    cues = {"more": 1, "less": -1, "equal": 0}
     steps = {1: ("higher", "than"), -1: ("lower", "than"), 0: ("equal", "to")}
     gloss = {
         1: "{first} is higher than {second}",

@@ -83,6 +83,33 @@ class Range(Ranking):
             yield fact
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
+class Placing(Fact):
+    """Values take the places from `place` on, counted from the top if its direction is 1, in any order."""
+
+    place: int = 1
+
+    relation, claim = "placing", "extreme"
+    gloss = {1: "{first} is number {place} from the top", -1: "{first} is number {place} from the bottom"}
+
+    @property
+    def slots(self) -> dict[str, object]:
+        return {"place": self.place}
+
+    def test(self) -> bool | None:
+        if not self.series or self.series.has_rival or any(value.bound for value in self.series.values):
+            return None
+        expected = self._ranked()[self.place - 1 :][: len(self.first)]
+        return sorted(map(amount_of, expected)) == sorted(map(amount_of, self.first))
+
+    def corrected(self) -> Fact:
+        expected = self._ranked()[self.place - 1 :][: len(self.first)]
+        return dataclasses.replace(self, first=tuple(expected) or self.first)
+
+    def _ranked(self) -> list[Observation]:
+        return sorted(self.series.values if self.series else (), key=amount_of, reverse=self.direction > 0)
+
+
 def _can_be_ranked(series: Series) -> bool:
     """Whether a series is whole and varies. Rows may be records that share a label, but columns may not."""
     is_distinct = series.is_distinct or series.axis != COLUMNS or not series.values[0].column_heading.labels

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Self
 
-from tatagen.facts.fact import Fact, Shape, size_of
+from tatagen.facts.fact import Fact, Shape, sum_of
 from tatagen.language.numbers import Number
 from tatagen.tables.meaning.series import Series
-from tatagen.tables.observations import AXES, Observation, amount_of
+from tatagen.tables.observations import Observation, amount_of
 
 
 class Share(Fact):
-    """The first value is a percentage of the second, which is a total of counts or amounts."""
+    """The first values together are a percentage of the second, such as their total."""
 
     relation, shape, derives_percent = "share", Shape.DERIVED, True
     cues = {"total": 0}
@@ -31,13 +31,11 @@ class Share(Fact):
         )
 
     def derive(self) -> Decimal | None:
-        part, total = (size_of(value) for value in self.values)
+        part, total = map(sum_of, self.sides)
         return 100 * part / total if part is not None and total else None
 
     def test(self) -> bool | None:
-        part, total = self.values
-        is_total = any(total.heading(axis).is_total > part.heading(axis).is_total for axis in AXES)
-        return (is_total and not part.is_percent) or None
+        return self.first[0].measure.notation == self.second[0].measure.notation or None
 
     def accepts(self, number: Number) -> bool | None:
         return super().accepts(number) if number.is_percent else None

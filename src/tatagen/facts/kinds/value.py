@@ -9,7 +9,7 @@ from tatagen.tables.observations import Observation
 class Level(Fact):
     """A cell has its value, in its unit and scale."""
 
-    relation = "value"
+    relation, keeps_unit = "value", True
     steps = {0: ("value", "")}
     gloss = {0: "{first} is {number}"}
 
@@ -53,5 +53,7 @@ def _is_in_unit(number: Number, value: Observation) -> bool:
     """Whether a number has no sign that the value lacks. A code such as USD is not held against a sign."""
     if number.is_percent:
         return value.is_percent
-    signs = [unit[-1] for unit in (number.unit, value.measure.unit) if unit and not unit[-1].isalnum()]
-    return len(set(signs)) < 2
+    units = [unit for unit in (number.unit, value.measure.unit) if unit]
+    if number.unit.islower():  # A unit in words, which is given as the value's own if it is the same.
+        return len(set(units)) < 2
+    return len({unit[-1] for unit in units if not unit[-1].isalnum()}) < 2

@@ -40,7 +40,7 @@ def find_roles(
         times = [
             at
             for at in columns
-            if at in dates or (at < valued[0] and label_words().heads("time", roles.names[at]))
+            if at in dates or (at not in valued and label_words().heads("time", roles.names[at]))
         ]
         labels = [at for at in columns if at not in numeric or at in times]
         roles.values = [at for at in columns if at not in labels]

@@ -13,6 +13,8 @@ from tatagen.tables.layout import Layout
 from tatagen.tables.observations import Category, Heading, Headings, Kind
 
 _MOST_LABELS, _LONG_RUN = 4, 30
+# A spreadsheet's own numbers for the days from 1954 to 2064.
+_SERIAL_DAYS = range(20_000, 60_000)
 
 
 def record_columns(layout: Layout, words: LabelWords) -> tuple[Headings, Headings, dict[int, Kind]]:
@@ -54,6 +56,10 @@ def _holds_identifiers(layout: Layout, column: int, name: str, words: LabelWords
     amounts = [
         datum.amount for row in layout.rows if (datum := layout.data.get((row, column))) and datum.amount
     ]
+    if words.is_only("dates", name) and all(
+        int(amount) in _SERIAL_DAYS for amount in amounts or [Decimal(0)]
+    ):
+        return True
     if len(set(amounts)) < len(amounts) or not amounts or any(amount != int(amount) for amount in amounts):
         return False
     if len(words_of(name)) == 2 and words_of(name)[1] in words.of("identifiers") and min(amounts) > 99:

@@ -1,0 +1,1 @@
+"""Parses a sentence into facts: lists what each number and cue could mean, and ranks those by their labels."""

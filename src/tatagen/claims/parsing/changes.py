@@ -1,0 +1,218 @@
+"""The earlier and the later value of a change, from its numbers, its times or the whole series."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+
+from tatagen.claims.parsing.assertions import Assertion
+from tatagen.claims.parsing.grounding import Grounding
+from tatagen.claims.parsing.pairs import Pair, Pairing, between, zones_of
+from tatagen.claims.parsing.peers import members, series_through
+from tatagen.claims.parsing.usage import lead_in
+from tatagen.language.words import words_of
+from tatagen.tables.meaning.series import Series
+from tatagen.tables.observations import AXES, Observation, amount_of
+
+_STATED, _NAMED_TIME = 30.0, 3.0
+_BEST_CELLS, _NEAR_BEST, _MOST_STEPS = 40, 8.0, 12
+
+
+def over_time(
+    grounding: Grounding, said: Assertion, stated: Mapping[int, Observation], others: Sequence[Assertion]
+) -> Iterator[Pairing]:
+    """The pairs that a change could run between. `others` are all the sentence's changes."""
+    start, end = _stated_ends(grounding, said, stated)
+    if start and end and start is not end:
+        shared = (one for one in series_through(grounding, start) if one.is_timed and end in one.places)
+        yield Pairing(_STATED, [Pair(start, end, next(shared, None))])
+        return
+    found = _timed_series(grounding, said, start or end)
+    if found and not _is_of_a_level(grounding, said):
+        for series, score in found.items():
+            spans = _spans(grounding, said, series, others, start, end)
+            pairs = [
+                Pair(series.values[low], series.values[high], series) for low, high in spans if low != high
+            ]
+            yield Pairing(score + _NAMED_TIME, pairs)
+    elif not found:
+        yield from _without_times(grounding, said)
+
+
+def from_and_to(grounding: Grounding, places: Sequence[int]) -> tuple[int | None, int | None]:
+    """Which of some numbers a change starts from, and which it ends at."""
+    sentence = grounding.sentence
+    starts = [
+        at for at in places if sentence.has_cue("start", (lead_in(sentence, at), lead_in(sentence, at) - 1))
+    ]
+    if starts:
+        later = [at for at in places if at > starts[0]]
+        ends = [
+            at
+            for at in later[:1]
+            if not sentence.has_cue("end", [lead_in(sentence, places[0])]) or places[0] == starts[0]
+        ]
+        return starts[0], next(iter(ends or [at for at in places if at < starts[0]][-1:]), None)
+    return None, next(iter(places), None)
+
+
+def _stated_ends(
+    grounding: Grounding, said: Assertion, stated: Mapping[int, Observation]
+) -> tuple[Observation | None, Observation | None]:
+    places = [at for at in stated if at in said.after]
+    if len(places) < 2:
+        places = (
+            [at for at in stated if at in said.scope]
+            if not places or grounding.sentence.has_cue("start", said.after)
+            else places
+        )
+    start, end = (stated.get(-1 if at is None else at) for at in from_and_to(grounding, places))
+    if end and not start:
+        earlier = [value for at, value in stated.items() if at < said.scope.start][-1:]
+        # "...from 44% to 75%, and then fell to 65%"
+        for other in [stated[at] for at in places[1:2]] or earlier:
+            for series in series_through(grounding, end):
+                if series.is_timed and other in series.places and end in series.places and other is not end:
+                    start, end = sorted((other, end), key=series.places.__getitem__)
+                    return start, end
+    return start, end
+
+
+def _timed_series(grounding: Grounding, said: Assertion, known: Observation | None) -> dict[Series, float]:
+    """The series over time that a change could be in, each with the score of its best cell."""
+    if known and (
+        own := [one for one in series_through(grounding, known) if one.is_timed and known in one.places]
+    ):
+        return {own[0]: _STATED}
+    cells = grounding.cells(zones_of(grounding, said.scope, said.scope))[:_BEST_CELLS]
+    found: dict[Series, float] = {}
+    for score, value in (one for one in cells if one.score > cells[0].score - _NEAR_BEST):
+        for series in series_through(grounding, value):
+            if series.is_timed and value in series.places:
+                found.setdefault(series, score)
+    return found
+
+
+def named_times(grounding: Grounding, series: Series, scope: range) -> list[tuple[int, range]]:
+    """Where each time in a stretch is named, and the places in a series that it covers."""
+    found = {}
+    for match in grounding.clear[series.axis]:
+        if match.places[0] in scope and (values := members(grounding, series, match)):
+            found.setdefault(match.places[0], range(series.places[values[0]], series.places[values[-1]] + 1))
+    return list(found.items())
+
+
+def _spans(
+    grounding: Grounding,
+    said: Assertion,
+    series: Series,
+    others: Sequence[Assertion],
+    start: Observation | None,
+    end: Observation | None,
+) -> list[tuple[int, int]]:
+    """The first and last place of each span that a writer could mean: "rose in 2010" is since the time before."""
+    has, last = grounding.sentence.has_cue, len(series.values) - 1
+    times = named_times(grounding, series, said.scope)
+    if not times and len(others) > 1 and len({one.direction for one in others}) == 1:
+        times = named_times(grounding, series, range(len(grounding.sentence.tokens)))
+    known = [series.places[one] for one in (start, end) if one and one in series.places]
+    spans = [span for _, span in times] + [
+        range(at, at + 1) for at in known if not any(at in span for _, span in times)
+    ]
+    if len({span.start for span in spans}) > 1:
+        first, *_, final = sorted(spans, key=lambda span: span.start)
+        is_listed = (
+            len(times) == 2
+            and not any(
+                has(cue, range(times[0][0] - 3, times[0][0])) for cue in ("start", "between", "since")
+            )
+            and has("joiner", [times[1][0] - 1])
+        )
+        ends = [(first[0], final[-1]), (first[-1], final[-1]), (first[0], final[0])]
+        return [(max(first[0] - 1, 0), final[-1]), *ends] if is_listed else ends
+    if not spans:
+        return (
+            _phase(said, series, others)
+            if len({one.direction for one in others}) > 1 and _are_phases(grounding, series, others)
+            else [(0, last)]
+        )
+    span = spans[0]
+    is_start = bool(start) or bool(
+        times and not end and any(has(cue, range(times[0][0] - 2, times[0][0])) for cue in ("since", "start"))
+    )
+    if (is_start and span[0] < last) or span[-1] == 0:
+        return [(span[0], last), *([(span[0], span[0] + 1)] if has("after", said.scope) else [])]
+    steps = [(span[0] - 1, span[-1]), *_a_year_before(series, span[-1])] if span[0] else []
+    if has("previous", said.scope):
+        return steps
+    whole = [(span[0], span[-1]), (0, span[-1])]
+    is_an_end = end or (times and has("until", [times[0][0] - 1]))
+    return [*whole, *steps] if is_an_end or not steps else [*steps, whole[0]]
+
+
+def _a_year_before(series: Series, place: int) -> list[tuple[int, int]]:
+    period = series.values[place].heading(series.axis).period
+    if not period or period.is_annual or not period.keys[-1]:
+        return []
+    wanted = (period.keys[-1][0] - 1, *period.keys[-1][1:])
+    periods = (value.heading(series.axis).period for value in series.values[:place])
+    return [(at, place) for at, one in enumerate(periods) if one and one.keys[-1] == wanted]
+
+
+def _are_phases(grounding: Grounding, series: Series, others: Sequence[Assertion]) -> bool:
+    """Whether several changes are of one series, as in "rose, then fell", and not each of its own."""
+    later = range(others[1].scope.start, len(grounding.sentence.tokens))
+    return not any(
+        one.places[0] in later and not members(grounding, series, one)
+        for axis in AXES
+        for one in grounding.clear[axis]
+    )
+
+
+def _phase(said: Assertion, series: Series, others: Sequence[Assertion]) -> list[tuple[int, int]]:
+    """The span of one of two changes that meet at a series' peak or trough."""
+    if len(others) != 2 or not said.direction or not all(one.direction for one in others):
+        return []
+    last = len(series.values) - 1
+    turn = max(range(last + 1), key=lambda at: others[0].direction * amount_of(series.values[at]))
+    span = (0, turn) if said is others[0] else (turn, last)
+    return [span if span[0] != span[1] else (0, last)]
+
+
+def _is_of_a_level(grounding: Grounding, said: Assertion) -> bool:
+    """Whether the table holds rates of change, and the sentence is about the thing that changes at them."""
+    index, tokens = grounding.index, grounding.sentence.tokens
+    reading = index.reading
+    named = reading.words.found("changes", " ".join([reading.title, reading.unit, *index.measures]))
+    text = grounding.sentence.text
+    words = (
+        word
+        for at, one in enumerate(tokens)
+        if at != said.place
+        for word in words_of(text[one.start : one.end])
+    )
+    return bool(named) and reading.are_percentages and named.isdisjoint(words)
+
+
+def _without_times(grounding: Grounding, said: Assertion) -> Iterator[Pairing]:
+    """The pairs of "falls from the poorest to the richest", and of "falls with wealth"."""
+    has = grounding.sentence.has_cue
+    for clear in grounding.clear:
+        for one, other in itertools.pairwise(match for match in clear if match.places[0] in said.scope):
+            before = range(one.places[0] - 3, one.places[0])
+            if one.lines.isdisjoint(other.lines) and (has("between", before) or has("start", before)):
+                sides = range(said.scope.start, other.places[0]), range(other.places[0], said.scope.stop)
+                yield from between(grounding, *sides, said.scope)
+                return
+    if (
+        said.direction
+        and not said.scope.start
+        and any(
+            has(cue, range(said.place + 1, len(grounding.sentence.tokens)))
+            for cue in ("with", "rise", "fall")
+        )
+    ):
+        for score, value in grounding.cells(zones_of(grounding, said.scope, said.scope))[:_MOST_STEPS]:
+            for series in series_through(grounding, value):
+                if 2 < len(series.values) <= _MOST_STEPS and value is series.values[0]:
+                    yield Pairing(
+                        score + 2 * _NAMED_TIME, [Pair(series.values[0], series.values[-1], series)]
+                    )

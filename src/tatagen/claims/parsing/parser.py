@@ -1,0 +1,244 @@
+"""Parses one sentence: first the numbers that are values, then the relations that may rest on them."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from tatagen.claims.parsing import rankings
+from tatagen.claims.parsing.assertions import Assertion, assertions
+from tatagen.claims.parsing.changes import from_and_to, over_time
+from tatagen.claims.parsing.grounding import Grounding
+from tatagen.claims.parsing.levels import Description, Levels
+from tatagen.claims.parsing.options import LIKELY_FOR_A_NUMBER, LIKELY_FOR_A_WORD, Option, Settled, settle
+from tatagen.claims.parsing.pairs import sides_of, versus
+from tatagen.claims.parsing.peers import series_through
+from tatagen.claims.parsing.quantifiers import largest_change, quantified, quantifier_of
+from tatagen.claims.parsing.relations import relation_options
+from tatagen.claims.parsing.usage import Use, figures_of
+from tatagen.claims.parsing.zones import Clauses
+from tatagen.facts.fact import Fact, Shape, evaluate, sign_of
+from tatagen.facts.kinds.arithmetic import Headcount
+from tatagen.facts.kinds.change import Change
+from tatagen.facts.kinds.ranking import Highest
+from tatagen.facts.kinds.value import Level
+from tatagen.tables.observations import ROWS, Observation
+
+_RANKINGS = {Shape.ONE: rankings.one, Shape.AMONG: rankings.among, Shape.ENDS: rankings.ends}
+
+
+class Parsed(NamedTuple):
+    """What one token claims.
+
+    Attributes:
+        kind: The kind of fact that it asserts.
+        fact: That fact, if it is clear which cells are meant.
+        is_negated: Whether it claims that the fact does not hold.
+        is_self_refuting: Whether the sentence's own numbers go against it, as in "rose from 15 to 5".
+        true: The probability of all its readings that hold.
+        false: That of all that fail.
+    """
+
+    kind: type[Fact]
+    fact: Fact | None = None
+    is_negated: bool = False
+    is_self_refuting: bool = False
+    true: float = 0
+    false: float = 0
+
+    @property
+    def holds(self) -> bool | None:
+        holds = False if self.is_self_refuting else self.fact and evaluate(self.fact).holds
+        return None if holds is None else bool(holds) != self.is_negated
+
+
+class Parser:
+    """The claims of one sentence.
+
+    Attributes:
+        grounding: How its words name the table's cells.
+        figures: Its numbers that are no part of a label, by place.
+        claims: What each token claims, by place.
+        spent: The places of the other words that a claim has taken account of, such as "not" and "every".
+    """
+
+    def __init__(self, grounding: Grounding) -> None:
+        self.grounding, self._sentence = grounding, grounding.sentence
+        self.figures = figures_of(grounding.index, grounding.sentence)
+        self._said = assertions(grounding, self.figures)
+        self._quantifier = quantifier_of(grounding, self.figures)
+        self.claims: dict[int, Parsed] = {}
+        self.spent: set[int] = set()
+        self._stated: dict[int, Observation] = {}
+        self._parse_levels()
+        for said in self._said:
+            self._parse(said)
+        self._parse_counts()
+        self.claims = dict(sorted(self.claims.items()))
+
+    def _parse_levels(self) -> None:
+        places = [at for at, figure in self.figures.items() if figure.use is Use.LEVEL]
+        clauses = Clauses(self.grounding, places)
+        zones = {place: clauses.zones(place) for place in places}
+        taken: dict[int, Observation] = {}
+        # A number that is right rules its cell out for the others, which are then tried again.
+        for _ in range(1 + (len(places) > 1)):
+            for place in (at for at in places if at not in taken):
+                number, description = self.figures[place].number, self._description(place, places)
+                options: Iterable[Option] = Levels(
+                    self.grounding, place, number, zones[place], description, taken
+                ).options()
+                if self._quantifier and number.hedge in ("over", "under") and not self._said:
+                    options = self._quantified(place, options)
+                settled = settle(
+                    options, LIKELY_FOR_A_WORD if number.hedge in ("over", "under") else LIKELY_FOR_A_NUMBER
+                )
+                self._accept(settled, {place: Level})
+                self._stated.pop(place, None)
+                if settled and isinstance(fact := settled.option.facts[place], Level):
+                    self._stated[place] = fact.first[0]
+                    taken |= {place: fact.first[0]} if settled.holds and not number.share else {}
+        self._stated = {at: value for at, value in sorted(self._stated.items()) if value.amount is not None}
+
+    def _description(self, place: int, places: list[int]) -> Description:
+        """Whether words call a number the highest or lowest, and whether the last or first."""
+        ends = times = 0
+        for said in self._said:
+            following = [at for at in places if at in said.after]
+            if (
+                said.kind.shape is Shape.AMONG
+                and place in (following or [at for at in places if at in said.before][-1:])[:1]
+            ):
+                ends = (1 if said.kind is Highest else -1) * (rankings.place_of(self.grounding, said) == 1)
+            elif said.kind.shape is Shape.ENDS and place in following[:2] and len(following) > 1:
+                low, high = (self.figures[at].number.readings[0] for at in following[:2])
+                ends = sign_of(high - low) * (1 if place == following[1] else -1)
+            elif said.kind.shape is Shape.OVER_TIME and place in (
+                pair := from_and_to(self.grounding, following)
+            ):
+                times = 1 if place == pair[1] else -1
+        return Description(ends, times * (sum(one.kind.shape is Shape.OVER_TIME for one in self._said) == 1))
+
+    def _parse(self, said: Assertion) -> None:
+        grounding, shape = self.grounding, said.kind.shape
+        if shape is Shape.AMONG and self._ranked_change(said):
+            return
+        if shape in _RANKINGS:
+            options = _RANKINGS[shape](grounding, said, self._stated)
+        else:
+            changes = [one for one in self._said if one.kind.shape is shape]
+            pairings = (
+                versus(grounding, said, self._stated)
+                if shape is Shape.VERSUS
+                else over_time(grounding, said, self._stated, changes)
+            )
+            options = relation_options(grounding, said, self.figures, pairings)
+        superlatives = [
+            one for one in self._said if one.kind.shape is Shape.AMONG and self._ranked_change(one) is said
+        ]
+        if superlatives:
+            options = self._largest(said, superlatives[0], options)
+        elif self._quantifier and self._quantifier.place in said.scope and not said.sizes:
+            options = self._quantified(said.place, options)
+        settled = settle(options, LIKELY_FOR_A_NUMBER if said.sizes else LIKELY_FOR_A_WORD)
+        kinds = (
+            {said.place: said.kind}
+            | dict.fromkeys(said.sizes, Level)
+            | {one.place: one.kind for one in superlatives}
+        )
+        self._accept(settled, kinds)
+        if said.place in self.claims:
+            negations = {
+                at
+                for at in range(said.place - 2, said.place)
+                if self._sentence.has_cue("negation", [at]) and not self._is_spent(at)
+            }
+            self.spent |= negations
+            is_self_refuting = (
+                not negations and self._refutes_itself(said) and self.claims[said.place].holds is not False
+            )
+            self.claims[said.place] = self.claims[said.place]._replace(
+                is_negated=bool(negations), is_self_refuting=is_self_refuting
+            )
+
+    def _is_spent(self, place: int) -> bool:
+        return place in self.spent or place in self.grounding.labelled
+
+    def _accept(self, settled: Settled | None, kinds: dict[int, type[Fact]]) -> None:
+        """Records the facts of a reading, or else that the tokens of some kinds were not understood."""
+        if not settled:
+            self.claims |= {place: Parsed(kind) for place, kind in kinds.items()}
+            return
+        for place, fact in settled.option.facts.items():
+            self.claims[place] = Parsed(type(fact), fact, true=settled.true, false=settled.false)
+        self.spent.update(kinds)
+
+    def _quantified(self, place: int, options: Iterable[Option]) -> Iterator[Option]:
+        """Each reading as a claim about all the cases of which it is one."""
+        assert self._quantifier
+        self.spent.update(
+            at for at in range(len(self._sentence.tokens)) if self._sentence.has_cue("except", [at])
+        )
+        self.spent.add(self._quantifier.place)
+        for option in sorted(options, key=lambda one: -one.score)[:6]:
+            fact = option.facts.get(place)
+            facts = fact and quantified(self.grounding, self._quantifier, self.figures, place, fact)
+            # No row needs to be named.
+            yield Option(option.score + 4 * bool(facts), facts or {})
+
+    def _ranked_change(self, said: Assertion) -> Assertion | None:
+        """The change that a superlative is said of, as in "the largest decrease"."""
+        near = (
+            one
+            for one in self._said
+            if one.kind is Change and -2 <= said.place - one.place <= 1 and one is not said
+        )
+        return next(
+            (one for one in near if one.place > said.place or self._sentence.has_cue("adverb", [said.place])),
+            None,
+        )
+
+    def _largest(
+        self, said: Assertion, superlative: Assertion, options: Iterable[Option]
+    ) -> Iterator[Option]:
+        for option in options:
+            fact = (
+                said.place in option.facts
+                and superlative.kind is Highest
+                and largest_change(self.grounding, option.facts[said.place])
+            )
+            yield Option(option.score, {**option.facts, superlative.place: fact} if fact else {})
+
+    def _parse_counts(self) -> None:
+        """Takes a number such as that of "the three regions" for the length of a series that the claims are about."""
+        facts = [one.fact for one in self.claims.values() if one.fact]
+        for place, figure in self.figures.items():
+            if figure.use is Use.COUNT and place not in self.claims and place not in self.spent:
+                groups = [fact.first for fact in facts] + [
+                    one.values for fact in facts for one in series_through(self.grounding, fact.first[0])
+                ]
+                found = (Headcount(group, stated=figure.number) for group in groups)
+                self.claims[place] = Parsed(
+                    Headcount, next((one for one in found if evaluate(one).holds), None)
+                )
+
+    def _refutes_itself(self, said: Assertion) -> bool:
+        """Whether a sentence's own numbers go against its word, whatever the table."""
+        written = [at for at, figure in self.figures.items() if figure.use is Use.LEVEL]
+        places: tuple[int | None, ...] = ()
+        if said.kind.shape is Shape.OVER_TIME:
+            places = from_and_to(self.grounding, [at for at in written if at in said.after])
+        elif said.kind.shape is Shape.VERSUS and (sides := sides_of(self.grounding, said)):
+            left, right = ([at for at in written if at in side] for side in sides)
+            is_plain = len(left) == len(right) == 1 and self._sentence.bindings[ROWS].bracketed.issuperset(
+                left + right
+            )
+            places = (right[0], left[0]) if is_plain else ()
+        numbers = [self.figures[at].number for at in places if at is not None]
+        if (
+            len(numbers) < 2
+            or not said.direction
+            or any(one.hedge or len(one.readings) > 1 for one in numbers)
+        ):
+            return False
+        start, end = numbers
+        is_alike = start.is_percent <= end.is_percent and (start.scale > 1) == (end.scale > 1)
+        return is_alike and sign_of(end.readings[0] - start.readings[0]) == -said.direction

@@ -1,0 +1,89 @@
+"""The series that a value lies in, and which of its peers a sentence names."""
+
+from collections.abc import Collection
+
+from tatagen.claims.mentions import Match
+from tatagen.claims.parsing.grounding import Grounding
+from tatagen.tables.meaning.series import Series
+from tatagen.tables.observations import AXES, Observation, crossing_at
+
+
+def series_through(grounding: Grounding, value: Observation) -> list[Series]:
+    """The series of which a value is a part or the total, along the rows and then along the columns."""
+    return [one for axis in AXES for one in grounding.index.reading.series_through(value, axis)]
+
+
+def label_in(series: Series, value: Observation) -> str:
+    """The label that tells a value from its peers."""
+    path = value.heading(series.axis).path
+    return "".join(path[-1:]) if series.level is None or series.level >= len(path) else path[series.level]
+
+
+def naming(
+    grounding: Grounding, series: Series, value: Observation, among: Collection[Match]
+) -> Match | None:
+    """The first clear match that tells a value from its peers."""
+    line, label = value.line(series.axis), label_in(series, value)
+    texts = {label, *(one.text for one in value.heading(series.axis).asides)}
+    found = (
+        one
+        for one in grounding.clear[series.axis]
+        if one in among and line in one.lines and not texts.isdisjoint(one.texts)
+    )
+    return next(found, None)
+
+
+def is_named(grounding: Grounding, series: Series, value: Observation, among: Collection[Match]) -> bool:
+    return naming(grounding, series, value, among) is not None
+
+
+def members(grounding: Grounding, series: Series, match: Match) -> list[Observation]:
+    """The values of a series that a match tells from their peers, in its order."""
+    crossing = series.values[0].line(1 - series.axis)
+    if len(match.lines) < len(series.values):
+        cells = (grounding.index.at.get(crossing_at(series.axis, line, crossing)) for line in match.lines)
+        found = sorted((one for one in cells if one and one in series.places), key=series.places.__getitem__)
+    else:
+        found = [value for value in series.values if value.line(series.axis) in match.lines]
+    asides = (one.text for value in found[:1] for one in value.heading(series.axis).asides)
+    is_telling = found and (label_in(series, found[0]) in match.texts or not match.texts.isdisjoint(asides))
+    return found if is_telling and len(found) < len(series.values) else []
+
+
+def named_among(grounding: Grounding, series: Series, among: Collection[Match]) -> list[Observation]:
+    """The values of a series that any of some matches clearly names, in its order."""
+    found = {
+        value
+        for one in grounding.clear[series.axis]
+        if one in among
+        for value in members(grounding, series, one)
+    }
+    return sorted(found, key=series.places.__getitem__)
+
+
+def counterpart(
+    grounding: Grounding, value: Observation, other: Observation, moved: Observation
+) -> Observation | None:
+    """The cell that is to `moved` as `other` is to `value`."""
+    if value.row == other.row and value.column == moved.column:
+        return grounding.index.at.get((moved.row, other.column))
+    if value.column == other.column and value.row == moved.row:
+        return grounding.index.at.get((other.row, moved.column))
+    for series in series_through(grounding, value):
+        if other in series.places or other is series.total:
+            alike = (
+                one
+                for one in series_through(grounding, moved)
+                if (one.axis, one.level) == (series.axis, series.level)
+            )
+            label = label_in(series, other)
+            return next(
+                (
+                    peer
+                    for one in alike
+                    for peer in (*one.values, one.total)
+                    if peer and label_in(one, peer) == label
+                ),
+                None,
+            )
+    return None
