@@ -1,18 +1,29 @@
-"""Times `tatagen check` on the references of a file of tables, in one process.
+"""Times `tatagen check` on the references of a file of tables, or on a long document and a large workbook.
 
 python benchmarks/check_speed.py data/tata/dev.json
+python benchmarks/check_speed.py --document
 """
 
 import argparse
+import itertools
+import json
 import logging
+import random
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import openpyxl
+
 from tatagen.tables import Example, Prediction, format_predictions, read_examples
 from tatagen.workflows.checking import check
+
+WORDS, CELLS, YEARS = 10_000, 100_000, range(2002, 2021)
+THINGS = ("well", "radio", "bicycle", "fridge", "latrine", "television", "boat", "plough", "stove", "garden")
+OWNERS = ("households", "farmers", "teachers", "widows", "traders")
+SYLLABLES = [consonant + vowel for consonant in "bdklmnrtvz" for vowel in "aeiou"]
 
 
 def measure(label: str, predictions: list[Prediction], examples: list[Example]) -> None:
@@ -34,12 +45,70 @@ def measure_command(prediction: Prediction, tables: Path) -> None:
     print(f"The command, on one text: {time.perf_counter() - started:.2f} s")
 
 
+def write_report(folder: Path, sheets: int) -> dict[str, bool]:
+    """Writes a workbook and a document about it. Returns each sentence, and whether it is true.
+
+    Every sheet has the same rows and columns, so that only a title tells one from another.
+    """
+    draw, workbook, tables = random.Random(0), openpyxl.Workbook(write_only=True), []
+    names = ["".join(parts).title() for parts in itertools.product(SYLLABLES, repeat=3)]
+    districts = draw.sample(names, CELLS // sheets // (len(YEARS) + 1))
+    for owner, thing in itertools.islice(itertools.product(OWNERS, THINGS), sheets):
+        rows = {name: [draw.randrange(100, 900) / 10 for _ in YEARS] for name in districts}
+        sheet = workbook.create_sheet(f"Table {len(tables) + 1}")
+        for row in ([f"Percentage of {owner} with a {thing}"], ["District", *YEARS]):
+            sheet.append(row)
+        for name, values in rows.items():
+            sheet.append([name, *values])
+        tables.append((owner, thing, rows))
+    workbook.save(folder / "tables.xlsx")
+    blocks, truths = [], {}
+    while sum(len(block.split()) for block in blocks) < WORDS:
+        owner, thing, rows = draw.choice(tables)
+        name, (first, last) = draw.choice(districts), sorted(draw.sample(range(len(YEARS)), 2))
+        start, end, error = rows[name][first], rows[name][last], draw.choice((0, 0, 0, 7))
+        top = max(districts, key=lambda one: rows[one][last])
+        said = {
+            f"In {YEARS[first]}, {start}% of {owner} in {name} had a {thing}.": True,
+            f"In {YEARS[last]}, the share in {name} was {end + error:.1f}%.": not error,
+            f"The share in {name} {'rose' if end > start else 'fell'} from {start}% in {YEARS[first]} to {end}% "
+            f"in {YEARS[last]}.": end != start,
+            f"{top} had the highest share in {YEARS[last]}.": True,
+        }
+        blocks += [f"## {owner.title()} with a {thing}", " ".join(said)]
+        truths |= said
+    (folder / "report.md").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
+    return truths
+
+
+def measure_document(sheets: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        truths = write_report(Path(folder), sheets)
+        arguments = ["check", f"{folder}/report.md", "--tables", f"{folder}/tables.xlsx", "--format=jsonl"]
+        started = time.perf_counter()
+        done = subprocess.run([sys.executable, "-m", "tatagen", *arguments], check=True, capture_output=True)
+        seconds = time.perf_counter() - started
+    sentences = json.loads(done.stdout)["sentences"]
+    decided = [one for one in sentences if one["verdict"] != "unverified"]
+    wrong = sum(truths.get(one["text"]) != (one["verdict"] == "supported") for one in decided)
+    print(
+        f"{WORDS:,} words against {CELLS:,} cells on {sheets} sheet{'s' * (sheets > 1)}: {seconds:.1f} s. "
+        f"Of {len(sentences)} sentences, {len(decided)} were decided, {wrong} wrongly.",
+        flush=True,
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("tables", type=Path, help="a file of tables with references, such as TaTA's dev.json")
-    path = parser.parse_args().tables
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("tables", type=Path, nargs="?", help="tables with references, such as TaTA's dev.json")
+    what.add_argument("--document", action="store_true", help="a generated document, on 1 sheet and on 50")
+    if (path := parser.parse_args().tables) is None:
+        for sheets in (1, 50):
+            measure_document(sheets)
+        return
     logging.disable(logging.WARNING)  # That the weights have seen these tables does not change the time.
     examples = [row for row in read_examples(path) if row.references]
     if not examples:

@@ -73,6 +73,7 @@ class JudgedSentence:
         relations: The claims of its words.
         asserts: Whether it says anything, as a bare title does not.
         links: Each of its numbers, with the cell that supports it.
+        reason: Why it is unverified, in a short English phrase, if that is known.
     """
 
     text: str

@@ -14,6 +14,7 @@ from tatagen.metrics.factkb import FactKb
 from tatagen.metrics.learned import Check, SharedStata, StataMean, StataProbability, StataScorer
 from tatagen.metrics.parent import Parent
 from tatagen.metrics.shares import LabelledValue, Repetition, StatesValue, UnsupportedNumber
+from tatagen.metrics.verdict_shares import Contradicted, SharedChecker, Supported
 
 METRICS: dict[str, type[Metric]] = {
     "chrf": Chrf,
@@ -24,6 +25,8 @@ METRICS: dict[str, type[Metric]] = {
     "repetition": Repetition,
     "check": Check,
     "labelled_value": LabelledValue,
+    "supported": Supported,
+    "contradicted": Contradicted,
     "stata": StataMean,
     "stata_probability": StataProbability,
     "bertscore": BertScore,
@@ -32,6 +35,7 @@ METRICS: dict[str, type[Metric]] = {
 DEFAULT_METRICS = ("chrf", "bleu")
 # The name `fast` stands for these, which need no download.
 FAST_METRICS = (*DEFAULT_METRICS, "parent", "unsupported_number", "states_value", "repetition", "check")
+_CHECKED = ("check", "supported", "contradicted")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -82,10 +86,11 @@ def load_metrics(
                 "`MetricModels.stata` or, for a SeqIO task, as the gin macro STATA_SCORER."
             )
         stata = SharedStata(models.stata)
+    checker = SharedChecker(models.check) if any(name in _CHECKED for name in wanted) else None
     arguments: dict[str, dict[str, Any]] = {
         "chrf": {"paper": paper},
         "bleu": {"paper": paper},
-        "check": {"model": models.check},
+        **{name: {"model": checker} for name in _CHECKED},
         "stata": {"stata": stata},
         "stata_probability": {"stata": stata},
         "bertscore": {"model": models.bertscore, "layer": models.bertscore_layer},

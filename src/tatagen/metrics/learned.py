@@ -8,24 +8,23 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.metrics.base import MeanMetric
 from tatagen.metrics.held_out import Exposure
+from tatagen.metrics.verdict_shares import SharedChecker
 from tatagen.tables import Example
 
 
 class Check(MeanMetric):
     """The mean probability that `tatagen check` gives, with the shipped weights or those in a file."""
 
-    def __init__(self, model: PathLike | None = None) -> None:
-        from tatagen.metrics.attribution import Checker
-
-        self._checker = Checker.load(model)
-        self.exposure = self._checker.exposure
+    def __init__(self, model: PathLike | SharedChecker | None = None) -> None:
+        self._shared = model if isinstance(model, SharedChecker) else SharedChecker(model)
+        self.exposure = self._shared.checker.exposure
 
     @property
     def signature(self) -> str:
-        return self._checker.signature
+        return self._shared.checker.signature
 
     def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
-        return [self._checker.check(text, row).score for text, row in zip(texts, examples, strict=True)]
+        return [result.score for result in self._shared.results(texts, examples)]
 
 
 class StataResult(Protocol):

@@ -12,6 +12,7 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.storage.text_files import source_name
 from tatagen.tables import MAX_TEXT_CHARACTERS, Example, Prediction, read_examples, read_predictions
+from tatagen.tables.ids import base_id
 from tatagen.tables.user_tables import read_tables
 
 Predictions = PathLike | Sequence[Prediction]
@@ -86,9 +87,7 @@ def join_to_tables(
 
     `options` are those of `read_tables`.
     """
-    paths = [os.fspath(one) for one in (predictions, *listed(tables)) if isinstance(one, str | os.PathLike)]
-    if paths.count("-") > 1:
-        raise InputError("Standard input (-) is named twice, but can be read only once. Use a file for one.")
+    check_standard_input(predictions, *listed(tables))
     source, rows = named_predictions(predictions)
     ids = {row.id for row in rows}
     # Only the tables that are asked about must be unambiguous, and their references may differ.
@@ -110,6 +109,27 @@ def join_to_tables(
                 f"over the limit of {MAX_TEXT_CHARACTERS:,}. Shorten it."
             )
     return [row.text for row in rows], [examples[row.id] for row in rows]
+
+
+def check_standard_input(*inputs: object) -> None:
+    """Refuses inputs of which two are standard input."""
+    if [os.fspath(one) for one in inputs if isinstance(one, str | os.PathLike)].count("-") > 1:
+        raise InputError("Standard input (-) is named twice, but can be read only once. Use a file for one.")
+
+
+def every_table(tables: Tables, options: Mapping[str, Any]) -> list[Example]:
+    """The tables of these files and lists, each once. Where two files have one name, the path is the id."""
+    examples: dict[str, Example] = {}
+    for entry in listed(tables):
+        for example in [entry] if isinstance(entry, Example) else read_tables(entry, **options):
+            if examples.setdefault(example.id, example) != example:
+                source = f"table {len(examples) + 1}" if isinstance(entry, Example) else source_name(entry)
+                name = source + example.id.removeprefix(base_id(example.id))
+                name = f"{source}#{example.id}" if name in examples else name
+                examples[name] = dataclasses.replace(example, id=name)
+    if not examples:
+        raise InputError("There is no table to check against. Give at least one.")
+    return list(examples.values())
 
 
 def listed(paths: PathLike | Sequence[_T]) -> Sequence[PathLike | _T]:

@@ -3,6 +3,7 @@ document.documentElement.classList.add("scripted");
 
 let pointed = null;
 let lit = [];
+let exhibited = null;
 
 const numberAt = (node) => node?.closest?.("a[data-cells]") ?? null;
 const cellsOf = (number) => number.dataset.cells.split(" ").map((id) => document.getElementById(id));
@@ -11,9 +12,15 @@ const cellsOf = (number) => number.dataset.cells.split(" ").map((id) => document
 function reveal(cell) {
   const box = cell.closest(".table");
   if (!box) return;
+  // Of a document's tables, the one in question comes to the top, so that its title is seen.
+  const exhibit = cell.closest(".exhibit");
+  if (exhibit && exhibit !== exhibited) {
+    box.scrollTop += exhibit.getBoundingClientRect().top - box.getBoundingClientRect().top;
+    exhibited = exhibit;
+  }
   const inner = cell.getBoundingClientRect();
   const outer = box.getBoundingClientRect();
-  const head = cell.closest("thead") ? 0 : (box.querySelector("thead")?.offsetHeight ?? 0);
+  const head = cell.closest("thead") ? 0 : (cell.closest("table")?.tHead?.offsetHeight ?? 0);
   if (inner.top < outer.top + head || inner.bottom > outer.top + box.clientHeight) {
     box.scrollTop += (inner.top + inner.bottom - outer.top - outer.bottom - head) / 2;
   }
@@ -22,11 +29,24 @@ function reveal(cell) {
   }
 }
 
+function showFact(claim) {
+  const fact = document.getElementById("fact");
+  fact.hidden = !claim?.dataset.fact;
+  if (fact.hidden) return;
+  fact.textContent = claim.dataset.fact;
+  const own = claim.getBoundingClientRect();
+  const left = Math.min(own.left, document.documentElement.clientWidth - fact.offsetWidth - 8);
+  const fitsBelow = own.bottom + fact.offsetHeight + 6 <= window.innerHeight;
+  fact.style.left = `${window.scrollX + Math.max(left, 0)}px`;
+  fact.style.top = `${window.scrollY + (fitsBelow ? own.bottom + 6 : own.top - fact.offsetHeight - 6)}px`;
+}
+
 function light(number) {
   for (const element of lit) element.classList.remove("lit");
   lit = number ? [number, ...cellsOf(number)] : [];
   for (const element of lit) element.classList.add("lit");
   if (number) reveal(lit[1]);
+  showFact(number);
 }
 
 // On a narrow screen the table sticks above the texts, where it could hide the number in focus.
@@ -49,8 +69,8 @@ document.addEventListener("pointerout", (event) => point(event.relatedTarget));
 document.addEventListener("focusout", () => light(pointed));
 document.addEventListener("focusin", (event) => {
   const number = numberAt(event.target);
-  light(number ?? pointed);
   if (number) uncover(number);
+  light(number ?? pointed);
 });
 // A tap or click keeps the cell lit. Enter follows the link, which takes a screen reader to the cell.
 document.addEventListener("click", (event) => {

@@ -5,25 +5,24 @@ import dataclasses
 import functools
 import hashlib
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from tatagen.claims.binding import Fit
 from tatagen.claims.links import Link
-from tatagen.errors import InputError
+from tatagen.documents.results import name_of
 from tatagen.language.languages import languages
 from tatagen.report.parts import Part, Plot
-from tatagen.report.table_view import TableView
+from tatagen.report.runs import ShownTable, runs_of
 from tatagen.tables import Example
-from tatagen.tables.observations import Position
 
 _FILES = Path(__file__).parent
 
 
 @dataclasses.dataclass(frozen=True)
 class Span:
-    """A number in a text, and the cells behind it.
+    """A number or a claim in a text, and the cells behind it.
 
     Attributes:
         start: Where it starts in the text, in code points.
@@ -32,6 +31,9 @@ class Span:
             unless it is `in_title`.
         in_title: Whether it comes from the table's title or unit.
         doubt: What is wrong with a number that has a cell, such as standing with another row's label.
+        fact: For a claim, what the table has. It is shown while the claim is pointed at.
+        is_false: Whether that contradicts the claim.
+        table: Which table the cells are in, from 0, where a section has several.
     """
 
     start: int
@@ -39,16 +41,42 @@ class Span:
     cells: Sequence[tuple[int, int]] = ()
     in_title: bool = False
     doubt: str = ""
+    fact: str = ""
+    is_false: bool = False
+    table: int = 0
+
+
+@dataclasses.dataclass(frozen=True)
+class SentenceMark:
+    """A sentence's span in its text, its verdict, and why it is unverified."""
+
+    start: int
+    end: int
+    verdict: str
+    reason: str = ""
 
 
 @dataclasses.dataclass(frozen=True)
 class Text:
-    """A text about a table, its language's code, its numbers, and a remark in English to show under it."""
+    """A text about a table.
+
+    Attributes:
+        text: What it says.
+        language: Its language's code.
+        numbers: Its numbers and claims.
+        note: A remark in English to show under it.
+        sentences: The sentences to mark with a verdict, in order.
+        role: In a document, whether it is a `paragraph`, `heading`, `item` or `footnote`.
+        level: A heading's depth, from 1.
+    """
 
     text: str
     language: str
     numbers: Sequence[Span] = ()
     note: str = ""
+    sentences: Sequence[SentenceMark] = ()
+    role: str = "paragraph"
+    level: int = 0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,6 +84,16 @@ class Section:
     """A table and the texts about it."""
 
     example: Example
+    texts: Sequence[Text]
+
+
+@dataclasses.dataclass(frozen=True)
+class DocumentSection:
+    """A document's title, a line about it, the tables that it rests on, and its passages in order."""
+
+    title: str
+    summary: str
+    examples: Sequence[Example]
     texts: Sequence[Text]
 
 
@@ -73,20 +111,22 @@ def spans_of(links: Iterable[Link]) -> list[Span]:
     ]
 
 
-def render_page(sections: Sequence[Section], parts: Sequence[Part] = ()) -> str:
+def render_page(sections: Sequence[Section | DocumentSection], parts: Sequence[Part] = ()) -> str:
     """The page, with a report's parts before its tables. It loads nothing, and escapes what it shows.
 
     Raises:
         InputError: A span is outside its text, overlaps another, or names a cell that the table lacks.
     """
     views = [_section(f"t{number}", section) for number, section in enumerate(sections, 1)]
-    kinds = {piece["kind"] for view in views for text in view["texts"] for piece in text["pieces"]}
+    runs = [run for view in views for text in view["texts"] for run in text["runs"]]
+    kinds = {piece["kind"] for run in runs for piece in run["pieces"]}
     style, script = ((_FILES / name).read_text("utf-8") for name in ("page.css", "page.js"))
     return _template().render(
         title="Report" if parts else views[0]["title"] if len(views) == 1 else f"{len(views)} tables",
         parts=[(part, _image(part)) for part in parts],
         sections=views,
         kinds=kinds,
+        verdicts={run["verdict"] for run in runs},
         style=style,
         script=script,
         policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}"
@@ -119,62 +159,46 @@ def _hash(content: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"
 
 
-def _section(name: str, section: Section) -> dict[str, Any]:
-    example, view = section.example, TableView(section.example.table)
+def _section(name: str, section: Section | DocumentSection) -> dict[str, Any]:
+    if isinstance(section, Section):
+        tables = [ShownTable(name, section.example)]
+        about = {"title": tables[0].title, "summary": "", "is_document": False}
+    else:
+        tables = [ShownTable(f"{name}-{at}", example) for at, example in enumerate(section.examples, 1)]
+        about = {"title": section.title, "summary": section.summary, "is_document": True}
     texts = [
         {
-            "pieces": list(_pieces(name, text, view, example.id)),
-            "language": text.language if text.language in languages() else "",
+            "runs": runs_of(text, tables),
+            "language": _known(text.language),
             "direction": _direction(text.text, text.language),
             "note": text.note,
+            "role": text.role,
+            "level": text.level,
         }
         for text in section.texts
     ]
-    cited = {view.shown_at(cell) for text in section.texts for span in text.numbers for cell in span.cells}
+    words = (cell.text for table in tables[:1] for row in table.view.rows[:20] for cell in row[:20])
+    views = [_table(table) for table in tables]
+    return {**about, "name": name, "direction": _direction(" ".join(words)), "tables": views, "texts": texts}
+
+
+def _table(table: ShownTable) -> dict[str, Any]:
+    example, view = table.example, table.view
     return {
-        "name": name,
+        "name": table.name,
         "id": example.id,
-        "title": example.table.title or example.id,
+        "source": name_of(example),
+        "title": table.title,
         "unit": example.table.unit,
-        "language": example.language if example.language in languages() else "",
-        "direction": _direction(" ".join(cell.text for row in view.rows[:20] for cell in row[:20])),
+        "language": _known(example.language),
         "head": view.rows[: view.header_rows],
         "body": view.rows[view.header_rows :],
-        "ids": {cell: _cell_id(name, cell) for cell in cited},
-        "texts": texts,
+        "ids": table.ids,
     }
 
 
-def _pieces(name: str, text: Text, view: TableView, table_id: str) -> Iterator[dict[str, Any]]:
-    """A text as runs of plain words and numbers."""
-    done, starts = 0, {span.start for span in text.numbers}
-    for span in sorted(text.numbers, key=lambda span: span.start):
-        if not done <= span.start < span.end <= len(text.text) or not all(map(view.has, span.cells)):
-            raise InputError(
-                f"{table_id}: {span} overlaps another, or is outside its text or table. "
-                "Give offsets into the text, and cells of the table's grid from 0."
-            )
-        yield {"kind": "words", "text": text.text[done : span.start]}
-        targets = [_cell_id(name, view.shown_at(cell)) for cell in span.cells]
-        sources = [view.describe(cell) for cell in span.cells]
-        if span.in_title:
-            targets, sources = [*targets, f"{name}-caption"], [*sources, "In the title or unit"]
-        kind = "unsupported" if not targets else "doubtful" if span.doubt else "supported"
-        # A mark goes after the percent sign, rather than between it and its number.
-        takes_sign = kind != "supported" and text.text.startswith(("%", "٪"), span.end)
-        done = span.end + (takes_sign and span.end not in starts)
-        yield {
-            "kind": kind,
-            "text": text.text[span.start : done],
-            "targets": targets,
-            "source": "; ".join(sources),
-            "doubt": span.doubt,
-        }
-    yield {"kind": "words", "text": text.text[done:]}
-
-
-def _cell_id(name: str, cell: Position) -> str:
-    return f"{name}-r{cell[0]}-c{cell[1]}"
+def _known(language: str) -> str:
+    return language if language in languages() else ""
 
 
 def _direction(text: str, language: str = "") -> str:

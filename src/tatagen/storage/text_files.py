@@ -1,10 +1,13 @@
 """From a file's bytes to its text, whichever way an editor or spreadsheet saved it."""
 
+import contextlib
+import contextvars
 import json
 import logging
 import os
 import re
 import sys
+from collections.abc import Iterator
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote, local_path
@@ -26,6 +29,9 @@ _MISTAKEN = {"Big5": "windows-1252", "IBM866": "windows-1252"}
 _ESCAPE = re.compile(r"(?:\x1b\[|\x9b)[0-?]*+[ -/]*+[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*+(?:\x07|\x1b\\)|\x1b")
 
 
+_held: contextvars.ContextVar[tuple[str, bytes] | None] = contextvars.ContextVar("held", default=None)
+
+
 def without_escapes(text: str) -> str:
     """Text that was captured from a terminal, or meant for one, as it would be shown."""
     return _ESCAPE.sub("", text)
@@ -41,10 +47,23 @@ def source_name(path: PathLike) -> str:
     return "standard input" if os.fspath(path) == "-" else os.fspath(path)
 
 
+@contextlib.contextmanager
+def rereading(path: PathLike) -> Iterator[None]:
+    """Within the block, standard input or a pipe can be read again, as a file can."""
+    is_folder = os.fspath(path) != "-" and local_path(path).is_dir()
+    token = _held.set(None if is_folder else (os.fspath(path), read_bytes(path)))
+    try:
+        yield
+    finally:
+        _held.reset(token)
+
+
 def read_bytes(path: PathLike, limit: int = MAX_FILE_BYTES) -> bytes:
     """A local file's bytes, or standard input's for `-`. Never reads much past the limit on size."""
     if is_remote(path):
         raise InputError(f"{path}: this input must be a local file. Copy it here first.")
+    if (held := _held.get()) and held[0] == os.fspath(path):
+        return held[1]
     try:
         if os.fspath(path) == "-":
             data = _standard_input(limit)

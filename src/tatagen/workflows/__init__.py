@@ -31,7 +31,11 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.blueprints import score_translator as score_translator
     from tatagen.workflows.blueprints import translate_blueprints as translate_blueprints
     from tatagen.workflows.checking import check as check
+    from tatagen.workflows.checking import check_document as check_document
     from tatagen.workflows.checking import check_page as check_page
+    from tatagen.workflows.checking import check_report as check_report
+    from tatagen.workflows.checking import check_texts as check_texts
+    from tatagen.workflows.checking import fails as fails
     from tatagen.workflows.demonstration import demo as demo
     from tatagen.workflows.describing import Description as Description
     from tatagen.workflows.describing import describe as describe

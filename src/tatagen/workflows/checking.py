@@ -1,30 +1,26 @@
-"""Checks texts against their tables."""
+"""Checks predictions against their own tables, and documents against every table."""
 
-import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
-from tatagen.claims.support import language_of_text
+from tatagen.documents.choice import Opinion, firmest
+from tatagen.documents.document import Document
+from tatagen.documents.judging import judge_documents
+from tatagen.documents.reader import document_of, read_document
+from tatagen.documents.results import Checked, CheckedDocument
+from tatagen.errors import require
 from tatagen.files import PathLike
-from tatagen.metrics.attribution import Checker, Verdict
+from tatagen.metrics.attribution import Checker
 from tatagen.metrics.held_out import check_held_out
-from tatagen.metrics.scored_tables import Tables, join_to_tables
-from tatagen.report.page import Section, Text, render_page, spans_of
+from tatagen.metrics.scored_tables import Tables, check_standard_input, every_table, join_to_tables, listed
+from tatagen.report.verdict_page import verdict_page
+from tatagen.report.verdict_text import verdict_text
 from tatagen.tables import Example, Prediction
 from tatagen.tables.sheets.catalogue import ALL
 from tatagen.tables.table import summaries_of
 
-_VERDICTS = ("unverified", "contradicted", "supported")
-
-
-@dataclasses.dataclass(frozen=True, kw_only=True)
-class Checked:
-    """A prediction's id and text, the verdict on it, and the table that it was checked against."""
-
-    id: str
-    text: str
-    verdict: Verdict
-    example: Example
+Results = Sequence[Checked] | Sequence[CheckedDocument] | CheckedDocument
+FAILING = {"contradicted": ("contradicted",), "unverified": ("contradicted", "unverified")}
 
 
 def check(
@@ -45,7 +41,7 @@ def check(
     Raises:
         InputError: A file is malformed, a text is over the limit, or an id names no table or two.
     """
-    checker = model if isinstance(model, Checker) else Checker.load(model)
+    checker = _loaded(model)
     texts, examples = join_to_tables(predictions, tables, {"table": ALL, **table_options})
     check_held_out("check", checker.exposure, examples)
     # Table by table, so that each is read once.
@@ -54,29 +50,65 @@ def check(
     return [checked[index] for index in range(len(texts))]
 
 
+def check_document(
+    path: PathLike, tables: Tables, *, model: PathLike | Checker | None = None, **table_options: Any
+) -> CheckedDocument:
+    """Each sentence of a Word, Markdown or text file, judged by the table that it is about.
+
+    `path` may be `-`, for standard input. The other arguments are those of `check`.
+
+    Raises:
+        InputError: A file is malformed or over a limit, or the document has no prose.
+    """
+    check_standard_input(path, *listed(tables))
+    return _against_all([read_document(path)], tables, model, table_options)[0]
+
+
+def check_texts(
+    texts: str | Sequence[str],
+    tables: Tables,
+    *,
+    model: PathLike | Checker | None = None,
+    **table_options: Any,
+) -> list[CheckedDocument]:
+    """As `check_document`, for each of some strings. They are called `text 1`, `text 2` and so on."""
+    documents = [document_of(str(text), f"text {number}") for number, text in enumerate(listed(texts), 1)]
+    return _against_all(documents, tables, model, table_options)
+
+
+def check_report(results: Results) -> str:
+    """What was found, for people: each faulty sentence with its place and the right value, then a count."""
+    return verdict_text(_each(results))
+
+
+def check_page(results: Results) -> str:
+    """What was found as one HTML page: predictions under their tables, or documents beside theirs."""
+    return verdict_page(_each(results))
+
+
+def fails(results: Results, on: str = "contradicted") -> bool:
+    """Whether any text is `contradicted` or, `on="unverified"`, is anything but supported."""
+    require(on in FAILING, "on", on, " or ".join(FAILING))
+    verdicts = (one.verdict.verdict if isinstance(one, Checked) else one.verdict for one in _each(results))
+    return any(verdict in FAILING[on] for verdict in verdicts)
+
+
+def _against_all(
+    documents: Sequence[Document], tables: Tables, model: PathLike | Checker | None, options: dict[str, Any]
+) -> list[CheckedDocument]:
+    checker, examples = _loaded(model), every_table(tables, {"table": ALL, **options})
+    check_held_out("check", checker.exposure, examples)
+    return judge_documents(documents, examples, checker, options.get("language"))
+
+
 def _best(checker: Checker, text: str, example: Example) -> Checked:
-    """A text against whichever of a table and its summaries bears it out, or else shows it to be false."""
-    found = (
-        Checked(id=one.id, text=text, verdict=checker.check(text, one), example=one)
-        for one in summaries_of(example)
-    )
-    return max(found, key=lambda one: (_VERDICTS.index(one.verdict.verdict), one.verdict.score))
+    best = firmest([Opinion.of(checker.check(text, one), one) for one in summaries_of(example)])
+    return Checked(id=example.id, text=text, verdict=best.verdict, example=best.example)
 
 
-def check_page(results: Sequence[Checked]) -> str:
-    """What `check` found as one HTML page: each table once, with its texts in order."""
-    by_table: dict[Example, list[Checked]] = {}
-    for checked in results:
-        by_table.setdefault(checked.example, []).append(checked)
-    return render_page([Section(group[0].example, [*map(_shown, group)]) for group in by_table.values()])
+def _loaded(model: PathLike | Checker | None) -> Checker:
+    return model if isinstance(model, Checker) else Checker.load(model)
 
 
-def _shown(checked: Checked) -> Text:
-    verdict, example = checked.verdict, checked.example
-    note = f"{verdict.verdict.capitalize()}. Score {verdict.score:.2f}."
-    for claim in (
-        claim for sentence in verdict.sentences for claim in sentence.claims if claim.holds is False
-    ):
-        note += f" The table does not bear out “{claim.text}”: {claim.correction} ({', '.join(claim.at)})."
-    language = language_of_text(checked.text, example.table, example.language)
-    return Text(checked.text, language, spans_of(verdict.numbers), note)
+def _each(results: Results) -> Sequence[Checked | CheckedDocument]:
+    return [results] if isinstance(results, CheckedDocument) else results

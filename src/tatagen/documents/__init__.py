@@ -1,0 +1,1 @@
+"""Documents as people write them, and the table that each of their sentences is about."""
