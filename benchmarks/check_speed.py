@@ -68,11 +68,11 @@ def write_report(folder: Path, sheets: int) -> dict[str, bool]:
         name, (first, last) = draw.choice(districts), sorted(draw.sample(range(len(YEARS)), 2))
         start, end, error = rows[name][first], rows[name][last], draw.choice((0, 0, 0, 7))
         top = max(districts, key=lambda one: rows[one][last])
+        verb = "rose" if end > start else "fell"
         said = {
             f"In {YEARS[first]}, {start}% of {owner} in {name} had a {thing}.": True,
             f"In {YEARS[last]}, the share in {name} was {end + error:.1f}%.": not error,
-            f"The share in {name} {'rose' if end > start else 'fell'} from {start}% in {YEARS[first]} to {end}% "
-            f"in {YEARS[last]}.": end != start,
+            f"In {name} it {verb} from {start}% in {YEARS[first]} to {end}% in {YEARS[last]}.": end != start,
             f"{top} had the highest share in {YEARS[last]}.": True,
         }
         blocks += [f"## {owner.title()} with a {thing}", " ".join(said)]

@@ -84,9 +84,10 @@ def test_the_page_shows_each_table_once_with_the_faults_in_its_texts(cli):
         "check", examples / "wells.jsonl", "--tables", examples / "wells.csv", "--format=html"
     )
     assert (status, page.count("<table"), page.count('class="text"')) == (0, 1, 3)
-    assert re.findall(r'<(?:a|mark) class="(doubtful|unsupported)"[^>]*>([^<]+)', page) == [
-        ("doubtful", "41%"),
-        ("unsupported", "38%"),
+    assert re.findall(r'<(?:a|mark) class="(doubtful|unsupported|wrong)"[^>]*>([^<]+)', page) == [
+        ("wrong", "41%"),
+        ("wrong", "fell"),
+        ("wrong", "38%"),
     ]
     assert "does not bear out “fell”" in page
 

@@ -12,6 +12,7 @@ from tatagen.report.page import Section, Span, Text, render_page
 from tatagen.report.parts import Listing, ReportCell
 from tatagen.report.plots import Point, correlation_plot
 from tatagen.tables import Example, Table
+from tatagen.workflows import check_page, check_texts
 
 MARKUP = (
     "\"'><script>document.title='run'</script><img src=x onerror=\"document.title='run'\"></style>{{ 7*7 }}"
@@ -113,7 +114,7 @@ def test_an_unsupported_number_is_marked_by_more_than_colour(page):
     spoken = {
         node.get(field, {}).get("value", "").strip() for node in nodes for field in ("name", "description")
     }
-    assert {"(not in the table)", "Lumo, Urban: 41"} <= spoken
+    assert {"(not in the table)", "Lumo, Urban: 41 (B3)"} <= spoken
 
 
 def test_arabic_texts_and_tables_run_right_to_left(page):
@@ -126,7 +127,7 @@ def test_markup_stays_text_and_nothing_is_loaded(page):
     section = find(page, "section")[3]
     for selector in ("h2", "header p", "thead th", "tbody th", ".note"):
         assert section.find_element("css selector", selector).text == MARKUP
-    assert section.find_element("tag name", "a").get_attribute("title") == f"{MARKUP}, {MARKUP}: 5"
+    assert section.find_element("tag name", "a").get_attribute("title") == f"{MARKUP}, {MARKUP}: 5 (B2)"
     assert (page.title, len(find(page, "script")), find(page, "img")) == ("4 tables", 1, [])
     assert page.execute_script("return performance.getEntriesByType('resource')") == []
     assert page.get_log("browser") == []
@@ -158,3 +159,43 @@ def test_a_reports_plot_is_drawn_and_its_names_stay_text(browser, tmp_path):
     assert find(browser, ".listing tbody th")[0].text == MARKUP
     ActionChains(browser).move_to_element(find(browser, "a.supported")[0]).perform()
     assert lit_cells(browser) == ["41"]
+
+
+@pytest.fixture
+def checked(page, tmp_path):
+    goats = Table(title="Goats", grid=(("", "Goats"), *((f"Farm {row}", 300 + row) for row in range(60))))
+    text = (
+        "Farm 50 has 350 goats.\n\nUrban Lumo has 57 wells. Urban Kito has 28 wells.\n\n"
+        "The loan came from `<b>Aldar</b>`."
+    )
+    results = check_texts(text, [Example(id="goats", table=goats), Example(id="wells", table=WELLS)])
+    (tmp_path / "checked.html").write_text(check_page(results), "utf-8")
+    page.get((tmp_path / "checked.html").as_uri())
+    return page
+
+
+def test_each_verdict_has_its_own_sign_and_word(checked):
+    sentences = find(checked, "article .sentence")
+    signs = [
+        checked.execute_script("return getComputedStyle(arguments[0], '::before').content", s)
+        for s in sentences
+    ]
+    words = [one.get_property("textContent").partition(":")[0] for one in sentences]
+    assert [sign[1] for sign in signs] == ["✓", "✗", "✓", "?"]
+    assert words == ["Supported", "Contradicted", "Supported", "Unverified"]
+    assert "<b>Aldar</b>" in sentences[-1].text and checked.get_log("browser") == []
+
+
+@pytest.mark.parametrize("way", ["point", "tap", "tab"])
+def test_a_false_claim_lights_the_right_cell_of_its_own_table_and_shows_its_value(checked, way):
+    (claim,), (fact,) = find(checked, "a.wrong"), find(checked, "#fact")
+    assert not fact.is_displayed()
+    if way == "point":
+        ActionChains(checked, duration=0).move_to_element(claim).perform()
+    elif way == "tap":
+        claim.click()
+    else:
+        ActionChains(checked).send_keys(Keys.TAB * (find(checked, "a").index(claim) + 2)).perform()
+    assert lit_cells(checked) == ["41"] and "41 (B3 in wells)" in fact.text
+    box, cell = find(checked, ".table")[0].rect, find(checked, "td.lit")[0].rect
+    assert box["y"] <= cell["y"] <= box["y"] + box["height"]

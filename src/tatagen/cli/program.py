@@ -1,5 +1,7 @@
 """The `tatagen` program: `main`, in a process that is set up for it."""
 
+import atexit
+import gc
 import os
 import platform
 import sys
@@ -9,6 +11,7 @@ from tatagen.study.subcommand import end_with_parent
 
 _RUN_A_MODEL = {"train", "infer", "eval", "demo", "stata", "blueprints", "doctor"}
 _HUGE_PAGES = "glibc.malloc.hugetlb"
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 
 
 def run() -> int:
@@ -22,5 +25,10 @@ def run() -> int:
         os.execve(
             sys.executable, [sys.executable, *sys.orig_argv[1:]], {**os.environ, "GLIBC_TUNABLES": tunables}
         )
+    if sys.argv[1:2] == ["check"]:
+        # A large table is millions of objects that all stay in use. Searching them for cycles, as they are
+        # made and again on leaving, would take a quarter of the time.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     end_with_parent()
     return main()

@@ -32,6 +32,11 @@ class Opinion(NamedTuple):
     def status(self) -> Status:
         return verdict_of(self.sentences)
 
+    @property
+    def claims_hold(self) -> bool:
+        """Whether there are claims and all are true, whatever else is said."""
+        return {claim.holds for sentence in self.sentences for claim in sentence.claims} == {True}
+
 
 class Ruling(NamedTuple):
     """The opinion that stands or, with the `doubt` about its table, one that is set aside."""
@@ -65,7 +70,7 @@ def ruling_on(
     if contradicting := having("contradicted", apt):
         rivals = [
             *(table for table in shortlist.apt if table not in contradicting),
-            *having("supported", shortlist.headed),
+            *(table for table in shortlist.headed if table in opinions and opinions[table].claims_hold),
             *(words.rival_topic(shortlist.terms, table) for table in contradicting),
         ]
         rival = next((table for table in rivals if table is not None), None)

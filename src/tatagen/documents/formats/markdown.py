@@ -85,10 +85,9 @@ class _Aligner:
 
     def read(self, tokens: Sequence[Token]) -> Passage:
         pieces, offsets, unread = [], list[int](), 0
-        for token in tokens:
+        for token in itertools.chain.from_iterable(map(_split_code, tokens)):
             written, shown = _written_and_shown(token)
-            found = self._source.find(written, self._at, self._end)
-            start, self._at = (self._at, self._at) if found < 0 else (found, found + len(written))
+            start = self._pass(written)
             is_tag, is_address = token.type == "html_inline", token.markup == "autolink"
             if token.type == "s_open" or (is_tag and _OPENS_UNREAD.match(written)):
                 unread += 1
@@ -102,10 +101,24 @@ class _Aligner:
                 offsets += (min(at, self._end - 1) for at in range(start, start + len(shown)))
         return Passage(text="".join(pieces), offsets=offsets)
 
+    def _pass(self, written: str) -> int:
+        """Moves past the next place where something is written, and returns where that starts."""
+        found = self._source.find(written, self._at, self._end)
+        start, self._at = (self._at, self._at) if found < 0 else (found, found + len(written))
+        return start
+
+
+def _split_code(token: Token) -> list[Token]:
+    """A code span word by word, since the parser has made spaces of its line breaks."""
+    if token.type != "code_inline":
+        return [token]
+    words = re.findall(r" +|[^ ]+", token.content)
+    return [Token("text_special", "", 0, content=word, markup=word.strip(" ")) for word in words]
+
 
 def _written_and_shown(token: Token) -> tuple[str, str]:
     match token.type:
-        case "text" | "code_inline":
+        case "text":
             return token.content, token.content
         case "text_special":
             return token.markup, token.content
