@@ -43,7 +43,8 @@ def test_the_readme_lists_every_page():
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/check.md", "docs/tables.md", "docs/wind.md", "docs/study.md"]
+    "name",
+    ["README.md", "docs/check.md", "docs/documents.md", "docs/tables.md", "docs/wind.md", "docs/study.md"],
 )
 def test_the_quick_commands_run(name, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

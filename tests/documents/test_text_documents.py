@@ -28,6 +28,7 @@ def prose(document):
         "**Kito** has _12_ wells.",
         "[Kito](https://example.org/12_(b) 'a title') has `12` [wells][w].\n\n[w]: https://example.org/9",
         "Kito has ~~15~~12 wells.",
+        "\x1b[32mKito has 12 wells.\x1b[0m",
         "Kito has <!-- 15? -->12 wells.[^1]",
         "Kito has 12 wells<sup>3</sup> [4].",
         "Kito has 12 wells (https://example.org/2019/7).",

@@ -17,10 +17,10 @@ _BULLET = re.compile(r"\A(?:[•◦▪▫‣●○■□·➢►✓]\s*|\[[ xX]\
 # A wrapped line may also start with these, so they count only where a sentence could start.
 _DOUBTFUL_BULLET = re.compile(r"\A(?:[-–—*]|\(?\d\d?[.)]|[a-z]\.)\s+")
 _SECTION_NUMBER = re.compile(r"\A(?:\d\d?(?:\.\d\d?)*[.)]?|[IVX]+\.)\s+(?=[^\W\d_])")
-# Addresses, the marks of footnotes and citations, and characters that take no room.
+# Addresses, the marks of footnotes and citations, characters that take no room, and a terminal's colours.
 _ASIDES = re.compile(
     r" ?\(https?://[^\s)]++\)| ?\bhttps?://\S*[^\s.,;:!?)]| ?\[\d{1,3}(?:[,–-] ?\d{1,3})*+\]"
-    r"|\[\^[^\]\s]{1,50}\]|(?<=[.%])[¹²³⁰⁴-⁹]++|[\u00ad\u200b\ufeff]"
+    r"|\[\^[^\]\s]{1,50}\]|(?<=[.%])[¹²³⁰⁴-⁹]++|[\u00ad\u200b\ufeff]|\x1b\[[\d;]*+m"
 )
 _COLUMN_GAP = re.compile(r"\t\s*+|(?<![.!?:\s]) {3,}+|[|│]")
 _ENDING = re.compile(r"[.!?:;\u061f][\"'”’»)\]]*\Z")
