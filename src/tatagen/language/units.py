@@ -22,7 +22,7 @@ _SHORT_SCALE = re.compile(
     rf"(?:{CURRENCY})\s?(?P<suffix>(?i:{'|'.join(SUFFIXES)}))\b"
     rf"|(?:(?<![^\s(_])|^)(?P<prefix>(?i:{'|'.join(SUFFIXES)})) ?(?:EUR|USD|CHF|GBP)\b|\(k\)"
     r"|[×x] ?10(?P<power>[³⁶⁹])|^1[, ]?000(?= [^\W\d]{1,8}$)"
-    r"|(?:['’($£€]|\bin )(?:1[, ]?)?000s?(?=\)|$| t\b| ton| (?!\d)[^()]{1,12}\))"
+    r"|(?:['’($£€]|\bin )(?:1[, ]?)?000(?:['’]?[sS])?(?=\)|$| t\b| ton| (?!\d)[^()]{1,12}\))"
 )
 _LONGEST_CAPTION = 500
 

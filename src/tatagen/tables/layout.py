@@ -42,6 +42,7 @@ class Layout:
         stub: What the source calls its rows, such as "District", if the grid does not show that.
         addresses: Where each cell stands in the source, unless that is where it stands in the grid.
         sheet: The name of its sheet, in a workbook.
+        file: The name of its file, without the extension.
         parents: The row that each row is indented under, where that has values of its own.
         kinds: The kind of each column that its place shows to hold no quantities.
         is_long: Whether each row is one combination of its labels, any of which may be a total.
@@ -59,6 +60,7 @@ class Layout:
     stub: str = ""
     addresses: Mapping[Position, str] = dataclasses.field(default_factory=dict)
     sheet: str | None = None
+    file: str = ""
     parents: Mapping[int, int] = dataclasses.field(default_factory=dict)
     kinds: Mapping[int, Kind] = dataclasses.field(default_factory=dict)
     is_long: bool = False

@@ -224,11 +224,14 @@ class Observation:
     amount: Decimal | None
     bound: str
     is_scaled: bool
-    measure: Measure = dataclasses.field(hash=False)
-    row_heading: Heading = dataclasses.field(hash=False)
-    column_heading: Heading = dataclasses.field(hash=False)
+    measure: Measure
+    row_heading: Heading
+    column_heading: Heading
     datum: Datum = dataclasses.field(compare=False, repr=False)
     interval: Interval | None = dataclasses.field(default=None, compare=False)
+
+    def __hash__(self) -> int:
+        return self.row * 4099 + self.column
 
     @property
     def flags(self) -> frozenset[Flag]:

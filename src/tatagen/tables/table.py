@@ -6,6 +6,8 @@ from tatagen.tables.ids import language_of
 from tatagen.tables.layout import Layout
 from tatagen.tables.observations import Cell
 
+_HASHED_ROWS = 8
+
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Table:
@@ -25,6 +27,10 @@ class Table:
         object.__setattr__(self, "grid", tuple((*row, *[""] * (width - len(row))) for row in self.grid))
         if self.layout and self.layout.grid != self.grid:  # A copy was given other cells.
             object.__setattr__(self, "layout", None)
+
+    def __hash__(self) -> int:
+        """Of the first rows alone, since a large table is looked up once for each text about it."""
+        return hash((self.title, self.unit, len(self.grid), self.grid[:_HASHED_ROWS]))
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

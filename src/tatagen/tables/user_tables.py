@@ -20,7 +20,7 @@ from tatagen.tables.sheets.formats.pages import Page
 from tatagen.tables.sheets.options import Conditions, Names, Options, conditions_of, listed_names
 from tatagen.tables.sheets.sheet import Sheet
 from tatagen.tables.sheets.tidying import tidy
-from tatagen.tables.table import Example
+from tatagen.tables.table import Example, Table
 
 _log = logging.getLogger(__name__)
 
@@ -126,7 +126,7 @@ def _examples(name: str, sheets: Sequence[tuple[int, Sheet]], options: Options) 
                 Example(
                     id=name if number == 1 else f"{name}#{number}",
                     language=options.language or "",
-                    table=table,
+                    table=table if name == _UNNAMED else _of_file(table, name),
                 )
             )
     if not found:
@@ -134,6 +134,16 @@ def _examples(name: str, sheets: Sequence[tuple[int, Sheet]], options: Options) 
     for number, cause in errors:
         _log.warning("Left out table %d. %s", number, cause)
     return found
+
+
+def _of_file(table: Table, name: str) -> Table:
+    """A table and its summaries with their file's name, which may be all that says what they are about."""
+    if not table.layout:
+        return table
+    summaries = [_of_file(one, name) for one in table.layout.summaries]
+    return dataclasses.replace(
+        table, layout=dataclasses.replace(table.layout, file=name, summaries=summaries)
+    )
 
 
 def _data_set_rows(text: str, source: str, options: Options, table: str | int | None) -> list[Example]:

@@ -22,7 +22,18 @@ from tatagen.tables.layout import Layout
 from tatagen.tables.meaning.percentages import counts_among, percentages_by_sums
 from tatagen.tables.meaning.populations import opens_with_among, opens_with_percent
 from tatagen.tables.meaning.records import is_rank
-from tatagen.tables.observations import AXES, MEASURE, Heading, Headings, Kind, Measure, Observation, Position
+from tatagen.tables.observations import (
+    AXES,
+    COLUMNS,
+    MEASURE,
+    ROWS,
+    Heading,
+    Headings,
+    Kind,
+    Measure,
+    Observation,
+    Position,
+)
 
 # A float's last digits are noise, which would make 0.1 + 0.2 higher than 0.3.
 _FLOAT_DIGITS = decimal.Context(prec=15)
@@ -48,7 +59,7 @@ class Measures:
         )
         self.bases: tuple[set[int], set[int]] = (set(), set())
         self._measure = functools.cache(self._measure_of)
-        self._telling = functools.cache(self._telling_labels)
+        self._told: dict[int, tuple[Heading, tuple[str, ...]]] = {}
         self._is_rank = functools.cache(functools.partial(is_rank, words=words))
         self._fractional = {
             cell[1]
@@ -126,12 +137,7 @@ class Measures:
         if kind:
             measure = Measure(column.name, kind, "", Scale(), Unit())
         else:
-            labels = (
-                *self._telling(column.path),
-                *self._telling(tuple(one.text for one in column.asides)),
-                *(one.text for one in row.headers if one.role == MEASURE),
-                *self._telling(row.path),
-            )
+            labels = self._telling(column, COLUMNS) + self._telling(row, ROWS)
             is_whole = cell[1] not in self._fractional or cell[0] in self.bases[0]
             measure = self._measure(labels, datum.sign, is_percent, is_whole, self._is_rank(column))
             if self._has_exception and _CENTS.search(datum.written):
@@ -155,6 +161,17 @@ class Measures:
             datum=datum,
             interval=datum.interval,
         )
+
+    def _telling(self, heading: Heading, axis: int) -> tuple[str, ...]:
+        """A heading's labels that bear on its measure, kept by its identity, which is quick to hash."""
+        if id(heading) not in self._told:
+            own, asides = self._telling_labels(heading.path), tuple(one.text for one in heading.asides)
+            named = tuple(one.text for one in heading.headers if one.role == MEASURE)
+            self._told[id(heading)] = (
+                heading,
+                named + own if axis == ROWS else own + self._telling_labels(asides),
+            )
+        return self._told[id(heading)][1]
 
     def _telling_labels(self, path: tuple[str, ...]) -> tuple[str, ...]:
         """The labels that say what is measured, or in what unit or scale."""

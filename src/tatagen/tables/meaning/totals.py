@@ -138,7 +138,7 @@ def is_grand_total(heading: Heading) -> bool:
 def _is_only_a_total(label: str) -> bool:
     """True of "World", "Both sexes" and "All countries", and not of "IDA total"."""
     words = words_of(label)
-    return (len(words) == 1 and names_a_total(label)) or (len(words) == 2 and _starts_as_a_total(label))
+    return (len(words) == 1 and names_a_total(label)) or (len(words) == 2 and starts_as_a_total(label))
 
 
 def is_plain_total(heading: Heading) -> bool:
@@ -179,12 +179,12 @@ def _is_all_of_a_kind(label: str, words: LabelWords) -> bool:
         and pair[1].endswith("s")
         and not kinds.isdisjoint((pair[1], pair[1][:-1], pair[1][:-3] + "y"))
     )
-    return (is_kind or (len(pair) > 2 and names_a_total(label.partition(",")[0]))) and _starts_as_a_total(
+    return (is_kind or (len(pair) > 2 and names_a_total(label.partition(",")[0]))) and starts_as_a_total(
         label
     )
 
 
-def _starts_as_a_total(label: str) -> bool:
+def starts_as_a_total(label: str) -> bool:
     """Whether a label opens with a word for a total, as "All regions" and "Total fertility rate" do."""
     words = words_of(label)
     sense = label_lexicon().sense_at(words, 0) if words else None
@@ -215,7 +215,7 @@ def _closing_totals(rows: Headings, columns: Headings, at: Mapping[Position, Obs
         index
         for index, line in enumerate(lines)
         if len(words_of(rows[line].name)) > 1
-        and _starts_as_a_total("".join(rows[line].labels[-1:]))
+        and starts_as_a_total("".join(rows[line].labels[-1:]))
         and not label_words().found("ratios", rows[line].name)
     ]
 
@@ -275,6 +275,6 @@ def _unnamed_total(rows: Headings, columns: Headings, at: Mapping[Position, Obse
         ]
         # Small numbers add up by chance.
         is_long = len(rows) > 3 and sum(len(f"{abs(total):.0f}") for total in sums) >= 4
-        if (is_long or (sums and _starts_as_a_total(rows[row].name))) and not rows[row].period:
+        if (is_long or (sums and starts_as_a_total(rows[row].name))) and not rows[row].period:
             return [row]
     return []

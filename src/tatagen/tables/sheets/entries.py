@@ -157,7 +157,7 @@ def without_noise(value: float) -> Decimal:
 
 def with_sign(amount: Amount, sign: str) -> str:
     digits = f"{Decimal(str(amount)):f}"
-    if is_currency(sign) and len(sign) == 1:
+    if len(sign) == 1 and is_currency(sign):
         return sign + digits
     return digits + sign if sign in ("", PERCENT, "‰") else f"{digits} {sign}"
 

@@ -9,6 +9,7 @@ from tatagen.language.label_marks import BAND, spaced
 from tatagen.language.label_words import label_words
 from tatagen.language.serials import counted_on
 from tatagen.language.times import YEARS
+from tatagen.language.units import says_percent
 from tatagen.language.words import fold, words_of
 from tatagen.tables.sheets.rows import is_unit
 from tatagen.tables.sheets.sheet import Row, Sheet, quoted
@@ -46,14 +47,8 @@ def column_paths(sheet: Sheet, header: Sequence[Row], columns: Sequence[int]) ->
     ]
     levels = [restore_ranges(sheet, [row.label(column) for column in columns]) for row in header]
     levels[-1:] = map(counted_on, levels[-1:])
-    if (
-        len(levels) > 1
-        and not header[-1].merged
-        and levels[-1][0]
-        and not any(levels[-1][1:])
-        and all(levels[-2][1:])
-    ):
-        levels[-1] = levels[-1][:1] * len(columns)  # One word under all the headers, such as "number".
+    if len(levels) > 1 and not header[-1].merged:
+        levels[-1] = _spread(levels[-1], levels[-2])
     _join_wrapped(header, levels, columns)
     for depth, (row, level) in enumerate(zip(header[:-1], levels, strict=False)):
         # Where cells are not marked as merged, an empty header is the rest of the one before it.
@@ -71,6 +66,26 @@ def column_paths(sheet: Sheet, header: Sequence[Row], columns: Sequence[int]) ->
     if header and unnamed:
         sheet.warn("it has no header, so is called by its letter.", column=unnamed[0])
     return [path or (f"Column {sheet.letter(column)}",) for column, path in zip(columns, paths, strict=True)]
+
+
+def _spread(last: list[str], above: Sequence[str]) -> list[str]:
+    """A last row of headers, with a word such as "number" or "percent" under each column that it covers."""
+    words = label_words()
+    are_units = all(
+        is_unit(text) or says_percent(text) or words.found("quantities", text) or words.found("units", text)
+        for text in filter(None, last)
+    )
+    is_alone = not any(last[1:])
+    if not (
+        last[0]
+        and (is_alone or are_units)
+        and all(upper or own for upper, own in zip(above[1:], last[1:], strict=True))
+    ):
+        return last
+    spread = list(last)
+    for at in range(1, len(last)):
+        spread[at] = spread[at] or spread[at - 1]
+    return spread
 
 
 def _in_one_language(header: Sequence[Row], columns: Sequence[int]) -> Sequence[Row]:

@@ -13,6 +13,7 @@ from tatagen.tables.observations import NO_FLAGS, Flag
 _LETTERS = {"p": Flag.PROVISIONAL, "e": Flag.ESTIMATED, "f": Flag.PROJECTED, "r": Flag.REVISED}
 _NOTE = re.compile(r"[(\[]?([*†‡~^+#]+|\\?\d{1,2}|[a-zA-Z](?![^\W\d]))[)\].:=]* ?(?:[-=] )?([^\W\d].*)")
 _BACKSLASHED = re.compile(r" ?\\\d\d?\\?(?:,(?= ?\\))?")
+_DECADE = re.compile(r"\d0s$")
 _TRAILING = re.compile(
     r"(.*?\S)(?: ?[(\[]([^()\[\]]{1,20})[)\]]| ?([*†‡~^+#]+)|(?<=\d) ?([^\W\d_]{1,12})\.?|(?<=[a-z]{3})(\d))"
 )
@@ -46,7 +47,7 @@ class Marks:
         flags = NO_FLAGS.union(*map(self.flags, _BACKSLASHED.findall(label)))
         label = _BACKSLASHED.sub("", label).strip() or label
         year = YEARS.search(label)
-        if match := _TRAILING.fullmatch(label):
+        if (match := _TRAILING.fullmatch(label)) and not _DECADE.search(label):
             mark = next(filter(None, match.groups()[1:]))
             is_dated = year is not None and (
                 match[3] or len(mark) == 1 or self.flags(mark) or mark == f"YR{year[0]}"

@@ -26,6 +26,8 @@ def formatted(value: object, number_format: str | None, indent: int = 0) -> str 
 
     An indent becomes the spaces that a text file would have in its place.
     """
+    if number_format == "General" and type(value) in (int, float):
+        return number_entry(without_noise(value) if isinstance(value, float) else Decimal(str(value)))
     if re.fullmatch(";{3,}", number_format or ""):
         return ""  # This format hides any value.
     if isinstance(value, str):

@@ -8,8 +8,8 @@ import warnings
 import zipfile
 from collections.abc import Iterable
 from typing import IO, Any
-from xml.etree import ElementTree
 
+from lxml import etree
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils.cell import column_index_from_string, range_boundaries
 from openpyxl.utils.escape import unescape
@@ -94,12 +94,13 @@ def _cell(cell: Any) -> str | SheetCell:
 
 def _markup(file: IO[bytes]) -> _Markup:
     found, number = _Markup(), 0
-    for _, element in ElementTree.iterparse(file):
-        tag = element.tag.rpartition("}")[2]
+    tags = ("{*}row", "{*}col", "{*}mergeCell")
+    for _, element in etree.iterparse(file, tag=tags, resolve_entities=False):
+        tag = etree.QName(element).localname
         if tag == "row":
             number = int(element.get("r") or number + 1)
             found.hidden_rows.update([number] * _is_hidden(element, "ht"))
-            found.results.update(_results(element, number))
+            found.results.update(_results(element, number) if element.find("{*}c/{*}f") is not None else {})
             element.clear()
         elif tag == "col" and _is_hidden(element, "width"):
             found.hidden_columns.update(
@@ -112,14 +113,14 @@ def _markup(file: IO[bytes]) -> _Markup:
     return found
 
 
-def _is_hidden(line: ElementTree.Element, size: str) -> bool:
+def _is_hidden(line: etree._Element, size: str) -> bool:
     return line.get("hidden") in ("1", "true") or float(line.get(size, 1)) == 0
 
 
-def _results(row: ElementTree.Element, number: int) -> dict[tuple[int, int], str | None]:
+def _results(row: etree._Element, number: int) -> dict[tuple[int, int], str | None]:
     found = {}
     for place, cell in enumerate(row):
-        if len(cell) and cell[0].tag.endswith("}f") and cell.get("t") not in ("str", "inlineStr"):
+        if len(cell) and str(cell[0].tag).endswith("}f") and cell.get("t") not in ("str", "inlineStr"):
             letters = cell.get("r", "").rstrip("0123456789")
             found[number, column_index_from_string(letters) - 1 if letters else place] = (
                 cell.findtext("{*}v") or None
