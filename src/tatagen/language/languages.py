@@ -48,7 +48,9 @@ class Language:
     ordinals: dict[str, Annotated[int, msgspec.Meta(ge=1)]] = dataclasses.field(default_factory=dict)
     units: tuple[str, ...] = ()
     neutral: tuple[str, ...] = ()
+    name_endings: dict[str, str] = dataclasses.field(default_factory=dict)
     cues: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    records: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     synonyms: dict[str, str] = dataclasses.field(default_factory=dict)
     common: tuple[str, ...] = ()
     prefixes: tuple[str, ...] = ()
@@ -76,6 +78,18 @@ class Language:
             raise ValueError("locale must be a locale, such as pt_PT")
         if not {"plain", "percent"} <= self.generic.keys():
             raise ValueError('generic must be an object with "plain" and "percent"')
+
+    @functools.cached_property
+    def name_of_code(self) -> dict[str, str]:
+        """What each of the codes of `records` stands for: `{"OH": "Ohio"}`."""
+        return {one.partition(" ")[0]: one.partition(" ")[2] for one in self.records.get("codes", ())}
+
+    def inflected(self, name: str) -> set[str]:
+        """A name as it stands, with each of the endings that replace its own, and after each clitic."""
+        own = max((ending for ending in self.name_endings if name.endswith(ending)), key=len, default=None)
+        endings = () if own is None else self.name_endings[own].split()
+        declined = (name.removesuffix(own or "") + ending for ending in endings)
+        return {name, *declined, *(prefix + name for prefix in self.prefixes)}
 
     def of(self, name: str) -> frozenset[str]:
         """The folded words of one of its lists, which is empty if it has no such list."""

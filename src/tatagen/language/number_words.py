@@ -10,6 +10,7 @@ from tatagen.language.lexicon import Lexicon, known_language, lexicon_of
 from tatagen.language.list_markers import list_markers
 from tatagen.language.numbers import CURRENCY, Number, is_range
 from tatagen.language.tokens import NO_SENSE, Token, are_joined, number_token, split_tokens
+from tatagen.language.words import fold
 
 _HEDGES = ("about", "over", "under")
 _MULTIPLIERS = (100, 1000, 10**5, 10**6, 10**7, 10**9, 10**12)
@@ -48,7 +49,7 @@ def read_tokens(text: str, lexicon: Lexicon) -> list[Token]:
     senses = [token.sense for token in tokens if token.sense is not NO_SENSE]
     if any(sense.scale > 1 for sense in senses):
         tokens = _with_scales(text, tokens, lexicon)
-    if any(sense.number is not None or sense.share for sense in senses):
+    if any(sense.number is not None or sense.share or sense.ordinal for sense in senses):
         tokens = list(_with_spelt_numbers(text, tokens, lexicon))
     if any(sense.scale > 1 for sense in senses):
         tokens = _with_scales(text, tokens, lexicon)
@@ -98,6 +99,8 @@ def _with_spelt_numbers(text: str, tokens: Sequence[Token], lexicon: Lexicon) ->
         token, stop = tokens[index], index + 1
         if token.sense.share:
             token = _share(text, token.start, token.end, token.sense.share, is_spelt=True)
+        elif part := _ordinal_share(text, tokens, index):
+            token, stop = _share(text, token.start, tokens[stop].end, part, is_spelt=True), stop + 1
         elif token.sense.number is not None:
             whole, stop = _whole_number(text, tokens, index, lexicon)
             value, stop = _with_decimals(text, tokens, stop, whole)
@@ -109,6 +112,19 @@ def _with_spelt_numbers(text: str, tokens: Sequence[Token], lexicon: Lexicon) ->
                 token = number_token(token.number.scaled(text, token.start, token.end, scale))
         yield token
         index = stop
+
+
+def _ordinal_share(text: str, tokens: Sequence[Token], index: int) -> Fraction | None:
+    """The share of "by a third" and "nearly a fifth". Elsewhere "a third" may be the next in order."""
+    if (
+        not index
+        or "indefinite" not in tokens[index].cues
+        or tokens[index - 1].cues.isdisjoint((*_HEDGES, "by"))
+    ):
+        return None
+    following = _next(text, tokens, index)
+    is_a_part = following and following.sense.length == 1 and (following.sense.ordinal or 0) > 2
+    return Fraction(1, following.sense.ordinal or 1) if following and is_a_part else None
 
 
 def _whole_number(text: str, tokens: Sequence[Token], index: int, lexicon: Lexicon) -> tuple[int, int]:
@@ -200,7 +216,7 @@ def _ratio_at(text: str, tokens: Sequence[Token], index: int) -> tuple[Fraction,
             return None
         after = _next(text, tokens, link)
         if "ratio" in word.cues and after and part < (whole := _count(after.number)):
-            is_compound = text[after.end : after.end + 1] in ("-", "–", "+")
+            is_compound = text[after.end : after.end + 1] in ("-", "–", "+") or text[after.start - 1] in "'’"
             is_usual = part == 1 or whole in _DENOMINATORS
             return (Fraction(part, whole), link + 2) if is_usual and not is_compound else None
     return None
@@ -230,7 +246,7 @@ def _in_context(text: str, tokens: Sequence[Token], index: int, number: Number) 
     first = index - _has_cue(text, tokens, index, "percent_before", step=-1)
     is_percent = number.is_percent or first < index or _has_cue(text, tokens, index, "percent_after")
     if number.is_spelt and number.readings == (1,) and not is_percent:
-        tokens[index].terms = ()
+        tokens[index].terms = (fold(number.text),)
         return None
     hedge = next((cue for cue in _HEDGES if _has_cue(text, tokens, first, cue, step=-1)), number.hedge)
     if number.is_year:
@@ -251,4 +267,9 @@ def _has_cue(text: str, tokens: Sequence[Token], index: int, cue: str, *, step: 
     other = index + step
     if not 0 <= other < len(tokens) or cue not in tokens[other].cues:
         return False
-    return _next(text, tokens, min(index, other)) is not None
+    first, second = tokens[min(index, other)], tokens[max(index, other)]
+    # A currency's sign stands between a hedge and its number: "over $5".
+    is_signed = (
+        second.number and second.number.unit and text[first.end : second.start].strip() == second.number.unit
+    )
+    return bool(is_signed) or are_joined(text, first, second)

@@ -23,6 +23,7 @@ def split_sentences(text: str, tokens: list[Token], names: Sequence[range] = ())
         is_short = len(word) <= 2 and text[before.end] == "." and not before.number and index not in ends
         # After "vs." or an initial the sentence goes on.
         is_abbreviated = is_short and (word[0].isupper() or len(word) == 1 or "clause" in before.cues)
+        is_abbreviated |= "abbreviation" in before.cues
         # So it does after the "Mio." of "3 Mio. Euro".
         is_abbreviated |= bool(
             before.number
