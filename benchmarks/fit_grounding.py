@@ -1,8 +1,8 @@
-"""Fits the weights by which `check` tells which cell a number's labels name.
+"""Fits the weights by which `check` tells which cell a number's labels name, and whether it is sure of that.
 
 python benchmarks/fit_grounding.py FOLDER   # with hitab/dev.jsonl and tata/train.json
 
-Every sentence is true, so the cells that have a number are taken to be those that it could mean. The sentences
+Every sentence is true, so the cells that have a number are taken to be those that it could mean. Sentences
 are HiTab's, TaTA's English training references, and the grammar's own about the same tables.
 """
 
@@ -21,11 +21,12 @@ from scipy import optimize
 from sklearn.linear_model import LogisticRegression
 
 from tatagen.claims.linking import read_sentences
-from tatagen.claims.parsing.grounding import WEIGHTS_FILE, Features, Grounding, Weights
-from tatagen.claims.parsing.leftovers import Rest, leftovers
-from tatagen.claims.parsing.parser import Parser
+from tatagen.claims.parsing.grounding import WEIGHTS_FILE, Grounding, Weights
+from tatagen.claims.parsing.leftovers import doubt
+from tatagen.claims.parsing.parser import parse
 from tatagen.claims.parsing.quantities import level, scored_cells, unit_features
-from tatagen.claims.parsing.refutation import refutation_features
+from tatagen.claims.parsing.refutation import may_be_true, refutation_features
+from tatagen.claims.parsing.remainder import Remainder
 from tatagen.claims.parsing.usage import Use, figures_of
 from tatagen.claims.parsing.zones import Clauses
 from tatagen.claims.table_index import index_of
@@ -35,36 +36,32 @@ from tatagen.grammar.table.sentences import sentence_of
 from tatagen.tables import Table, read_examples
 from tatagen.tables.observations import AXES
 
-CREDIT = "Fitted to the sentences of HiTab (Cheng et al., 2022; C-UDA 1.0) and TaTA (Gehrmann et al., 2022; CC BY 4.0)."
+CREDIT = "Fitted to HiTab (Cheng et al., 2022; C-UDA 1.0) and TaTA (Gehrmann et al., 2022; CC BY 4.0)."
 # Where each weight starts, and what it is drawn towards.
 PRIOR = {
-    **{"null": 0, "latest": 1.5, "whole": 0.5, "first": 0, "aside": -3},
+    **{"null": 0, "latest": 1.5, "whole": 0.5, "first": 0, "aside": -3, "overlooked": -1.5},
     **{"unnamed": -2, "unnamed_outer": -1, "unnamed_time": -1.5, "unnamed_total": 0, "unnamed_plain": -0.3},
+    **{"named": -1.5, "coverage": 3, "mass": 1.5, "exact": 1},
     **{
-        "named": -1.5,
-        "coverage": 3,
-        "mass": 1.5,
-        "exact": 1,
+        "overlooked_among": -1,
+        "outquoted": -2,
         "shadowed": -3,
+        "outdone": -3,
         "echo": -1,
         "other_axis": -1,
         "polarity": -1.5,
     },
-    **{"attached": 3, "paired": 3, "mispaired": -3, "own_before": 1.5, "own_after": 1.5, "crossed": -1.5},
+    **{"attached": 3, "paired": 3, "mispaired": -3, "paired_said": 4, "mispaired_said": -4},
+    **{"own_before": 1.5, "own_after": 1.5, "crossed": -1.5, "carried": 0.5},
     **{"near_before": 0.5, "near_after": 0, "far_before": 0, "far_after": -0.5},
-    **{"other_before": -1, "other_after": -1.5, "carried": -1.5},
-    **{
-        "percent_agrees": 1,
-        "percent_differs": -3,
-        "bare_percent": -2,
-        "currency_differs": -1,
-        "magnitude": -1,
-    },
+    **{"other_before": -1, "other_after": -1.5, "shared_before": 0.5, "shared_after": -0.5},
+    **{"percent_agrees": 1, "percent_differs": -3, "bare_percent": -2},
+    **{"currency_differs": -1, "magnitude": -1},
 }
-PENALTY, ROUNDS, FACTS_A_TABLE, GRAMMAR_WEIGHT = 3.0, 1, 3, 0.5
-
-
-MOST_MISREAD = 0.038
+PENALTY, FACTS_A_TABLE, GRAMMAR_WEIGHT = 5.0, 3, 0.5
+# The share of HiTab's true sentences that may be refuted, and the weights of false twins made from HiTab's
+# sentences and from the grammar's.
+MOST_MISREAD, INVENTED_WEIGHT, PLAIN_WEIGHT = 0.04, 0.35, 0.02
 _PAIRS = (
     "more less, higher lower, highest lowest, most least, largest smallest, increased decreased, rose fell"
 )
@@ -148,48 +145,57 @@ def twins(text: str, rng: random.Random) -> Iterator[str]:
     """A sentence with one number changed, and with one word turned into its opposite."""
     if numbers := [
         one
-        for one in re.finditer(r"(?<![\d.,/-])\d+(?:\.\d)?(?= ?%|\)| (?:in|for) )", text)
+        for one in re.finditer(r"(?<![\d.,/-])\d+(?:\.\d)?(?= ?%|\)| (?:in|for|percent\w*|times) )", text)
         if len(one[0]) != 4 or "." in one[0]
     ]:
         one = rng.choice(numbers)
         factor = rng.choice([rng.uniform(0.3, 0.8), rng.uniform(1.25, 2)])
-        yield f"{text[: one.start()]}{float(one[0]) * factor + rng.choice([2, 3]):.{int('.' in one[0])}f}{text[one.end() :]}"
+        wrong = f"{float(one[0]) * factor + rng.choice([2, 3]):.{int('.' in one[0])}f}"
+        yield text[: one.start()] + wrong + text[one.end() :]
     if words := [one for one in re.finditer(r"\w+", text) if one[0] in OPPOSITES]:
         yield text[: words[0].start()] + OPPOSITES[words[0][0]] + text[words[0].end() :]
 
 
-def failures(table: Table, text: str, weights: Weights) -> Iterator[Features]:
-    """The features of each sentence's first claim that fails."""
+def failures(table: Table, text: str, weights: Weights) -> Iterator[dict[str, float]]:
+    """The features of each sentence's surest claim that fails."""
     index = index_of(table, "en")
     for sentence in read_sentences(text, index):
-        parser = Parser(Grounding(index, sentence, weights))
-        rest = Rest(parser)
-        failed = [one for one in parser.claims.values() if one.holds is False and one.fact]
-        if failed and not leftovers(rest).doubt:
-            yield refutation_features(rest, failed[0])
+        parser = parse(Grounding(index, sentence, weights))
+        rest = Remainder(parser)
+        failed = [
+            one
+            for at, one in parser.claims.items()
+            if one.holds is False and one.fact and not doubt(rest, at) and not may_be_true(rest, one)
+        ]
+        if failed:
+            found = [refutation_features(rest, one) for one in failed]
+            yield max(found, key=lambda one: (one["sure_plain"], one["sure_false"]))
 
 
 def refutation_weights(
     folder: Path, found: list[tuple[Table, str, float]], weights: Weights
 ) -> dict[str, float]:
-    """Tells false sentences from true ones that were misread. Its bias lets a set share of HiTab's be refuted."""
+    """Tells false sentences from misread true ones. Its bias lets a set share of HiTab's be refuted."""
     rng, hitab = random.Random(0), list(reports(rows_of(folder / "hitab" / "dev.jsonl")))
     true = [(one.example.table, one.text) for one in hitab if one.example and one.is_true]
-    false = [(one.example.table, one.text) for one in hitab if one.example and not one.is_true]
-    false += [
-        (table, twin)
-        for table, text, weight in found
-        for twin in twins(text, rng)
-        if weight == 1 or rng.random() < 0.3
-    ]
+    swapped = [(one.example.table, one.text) for one in hitab if one.example and not one.is_true]
+    invented = [(table, twin) for table, text in true for twin in twins(text, rng)]
+    plain = [(table, twin) for table, text, weight in found if weight < 1 for twin in twins(text, rng)]
     misread = [dict(features) for table, text in true for features in failures(table, text, weights)]
-    refuted = [dict(features) for table, text in false for features in failures(table, text, weights)]
-    names = list(refuted[0])
-    features = np.array([[one[name] for name in names[1:]] for one in (*misread, *refuted)])
-    model = LogisticRegression(class_weight="balanced", max_iter=1000).fit(
-        features, [0] * len(misread) + [1] * len(refuted)
+    rows = [(one, False, 1.0) for one in misread]
+    for group, weight in ((swapped, 1.0), (invented, INVENTED_WEIGHT), (plain, PLAIN_WEIGHT)):
+        rows += [(dict(one), True, weight) for table, text in group for one in failures(table, text, weights)]
+    measured, labels, sizes = zip(*rows, strict=True)
+    names = list(measured[0])
+    features = np.array([[one[name] for name in names[1:]] for one in measured], dtype=float)
+    model = LogisticRegression(max_iter=1000).fit(features, labels, sample_weight=sizes)
+    # A plain sentence is refuted whatever its score.
+    scores = np.sort(
+        [
+            np.inf if one["sure_plain"] else row @ model.coef_[0]
+            for one, row in zip(misread, features, strict=False)
+        ]
     )
-    scores = np.sort(features[: len(misread)] @ model.coef_[0])
     bias = -scores[-round(MOST_MISREAD * len(true))]
     return {
         name: round(float(weight), 2) for name, weight in zip(names, (bias, *model.coef_[0]), strict=True)
@@ -203,10 +209,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     logging.disable(logging.WARNING)
     folder = parser.parse_args().folder
-    found, weights = list(texts(folder)), dict(PRIOR)
-    # Which match names a label depends on the weights, so the features are found again with the new ones.
-    for _ in range(ROUNDS):
-        weights = fitted([sample for one in found for sample in samples(*one, weights)])
+    found = list(texts(folder))
+    weights = fitted([sample for one in found for sample in samples(*one, PRIOR)])
     weights |= refutation_weights(folder, found, weights)
     WEIGHTS_FILE.write_text(
         json.dumps({"credit": CREDIT, "weights": weights}, indent=2) + "\n", encoding="utf-8"

@@ -1,14 +1,11 @@
 """Sentences about tables of records. The tables and sentences are model-written."""
 
 import itertools
-import json
 import random
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
-import tatagen.claims.records
 from tatagen.claims.linking import read_sentences
 from tatagen.claims.records import RecordParse, parse_records
 from tatagen.claims.table_index import index_of
@@ -204,8 +201,3 @@ def test_braces_in_a_header_stay_text():
 @pytest.mark.parametrize("language", sorted(languages()))
 def test_any_language_may_be_asked(language):
     assert verdict(rows_of("staff"), "Ana Ruiz: York, 52000.", language) != S
-
-
-def test_every_list_of_words_is_of_a_known_language():
-    path = Path(tatagen.claims.records.__file__).with_name("words.json")
-    assert set(json.loads(path.read_text(encoding="utf-8"))) <= set(languages())

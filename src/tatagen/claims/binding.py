@@ -12,7 +12,6 @@ from tatagen.tables.observations import Observation, Position, crossing_at
 _MOST, _WHOLE = 0.7, 0.9
 # In tokens, for "41 percent in the North".
 _NEAR = 4
-_MOST_MENTIONS, _MOST_LINES = 6, 3
 
 
 class Fit(enum.IntEnum):
@@ -95,21 +94,6 @@ class Binding:
         own.sort(key=lambda mention: -mention.strength)
         enough = (one.strength for count, one in enumerate(own, 1) if self._is_settled(value, own[:count]))
         return next(enough, own[0].strength / 2 if own else 0.0)
-
-    def likely_lines(self, place: int) -> list[int]:
-        """The few lines that the words nearest to a number could mean, before it is known to be any value."""
-        near = sorted(self.clear, key=lambda mention: abs(mention.places[0] - place))[:_MOST_MENTIONS]
-        found = []
-        for mention in near:
-            lines = mention.lines
-            for other in near:
-                lines = lines & other.lines or lines
-            totals = [line for line in lines if self.labels.headings[line].is_total]
-            found += self.labels.broadest(totals or lines)[:_MOST_LINES]
-        return (
-            list(dict.fromkeys([*found, *self.labels.implied[:_MOST_LINES]]))
-            or list(self.labels.headings)[:1]
-        )
 
     def _is_settled(self, value: Observation, own: Sequence[Mention]) -> bool:
         """Whether some mentions leave no other line that a reader could as well take to be meant."""

@@ -26,20 +26,24 @@ class Calendar:
         self._lines: dict[_Key, tuple[set[int], set[int]]] = collections.defaultdict(lambda: (set(), set()))
         self._texts: dict[_Key, set[str]] = collections.defaultdict(set)
         for axis, lines in enumerate(headings):
-            for line, heading in lines.items():
-                for step in heading.steps:
-                    for key in (
-                        _keys(step.period)
-                        if (step.period and not step.period.is_annual) or (step.period and step.period.cycle)
-                        else ()
-                    ):
-                        self._lines[key][axis].add(line)
-                        self._texts[key].add(step.text)
+            steps = [
+                (line, step.text, step.period)
+                for line, heading in lines.items()
+                for step in heading.steps
+                if step.period and (step.period.cycle or not step.period.is_annual)
+            ]
+            # One date such as 04/25/2016 shows that all of them have the month first.
+            orders = [at for at in (0, 1) if all(period.keys[at] for *_, period in steps)] or [0, 1]
+            for line, text, period in steps:
+                for key in _keys(period, orders):
+                    self._lines[key][axis].add(line)
+                    self._texts[key].add(text)
+        self._forms = set(map(_form, self._lines))
 
     def dates(
         self, text: str, tokens: Sequence[Token]
     ) -> Iterator[tuple[range, tuple[set[int], set[int]], set[str]]]:
-        """The tokens of each date that the table has, with its rows and columns and their labels."""
+        """The tokens of each date, with its lines and their labels. One that the table lacks has none."""
         at = 0
         while at < len(tokens) and self._lines:
             parts, stop = self._parts(text, tokens, at)
@@ -56,6 +60,8 @@ class Calendar:
                     self._lines[None, *key[1:]],
                     self._texts[None, *key[1:]],
                 )
+            elif (len(parts) > 1 and _form(key) in self._forms) or isinstance(key[1], str):
+                yield range(at, stop), (set(), set()), set()
             at = max(stop, at + 1)
 
     def _parts(self, text: str, tokens: Sequence[Token], start: int) -> tuple[dict[str, int | str], int]:
@@ -72,7 +78,10 @@ class Calendar:
             if name in parts or not (name or parts):
                 break
             if name:
-                parts[name], stop = value, at + 1 + (token.sense.ordinal is not None)
+                parts[name], stop = (
+                    value,
+                    at + 1 + (token.sense.ordinal is not None and token.sense.length == 1),
+                )
         return ({}, start) if "day" in parts and not isinstance(parts.get("part"), int) else (parts, stop)
 
     def _part(self, text: str, tokens: Sequence[Token], at: int) -> tuple[str, int | str]:
@@ -81,9 +90,9 @@ class Calendar:
             if _QUARTER.search(text, max(token.start - 2, 0), token.start):
                 return "part", f"Q{word}"
             return "year" if _is_a_year(token) else "day" if int(word) <= _LAST_DAY else "", int(word)
-        if token.sense.ordinal and self._words.heads(
-            "quarter", "".join(text[one.start : one.end] for one in tokens[at + 1 : at + 2])
-        ):
+        # "Third quarter" may be one token, so as not to be a share.
+        nouns = word.split()[1:] or [text[one.start : one.end] for one in tokens[at + 1 : at + 2]]
+        if token.sense.ordinal and self._words.heads("quarter", "".join(nouns)):
             return "part", f"Q{token.sense.ordinal}"
         cycle, number = self._words.calendar.get(words_of(word), (0, 0))
         is_plain = (
@@ -94,14 +103,19 @@ class Calendar:
         return "part" if cycle == 12 and is_plain else "", number
 
 
+def _form(key: _Key) -> tuple[type, ...]:
+    """Which parts a date has, and whether its part of the year is a month or a quarter."""
+    return tuple(map(type, key))
+
+
 def _is_a_year(token: Token) -> bool:
     return bool(token.number and token.number.is_year and len(token.number.text) == 4)
 
 
-def _keys(period: Period) -> set[_Key]:
+def _keys(period: Period, orders: Sequence[int]) -> set[_Key]:
     """The dates that name a time or hold it: its year, its month or quarter, and its day."""
     found: set[_Key] = set()
-    for key in filter(None, period.keys):
+    for key in filter(None, (period.keys[at] for at in orders)):
         if period.cycle:
             found |= (
                 {(None, f"Q{key[0]}" if period.cycle == 4 else key[0], None)} if period.cycle != 7 else set()

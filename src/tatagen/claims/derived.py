@@ -6,14 +6,13 @@ from tatagen.claims.binding import Fit
 from tatagen.claims.links import Link, LinkedSentence
 from tatagen.claims.roles import is_multiple
 from tatagen.claims.table_index import TableIndex
-from tatagen.facts.fact import Fact, Shape, evaluate
-from tatagen.facts.kinds import KINDS
-from tatagen.facts.kinds.arithmetic import Ratio
+from tatagen.facts.fact import Fact, evaluate
+from tatagen.facts.kinds.arithmetic import AbsoluteDifference, Ratio, Sum
+from tatagen.facts.kinds.share import Share
 from tatagen.language.numbers import Number
 from tatagen.tables.observations import ROWS, Observation
 
-_DERIVED = [kind for kind in reversed(KINDS.values()) if kind.shape is Shape.DERIVED and kind.cues]
-_DERIVED += [kind for kind in KINDS.values() if kind.shape is Shape.DERIVED and not kind.cues]
+_DERIVED = (Share, Sum, Ratio, AbsoluteDifference)
 # With many more, some pair would explain any number.
 _MOST_OPERANDS = 6
 
@@ -54,7 +53,6 @@ def link_derived(index: TableIndex, sentence: LinkedSentence) -> None:
                 source="derived",
                 operands=tuple(sorted(fact.cells, key=[v.position for v in operands].index)),
             )
-            sentence.derived[place] = fact
 
 
 def _in_scale(number: Number, value: Observation, kind: type[Fact]) -> Number:

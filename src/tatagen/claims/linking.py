@@ -23,6 +23,8 @@ from tatagen.tables.observations import AXES, COLUMNS, ROWS, Observation
 from tatagen.tables.reading import address_of
 from tatagen.tables.table import Table
 
+_FEW_CELLS = 6
+
 
 def link_numbers(text: str, table: Table, language: str | None = None) -> list[Link]:
     """A link for each number in a text, in order. Without a `language`, it is guessed."""
@@ -119,7 +121,7 @@ def _linked(
         )
         for axis in AXES
     )
-    unnamed = {*stated, *caption, *(claiming - quoted)}
+    unnamed = {*stated, *caption, *(claiming - quoted), *(doubtful & rows.bracketed)}
     sentence = LinkedSentence(
         text=text,
         tokens=tokens,
@@ -132,13 +134,14 @@ def _linked(
         ),
         repeated=repeated,
         doubtful=doubtful,
+        absent=[one.places for one in quotations if not any(one.lines)],
     )
     for place, number in numbers.items():
         if place not in candidates:
             sentence.links[place] = _name_link(number, index.evidence.names_of(number), place, mentions)
         else:
             sentence.links[place] = (
-                _value_link(sentence, place, number) if candidates[place] else Link(number=number)
+                _best_link(sentence, place, number) if candidates[place] else Link(number=number)
             )
     link_derived(index, sentence)
     for place, link in sentence.links.items():
@@ -165,15 +168,23 @@ def _matches(
         for one in quotations
         if 0 < len(one.lines[axis]) < len(labels.headings)
     ]
-    loose = labels.matches(tokens, skipped)
-    return [
-        *exact,
-        *(
-            one
-            for one in loose
-            if not any(one.texts <= other.texts and one.places[0] in other.places for other in exact)
-        ),
+    loose = (one for one in labels.matches(tokens, skipped) if not _is_spliced(one, tokens, quotations))
+    return exact + [
+        one
+        for one in loose
+        if not any(one.texts <= other.texts and one.places[0] in other.places for other in exact)
     ]
+
+
+def _is_spliced(match: Match, tokens: Sequence[Token], quotations: Sequence[Quotation]) -> bool:
+    """Whether a match only takes pieces of other labels, as "Store 10" does of the date 2024-03-10."""
+    touched = [one.places for one in quotations if any(at in one.places for at in match.places)]
+    quoted = {at for places in touched for at in places}
+    is_scattered = len(match.places) == len(touched) == 2 and match.places[1] - match.places[0] > 1
+    is_cut = not quoted.issubset(match.places) and (
+        quoted.issuperset(match.places) or any(tokens[at].number for at in quoted.intersection(match.places))
+    )
+    return is_cut or (is_scattered and quoted == set(match.places))
 
 
 def _caption(index: TableIndex, text: str, tokens: Sequence[Token]) -> set[int]:
@@ -205,7 +216,7 @@ def _lacks_sign(index: TableIndex, number: Number, value: Observation) -> bool:
     return is_negative and number.readings[0] > 0 and value.column in index.positive_columns
 
 
-def _value_link(sentence: LinkedSentence, place: int, number: Number) -> Link:
+def _best_link(sentence: LinkedSentence, place: int, number: Number) -> Link:
     numbers = sentence.bindings[ROWS].numbers
     others = [value for at, values in numbers.items() if at != place for value in values]
     lines = [{value.line(axis) for value in others} for axis in AXES]
@@ -223,7 +234,14 @@ def _value_link(sentence: LinkedSentence, place: int, number: Number) -> Link:
             is_in_line,
         )
 
-    (fit, *_), value = max(((merit(value), value) for value in numbers[place]), key=lambda pair: pair[0])
+    # Of many cells, those whose row and column are both named are enough to choose among.
+    named = {value: sum(bool(one.naming(value)) for one in sentence.bindings) for value in numbers[place]}
+    likely = [value for value, count in named.items() if count == 2] if len(named) > _FEW_CELLS else []
+    return value_link(sentence, place, number, max(likely or named, key=merit))
+
+
+def value_link(sentence: LinkedSentence, place: int, number: Number, value: Observation) -> Link:
+    """The link of the number at a place to a value that it stands for."""
     is_exact = supports(value.cell, number) or rounds_to(size_of(value) or Decimal(0), number)
     is_approximate = bool(number.hedge or number.share) and not is_exact
     return Link(
@@ -231,7 +249,7 @@ def _value_link(sentence: LinkedSentence, place: int, number: Number) -> Link:
         source="value",
         cell=value.position,
         value=value,
-        fit=fit,
+        fit=min(sentence.fits(place, value)),
         is_approximate=is_approximate,
     )
 

@@ -1,12 +1,12 @@
 """A number's link to its cell, and a sentence with its links."""
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Sequence, Set
 from typing import Any, Literal
 
 from tatagen.claims.binding import Binding, Fit
 from tatagen.claims.mentions import Match
-from tatagen.facts.fact import Fact
 from tatagen.language.numbers import Number
 from tatagen.language.tokens import Token
 from tatagen.tables.observations import COLUMNS, ROWS, Observation, Position
@@ -69,7 +69,7 @@ class LinkedSentence:
         links: Each number's link, by the index of its token, in order.
         repeated: The places of the tokens that are a label, or a run of a caption, word for word.
         doubtful: The places of the numbers that are linked to a label only because no value has them.
-        derived: The fact behind each derived number, by its place.
+        absent: The places of each date that is like the table's, and is not among them.
     """
 
     text: str
@@ -80,12 +80,23 @@ class LinkedSentence:
     matches: tuple[Sequence[Match], Sequence[Match]]
     repeated: Set[int]
     doubtful: Set[int]
-    derived: dict[int, Fact] = dataclasses.field(default_factory=dict)
+    absent: Sequence[range]
 
     def has_cue(self, cue: str, places: Iterable[int]) -> bool:
         """Whether a token at any of these places is such a cue, and not part of a label."""
-        inside = (place for place in places if 0 <= place < len(self.tokens))
-        return any(cue in self.tokens[place].cues and place not in self.repeated for place in inside)
+        return cue in self._cued and not self._cued[cue].isdisjoint(places)
+
+    def places_of(self, cue: str) -> list[int]:
+        """The places of the tokens that are such a cue, and not part of a label."""
+        return sorted(self._cued.get(cue, ()))
+
+    @functools.cached_property
+    def _cued(self) -> dict[str, set[int]]:
+        found: dict[str, set[int]] = {}
+        for place, token in enumerate(self.tokens):
+            for cue in token.cues if place not in self.repeated else ():
+                found.setdefault(cue, set()).add(place)
+        return found
 
     def fits(self, place: int, value: Observation) -> list[Fit]:
         """How well the number at a place is labelled on each axis, if it is this value."""

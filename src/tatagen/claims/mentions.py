@@ -2,7 +2,7 @@
 
 import collections
 import dataclasses
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 
 from tatagen.language.tokens import Token
 from tatagen.tables.observations import Category, Headings
@@ -10,10 +10,11 @@ from tatagen.tables.observations import Category, Headings
 _TOTAL, _BOUNDS = "<total>", {"over": "<over>", "under": "<under>"}
 # A term that this many categories share tells none of them apart, and would make large tables slow.
 _MOST_SHARERS = 24
-_LONGEST_GAP = 3
+# In tokens, between two words of a label; and where those between are nearly all words such as "of the".
+_LONGEST_GAP, _LONGEST_LOOSE_GAP = 3, 5
 COMPARING = frozenset({"highest", "lowest", "more", "less"})
-# A word of the title is in most sentences, whichever row they are about.
-_TITLE_WEIGHT, _ASIDE_WEIGHT = 0.4, 0.4
+# A word of the title is in most sentences, whichever row they are about. "Rate" is often left out.
+_LIGHT_WEIGHT, _ASIDE_WEIGHT = 0.4, 0.4
 _CLEAR, _MOST, _ALL, _BOUND = 0.45, 0.7, 0.99, 0.3
 
 
@@ -47,6 +48,7 @@ class Match:
         coverage: How much of what sets the category apart is there, from 0 to 1.
         mass: How telling those words are, with 1 for each that no other category has.
         is_exact: Whether they are its label word for word.
+        is_outdone: Whether the sentence has more of another label, which has all these words.
     """
 
     texts: Set[str]
@@ -55,6 +57,7 @@ class Match:
     coverage: float
     mass: float
     is_exact: bool = False
+    is_outdone: bool = False
 
 
 class Labels:
@@ -75,6 +78,7 @@ class Labels:
         quantities: Collection[int],
         tokens_of: Callable[[str], list[Token]],
         title: Collection[str],
+        generic: Collection[str],
     ) -> None:
         self.headings, self._tokens_of = headings, tokens_of
         self._lines: dict[str, set[int]] = collections.defaultdict(set)
@@ -94,7 +98,9 @@ class Labels:
         self.masses: dict[str, float] = {_TOTAL: 1.0}
         for text, found in terms.items():
             weights = {
-                term: weight / sharers[term] ** 0.5 * (_TITLE_WEIGHT if term in title else 1)
+                term: weight
+                / sharers[term] ** 0.5
+                * (_LIGHT_WEIGHT if term in title or term in generic else 1)
                 for term, weight in found.items()
                 if holders[term] < len(headings) and sharers[term] < _MOST_SHARERS
             }
@@ -136,7 +142,7 @@ class Labels:
             if text != _TOTAL and frozenset(self._lines[text]) in quoted:
                 continue  # Beside "Fifth", "fifteen" is not that label again.
             anywhere = self._covered(text, found)
-            for run in _runs(found):
+            for run in _runs(found, tokens):
                 fits[tuple(dict.fromkeys(place for place, _ in run))][text] = (
                     self._covered(text, run) + anywhere
                 ) / 2
@@ -163,23 +169,44 @@ class Labels:
 
     def matches(self, tokens: Sequence[Token], skipped: Collection[int]) -> Iterator[Match]:
         """Each run of tokens that has words of a category."""
-        for text, found in self._hits(tokens, skipped).items():
+        hits = self._hits(tokens, skipped)
+        terms = {text: frozenset(term for _, term in found) for text, found in hits.items() if found}
+        wholes = {text: self._covered(text, hits[text]) for text in terms}
+        longer = [text for text, own in terms.items() if len(own) > 1]
+        for text, found in hits.items():
+            rivals = [one for one in longer if self._lines[text].isdisjoint(self._lines[one])]
             anywhere, lines = self._covered(text, found), self._lines[text]
             texts = (
                 {text}
                 if text != _TOTAL
                 else {self.headings[line].path[-1] for line in lines if self.headings[line].path}
             )
-            for run in _runs(found):
-                coverage = min((2 * self._covered(text, run) + anywhere) / 3, 1.0)
-                places = tuple(dict.fromkeys(place for place, _ in run))
+            for run in _runs(found, tokens):
+                coverage = (
+                    min((2 * self._covered(text, run) + anywhere) / 3, 1.0) if text != _TOTAL else _MOST
+                )
+                coverage = max(coverage, anywhere) if self._tells_apart(text, run, terms) else coverage
+                places, own = tuple(dict.fromkeys(place for place, _ in run)), {term for _, term in run}
+                # The "smoke" of "women who smoke" does not name "Men who smoke".
+                is_outdone = any(
+                    own < terms[one] and (own != terms[text] or anywhere < min(wholes[one], _ALL))
+                    for one in rivals
+                )
                 yield Match(
                     texts=texts,
                     lines=lines,
                     places=places,
                     coverage=coverage,
                     mass=coverage * self.masses[text],
+                    is_outdone=is_outdone,
                 )
+
+    def _tells_apart(
+        self, text: str, run: Sequence[tuple[int, str]], terms: Mapping[str, frozenset[str]]
+    ) -> bool:
+        """Whether a run has all the words of a label that the sentence has of no other, as "women" may."""
+        own = terms[text].difference(*(found for other, found in terms.items() if other != text))
+        return bool(own) and own <= {term for _, term in run}
 
     def _hits(self, tokens: Sequence[Token], skipped: Collection[int]) -> dict[str, list[tuple[int, str]]]:
         """By category, the place and the term of each token that is among its words."""
@@ -188,7 +215,13 @@ class Labels:
             if place not in skipped:
                 for term in (*_terms(token), _TOTAL) if "total" in token.cues else _terms(token):
                     for text in self._weights.get(term, ()):
-                        hits[text].append((place, term))
+                        if not (token.number and token.number.hedge == "under" and text.endswith("+")):
+                            hits[text].append((place, term))
+        # The "non" of "non-resident" is no word of "non-employer".
+        for place in (at for at, token in enumerate(tokens[:-1]) if "prefix" in token.cues):
+            for text, found in hits.items():
+                if not any(at == place + 1 for at, _ in found):
+                    hits[text] = [hit for hit in found if hit[0] != place]
         return hits
 
     def _covered(self, text: str, hits: Sequence[tuple[int, str]]) -> float:
@@ -225,11 +258,19 @@ def _weighted_terms(step: Category, tokens_of: Callable[[str], list[Token]]) -> 
     return found
 
 
-def _runs(hits: Sequence[tuple[int, str]]) -> list[list[tuple[int, str]]]:
+def _runs(hits: Sequence[tuple[int, str]], tokens: Sequence[Token]) -> list[list[tuple[int, str]]]:
     """Hits that are close together. A term that comes again starts another mention."""
+
+    def is_far(last: int, place: int) -> bool:
+        between = tokens[last + 1 : place]
+        if any("than" in token.cues and not token.cues & _BOUNDS.keys() for token in between):
+            return True
+        words = sum(bool(token.terms) for token in between)
+        return place - last > (_LONGEST_GAP if words > 1 else _LONGEST_LOOSE_GAP)
+
     runs: list[list[tuple[int, str]]] = []
     for place, term in hits:
-        if not runs or place - runs[-1][-1][0] > _LONGEST_GAP or any(term == seen for _, seen in runs[-1]):
+        if not runs or is_far(runs[-1][-1][0], place) or any(term == seen for _, seen in runs[-1]):
             runs.append([])
         runs[-1].append((place, term))
     return runs

@@ -24,6 +24,8 @@ def role_of(evidence: Evidence, text: str, tokens: list[Token], place: int, numb
     names, is_value = evidence.names_of(number), evidence.has_value(number)
     if is_multiple(text, tokens, place):
         is_label = any(name.neighbours & neighbours(tokens, place) for name in names)
+    elif number.unit and not any(one.neighbours & neighbours(tokens, place) for one in names):
+        is_label = False  # "$10" is not the 10 of "Store 10".
     elif number.is_year:
         is_label = bool(names) or not is_value
     elif (
@@ -46,7 +48,9 @@ def _is_placed_as_a_label(
     # Two away, for the other end of "15 to 49".
     ends = (tokens[at] for at in (place - 2, place + 2) if 0 <= at < len(tokens))
     near = neighbours(tokens, place).union(*(token.terms for token in ends if token.number))
-    if names and (is_in_range or any(name.neighbours & near for name in names)):
+    before = [token for token in tokens[max(place - 2, 0) : place] if token.terms or token.number][-1:]
+    is_an_age = any("age" in one.cues for one in before) and number.text.isdecimal() and not number.is_percent
+    if names and (is_in_range or is_an_age or any(name.neighbours & near for name in names)):
         return True
     if number.is_percent or not evidence.reading.are_percentages:
         return False

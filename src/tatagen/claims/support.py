@@ -4,7 +4,8 @@ import bisect
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterator
+import operator
+from collections.abc import Collection, Iterator
 from decimal import Decimal
 
 from tatagen.facts.fact import size_of
@@ -83,7 +84,7 @@ class Evidence:
         amounts = (value.amount for value in self.values if value.amount and abs(value.amount) > 1)
         has_decimals = any(amount != amount.to_integral_value() for amount in amounts)
         forms = [(form, value) for value in self.values for form in _forms_of(value, has_decimals)]
-        forms.sort(key=lambda pair: pair[0])
+        forms.sort(key=operator.itemgetter(0))
         self._forms, self._owners = [form for form, _ in forms], [value for _, value in forms]
         self._has_fractions = any(value.is_scaled for value in self.values)
         self._has_clocks = any(one.amount is not None and ":" in one.written for one in self.values)
@@ -201,8 +202,10 @@ def evidence_of(table: Table, language: str) -> Evidence:
 _evidence = functools.lru_cache(maxsize=8)(Evidence)
 
 
-def _forms_of(value: Observation, has_decimals: bool) -> set[Decimal]:
+def _forms_of(value: Observation, has_decimals: bool) -> Collection[Decimal]:
     """The numbers by which a text may refer to a value, rightly or not."""
+    if value.amount and value.amount >= 1 == value.measure.scale.factor and not isinstance(value.cell, str):
+        return (value.amount,)
     if value.amount and (value.is_scaled or (abs(value.amount) >= 1 and not isinstance(value.cell, str))):
         return {form for size in (value.amount, size_of(value) or value.amount) for form in (size, abs(size))}
     # A whole 1 among other percentages is not 100%, and nor is 0.5 beside 6.5 a half.

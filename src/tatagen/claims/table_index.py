@@ -3,6 +3,7 @@
 import collections
 import functools
 import itertools
+import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
@@ -10,9 +11,10 @@ from tatagen.claims.lines import LinePriors
 from tatagen.claims.mentions import Labels, Mention, named_lines
 from tatagen.claims.support import Evidence, evidence_of
 from tatagen.claims.verbatim import Verbatim
-from tatagen.facts.rounding import is_beyond
+from tatagen.facts.rounding import is_beyond, is_whole
 from tatagen.language.lexicon import Lexicon
 from tatagen.language.numbers import Number
+from tatagen.language.times import YEARS
 from tatagen.language.words import has_digit, words_of
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import COLUMNS, ROWS, Observation
@@ -20,6 +22,8 @@ from tatagen.tables.table import Table
 
 # Of the cells that hold the same number, only this many are weighed.
 _MOST_CANDIDATES = 12
+# A table is of records if one in so many of its values is words.
+_RECORDS = 8
 
 
 def index_of(table: Table, language: str) -> "TableIndex":
@@ -64,18 +68,26 @@ class TableIndex:
         words = {value.written for value in evidence.values if value.amount is None}
         self.measures = [heading.name for heading in quantities.values() if len(quantities) == 1]
         self.units = {value.measure.unit for value in evidence.values}
+        self._source = {reading.layout.file.replace("_", " "), (reading.layout.sheet or "").replace("_", " ")}
         self._texts = {
             table.title,
             table.unit,
             reading.corner,
             reading.layout.stub,
+            *self._source,
             *labels,
             *words,
             *self.units,
         }
         self.terms = self._terms_of(self._texts) | self.unit_terms
         self.labels = tuple(
-            Labels(headings, main, evidence.tokens_of_label, self.title_terms | self.unit_terms)
+            Labels(
+                headings,
+                main,
+                evidence.tokens_of_label,
+                self.title_terms | self.unit_terms,
+                _listed_terms(evidence.lexicon, "quantities"),
+            )
             for headings, main in ((rows, rows), (quantities | numbered, quantities))
         )
         self.lines = tuple(LinePriors(reading, axis, labels) for axis, labels in enumerate(self.labels))
@@ -87,7 +99,9 @@ class TableIndex:
     @functools.cached_property
     def has_negation(self) -> bool:
         """Whether any of the table's words is one like "not"."""
-        tokens = (token for text in self._texts for token in self.evidence.tokens_of_label(text))
+        tokens = (
+            token for text in self._texts - self._source for token in self.evidence.tokens_of_label(text)
+        )
         return any("negation" in token.cues for token in tokens)
 
     @functools.cached_property
@@ -96,9 +110,41 @@ class TableIndex:
         return frozenset(value.column for value in self.evidence.values if value.amount and value.amount > 0)
 
     @functools.cached_property
+    def has_negatives(self) -> bool:
+        return any(value.amount and value.amount < 0 for value in self.evidence.values)
+
+    @functools.cached_property
+    def has_times(self) -> bool:
+        return any(one.is_timed for one in self.reading.dimensions)
+
+    @functools.cached_property
     def words(self) -> frozenset[str]:
         """Every word of the table, folded."""
         return frozenset(word for text in self._texts for word in words_of(text))
+
+    @functools.cached_property
+    def known_words(self) -> frozenset[str]:
+        """The table's words, and those that the language's own rules can write."""
+        return self.words | self.evidence.lexicon.written
+
+    @functools.cached_property
+    def has_records(self) -> bool:
+        """Whether its rows are things or events that words describe, and not only cases of a measure."""
+        values, layout = self.evidence.values, self.reading.layout
+        words = sum(value.amount is None and not value.datum.is_withheld for value in values)
+        rows = [one.categories for one in self.reading.headings[ROWS].values() if not one.parent]
+        # Where labels are crossed, as sex is with age, each one comes at least twice.
+        names = (len({step.text for step in column}) for column in zip(*rows, strict=False))
+        has_names = not layout.is_long and bool(rows) and len(rows[0]) > 1 and 2 * max(names) > len(rows)
+        return (
+            (layout.is_listed and not layout.is_long and bool(layout.summaries))
+            or _RECORDS * words > len(values)
+            or (has_names and not self.has_times)
+        )
+
+    @functools.cached_property
+    def has_years(self) -> bool:
+        return any(YEARS.search(text) for text in self._texts - self._source)
 
     @functools.cached_property
     def measure_terms(self) -> frozenset[str]:
@@ -127,6 +173,8 @@ class TableIndex:
     def implied_whole(self, value: Observation) -> int | None:
         """100 or 1, if a value with no unit may be a percentage or a proportion."""
         measure, words = value.measure, self.reading.words
+        if value.amount is not None and self._is_per_hundred:
+            return 100
         if (
             value.amount is None
             or abs(value.amount) > 100
@@ -135,6 +183,8 @@ class TableIndex:
             or value.column in self._large
         ):
             return None
+        if any(self.evidence.lexicon.has_cue(text, "points") for text in (*value.labels, self.reading.unit)):
+            return 100
         if likely := self.reading.likely_shares.get(value.position):
             return 100 if likely == "percentages" else 1
         if value.column in self._proportions:
@@ -145,7 +195,14 @@ class TableIndex:
             for text in (*value.labels, self.reading.title)
         )
         is_counted = any(words.found("counts", text) for text in value.labels)
-        return 100 if not is_counted and (is_a_rate or value.amount % 1) else None
+        return 100 if not is_counted and (is_a_rate or not is_whole(value.amount)) else None
+
+    @functools.cached_property
+    def _is_per_hundred(self) -> bool:
+        pattern = self.evidence.lexicon.language.patterns.get("per_hundred")
+        return bool(
+            pattern and re.search(pattern, f"{self.reading.title} {self.reading.unit}", re.IGNORECASE)
+        )
 
     @functools.cached_property
     def _large(self) -> set[int]:
@@ -163,14 +220,30 @@ class TableIndex:
         """The columns most of whose values lie between -1 and 1."""
         return self._columns_with(lambda amount: abs(amount) < 1)
 
+    def holds_ratios(self, value: Observation) -> bool:
+        return any(
+            self.reading.words.found("quotients", text) for text in (*value.labels, self.reading.title)
+        )
+
     def holds_changes(self, value: Observation) -> bool:
         """Whether a value's labels or captions say that it is a change, a difference or a ratio."""
-        reading = self.reading
-        return any(
-            reading.words.found(kind, text)
-            for kind in ("changes", "differences", "quotients")
-            for text in (*value.labels, reading.title, reading.unit)
+        return self.has_changes and not self._changes.isdisjoint(
+            (*value.labels, self.reading.title, self.reading.unit)
         )
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._changes)
+
+    @functools.cached_property
+    def _changes(self) -> set[str]:
+        reading = self.reading
+        labels = {text for lines in reading.headings for one in lines.values() for text in one.path}
+        return {
+            text
+            for text in (*labels, reading.title, reading.unit)
+            if any(reading.words.found(kind, text) for kind in ("changes", "differences", "quotients"))
+        }
 
     def candidates(self, number: Number, mentions: Sequence[Sequence[Mention]]) -> list[Observation]:
         """The values that a number could stand for, those in the rows and columns that are named first."""
@@ -197,7 +270,13 @@ class TableIndex:
             (value for column in sorted(columns) for value in holders[COLUMNS].get(column, ())),
             itertools.chain.from_iterable(holders[ROWS].values()),
         )
-        unique = {value.position: value for value in itertools.islice(ordered, 4 * _MOST_CANDIDATES)}
+        # A row that only repeats another has no heading of its own.
+        headed = (
+            one
+            for one in ordered
+            if all(one.line(axis) in own.headings for axis, own in enumerate(self.labels))
+        )
+        unique = {value.position: value for value in itertools.islice(headed, 4 * _MOST_CANDIDATES)}
         return list(unique.values())[:_MOST_CANDIDATES]
 
     def named_values(self, mentions: Sequence[Sequence[Mention]], *, count: int) -> list[Observation]:

@@ -42,6 +42,13 @@ class Verbatim:
         self._owners: dict[_Key, tuple[set[int], set[int]]] = collections.defaultdict(lambda: (set(), set()))
         self._texts: dict[_Key, set[str]] = collections.defaultdict(set)
         self._exact: set[str] = set()
+        self._times = {
+            one.text
+            for lines in headings
+            for heading in lines.values()
+            for one in heading.steps
+            if one.period or one.text[:1] in "'’"
+        }
         self._calendar = Calendar(headings, evidence.reading.words)
         names_of = functools.cache(self._names_of)
         for axis, lines in enumerate(headings):
@@ -113,14 +120,20 @@ class Verbatim:
             return any(token.terms for token in tokens)
         (token,) = tokens
         if token.number:
-            return token.number.is_year or (
-                token.number.is_spelt and text[start:end] in self._exact and start > 0
+            # A time may be written '09, or be as old as 1765.
+            is_a_time = text[max(start - 1, 0) : end] in self._times or (
+                end - start == 4 and text[start:end] in self._times
+            )
+            return (
+                token.number.is_year
+                or (is_a_time and not (token.number.is_percent or token.number.unit))
+                or (token.number.is_spelt and text[start:end] in self._exact and start > 0)
             )
         is_capitalised = start > 0 and text[start].isupper() and text[start:end] in self._exact
         return is_capitalised or bool(token.terms and not token.cues)
 
     def _names_of(self, label: str, period: Period | None) -> set[str]:
-        """The ways to name a category: without its unit, as a time, by a phrase, or as another language does."""
+        """The ways to name a category: without its unit, as a time, by a phrase, or in another language."""
         language, words = self._evidence.lexicon.language, self._reading.words
         bare = split_unit(label, words)[0]
         names = {
@@ -131,7 +144,10 @@ class Verbatim:
         if period:
             names |= {period.text, str(period.year) if period.year and period.is_annual else ""}
         else:
-            names |= other_names(bare, language.locale, words)
+            names.add(language.name_of_code.get(bare, ""))
+            names.update(
+                form for one in other_names(bare, language.locale, words) for form in language.inflected(one)
+            )
         return names - {""}
 
     def _joint_names(self, heading: Heading, axis: int) -> Iterator[tuple[str, Sequence[str]]]:

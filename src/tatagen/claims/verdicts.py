@@ -1,24 +1,14 @@
-"""The claims of a text, and whether the table supports or contradicts each sentence."""
+"""A sentence's claims and its verdict, as `check` reports them."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, Literal
 
-from tatagen.claims.links import Link, LinkedSentence
-from tatagen.claims.mentions import Match
-from tatagen.claims.parsing.grounding import Grounding, shipped_weights
-from tatagen.claims.parsing.leftovers import Rest, leftovers
-from tatagen.claims.parsing.parser import Parsed, Parser
-from tatagen.claims.parsing.refutation import is_refuted
-from tatagen.claims.table_index import TableIndex
-from tatagen.facts.fact import MOST_TIES, Fact, Shape, evaluate
-from tatagen.facts.figures import in_words
-from tatagen.language.words import words_of
-from tatagen.tables.observations import AXES, as_json_number
-from tatagen.tables.reading import address_of
+from tatagen.claims.links import Link
+from tatagen.facts.fact import Fact
+from tatagen.tables.observations import as_json_number
 
-_MOST_CELLS = 100
 Status = Literal["supported", "contradicted", "unverified"]
 
 
@@ -36,7 +26,7 @@ class Claim:
         at: The addresses of those cells in the table's source.
         expected: If it is false, the number that the table has: the value, the change, or the true extreme.
         correction: If it is false, the fact that the table has, in English.
-        facts: The fact for each series that could be meant.
+        facts: Its fact, if it is clear which cells are meant.
     """
 
     text: str
@@ -92,29 +82,10 @@ class JudgedSentence:
 
     def to_json(self) -> dict[str, Any]:
         span = {"text": self.text, "start": self.start, "end": self.end}
-        return {**span, "verdict": self.verdict, "claims": [claim.to_json() for claim in self.claims]}
-
-
-def judge_sentences(
-    text: str, sentences: Sequence[LinkedSentence], index: TableIndex
-) -> list[JudgedSentence]:
-    """A text's sentences, from `read_sentences`, each judged against the table."""
-    # A sentence takes the marks that touch its first word, and all that follow its last.
-    starts = [len(text[: one.tokens[0].start].rstrip('“«"„([$£€¿¡')) for one in sentences]
-    ends = (len(text[:following].rstrip()) for following in (*starts[1:], len(text)))
-    judged: list[JudgedSentence] = []
-    carried: Sequence[Sequence[Match]] = ((), ())
-    for sentence, start, end in zip(sentences, starts, ends, strict=False):
-        parser = Parser(Grounding(index, sentence, shipped_weights()))
-        found = _judged(parser, start, end)
-        if any(carried) and (
-            found.verdict != "supported" or sentence.has_cue("anaphor", range(len(sentence.tokens)))
-        ):
-            parser = Parser(Grounding(index, sentence, shipped_weights(), carried))
-            found = _judged(parser, start, end)
-        judged.append(found)
-        carried = _carried(parser)
-    return judged
+        claims = [claim.to_json() for claim in self.claims]
+        return {**span, "verdict": self.verdict, "claims": claims} | (
+            {"reason": self.reason} if self.reason else {}
+        )
 
 
 def verdict_of(sentences: Iterable[JudgedSentence]) -> Status:
@@ -126,85 +97,4 @@ def verdict_of(sentences: Iterable[JudgedSentence]) -> Status:
         else "supported"
         if verdicts == {"supported"}
         else "unverified"
-    )
-
-
-def _carried(parser: Parser) -> list[list[Match]]:
-    """The labels that a sentence leaves for the next: those that it names of the last value that it is about."""
-    facts = [one.fact for one in parser.claims.values() if one.fact]
-    used = [
-        pair
-        for fact in facts[-1:]
-        for pair in parser.grounding.used(fact.values[-(fact.shape is Shape.OVER_TIME)])
-    ]
-    return [[match for own, match in used if own == axis and match.coverage > 0.6] for axis in AXES]
-
-
-def _judged(parser: Parser, start: int, end: int) -> JudgedSentence:
-    sentence, index = parser.grounding.sentence, parser.grounding.index
-    words = Rest(parser)
-    parsed = {
-        at: Parsed(one.kind) if one.holds is False and not is_refuted(words, one) else one
-        for at, one in parser.claims.items()
-    }
-    claims = {at: _claim(index, sentence, at, one) for at, one in parsed.items()}
-    # A word of the table's own that relates no cells is only part of what is measured, as is a label's number.
-    claims = {
-        at: claim
-        for at, claim in claims.items()
-        if claim.holds is not None
-        or not (
-            at in sentence.doubtful
-            or (at not in parser.figures and index.words.issuperset(words_of(claim.text)))
-        )
-    }
-    rest = leftovers(words)
-    unclear = next(
-        (
-            f"it is not clear which cells “{one.text}” is about"
-            for one in claims.values()
-            if one.holds is None
-        ),
-        "",
-    )
-    reason = (
-        rest.doubt
-        or rest.surplus
-        or unclear
-        or ("" if claims else "it makes no claim about the table's values")
-    )
-    is_false = not rest.doubt and any(claim.holds is False for claim in claims.values())
-    return JudgedSentence(
-        text=sentence.text[start:end],
-        start=start,
-        end=end,
-        verdict="contradicted" if is_false else "unverified" if reason else "supported",
-        values=tuple(claim for at, claim in claims.items() if sentence.tokens[at].number),
-        relations=tuple(claim for at, claim in claims.items() if not sentence.tokens[at].number),
-        asserts=bool(claims or rest.has_words or rest.doubt or rest.surplus),
-        links=tuple(sentence.links.values()),
-        reason="" if is_false else reason,
-    )
-
-
-def _claim(index: TableIndex, sentence: LinkedSentence, place: int, parsed: Parsed) -> Claim:
-    token, fact = sentence.tokens[place], parsed.fact
-    claim = Claim(
-        text=sentence.text[token.start : token.end],
-        start=token.start,
-        end=token.end,
-        kind=parsed.kind.claim or str(parsed.kind.relation),
-        holds=parsed.holds,
-        correction="its own numbers go the other way" if parsed.is_self_refuting else None,
-    )
-    if not fact:
-        return claim
-    cells = list(fact.cells[:_MOST_CELLS])
-    if claim.holds is False and not parsed.is_self_refuting:
-        truth = fact.corrected()
-        cells += truth.cells[:MOST_TIES]
-        claim = dataclasses.replace(claim, expected=evaluate(truth).value, correction=in_words(truth))
-    at = tuple(address_of(index.reading.table, cell) for cell in dict.fromkeys(cells))
-    return dataclasses.replace(
-        claim, fact="it is not so that " * parsed.is_negated + in_words(fact), at=at, facts=(fact,)
     )

@@ -119,19 +119,25 @@ class Fact:
 
 
 class Outcome(NamedTuple):
-    """What a fact comes to, the cells that it rests on, and whether it holds, if the table can tell."""
+    """A fact, and whether it holds, if the table can tell."""
 
-    value: Decimal | None
-    cells: tuple[Position, ...]
+    fact: Fact
     holds: bool | None
+
+    @property
+    def value(self) -> Decimal | None:
+        """What it comes to."""
+        return self.fact.derive()
+
+    @property
+    def cells(self) -> tuple[Position, ...]:
+        return self.fact.cells
 
 
 def evaluate(fact: Fact) -> Outcome:
     """Judges a fact, whether it was found in a table, parsed from a text or named by a plan."""
     holds = fact.test()
-    if holds and fact.stated is not None:
-        holds = fact.accepts(fact.stated)
-    return Outcome(fact.derive(), fact.cells, holds)
+    return Outcome(fact, fact.accepts(fact.stated) if holds and fact.stated is not None else holds)
 
 
 def size_of(value: Observation) -> Decimal | None:

@@ -7,10 +7,13 @@ from decimal import Decimal
 
 import babel.numbers
 
-from tatagen.facts.fact import MOST_TIES, Fact, Shape, evaluate
+from tatagen.facts.fact import MOST_TIES, Fact, Shape, evaluate, size_of
+from tatagen.language.units import is_currency
 from tatagen.tables.observations import Observation, amount_of
 
-_MOST_PLACES, _MOST_DIGITS = 4, 30
+_MOST_PLACES, _MOST_DIGITS, _FLOAT_DIGITS = 4, 30, 17
+# In letters. A longer unit is a description.
+_LONGEST_UNIT = 12
 # Wide enough for any float, so that formatting never rounds.
 _EXACT = decimal.Context(prec=700, rounding=decimal.ROUND_HALF_UP)
 
@@ -61,30 +64,60 @@ def format_derived(fact: Fact, locale: str) -> str:
     return format_number(next((shown for shown in roundings if 0 < shown < 100), amount), locale)
 
 
-def in_words(fact: Fact) -> str:
-    """A fact in plain English, with the table's own labels: "North, 2020 is 41%"."""
+def in_words(fact: Fact, *, with_values: bool = False) -> str:
+    """A fact in plain English, with the table's own labels: "North, 2020 is 41%".
+
+    `with_values`, each cell that the fact does not state is followed by its value.
+    """
     outcome, value = evaluate(fact), fact.first[0]
-    if fact.stated:
-        number = fact.stated.text + "%" * (fact.stated.is_percent and not fact.stated.share)
+    if stated := fact.stated:
+        is_a_word = stated.is_spelt and fact.shape is Shape.DERIVED and not stated.share  # "Twice", "doubled"
+        number = _briefly(stated.readings[0]) if is_a_word else stated.text
+        number = f"{stated.hedge or ''} {number}{'%' * (stated.is_percent and not stated.share)}".lstrip()
     elif outcome.value is None:
         number = value.written
     else:
-        is_percent = fact.derives_percent or (value.is_percent and fact.keeps_unit)
-        number = _briefly(outcome.value) + "%" * is_percent
-    first, second = map(_named, (fact.first, fact.second))
+        number = (
+            _in_unit(outcome.value, value)
+            if fact.keeps_unit
+            else _briefly(outcome.value) + "%" * fact.derives_percent
+        )
+    with_values &= fact.relation != "value" and len(fact.values) <= MOST_TIES
+    first, second = (_named(side, with_values) for side in (fact.first, fact.second))
     return fact.gloss[fact.direction].format(first=first, second=second, number=number, **fact.slots)
 
 
-def _named(values: Sequence[Observation]) -> str:
-    names = [", ".join(one.labels) or "the value" for one in values]
-    return " and ".join(names) if len(names) <= MOST_TIES else f"{names[0]} to {names[-1]}"
+def to_precision(amount: Decimal | None) -> Decimal | None:
+    """A number without the endless decimals of a quotient."""
+    return amount and (
+        _rounded(amount, _MOST_PLACES) if len(amount.as_tuple().digits) > _FLOAT_DIGITS else amount
+    )
+
+
+def _named(values: Sequence[Observation], with_values: bool) -> str:
+    names = [
+        ", ".join(one.labels) or "the value"
+        for one in (values if len(values) <= MOST_TIES else (values[0], values[-1]))
+    ]
+    if with_values:
+        sizes = (one.written if (size := size_of(one)) is None else _in_unit(size, one) for one in values)
+        names = [f"{name} ({size})" for name, size in zip(names, sizes, strict=True)]
+    return " and ".join(names) if len(values) <= MOST_TIES else " to ".join(names)
+
+
+def _in_unit(amount: Decimal, value: Observation) -> str:
+    """An amount with a value's percent sign, currency or short unit."""
+    number, unit = _briefly(amount), "%" if value.is_percent else value.measure.unit
+    if len(unit) == 1 and is_currency(unit):
+        return f"{'-' * (amount < 0)}{unit}{number.removeprefix('-')}"
+    return number + unit if unit == "%" else f"{number} {unit}" if 0 < len(unit) <= _LONGEST_UNIT else number
 
 
 def _briefly(amount: Decimal) -> str:
     """A number in English, in millions or billions if that is shorter."""
     amount = _rounded(amount, 2)
     for power, word in ((12, "trillion"), (9, "billion"), (6, "million")):
-        if power <= amount.adjusted() < 15 and amount % 10 ** (power - 3) == 0:
+        if power <= amount.adjusted() < power + 3 and amount % 10 ** (power - 3) == 0:
             return f"{format_number(amount.scaleb(-power).normalize(), 'en')} {word}"
     return format_number(amount, "en")
 

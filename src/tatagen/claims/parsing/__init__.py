@@ -1,1 +1,1 @@
-"""Parses a sentence into facts: lists what each number and cue could mean, and ranks those by their labels."""
+"""Parses a sentence into facts: lists what each number and cue could mean, and ranks those by labels."""

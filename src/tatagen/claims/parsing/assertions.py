@@ -1,15 +1,17 @@
 """Which words of a sentence assert a relation, and how far each one reaches."""
 
+import itertools
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from tatagen.claims.links import LinkedSentence
 from tatagen.claims.parsing.grounding import Grounding
-from tatagen.claims.parsing.usage import Figure, Use, lead_out
+from tatagen.claims.parsing.usage import Figure, Use, lead_in, lead_out, ordinal_at
 from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds import KINDS
 from tatagen.facts.kinds.change import Change
 from tatagen.facts.kinds.comparison import Comparison
+from tatagen.facts.kinds.ranking import Highest, Lowest
 from tatagen.language.tokens import are_joined
 from tatagen.language.words import fold
 
@@ -19,7 +21,7 @@ _CUES = {
     if kind.shape is not Shape.DERIVED
     for cue, way in kind.cues.items()
 }
-_PAIRED = (Shape.VERSUS, Shape.OVER_TIME)
+PAIRED = (Shape.VERSUS, Shape.OVER_TIME)
 
 
 class Assertion(NamedTuple):
@@ -56,7 +58,19 @@ def assertions(grounding: Grounding, figures: Mapping[int, Figure]) -> list[Asse
     found = [Assertion(place, kind, way, whole) for place, kind, way in _cues(grounding)]
     for place in (at for at, figure in figures.items() if figure.use in (Use.SIZE, Use.MULTIPLE)):
         if (owner := _owner(sentence, found, place, figures[place].use)) is None:
-            found.append(Assertion(place, Comparison, 0, whole, (place,), is_worded=False))
+            # "Improved by 5" is over time, whatever its verb means.
+            is_a_change = (
+                grounding.index.has_times
+                and sentence.has_cue("by", [lead_in(sentence, place)])
+                and not any(
+                    one.places[0] < place and two.places[0] < place and one.lines.isdisjoint(two.lines)
+                    for clear in grounding.clear
+                    for one, two in itertools.pairwise(clear)
+                )
+            )
+            found.append(
+                Assertion(place, Change if is_a_change else Comparison, 0, whole, (place,), is_worded=False)
+            )
         else:
             found[owner] = found[owner]._replace(sizes=(*found[owner].sizes, place))
     found.sort(key=lambda one: one.place)
@@ -78,8 +92,8 @@ def assertions(grounding: Grounding, figures: Mapping[int, Figure]) -> list[Asse
 
 
 def _owner(sentence: LinkedSentence, found: list[Assertion], place: int, use: Use) -> int | None:
-    """Which assertion a number gives the size of: the one that follows it closely, or else the last before it."""
-    paired = {one.place: index for index, one in enumerate(found) if one.kind.shape in _PAIRED}
+    """The assertion that a number sizes: the one that follows it closely, or else the last before it."""
+    paired = {one.place: index for index, one in enumerate(found) if one.kind.shape in PAIRED}
     if following := [at for at in (place, *list(lead_out(sentence, place))[:4]) if at in paired]:
         return paired[following[0]]
     earlier = [at for at in paired if at < place]
@@ -88,7 +102,7 @@ def _owner(sentence: LinkedSentence, found: list[Assertion], place: int, use: Us
 
 
 def _cues(grounding: Grounding) -> Iterator[tuple[int, type[Fact], int]]:
-    sentence, index = grounding.sentence, grounding.index
+    sentence = grounding.sentence
     tokens, last_place, last_shape, last_direction = sentence.tokens, -3, Shape.DERIVED, 0
     labels = {
         place for binding in sentence.bindings for mention in binding.mentions for place in mention.places
@@ -106,48 +120,60 @@ def _cues(grounding: Grounding) -> Iterator[tuple[int, type[Fact], int]]:
         # Where one word is both "higher" and "highest", a "than" makes it the first.
         has_than = sentence.has_cue("than", range(place, len(tokens)))
         kind, direction = min(options, key=lambda one: (one[0].shape is Shape.VERSUS) != has_than)
+        # "More than any other" is the most.
+        than = next((at for at in sentence.places_of("than") if at >= place), -2)
+        if kind is Comparison and direction and sentence.has_cue("any_other", [than + 1]):
+            kind, direction = (Highest if direction > 0 else Lowest), 0
         # A title that asks whether a thing varies does not make "varies from" a quotation.
         if _is_quoted(grounding, place) and not (
             kind.shape is Shape.ENDS and sentence.has_cue("start", [place + 1])
         ):
             continue
-        following = tokens[place + 1 : place + 3]
-        is_hedge = token.cues & {"over", "under"} and any(
-            (one.number and (one.number.hedge or one.number.is_year)) or one.sense.multiple
-            for one in following
-        )
-        # "With rising wealth" claims no rise, and nor does "aged 65 and older" compare.
-        is_aside = (
-            kind.shape is Shape.OVER_TIME
-            and sentence.has_cue("with", [place - 1])
-            and place + 1 < len(tokens)
-            and not index.terms.isdisjoint(tokens[place + 1].terms)
-        )
-        is_aside |= (
-            kind.shape is Shape.VERSUS
-            and place > 1
-            and not tokens[place - 1].terms
-            and "than" not in token.cues
-            and sentence.has_cue("alternative", [place - 1])
-            and (
-                place + 1 == len(tokens)
-                or any(one.number for one in tokens[max(place - 3, 0) : place - 1])
-                or not are_joined(sentence.text, token, tokens[place + 1])
-            )
-        )
-        # "Older people" and "larger firms" name a group, unless a "than" belongs to them.
-        is_aside |= kind is Comparison and _names_a_group(grounding, place)
+        if _is_a_hedge(sentence, place) or _is_descriptive(grounding, place, kind):
+            continue
         is_a_turn = kind is Change and direction != last_direction
-        is_the_same = (
-            kind.shape is last_shape and (place - last_place <= 2 or "than" in token.cues) and not is_a_turn
-        )
-        if not (is_hedge or is_aside or is_the_same):
+        is_close = place - last_place <= 2 or "than" in token.cues
+        if kind.shape is not last_shape or is_a_turn or not is_close:
             yield place, kind, direction
-        if not (is_hedge or is_aside):
-            last_place, last_shape, last_direction = place, kind.shape, direction
+        last_place, last_shape, last_direction = place, kind.shape, direction
+
+
+def _is_a_hedge(sentence: LinkedSentence, place: int) -> bool:
+    """Whether a word such as "above" bounds the number after it."""
+    following = sentence.tokens[place + 1 : place + 3]
+    return bool(sentence.tokens[place].cues & {"over", "under"}) and any(
+        (one.number and (one.number.hedge or one.number.is_year)) or one.sense.multiple for one in following
+    )
+
+
+def _is_descriptive(grounding: Grounding, place: int, kind: type[Fact]) -> bool:
+    """Whether a word that can assert something only describes another word here."""
+    sentence, has = grounding.sentence, grounding.sentence.has_cue
+    token, following = sentence.tokens[place], sentence.tokens[place + 1 : place + 3]
+    noun = next((one for one in following[:1] if one.terms and are_joined(sentence.text, token, one)), None)
+    before = (place - 1, place - 2)
+    if "steady" in token.cues:  # "A steady decline"
+        return any(one.cues & {"rise", "fall"} for one in following) or bool(noun and not noun.cues)
+    if "peak" in token.cues:  # "This peak" is another sentence's.
+        return any(has(cue, before) for cue in ("anaphor", "than", "after")) and not has("possessive", before)
+    if "same" in token.cues and any(one.number and not one.number.is_year for one in following[:1]):
+        return True  # "Rose to equal 10"
+    if "ranked" in token.cues:  # It says nothing without its place.
+        return not any(ordinal_at(grounding.index, sentence, at) for at in (place + 1, place + 2))
+    if kind.shape is Shape.OVER_TIME:  # "With rising wealth"
+        return has("with", [place - 1]) and any(
+            not grounding.index.terms.isdisjoint(one.terms) for one in following[:1]
+        )
+    if kind.shape is Shape.VERSUS and has("alternative", [place - 1]) and "than" not in token.cues:
+        # "Aged 65 and older"
+        is_after_a_number = any(one.number for one in sentence.tokens[max(place - 3, 0) : place - 1])
+        if place > 1 and (not noun or is_after_a_number):
+            return True
+    return kind is Comparison and _names_a_group(grounding, place)
 
 
 def _names_a_group(grounding: Grounding, place: int) -> bool:
+    """Whether a comparative only says who, as in "older people" and "larger firms"."""
     sentence, tokens = grounding.sentence, grounding.sentence.tokens
     others = [
         at

@@ -1,13 +1,14 @@
 """The earlier and the later value of a change, from its numbers, its times or the whole series."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.pairs import Pair, Pairing, between, zones_of
 from tatagen.claims.parsing.peers import members, series_through
 from tatagen.claims.parsing.usage import lead_in
+from tatagen.facts.kinds.change import Change
 from tatagen.language.words import words_of
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import AXES, Observation, amount_of
@@ -93,7 +94,7 @@ def _timed_series(grounding: Grounding, said: Assertion, known: Observation | No
 
 def named_times(grounding: Grounding, series: Series, scope: range) -> list[tuple[int, range]]:
     """Where each time in a stretch is named, and the places in a series that it covers."""
-    found = {}
+    found: dict[int, range] = {}
     for match in grounding.clear[series.axis]:
         if match.places[0] in scope and (values := members(grounding, series, match)):
             found.setdefault(match.places[0], range(series.places[values[0]], series.places[values[-1]] + 1))
@@ -108,10 +109,16 @@ def _spans(
     start: Observation | None,
     end: Observation | None,
 ) -> list[tuple[int, int]]:
-    """The first and last place of each span that a writer could mean: "rose in 2010" is since the time before."""
+    """The first and last place of each span that could be meant. "Rose in 2010" is since the time before."""
     has, last = grounding.sentence.has_cue, len(series.values) - 1
-    times = named_times(grounding, series, said.scope)
-    if not times and len(others) > 1 and len({one.direction for one in others}) == 1:
+    # What follows "than" is another claim's.
+    stop = next(
+        (at for at in said.after if has("than", [at]) and not _is_before_a_number(grounding, at)),
+        said.scope.stop,
+    )
+    times = named_times(grounding, series, range(said.scope.start, stop))
+    is_alike = len({one.direction for one in others}) == 1
+    if not times and len(others) > 1 and (is_alike or not _are_phases(grounding, series, others)):
         times = named_times(grounding, series, range(len(grounding.sentence.tokens)))
     known = [series.places[one] for one in (start, end) if one and one in series.places]
     spans = [span for _, span in times] + [
@@ -128,11 +135,16 @@ def _spans(
         )
         ends = [(first[0], final[-1]), (first[-1], final[-1]), (first[0], final[0])]
         return [(max(first[0] - 1, 0), final[-1]), *ends] if is_listed else ends
+    is_a_phase = said.kind is Change and has("phase", said.scope) and len(others) == 1
     if not spans:
         return (
-            _phase(said, series, others)
-            if len({one.direction for one in others}) > 1 and _are_phases(grounding, series, others)
-            else [(0, last)]
+            []
+            if is_a_phase
+            else (
+                _phase(said, series, others)
+                if len({one.direction for one in others}) > 1 and _are_phases(grounding, series, others)
+                else [(0, last)]
+            )
         )
     span = spans[0]
     is_start = bool(start) or bool(
@@ -140,12 +152,28 @@ def _spans(
     )
     if (is_start and span[0] < last) or span[-1] == 0:
         return [(span[0], last), *([(span[0], span[0] + 1)] if has("after", said.scope) else [])]
+    if span[0] == 0:  # The first month of a series of days
+        return [(0, last), (0, span[-1])]
     steps = [(span[0] - 1, span[-1]), *_a_year_before(series, span[-1])] if span[0] else []
     if has("previous", said.scope):
         return steps
-    whole = [(span[0], span[-1]), (0, span[-1])]
+    if is_a_phase and end:
+        return (
+            steps
+            if said.direction * (amount_of(end) - amount_of(series.values[max(span[0] - 1, 0)])) > 0
+            else []
+        )
+    # "It rose until 2009, and then fell until 2014"
+    turns = [
+        own[-1] for _, own in named_times(grounding, series, range(said.scope.start)) if own[-1] < span[0]
+    ]
+    whole = [(span[0], span[-1]), *((turn, span[-1]) for turn in turns[-1:]), (0, span[-1])]
     is_an_end = end or (times and has("until", [times[0][0] - 1]))
     return [*whole, *steps] if is_an_end or not steps else [*steps, whole[0]]
+
+
+def _is_before_a_number(grounding: Grounding, place: int) -> bool:
+    return any(one.number and one.number.hedge for one in grounding.sentence.tokens[place + 1 : place + 2])
 
 
 def _a_year_before(series: Series, place: int) -> list[tuple[int, int]]:
@@ -179,17 +207,25 @@ def _phase(said: Assertion, series: Series, others: Sequence[Assertion]) -> list
 
 def _is_of_a_level(grounding: Grounding, said: Assertion) -> bool:
     """Whether the table holds rates of change, and the sentence is about the thing that changes at them."""
-    index, tokens = grounding.index, grounding.sentence.tokens
-    reading = index.reading
-    named = reading.words.found("changes", " ".join([reading.title, reading.unit, *index.measures]))
-    text = grounding.sentence.text
-    words = (
-        word
-        for at, one in enumerate(tokens)
-        if at != said.place
-        for word in words_of(text[one.start : one.end])
+    return (
+        bool(_change_words(grounding))
+        and grounding.index.reading.are_percentages
+        and not names_a_change(grounding, said)
     )
-    return bool(named) and reading.are_percentages and named.isdisjoint(words)
+
+
+def names_a_change(grounding: Grounding, said: Assertion) -> bool:
+    """Whether what rises or falls is itself a change that the table holds, as in "growth fell"."""
+    text, tokens = grounding.sentence.text, grounding.sentence.tokens
+    others = (text[one.start : one.end] for at, one in enumerate(tokens) if at != said.place)
+    return bool(named := _change_words(grounding)) and any(
+        not named.isdisjoint(words_of(one)) for one in others
+    )
+
+
+def _change_words(grounding: Grounding) -> Set[str]:
+    reading = grounding.index.reading
+    return reading.words.found("changes", " ".join([reading.title, reading.unit, *grounding.index.measures]))
 
 
 def _without_times(grounding: Grounding, said: Assertion) -> Iterator[Pairing]:
@@ -204,7 +240,9 @@ def _without_times(grounding: Grounding, said: Assertion) -> Iterator[Pairing]:
                 return
     if (
         said.direction
+        and not said.sizes
         and not said.scope.start
+        and not grounding.sentence.bindings[0].numbers
         and any(
             has(cue, range(said.place + 1, len(grounding.sentence.tokens)))
             for cue in ("with", "rise", "fall")
@@ -212,7 +250,11 @@ def _without_times(grounding: Grounding, said: Assertion) -> Iterator[Pairing]:
     ):
         for score, value in grounding.cells(zones_of(grounding, said.scope, said.scope))[:_MOST_STEPS]:
             for series in series_through(grounding, value):
-                if 2 < len(series.values) <= _MOST_STEPS and value is series.values[0]:
+                if (
+                    2 < len(series.values) <= _MOST_STEPS
+                    and value is series.values[0]
+                    and series not in grounding.index.doubtful
+                ):
                     yield Pairing(
                         score + 2 * _NAMED_TIME, [Pair(series.values[0], series.values[-1], series)]
                     )

@@ -1,212 +1,221 @@
-"""What a sentence says beyond its claims: names, causes and other words that the table does not have."""
+"""What a sentence says beyond its claims: names, causes and other words that the table does not have.
+
+Each function gives a phrase for the user, or nothing.
+"""
 
 import itertools
 import re
-from typing import NamedTuple
 
-from tatagen.claims.parsing.parser import Parser
-from tatagen.claims.parsing.usage import lead_out
+from tatagen.claims.mentions import Match
+from tatagen.claims.parsing.peers import series_through
+from tatagen.claims.parsing.remainder import Remainder
+from tatagen.claims.parsing.usage import lead_out, ordinal_at
+from tatagen.facts.fact import Shape
 from tatagen.facts.kinds.arithmetic import Complement
-from tatagen.facts.kinds.quantified import Quantified
-from tatagen.language.words import words_of
-from tatagen.tables.observations import AXES, Observation
+from tatagen.facts.kinds.ranking import Placing
+from tatagen.tables.observations import Kind, crossing_at
 
 _BREAK = re.compile(r"[,;:(\u060c\u061b\u2014]| [-\u2013] ")
 _WHOLE = 0.9
+_MOST_QUOTED = 3
 
 
-class Leftovers(NamedTuple):
-    """Why a sentence's claims may not be all that it says. Each is a phrase for the user, or is empty.
-
-    Attributes:
-        doubt: Why it may mean something other than its claims, which then neither show nor refute it.
-        surplus: What it says besides them, so that they can refute it but cannot show it.
-        has_words: Whether it has any word that is not the table's.
-    """
-
-    doubt: str = ""
-    surplus: str = ""
-    has_words: bool = False
-
-
-class Rest:
-    def __init__(self, parser: Parser) -> None:
-        self.parser, self.grounding = parser, parser.grounding
-        self.sentence, self.index = parser.grounding.sentence, parser.grounding.index
-        self.lexicon, tokens = self.index.evidence.lexicon, self.sentence.tokens
-        self.values = _values(parser)
-        self.used = {
-            at
-            for value in self.values
-            for axis, one in self.grounding.used(value)
-            if one in self.grounding.matches[axis]
-            for at in one.places
-        }
-        named = {at for found in self.grounding.clear for one in found for at in one.places}
-        taken = self.sentence.repeated | named | self.used | parser.spent | parser.claims.keys()
-        self.own = [at for at in range(len(tokens)) if at not in taken]
-        # The language's own rules may use any of their words, in a remark such as "no unit given".
-        known = self.lexicon.written | self.index.words
-        self.foreign = [
-            at for at in self.own if not tokens[at].number and not known.issuperset(words_of(self.word(at)))
-        ]
-        self.strange = [
-            at
-            for at in self.foreign
-            if not (
-                tokens[at].cues
-                or tokens[at].sense.scale > 1
-                or tokens[at].sense.ordinal
-                or self.index.terms.issuperset(tokens[at].terms)
-            )
-        ]
-        self.unknown = [
-            at
-            for at in self.strange
-            if not self.lexicon.neutral.issuperset(tokens[at].terms) and len(self.word(at)) > 2
-        ]
-        self.familiar = [
-            at
-            for at, token in enumerate(tokens)
-            if not token.number and not self.index.terms.isdisjoint(token.terms)
-        ]
-
-    def word(self, place: int) -> str:
-        token = self.sentence.tokens[place]
-        return self.sentence.text[token.start : token.end]
-
-    def name(self) -> str:
-        """A name or a year that the table lacks."""
-        has_capitals = not self.lexicon.language.capitalises_nouns
-        names = [
-            at for at in self.unknown if has_capitals and self.word(at)[0].isupper() and (at or not self.used)
-        ]
-        years = [
-            at
-            for at, link in self.sentence.links.items()
-            if link.number.is_year and not link.source and at in self.own
-        ]
-        return next((f"the table has no “{self.word(at)}”" for at in sorted((*names, *years))), "")
-
-    def qualifier(self) -> str:
-        """A word such as "excluding" or a stray "not", which changes what is claimed."""
-        tokens = self.sentence.tokens
-        pattern = self.lexicon.language.patterns.get("qualifier")
-        rest = " ".join(
-            self.word(at)
-            if at in self.own and not (tokens[at].terms and self.index.terms.issuperset(tokens[at].terms))
-            else "_"
-            for at in range(len(tokens))
-        )
-        found = re.findall(rf"\b(?:{pattern})\b", rest, re.IGNORECASE) if pattern else []
-        facts = [one.fact for one in self.parser.claims.values()]
-        is_explained = self.index.has_negation or any(isinstance(fact, Complement) for fact in facts)
-        found += [
-            self.word(at)
-            for at in self.own
-            if "negation" in tokens[at].cues
-            and tokens[at].terms
-            and not is_explained
-            and not self._is_a_remark(at)
-        ]
-        found += [self.word(at) for at in self.foreign if "except" in tokens[at].cues]
-        return next((f"“{word}” was not understood" for word in found), "")
-
-    def topic(self) -> str:
-        """Words that show the sentence to be about something that the table does not measure."""
-        measured = [
-            at
-            for at in self.familiar
-            if not self.index.measure_terms.isdisjoint(self.sentence.tokens[at].terms)
-            or not self.index.caption_terms.isdisjoint(self.sentence.tokens[at].terms)
-        ]
-        counted = [
-            at
-            for place in self.parser.figures
-            for at in list(lead_out(self.sentence, place))[:1]
-            if at in self.unknown
-        ]
-        if (
-            counted
-            and not measured
-            and not self.lexicon.language.matches("participle", self.word(counted[0]))
-            and len(self.familiar) < 3
-        ):
-            return f"the table does not count “{self.word(counted[0])}”"
-        if len(self.unknown) > max(len(self.familiar), 1):
-            return f"the table has no {', '.join(f'“{self.word(at)}”' for at in self.unknown[:3])}"
-        return ""
-
-    def cause(self) -> str:
-        found = (
-            at
-            for at in self.foreign
-            if "cause" in self.sentence.tokens[at].cues
-            and not self.index.terms.issuperset(self.sentence.tokens[at].terms)
-        )
-        return next((f"the table does not say why (“{self.word(at)}”)" for at in found), "")
-
-    def number(self) -> str:
-        found = (at for at, link in self.sentence.links.items() if not link.source and at in self.own)
-        return next((f"the table has no {self.word(at)}" for at in found), "")
-
-    def aside(self) -> str:
-        """A clause that has words of its own, and nothing of the table."""
-        tokens, text = self.sentence.tokens, self.sentence.text
-        starts = [
-            at
-            for at in range(1, len(tokens))
-            if _BREAK.search(text, tokens[at - 1].end, tokens[at].start)
-            or "contrast" in tokens[at].cues
-            or ("joiner" in tokens[at].cues and at in self.own)
-        ]
-        for part in itertools.starmap(range, itertools.pairwise([0, *starts, len(tokens)])):
-            unknown = [at for at in self.unknown if at in part]
-            is_anchored = any(at in part for at in (*self.familiar, *self.parser.claims))
-            if not is_anchored and len(unknown) > (
-                "joiner" in tokens[part.start].cues and part.stop < len(tokens)
-            ):
-                return f"the table does not show “{text[tokens[part.start].start : tokens[part[-1]].end]}”"
-        pattern = self.lexicon.language.patterns.get("opinion")
-        found = (at for at in self.strange if pattern and re.fullmatch(pattern, self.word(at), re.IGNORECASE))
-        return next((f"“{self.word(at)}” is a judgement" for at in found), "")
-
-    def label(self) -> str:
-        """A row or column that is named beside one that a claim is about, and is in no claim itself."""
-        for axis in AXES:
-            lines = {value.line(axis) for value in self.values}
-            for match in self.grounding.clear[axis]:
-                terms = {term for at in match.places for term in self.sentence.tokens[at].terms}
-                is_whole = match.coverage > _WHOLE and not terms <= self.index.caption_terms
-                if (
-                    is_whole
-                    and lines
-                    and lines.isdisjoint(match.lines)
-                    and not self.used.issuperset(match.places)
-                ):
-                    return f"nothing was checked of “{self.sentence.text[self.sentence.tokens[match.places[0]].start : self.sentence.tokens[match.places[-1]].end]}”"
-        return ""
-
-    def _is_a_remark(self, place: int) -> bool:
-        """Whether a token is part of the language's remark that a table has no unit."""
-        token, remark = self.sentence.tokens[place], self.lexicon.language.generic.get("unitless", "\0")
-        return remark in self.sentence.text[max(token.start - len(remark), 0) : token.end + len(remark)]
-
-
-def leftovers(rest: Rest) -> Leftovers:
-    parser = rest.parser
-    label = rest.label()
+def doubt(rest: Remainder, place: int | None = None) -> str:
+    """Why a sentence, or its claim at a place, may mean something else, so is neither shown nor refuted."""
+    fact = None if place is None else rest.parser.claims[place].fact
     # "After the South, the North is highest" ranks only some of the series.
-    is_ranked = all(one.fact.is_ranking for one in parser.claims.values() if one.fact and one.holds is False)
-    doubt = rest.name() or rest.qualifier() or rest.topic() or (label if is_ranked else "")
-    return Leftovers(doubt, rest.cause() or rest.number() or rest.aside() or label, bool(rest.strange))
+    is_ranking = fact is not None and fact.claim == "extreme"
+    absent = (f"the table has no “{rest.word(one[0], one[-1])}”" for one in rest.sentence.absent)
+    return (
+        next(absent, "")
+        or _name(rest, place)
+        or _qualifier(rest)
+        or _topic(rest)
+        or (unused_label(rest) if is_ranking else "")
+    )
 
 
-def _values(parser: Parser) -> list[Observation]:
-    facts = [one.fact for one in parser.claims.values() if one.fact]
-    facts += [case for fact in facts if isinstance(fact, Quantified) for case in fact.cases[:50]]
-    return list(
-        dict.fromkeys(
-            value for fact in facts for value in (*fact.first[:25], *fact.first[-25:], *fact.second[:2])
+def surplus(rest: Remainder) -> str:
+    """What a sentence says besides its claims, so that they can refute it but cannot show it."""
+    return (
+        _cause(rest)
+        or _number(rest)
+        or _aside(rest)
+        or _judgement(rest)
+        or _modifier(rest)
+        or unused_label(rest)
+    )
+
+
+def unused_label(rest: Remainder) -> str:
+    """A row or column that is named beside one of its peers, and is in no claim itself."""
+    grounding = rest.grounding
+    for axis, match in ((at, one) for at, clear in enumerate(grounding.clear) for one in clear):
+        terms = {term for at in match.places for term in rest.tokens[at].terms}
+        if (
+            match.coverage <= _WHOLE
+            or terms <= rest.index.caption_terms
+            or rest.used.issuperset(match.places)
+            or (match in grounding.spans and _is_an_end(rest, axis, match))
+        ):
+            continue
+        for value in rest.values[:_MOST_QUOTED]:
+            crossing = value.line(1 - axis)
+            named = [
+                rest.index.at.get(crossing_at(axis, line, crossing))
+                for line in itertools.islice(match.lines, 50)
+            ]
+            peers = series_through(grounding, value)
+            if any(one in series.places for one in named if one for series in peers):
+                return f"nothing was checked of “{rest.word(match.places[0], match.places[-1])}”"
+    return ""
+
+
+def _is_an_end(rest: Remainder, axis: int, match: Match) -> bool:
+    """Whether a time is the table's first or last, so that a span up to it leaves nothing out."""
+    timed = (one for one in rest.index.reading.dimensions if one.axis == axis and one.is_timed)
+    return any(one.lines[0] in match.lines or one.lines[-1] in match.lines for one in timed)
+
+
+def _name(rest: Remainder, place: int | None) -> str:
+    """A name or a year that the table lacks. One that goes with another number is nothing to a claim."""
+    # A first word has a capital anyway, so is a name only where one is wanting.
+    is_wanting = not rest.values or any(0 in rest.grounding.coverages(value) for value in rest.values[:2])
+    compared = (at for at, one in rest.parser.claims.items() if one.kind.shape is Shape.VERSUS)
+    is_wanting |= any(rest.used.isdisjoint(range(at)) for at in compared)
+    names = [at for at in rest.unknown if rest.word(at)[0].isupper() and (at or is_wanting)]
+    if rest.lexicon.language.capitalises_nouns:
+        names = names if is_wanting else []
+    links, clauses = rest.sentence.links, rest.sentence.clauses
+    years = [at for at in links if links[at].number.is_year and not links[at].source and at in rest.own]
+    found = sorted((*names, *(years if rest.index.has_years else ())))
+    if place in rest.parser.figures and place is not None:
+        others = {clauses[at] for at in rest.parser.figures} - {clauses[place]}
+        fact = rest.parser.claims[place].fact
+        is_named = fact and all(rest.grounding.is_named_in_full(value) for value in fact.values)
+        found = [at for at in found if not (is_named and clauses[at] in others)]
+    return next((f"the table has no “{rest.word(at)}”" for at in found), "")
+
+
+def _qualifier(rest: Remainder) -> str:
+    """A word such as "excluding" or a stray "not", which changes what is claimed."""
+    tokens, index = rest.tokens, rest.index
+    own = {at for at in rest.own if not (tokens[at].terms and index.terms.issuperset(tokens[at].terms))}
+    # In a language's pattern, 0000 stands for any of the table's times, and 1111 for a superlative.
+    ranking = (at for at, one in rest.parser.claims.items() if one.kind.claim == "extreme")
+    marks = dict.fromkeys(rest.grounding.times, "0000") | dict.fromkeys(ranking, "1111")
+    text = " ".join(rest.word(at) if at in own else marks.get(at, "_") for at in range(len(tokens)))
+    pattern = rest.lexicon.language.patterns.get("qualifier")
+    found = re.findall(rf"\b(?:{pattern})\b", text, re.IGNORECASE) if pattern else []
+    found = [one.removesuffix(" 0000").removesuffix(" 1111") for one in found]
+    found += [rest.word(at, at + 1) for at in rest.sentence.places_of("per") if _is_a_new_base(rest, at)]
+    if not (index.has_negation or any(one.kind is Complement for one in rest.parser.claims.values())):
+        negations = (at for at in rest.own if "negation" in tokens[at].cues and tokens[at].terms)
+        found += [rest.word(at) for at in negations if not _is_a_remark(rest, at)]
+    found += [rest.word(at) for at in rest.foreign if "except" in tokens[at].cues]
+    found += _decades(rest)
+    return next((f"“{word}” was not understood" for word in found), "")
+
+
+def _is_a_new_base(rest: Remainder, place: int) -> bool:
+    """Whether "per" makes a rate of what the table counts or sums, as in "revenue per visitor"."""
+    is_plain = all(one.measure.kind in (Kind.COUNT, Kind.AMOUNT) for one in rest.stated)
+    is_a_word = place + 1 < len(rest.tokens) and not rest.tokens[place + 1].number
+    return bool(rest.stated) and is_plain and is_a_word and rest.word(place).lower() not in rest.index.words
+
+
+def _decades(rest: Remainder) -> list[str]:
+    """The decades that a sentence names, in a table of years. "The 2000s" is not the year 2000."""
+    pattern, text = rest.lexicon.language.patterns.get("decade"), rest.sentence.text
+    found = re.findall(rf"\b{pattern}\b", text[rest.tokens[0].start : rest.tokens[-1].end]) if pattern else []
+    return [one for one in found if not any(one in label for value in rest.values for label in value.labels)]
+
+
+def _topic(rest: Remainder) -> str:
+    """Words that show the sentence to be about something that the table does not measure."""
+    following = (
+        at for place in rest.parser.figures for at in itertools.islice(lead_out(rest.sentence, place), 1)
+    )
+    nouns = [at for at in following if not rest.lexicon.language.matches("participle", rest.word(at))]
+    nouns += [at for at in rest.unknown if rest.sentence.has_cue("of", [at - 1]) and not rest.familiar]
+    if (
+        not rest.measured
+        and len(rest.familiar) < _MOST_QUOTED
+        and (counted := set(nouns).intersection(rest.unknown))
+    ):
+        return f"the table does not measure “{rest.word(min(counted))}”"
+    if len(rest.unknown) > len(rest.familiar) + bool(rest.measured or not rest.familiar):
+        return f"the table has no {', '.join(f'“{rest.word(at)}”' for at in rest.unknown[:_MOST_QUOTED])}"
+    return ""
+
+
+def _cause(rest: Remainder) -> str:
+    causes = ((at, rest.tokens[at].terms) for at in rest.foreign if "cause" in rest.tokens[at].cues)
+    found = (at for at, terms in causes if not (terms and rest.index.terms.issuperset(terms)))
+    return next((f"the table does not say why (“{rest.word(at)}”)" for at in found), "")
+
+
+def _number(rest: Remainder) -> str:
+    """A number that is neither a claim nor the table's, unless it only gives a span or a rate's base."""
+    has = rest.sentence.has_cue
+    strays = (at for at, link in rest.sentence.links.items() if not link.source and at in rest.own)
+    found = (
+        at
+        for at in strays
+        if not (
+            has("duration", [at + 1])
+            or has("per", [at - 1])
+            or (
+                ordinal_at(rest.index, rest.sentence, at)
+                and any(isinstance(one.fact, Placing) for one in rest.parser.claims.values())
+            )
         )
     )
+    return next((f"the table has no {rest.word(at)}" for at in found), "")
+
+
+def _aside(rest: Remainder) -> str:
+    """A clause that has words of its own, and nothing of the table."""
+    tokens, text = rest.tokens, rest.sentence.text
+    joins = {at for at in rest.own if "joiner" in tokens[at].cues}
+    starts = [
+        at
+        for at in range(1, len(tokens))
+        if _BREAK.search(text, tokens[at - 1].end, tokens[at].start)
+        or "contrast" in tokens[at].cues
+        or at in joins
+    ]
+    for part in itertools.starmap(range, itertools.pairwise([0, *starts, len(tokens)])):
+        is_anchored = any(at in part for at in (*rest.familiar, *rest.parser.claims))
+        # One word after "and" may be the other half of a label.
+        if not is_anchored and sum(at in part for at in rest.unknown) > (part.start in joins):
+            return f"the table does not show “{rest.word(part.start, part[-1])}”"
+    return ""
+
+
+def _modifier(rest: Remainder) -> str:
+    """An unknown word that narrows a label, as in "youth unemployment", where the table's labels are few."""
+    heads = {
+        at for at in rest.used - rest.grounding.times if not rest.tokens[at].number and rest.tokens[at].terms
+    }
+    found = (
+        at
+        for at in rest.unknown
+        if at + 1 in heads
+        and rest.sentence.text[rest.tokens[at].end : rest.tokens[at + 1].start] == " "
+        and (at == 0 or not rest.tokens[at - 1].terms)
+        and not rest.lexicon.language.matches("participle", rest.word(at))
+    )
+    is_simple = all(len(value.labels) < 3 for value in rest.values)
+    return next((f"the table has no “{rest.word(at, at + 1)}”" for at in found if is_simple), "")
+
+
+def _judgement(rest: Remainder) -> str:
+    found = (at for at in rest.strange if rest.lexicon.language.matches("opinion", rest.word(at)))
+    return next((f"“{rest.word(at)}” is a judgement" for at in found), "")
+
+
+def _is_a_remark(rest: Remainder, place: int) -> bool:
+    """Whether a token is part of the language's remark that a table has no unit."""
+    token, remark = rest.tokens[place], rest.lexicon.language.generic.get("unitless", "\0")
+    return remark in rest.sentence.text[max(token.start - len(remark), 0) : token.end + len(remark)]

@@ -1,4 +1,4 @@
-"""What a number that is given as a value could be: a cell's own, or a complement, sum, mean or share of cells."""
+"""What a number that is given as a value could be: a cell's own, or a complement, sum, mean or share."""
 
 import dataclasses
 import itertools
@@ -6,24 +6,38 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from tatagen.claims.parsing.grounding import Grounding, Zones
-from tatagen.claims.parsing.options import Option, any_of
-from tatagen.claims.parsing.peers import is_named, named_among, series_through
+from tatagen.claims.parsing.options import NEGLIGIBLE, Option, any_of
+from tatagen.claims.parsing.peers import is_named, listed_with, named_among, series_through, within_its_time
 from tatagen.claims.parsing.quantities import in_scale, level, scored_cells, unit_features
 from tatagen.facts.fact import Fact, sum_of
 from tatagen.facts.kinds.arithmetic import Complement, Mean, Sum
 from tatagen.facts.kinds.share import Share
 from tatagen.language.numbers import Number
 from tatagen.tables.meaning.series import Series
-from tatagen.tables.observations import Observation
+from tatagen.tables.observations import AXES, ROWS, Observation
 
 # In log-odds, beside a cell's own value: a reading that words call for, and one that they only allow.
 _CUED, _GUESSED = 3.0, 0.0
-# For a cell that a phrase such as "a peak of" describes, and for a value that the sentence has just given.
-_DESCRIBED, _STATED = 5.0, 30.0
-_BEST_CELLS, _NEAR_BEST, _NEGLIGIBLE, _MOST_PARTS = 4, 2.5, 12.0, 5
+# For a cell that a phrase such as "a peak of" describes.
+_DESCRIBED = 5.0
+# For a number that is given once for all the labels of a list.
+_EACH = 0.5
+_BEST_CELLS, _NEAR_BEST, _MOST_PARTS = 4, 2.5, 5
 _OWN = frozenset(
-    {"attached", "own_before", "own_after", "near_before", "near_after", "far_before", "far_after"}
+    {
+        "attached",
+        "own_before",
+        "own_after",
+        "near_before",
+        "near_after",
+        "far_before",
+        "far_after",
+        "shared_before",
+    }
 )
+
+
+_PAIRED = ("paired", "mispaired", "paired_said", "mispaired_said")
 
 
 class Description(NamedTuple):
@@ -46,12 +60,21 @@ class Levels:
         taken: Mapping[int, Observation],
     ) -> None:
         self._grounding, self._sentence = grounding, grounding.sentence
+        if description.end:  # A span of time only says among which it is the highest.
+            zones = {match: zone for match, zone in zones.items() if match not in grounding.spans}
         self._place, self._number, self._zones = place, number, zones
         self._description, self._taken = description, taken
         self._own = {match for match, zone in zones.items() if zone in _OWN}
+        # Where each list starts whose labels have this number between them.
+        self._listed = {
+            listed[0].places[0]
+            for listed in grounding.lists.values()
+            if not self._own.isdisjoint(listed) and not any(zones.get(one) in _PAIRED for one in listed)
+        }
 
     def options(self) -> Iterator[Option]:
         grounding, number = self._grounding, self._number
+        written = self._sentence.tokens[self._place].number or number
         cells = scored_cells(grounding, number, self._zones)
         units = [grounding.weigh(unit_features(grounding.index, number, value)) for _, value in cells]
         best = cells[0].score if cells else 0.0
@@ -60,15 +83,33 @@ class Levels:
             (unit for unit, one in zip(units, cells, strict=True) if one.score > best - _NEAR_BEST), default=0
         )
         yield Option(grounding.weights["null"] + min(suited, 0))
-        is_negated = number.is_percent and self._has_stray("negation")
+        is_negated = number.is_percent and self._has_stray("negation") and number.hedge == written.hedge
+        taken, top = (
+            set(self._taken.values()),
+            max((one.score + unit for one, unit in zip(cells, units, strict=True)), default=0),
+        )
+        named = [one.value for one in cells if one.score > best - 1]
+        holders = set(self._sentence.bindings[ROWS].numbers.get(self._place, ()))
+        # A number that is given for a month is that of one of its days.
+        days = (
+            one
+            for one in holders
+            if self._description.end
+            or any((period := one.heading(axis).period) and period.is_day for axis in AXES)
+        )
+        taken |= {other for one in days for other in within_its_time(grounding, one)} - holders
         for rank, ((score, value), unit) in enumerate(zip(cells, units, strict=True)):
-            if score < best - _NEGLIGIBLE:
-                break
-            if value not in self._taken.values():
-                bonus = self._described(value) if score > best - _DESCRIBED else 0.0
-                yield Option(
-                    score + unit + bonus, {self._place: level(grounding, self._place, number, value)}
+            if value not in taken and (score + unit > top - NEGLIGIBLE or value in holders):
+                bonus = self._described(value, named) if score > best - _DESCRIBED else 0.0
+                fact, others = (
+                    level(grounding, self._place, number, value),
+                    listed_with(grounding, value, self._listed) if self._listed else [],
                 )
+                if others:
+                    each = dataclasses.replace(fact, first=(value, *others))
+                    yield Option(score + unit + bonus + _EACH, {self._place: each}, not self._description.end)
+                if not (others and self._description.end):
+                    yield Option(score + unit + bonus, {self._place: fact})
             if is_negated and value.is_percent and not any(map(grounding.index.is_negative, value.labels)):
                 yield self._option(
                     score + unit + _CUED, Complement((value,)), is_a_guess=grounding.index.has_negation
@@ -76,8 +117,8 @@ class Levels:
             if rank < _BEST_CELLS and score >= best - _NEAR_BEST and value.amount is not None:
                 for series in series_through(grounding, value):
                     yield from self._combined(score + unit, value, series)
-                    yield from self._shares(score + max(suited, unit), value, series)
-        yield from self._share_of_stated()
+                    yield from self._shares(score, value, series, is_given=suited > 0)
+        yield from self._share_of_stated(best + _CUED * (suited <= 0))
 
     def _combined(self, score: float, value: Observation, series: Series) -> Iterator[Option]:
         """The sum and the mean of the parts that are named, or of all if none is."""
@@ -85,11 +126,20 @@ class Levels:
         if value not in named and (named or is_named(self._grounding, series, value, self._zones)):
             return
         parts = tuple(self._spanned(series, named) or series.values)
-        if len(parts) < 2:
+        if len(parts) < 2 or (named and self._description.end and not self._has_stray("arithmetic")):
             return
         if self._has_stray("mean"):
-            is_said = series.total or value.is_percent or sum_of(parts) is None
-            yield self._option(score + _CUED, Mean(parts), is_a_guess=bool(is_said and not named))
+            # "3.5 children on average" may be a cell's own, unless the words count the cases or the times.
+            is_said = value.is_percent or sum_of(parts) is None or (series.total and not series.is_summed)
+            is_one_cell = (
+                value is not series.total
+                and self._grounding.is_named_in_full(value)
+                and bool(self._grounding.used(value))
+                and len(parts) > len(named)
+            )
+            yield self._option(
+                score + _CUED, Mean(parts), is_a_guess=bool((is_said or is_one_cell) and not named)
+            )
         is_cued = self._has_stray("arithmetic") and bool(named or not series.total)
         if named or not (series.total or value.is_percent):
             is_rare = not (named or is_cued or self._has_stray("total"))
@@ -101,19 +151,32 @@ class Levels:
             for some in itertools.combinations(named, size):
                 yield self._option(score - 1, Sum(some), is_a_guess=True)
 
-    def _shares(self, score: float, value: Observation, series: Series) -> Iterator[Option]:
-        """A count's percentage of its total, or else of the sum of its series."""
+    def _shares(
+        self, score: float, value: Observation, series: Series, *, is_given: bool
+    ) -> Iterator[Option]:
+        """A count's percentage of its total, or of its series' sum. The table may give it in a cell."""
         if not self._number.is_percent or value.is_percent or value not in series.places:
             return
         named = named_among(self._grounding, series, self._own)
         whole = (series.total,) if series.total else series.values
-        is_cued = self._has_stray("total") and series.is_summed
+        is_cued = self._has_stray("total") and series.is_summed and not is_given
+        # "17% of revenue"
+        after = {
+            one
+            for one in self._own
+            if 0 < one.places[0] - self._place <= 3
+            and self._sentence.has_cue("of", range(self._place, one.places[0]))
+        }
+        for base in (
+            one for one in named_among(self._grounding, series, after) if one is not value and value in named
+        ):
+            yield self._option(score + 1, Share((value,), (base,), series), is_a_guess=True)
         for parts in dict.fromkeys([(value,), *([tuple(named)] if value in named else [])]):
             yield self._option(
                 score + _CUED * is_cued + 1, Share(parts, whole, series), is_a_guess=not is_cued
             )
 
-    def _share_of_stated(self) -> Iterator[Option]:
+    def _share_of_stated(self, score: float) -> Iterator[Option]:
         """In "340 orders, or 51% of the total", the share of the value that was just given."""
         earlier = [one for at, one in sorted(self._taken.items()) if at < self._place and not one.is_percent]
         if not (self._number.is_percent and earlier):
@@ -123,7 +186,7 @@ class Levels:
         # Of a row's total and a column's, the one that the sentence states is meant.
         wholes = [one for one in wholes if one.total in self._taken.values()] or wholes
         facts = (Share((part,), (one.total,), one) for one in wholes if one.total)
-        yield from any_of(self._option(_STATED, fact, is_a_guess=not is_cued) for fact in facts)
+        yield from any_of(self._option(score, fact, is_a_guess=not is_cued) for fact in facts)
 
     def _spanned(self, series: Series, named: Sequence[Observation]) -> Sequence[Observation]:
         """The values that are named, or all between them if they are times such as "from 2010 to 2020"."""
@@ -136,25 +199,48 @@ class Levels:
             return series.values[series.places[named[0]] : series.places[named[1]] + 1]
         return named
 
-    def _described(self, value: Observation) -> float:
+    def _described(self, value: Observation, named: Sequence[Observation]) -> float:
+        """What a value gains by being the one described, in a series with one of the best `named` cells."""
         end, time = self._description
+        time *= not any(map(self._grounding.is_dated, named[:1]))
         for series in series_through(self._grounding, value) if end or time else ():
-            is_first_or_last = series.is_timed and time and value is series.values[-(time > 0)]
+            # "From 3 to 5 in 2020" starts at the time before.
+            ends = [
+                series.places[one] - 1 for one in self._taken.values() if time < 0 and series.places.get(one)
+            ]
+            is_first_or_last = (
+                series.is_timed and time and any(value is series.values[at] for at in (-(time > 0), *ends))
+            )
             is_described = is_first_or_last or (end and value in series.ends[end])
-            if is_described and not named_among(self._grounding, series, self._own):
+            is_described = is_described and any(one in series.places or one is series.total for one in named)
+            line, clear = value.line(series.axis), self._grounding.clear[series.axis]
+            total = (
+                [one for axis, one in self._grounding.used(series.total) if axis == series.axis]
+                if series.total
+                else []
+            )
+            others = (
+                one for one in (*total, *(one for one in clear if one.is_exact)) if line not in one.lines
+            )
+            if (
+                is_described
+                and self._own.isdisjoint(others)
+                and not named_among(self._grounding, series, self._own)
+            ):
                 return _DESCRIBED
         return 0.0
 
     def _has_stray(self, cue: str) -> bool:
         """Whether the sentence has a cue for this number that is no word of a label or of the title."""
-        sentence, grounding = self._sentence, self._grounding
+        sentence, grounding, tokens = self._sentence, self._grounding, self._sentence.tokens
         return any(
-            sentence.has_cue(cue, [at])
-            and at not in grounding.labelled
-            and not (token.terms and grounding.index.caption_terms.issuperset(token.terms))
+            (cue == "total" or at not in grounding.labelled)
+            and not (tokens[at].terms and grounding.index.caption_terms.issuperset(tokens[at].terms))
             and not any(min(at, self._place) < other < max(at, self._place) for other in self._taken)
-            for at, token in enumerate(sentence.tokens)
-            if cue in token.cues
+            and (
+                cue != "negation" or at < self._place or sentence.clauses[at] <= sentence.clauses[self._place]
+            )
+            for at in sentence.places_of(cue)
         )
 
     def _option(self, score: float, fact: Fact, *, is_a_guess: bool = False) -> Option:

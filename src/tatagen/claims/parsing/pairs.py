@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tatagen.claims.mentions import Match
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding, Zones
-from tatagen.tables.meaning.series import Series
+from tatagen.tables.meaning.series import Series, are_commensurable
 from tatagen.tables.observations import AXES, Observation, crossing_at
 
 # In log-odds: for a pair whose values the sentence gives, and for a second value that goes without saying.
@@ -37,7 +37,9 @@ def zones_of(grounding: Grounding, own: range, scope: range) -> Zones:
 
     def zone(match: Match) -> str:
         at = match.places[0]
-        return "own_before" if at in own else "other_after" if at in scope else "other_before"
+        if at in scope:
+            return "own_before" if at in own else "other_after"
+        return "shared_before" if at < scope.start and not grounding.is_contested(match) else "other_before"
 
     return grounding.zones(zone)
 
@@ -52,7 +54,11 @@ def sides_of(grounding: Grounding, said: Assertion) -> tuple[range, range] | Non
     """What comes before "than" and what comes after it, if a comparison says what it is with."""
     has, scope = grounding.sentence.has_cue, said.scope
     pivots = [at for at in said.after if has("than", [at]) and not _is_a_hedge(grounding, at)]
-    if not said.is_worded and not pivots:  # "Twice as many as", "three times that of", "between A and B"
+    if not said.is_worded and not pivots:  # "Between A and B", "twice as many as", "three times that of"
+        listed = (one for one in grounding.lists.values() if len(one) == 2)
+        opened = (two for one, two in listed if has("between", range(one.places[0] - 3, one.places[0])))
+        if second := next(opened, None):
+            return range(scope.start, second.places[0]), range(second.places[0], scope.stop)
         pivots = [at for at in said.after if has("as", [at])][1:] or [said.place]
     if pivots:
         return range(scope.start, pivots[0]), range(pivots[0], scope.stop)
@@ -72,7 +78,9 @@ def versus(grounding: Grounding, said: Assertion, stated: Mapping[int, Observati
     if len(first) == len(second) == 1 and first != second:
         yield Pairing(_STATED, [Pair(first[0], second[0])])
     elif len(first) == 2 and not second and (ordered := _subject_first(grounding, said, first, right)):
-        yield Pairing(_STATED, [Pair(*ordered)])  # "Women are less likely to be single: 25% and 42%"
+        yield Pairing(
+            _STATED, [Pair(ordered[0], ordered[1])]
+        )  # "Women are less likely to be single: 25% and 42%"
     else:
         yield from between(grounding, left, right, said.scope, [*first, *second])
 
@@ -80,7 +88,7 @@ def versus(grounding: Grounding, said: Assertion, stated: Mapping[int, Observati
 def between(
     grounding: Grounding, left: range, right: range, scope: range, stated: Sequence[Observation] = ()
 ) -> Iterator[Pairing]:
-    """The pairs in one row or column whose first is named on the left, and whose second differs as the right says."""
+    """The pairs in one line whose first is named on the left, and whose second differs as the right says."""
     shared = zones_of(grounding, scope, scope)
     # What follows the first few words after "than" may be about both sides.
     clauses, start = (
@@ -91,6 +99,12 @@ def between(
         ),
     )
     near = [at for at in right if at <= start or (clauses[at] == clauses[start] and at < start + _RIGHT_SIDE)]
+    near += [
+        one.places[0]
+        for first, listed in grounding.lists.items()
+        if first.places[0] in near
+        for one in listed
+    ]
     own = [match for match, zone in shared.items() if zone != "carried" and match.places[0] in right]
     theirs = {match: "own_after" if match.places[0] in near else "far_after" for match in own}
     zones = {**shared, **{match: "other_after" if match.places[0] in near else "far_before" for match in own}}
@@ -120,13 +134,16 @@ def _seconds(
     """The cells in line with a value, each scored by the labels in which it differs."""
     index, line, crossing = grounding.index, value.line(axis), value.line(1 - axis)
     implied: dict[Observation, float] = {}
-    for series in index.reading.series_through(value, axis):
+    for series in (one for one in index.reading.series_through(value, axis) if one not in index.doubtful):
         peers = [one for one in series.values[: _MOST_PEERS + 1] if one is not value]
-        implied |= dict.fromkeys(peers, _IMPLIED if len(peers) == 1 else 0.0)
+        if series.is_timed and value in series.places and series.places[value] and _looks_back(grounding):
+            implied[series.values[series.places[value] - 1]] = 3 * _IMPLIED
+        else:
+            implied |= dict.fromkeys(peers, _IMPLIED if len(peers) == 1 else 0.0)
     named = (index.at.get(crossing_at(axis, other, crossing)) for other in rivals if other != line)
     own, found = index.lines[axis].texts(line), {}
     for other in dict.fromkeys((*implied, *filter(None, named))):
-        if other.amount is not None and other.measure.notation == value.measure.notation:
+        if other.amount is not None and are_commensurable(value, other):
             theirs_alone = [text for text in index.lines[axis].texts(other.line(axis)) if text not in own]
             namings = [grounding.naming(axis, other.line(axis), text, theirs) for text in theirs_alone]
             # A label of the first that the right side repeats is the second's too.
@@ -137,9 +154,13 @@ def _seconds(
             )
             is_unnamed = not any(match for _, match in namings)
             found[other] = (
-                sum(score for score, _ in namings) + implied.get(other, -1.0) * is_unnamed - dropped
+                sum(score for score, _ in namings) + implied.get(other, -_IMPLIED) * is_unnamed - dropped
             )
     return found
+
+
+def _looks_back(grounding: Grounding) -> bool:
+    return any("previous" in token.cues for token in grounding.sentence.tokens)
 
 
 def _subject_first(

@@ -4,16 +4,17 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tatagen.claims.parsing import rankings
-from tatagen.claims.parsing.assertions import Assertion, assertions
+from tatagen.claims.parsing.assertions import PAIRED, Assertion, assertions
 from tatagen.claims.parsing.changes import from_and_to, over_time
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.levels import Description, Levels
-from tatagen.claims.parsing.options import LIKELY_FOR_A_NUMBER, LIKELY_FOR_A_WORD, Option, Settled, settle
+from tatagen.claims.parsing.options import Option, Settled, settle
 from tatagen.claims.parsing.pairs import sides_of, versus
 from tatagen.claims.parsing.peers import series_through
-from tatagen.claims.parsing.quantifiers import largest_change, quantified, quantifier_of
-from tatagen.claims.parsing.relations import relation_options
-from tatagen.claims.parsing.usage import Use, figures_of
+from tatagen.claims.parsing.quantifiers import for_each_listed, largest_change, quantified, quantifier_of
+from tatagen.claims.parsing.relations import greater_changes, relation_options
+from tatagen.claims.parsing.topics import topic_of
+from tatagen.claims.parsing.usage import Figure, Use, figures_of, is_an_end
 from tatagen.claims.parsing.zones import Clauses
 from tatagen.facts.fact import Fact, Shape, evaluate, sign_of
 from tatagen.facts.kinds.arithmetic import Headcount
@@ -22,6 +23,9 @@ from tatagen.facts.kinds.ranking import Highest
 from tatagen.facts.kinds.value import Level
 from tatagen.tables.observations import ROWS, Observation
 
+# How many readings are tried for every case, and what each gains in log-odds.
+_QUANTIFIED, _UNNAMED = 6, 4.0
+_WHOLE = 0.9
 _RANKINGS = {Shape.ONE: rankings.one, Shape.AMONG: rankings.among, Shape.ENDS: rankings.ends}
 
 
@@ -35,6 +39,8 @@ class Parsed(NamedTuple):
         is_self_refuting: Whether the sentence's own numbers go against it, as in "rose from 15 to 5".
         true: The probability of all its readings that hold.
         false: That of all that fail.
+        rival: If it fails, the fact of its best reading that holds.
+        score: How well the words fit its reading, in log-odds.
     """
 
     kind: type[Fact]
@@ -43,11 +49,29 @@ class Parsed(NamedTuple):
     is_self_refuting: bool = False
     true: float = 0
     false: float = 0
+    rival: Fact | None = None
+    score: float = 0
+
+    def negated(self) -> "Parsed":
+        return self._replace(is_negated=True, true=self.false, false=self.true, rival=None)
 
     @property
     def holds(self) -> bool | None:
         holds = False if self.is_self_refuting else self.fact and evaluate(self.fact).holds
         return None if holds is None else bool(holds) != self.is_negated
+
+
+def parse(grounding: Grounding) -> "Parser":
+    """A sentence's claims. A number that fails as a value may be a size: "the rise since 2010 was 20%"."""
+    sentence = grounding.sentence
+    parser = Parser(grounding, figures := figures_of(grounding.index, sentence))
+    is_related = any(one.kind.shape in PAIRED for one in parser.claims.values())
+    levels = [at for at, one in figures.items() if one.use is Use.LEVEL and is_related]
+    failed = [at for at in levels if not parser.claims[at].holds and not is_an_end(sentence, at)]
+    if len(failed) == 1:
+        other = Parser(grounding, figures | {failed[0]: figures[failed[0]]._replace(use=Use.SIZE)})
+        return other if failed[0] in other.claims and other.claims[failed[0]].holds else parser
+    return parser
 
 
 class Parser:
@@ -60,18 +84,22 @@ class Parser:
         spent: The places of the other words that a claim has taken account of, such as "not" and "every".
     """
 
-    def __init__(self, grounding: Grounding) -> None:
-        self.grounding, self._sentence = grounding, grounding.sentence
-        self.figures = figures_of(grounding.index, grounding.sentence)
+    def __init__(self, grounding: Grounding, figures: dict[int, Figure]) -> None:
+        self.grounding, self._sentence, self.figures = grounding, grounding.sentence, figures
         self._said = assertions(grounding, self.figures)
         self._quantifier = quantifier_of(grounding, self.figures)
         self.claims: dict[int, Parsed] = {}
-        self.spent: set[int] = set()
+        self.spent = {one.denial for one in figures.values() if one.denial is not None}
         self._stated: dict[int, Observation] = {}
         self._parse_levels()
-        for said in self._said:
+        # The "most" of "most districts" says how many, and not that a value is over half.
+        for said in (
+            one for one in self._said if not self._quantifier or one.place != self._quantifier.place
+        ):
             self._parse(said)
         self._parse_counts()
+        if not self.claims:
+            self.claims = {place: Parsed(type(fact), fact) for place, fact in topic_of(grounding).items()}
         self.claims = dict(sorted(self.claims.items()))
 
     def _parse_levels(self) -> None:
@@ -80,17 +108,21 @@ class Parser:
         zones = {place: clauses.zones(place) for place in places}
         taken: dict[int, Observation] = {}
         # A number that is right rules its cell out for the others, which are then tried again.
-        for _ in range(1 + (len(places) > 1)):
-            for place in (at for at in places if at not in taken):
+        tried: dict[int, int] = {}
+        for _ in range(2):
+            for place in (at for at in places if at not in taken and tried.get(at) != len(taken)):
+                tried[place] = len(taken)
                 number, description = self.figures[place].number, self._description(place, places)
                 options: Iterable[Option] = Levels(
                     self.grounding, place, number, zones[place], description, taken
                 ).options()
-                if self._quantifier and number.hedge in ("over", "under") and not self._said:
+                if (
+                    self._quantifier
+                    and number.hedge in ("over", "under")
+                    and all(one.place == self._quantifier.place for one in self._said)
+                ):
                     options = self._quantified(place, options)
-                settled = settle(
-                    options, LIKELY_FOR_A_WORD if number.hedge in ("over", "under") else LIKELY_FOR_A_NUMBER
-                )
+                settled = self._settle(options, is_exact=number.hedge not in ("over", "under"))
                 self._accept(settled, {place: Level})
                 self._stated.pop(place, None)
                 if settled and isinstance(fact := settled.option.facts[place], Level):
@@ -115,7 +147,14 @@ class Parser:
                 pair := from_and_to(self.grounding, following)
             ):
                 times = 1 if place == pair[1] else -1
-        return Description(ends, times * (sum(one.kind.shape is Shape.OVER_TIME for one in self._said) == 1))
+        return Description(
+            ends,
+            times
+            * (
+                sum(one.kind is Change for one in self._said) == 1
+                and not self._sentence.has_cue("phase", range(len(self._sentence.tokens)))
+            ),
+        )
 
     def _parse(self, said: Assertion) -> None:
         grounding, shape = self.grounding, said.kind.shape
@@ -124,13 +163,20 @@ class Parser:
         if shape in _RANKINGS:
             options = _RANKINGS[shape](grounding, said, self._stated)
         else:
-            changes = [one for one in self._said if one.kind.shape is shape]
+            changes = [one for one in self._said if one.kind is said.kind]
             pairings = (
                 versus(grounding, said, self._stated)
                 if shape is Shape.VERSUS
                 else over_time(grounding, said, self._stated, changes)
             )
-            options = relation_options(grounding, said, self.figures, pairings)
+            # In "grew more than", two changes are compared.
+            change = next(
+                (one for one in self._said if one.kind is Change and 0 < said.place - one.place <= 2), None
+            )
+            if change and shape is Shape.VERSUS and said.is_worded and not said.sizes and change.direction:
+                options = greater_changes(grounding, said, change, pairings)
+            else:
+                options = relation_options(grounding, said, self.figures, pairings)
         superlatives = [
             one for one in self._said if one.kind.shape is Shape.AMONG and self._ranked_change(one) is said
         ]
@@ -138,7 +184,9 @@ class Parser:
             options = self._largest(said, superlatives[0], options)
         elif self._quantifier and self._quantifier.place in said.scope and not said.sizes:
             options = self._quantified(said.place, options)
-        settled = settle(options, LIKELY_FOR_A_NUMBER if said.sizes else LIKELY_FOR_A_WORD)
+        elif grounding.lists and not said.sizes:
+            options = (for_each_listed(grounding, said, one) for one in options)
+        settled = self._settle(options, is_exact=bool(said.sizes))
         kinds = (
             {said.place: said.kind}
             | dict.fromkeys(said.sizes, Level)
@@ -155,9 +203,24 @@ class Parser:
             is_self_refuting = (
                 not negations and self._refutes_itself(said) and self.claims[said.place].holds is not False
             )
-            self.claims[said.place] = self.claims[said.place]._replace(
-                is_negated=bool(negations), is_self_refuting=is_self_refuting
-            )
+            claim = self.claims[said.place]._replace(is_self_refuting=is_self_refuting)
+            self.claims[said.place] = claim.negated() if negations else claim
+
+    def _settle(self, options: Iterable[Option], *, is_exact: bool) -> Settled | None:
+        """The reading of a part. One that ties with another stands only if each of its labels is named."""
+        settled = settle(options, self._is_named, is_exact=is_exact)
+        if settled and settled.is_tied:
+            values = (fact.first[0] for fact in settled.option.facts.values())
+            if any(0 in self.grounding.coverages(value) for value in values):
+                return None
+        return settled
+
+    def _is_named(self, option: Option) -> bool:
+        values = [fact.first[0] for fact in option.facts.values()]
+        return all(
+            self.grounding.is_dated(one) and min(self.grounding.coverages(one), default=1) > _WHOLE
+            for one in values
+        )
 
     def _is_spent(self, place: int) -> bool:
         return place in self.spent or place in self.grounding.labelled
@@ -168,7 +231,14 @@ class Parser:
             self.claims |= {place: Parsed(kind) for place, kind in kinds.items()}
             return
         for place, fact in settled.option.facts.items():
-            self.claims[place] = Parsed(type(fact), fact, true=settled.true, false=settled.false)
+            self.claims[place] = Parsed(
+                type(fact),
+                fact,
+                true=settled.true,
+                false=settled.false,
+                score=settled.option.score,
+                rival=settled.rival and settled.rival.facts.get(place),
+            )
         self.spent.update(kinds)
 
     def _quantified(self, place: int, options: Iterable[Option]) -> Iterator[Option]:
@@ -178,11 +248,13 @@ class Parser:
             at for at in range(len(self._sentence.tokens)) if self._sentence.has_cue("except", [at])
         )
         self.spent.add(self._quantifier.place)
-        for option in sorted(options, key=lambda one: -one.score)[:6]:
+        ranked = sorted(options, key=lambda one: -one.score)
+        yield Option(self.grounding.weights["null"])
+        for option in [one for one in ranked if one.facts][:_QUANTIFIED]:
             fact = option.facts.get(place)
             facts = fact and quantified(self.grounding, self._quantifier, self.figures, place, fact)
             # No row needs to be named.
-            yield Option(option.score + 4 * bool(facts), facts or {})
+            yield Option(option.score + _UNNAMED, facts or {})
 
     def _ranked_change(self, said: Assertion) -> Assertion | None:
         """The change that a superlative is said of, as in "the largest decrease"."""
@@ -208,7 +280,7 @@ class Parser:
             yield Option(option.score, {**option.facts, superlative.place: fact} if fact else {})
 
     def _parse_counts(self) -> None:
-        """Takes a number such as that of "the three regions" for the length of a series that the claims are about."""
+        """Takes the number of "the three regions" for the length of a series that the claims are about."""
         facts = [one.fact for one in self.claims.values() if one.fact]
         for place, figure in self.figures.items():
             if figure.use is Use.COUNT and place not in self.claims and place not in self.spent:

@@ -1,6 +1,6 @@
 """The series that a value lies in, and which of its peers a sentence names."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Container
 
 from tatagen.claims.mentions import Match
 from tatagen.claims.parsing.grounding import Grounding
@@ -19,26 +19,24 @@ def label_in(series: Series, value: Observation) -> str:
     return "".join(path[-1:]) if series.level is None or series.level >= len(path) else path[series.level]
 
 
-def naming(
-    grounding: Grounding, series: Series, value: Observation, among: Collection[Match]
-) -> Match | None:
-    """The first clear match that tells a value from its peers."""
+def is_named(grounding: Grounding, series: Series, value: Observation, among: Collection[Match]) -> bool:
+    """Whether a clear match tells a value from its peers."""
     line, label = value.line(series.axis), label_in(series, value)
     texts = {label, *(one.text for one in value.heading(series.axis).asides)}
-    found = (
-        one
+    return any(
+        one in among and line in one.lines and not texts.isdisjoint(one.texts)
         for one in grounding.clear[series.axis]
-        if one in among and line in one.lines and not texts.isdisjoint(one.texts)
     )
-    return next(found, None)
-
-
-def is_named(grounding: Grounding, series: Series, value: Observation, among: Collection[Match]) -> bool:
-    return naming(grounding, series, value, among) is not None
 
 
 def members(grounding: Grounding, series: Series, match: Match) -> list[Observation]:
     """The values of a series that a match tells from their peers, in its order."""
+    if (series, match) not in grounding.members:
+        grounding.members[series, match] = _members(grounding, series, match)
+    return grounding.members[series, match]
+
+
+def _members(grounding: Grounding, series: Series, match: Match) -> list[Observation]:
     crossing = series.values[0].line(1 - series.axis)
     if len(match.lines) < len(series.values):
         cells = (grounding.index.at.get(crossing_at(series.axis, line, crossing)) for line in match.lines)
@@ -59,6 +57,28 @@ def named_among(grounding: Grounding, series: Series, among: Collection[Match]) 
         for value in members(grounding, series, one)
     }
     return sorted(found, key=series.places.__getitem__)
+
+
+def within_its_time(grounding: Grounding, value: Observation) -> list[Observation]:
+    """The values that share the narrowest time that is named of one, as the days of "in May" do, or none."""
+    for series in (one for one in series_through(grounding, value) if one.is_timed):
+        named = (
+            members(grounding, series, one) for axis, one in grounding.used(value) if axis == series.axis
+        )
+        if len(found := min(filter(None, named), key=len, default=[])) > 1:
+            return found
+    return []
+
+
+def listed_with(grounding: Grounding, value: Observation, among: Container[int]) -> list[Observation]:
+    """The peers of a value whose labels are in one list with its own, which starts `among` some places."""
+    for axis, match in grounding.used(value):
+        listed = grounding.lists.get(match, [])
+        for series in grounding.index.reading.series_through(value, axis) if listed else ():
+            named = named_among(grounding, series, listed)
+            if listed[0].places[0] in among and value in named and len(named) == len(listed):
+                return [one for one in named if one is not value]
+    return []
 
 
 def counterpart(

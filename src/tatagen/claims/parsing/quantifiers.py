@@ -1,20 +1,23 @@
-"""Claims about every, most, none or so many of a table's rows or columns, and about the largest of their changes."""
+"""Claims about every, most, none or so many of a table's lines, and about the largest of their changes."""
 
 import dataclasses
 import itertools
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from tatagen.claims.mentions import Match
+from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding
-from tatagen.claims.parsing.peers import counterpart, named_among, series_through
+from tatagen.claims.parsing.options import Option
+from tatagen.claims.parsing.peers import counterpart, listed_with, named_among, series_through
 from tatagen.claims.parsing.usage import Figure, Use, names_the_lines
-from tatagen.facts.fact import Fact
+from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds.arithmetic import Headcount
 from tatagen.facts.kinds.change import Change
 from tatagen.facts.kinds.course import LargestChange, SteadyChange
 from tatagen.facts.kinds.quantified import Quantified
 from tatagen.tables.meaning.series import Series
-from tatagen.tables.observations import Observation
+from tatagen.tables.observations import AXES, Observation
 
 _WORDS = ("every", "most", "none", "some")
 _MOST_CASES, _REACH = 2000, 4
@@ -43,12 +46,16 @@ def quantifier_of(grounding: Grounding, figures: Mapping[int, Figure]) -> Quanti
         {at for found in grounding.clear for one in found if one.is_exact for at in one.places},
     )
     counts = [at for at, figure in figures.items() if figure.use is Use.COUNT]
-    for place in (at for at in range(len(tokens)) if at not in named):
+    for place in sorted(
+        {*counts, *(at for cue in (*_WORDS, "only") for at in sentence.places_of(cue))} - named
+    ):
         word = next((one for one in _WORDS if sentence.has_cue(one, [place])), None)
         # "The three regions" are all of them.
         word = "count" if place in counts and not sentence.has_cue("definite", [place - 1]) else word
         for at in range(place + 1, min(place + 1 + _REACH, len(tokens))) if word else ():
-            is_timed = "duration" in tokens[at].cues or index.time_terms.intersection(tokens[at].terms)
+            is_timed = index.has_times and (
+                "duration" in tokens[at].cues or index.time_terms.intersection(tokens[at].terms)
+            )
             if word and (is_timed or names_the_lines(index, sentence.text, tokens[at])):
                 total = next((one for one in counts if place < one < at), None)
                 return Quantifier(place, word, bool(is_timed), total)
@@ -66,18 +73,26 @@ def quantifier_of(grounding: Grounding, figures: Mapping[int, Figure]) -> Quanti
 def quantified(
     grounding: Grounding, quantifier: Quantifier, figures: Mapping[int, Figure], place: int, fact: Fact
 ) -> dict[int, Fact] | None:
-    """The facts of a quantifier and its numbers, given the `fact` at a `place` that one of its cases makes."""
-    if quantifier.is_timed and isinstance(fact, Change) and fact.series and fact.series.is_timed:
+    """The facts of a quantifier and its numbers, given the `fact` at a `place` of one of its cases."""
+    if (
+        quantifier.is_timed
+        and type(fact) in (Change, SteadyChange)
+        and fact.direction
+        and fact.series
+        and fact.series.is_timed
+    ):
         steps = SteadyChange(fact.first, fact.second, fact.series, fact.direction)
         if quantifier.word == "every" and quantifier.total is None and not _has_exceptions(grounding):
             return {place: steps}
-        domain = fact.series
-        cases = {two: Change((one,), (two,), domain, fact.direction) for one, two, _ in steps.moves}
-    elif domain := _domain(grounding, fact, quantifier):  # type: ignore[assignment]
+        domain: Series | None = fact.series
+        cases: dict[Observation, Fact] = {
+            two: Change((one,), (two,), domain, fact.direction) for one, two, _ in steps.moves
+        }
+    elif domain := _domain(grounding, fact, quantifier):
         cases = {
             value: case for value in domain.values[:_MOST_CASES] if (case := _moved(grounding, fact, value))
         }
-    else:
+    if not domain:
         return None
     named = named_among(
         grounding, domain, _after(grounding, "except") if quantifier.word != "only" else grounding.features
@@ -100,8 +115,38 @@ def quantified(
     return facts
 
 
+def for_each_listed(grounding: Grounding, said: Assertion, option: Option) -> Option:
+    """A reading as a claim about all the labels of a list: "rose in A and B", "higher than A and B"."""
+    if not (fact := option.facts.get(said.place)) or fact.stated or len(fact.second) > 1:
+        return option
+    first, own = fact.first[0], fact.series.places if fact.series else {}
+    cases: list[Fact | None] = [fact]
+    for other in listed_with(grounding, first, said.scope):
+        if other not in own and other not in fact.values:
+            # In "A and B are higher than C", C is the other side for both.
+            is_in_line = fact.shape is Shape.VERSUS and any(
+                other.line(axis) == first.line(axis) == fact.second[0].line(axis) for axis in AXES
+            )
+            cases.append(
+                dataclasses.replace(fact, first=(other,)) if is_in_line else _moved(grounding, fact, other)
+            )
+    if fact.shape is Shape.VERSUS:
+        seconds = (one for one in listed_with(grounding, fact.second[0], said.after) if one is not first)
+        cases += [
+            dataclasses.replace(fact, second=(one,))
+            for one in seconds
+            if one.row == first.row or one.column == first.column
+        ]
+    found = tuple(filter(None, cases))
+    return (
+        option._replace(facts={**option.facts, said.place: Quantified.every(found)})
+        if len(found) > 1
+        else option
+    )
+
+
 def largest_change(grounding: Grounding, fact: Fact) -> LargestChange | None:
-    """The claim that a change is the largest: of its series' steps if it is one, or else of its peers' changes."""
+    """The claim that a change is the largest of its peers' changes, or else of its series' steps."""
     if not isinstance(fact, Change) or not fact.series or not fact.direction:
         return None
     peers = (
@@ -168,7 +213,7 @@ def _counts(quantifier: Quantifier, figures: Mapping[int, Figure], size: int) ->
         return range(low, high + 1)
     number = figures[quantifier.place].number
     count = number.share * size if number.share else int(number.readings[0])
-    if count % 1 or number.hedge == "about":
+    if count != int(count) or count > size or number.hedge == "about":
         return None
     return {"over": range(int(count), size + 2), "under": range(int(count) + 1)}.get(
         number.hedge or "", range(int(count), int(count) + 1)
@@ -179,7 +224,7 @@ def _has_exceptions(grounding: Grounding) -> bool:
     return grounding.sentence.has_cue("except", range(len(grounding.sentence.tokens)))
 
 
-def _after(grounding: Grounding, cue: str) -> list:  # type: ignore[type-arg]
+def _after(grounding: Grounding, cue: str) -> list[Match]:
     tokens = grounding.sentence.tokens
     start = next((at for at in range(len(tokens)) if grounding.sentence.has_cue(cue, [at])), len(tokens))
     return [one for found in grounding.clear for one in found if start < one.places[0] <= start + 2 * _REACH]

@@ -2,8 +2,10 @@
 
 import dataclasses
 import math
+from decimal import Decimal
 
 from tatagen.claims.parsing.grounding import Features, Grounding, Scored, Zones
+from tatagen.claims.parsing.usage import lead_out
 from tatagen.claims.table_index import TableIndex
 from tatagen.facts.fact import evaluate
 from tatagen.facts.kinds.value import Level
@@ -13,16 +15,17 @@ from tatagen.tables.observations import Observation, amount_of
 
 # In powers of ten.
 _FARTHEST = 3.0
+# In log-odds. Not even its unit makes up for labels that fit so much worse than the best.
+_FAR_BELOW = 8.0
 
 
 def scored_cells(grounding: Grounding, number: Number, zones: Zones) -> list[Scored]:
-    """The cells that a number's labels could name, and those that have it, each scored by its labels alone."""
-    holders = grounding.index.candidates(
-        number, [binding.mentions for binding in grounding.sentence.bindings]
-    )
-    return [
-        one for one in grounding.cells(zones, holders) if one.value.amount is not None or one.value in holders
-    ]
+    """The cells that a number's labels could name, and those that have it, scored by labels alone."""
+    holders = grounding.index.candidates(number, [one.mentions for one in grounding.sentence.bindings])
+    cells = grounding.cells(zones, holders)
+    held = set(holders)
+    least = cells[0].score - _FAR_BELOW if cells else 0
+    return [one for one in cells if (one.score > least and one.value.amount is not None) or one.value in held]
 
 
 def level(grounding: Grounding, place: int, number: Number, value: Observation) -> Level:
@@ -30,11 +33,26 @@ def level(grounding: Grounding, place: int, number: Number, value: Observation) 
     number = _in_unit(grounding.index, number, value)
     if number.scale == 1 < value.measure.scale.factor and not evaluate(Level((value,), stated=number)).holds:
         number = in_scale(grounding, number, value, only_if_said=True)
-    if amount_of(value) < 0 < number.readings[0] and grounding.sentence.has_cue(
-        "loss", range(place - 2, place)
-    ):
+    if number.readings[0] > 0 and _is_a_loss(grounding, place, value):
         number = negated(number)
-    return Level((value,), stated=number)
+    return Level((value,), stated=number, is_rough=not (number.unit or _is_counted(grounding, place)))
+
+
+def _is_a_loss(grounding: Grounding, place: int, value: Observation) -> bool:
+    """Whether a word such as "loss" comes before a number, in a table that gives losses their sign."""
+    words = [
+        at for at in grounding.sentence.places_of("loss") if at < place and grounding.index.has_negatives
+    ]
+    if not words or amount_of(value) < 0:
+        return bool(words)
+    return place - words[-1] <= 3 and grounding.index.terms.isdisjoint(
+        grounding.sentence.tokens[words[-1]].terms
+    )
+
+
+def _is_counted(grounding: Grounding, place: int) -> bool:
+    """Whether a word follows a number to say what it is of, as in "400 hens"."""
+    return any(grounding.sentence.tokens[at].terms for at in list(lead_out(grounding.sentence, place))[:1])
 
 
 def in_scale(
@@ -55,7 +73,7 @@ def in_scale(
     is_said = scale.text.casefold() in text.casefold() or any(
         one and one.scale == scale.factor for one in senses
     )
-    is_small = abs(number.readings[0]) < max(abs(amount_of(value)), 1) * scale.factor / 30
+    is_small = abs(number.readings[0]) < max(abs(amount_of(value)), Decimal(1)) * scale.factor / 30
     return number.times(scale.factor) if is_said or (is_small and not only_if_said) else number
 
 
@@ -70,7 +88,7 @@ def unit_features(index: TableIndex, number: Number, value: Observation) -> Feat
     found, number = [], _in_unit(index, number, value) if number.is_percent else number
     if number.is_percent:
         found.append(("percent_agrees" if value.is_percent else "percent_differs", 1.0))
-    elif value.is_percent:
+    elif value.is_percent and not abs(number.readings[-1]) < 1:
         found.append(("currency_differs" if number.unit or number.scale > 1 else "bare_percent", 1.0))
     if value.amount and number.readings[0] and number.is_percent == value.is_percent and not value.is_percent:
         sizes = {
@@ -83,7 +101,7 @@ def unit_features(index: TableIndex, number: Number, value: Observation) -> Feat
 
 
 def _in_unit(index: TableIndex, number: Number, value: Observation) -> Number:
-    """A number with a value's own name for its unit, or without its percent sign if the table leaves that out."""
+    """A number with a value's own name for its unit, or with no percent sign if the table leaves that out."""
     if number.is_percent and not value.is_percent and (whole := index.implied_whole(value)):
         readings = number.readings if whole == 100 else tuple(one.scaleb(-2) for one in number.readings)
         return dataclasses.replace(

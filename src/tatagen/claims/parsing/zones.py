@@ -1,5 +1,7 @@
 """Where each named label stands in relation to one of a sentence's numbers."""
 
+import bisect
+import functools
 import itertools
 from collections.abc import Collection, Sequence
 
@@ -30,6 +32,8 @@ class Clauses:
         )
         self.clauses = list(itertools.accumulate(starts))
         self._numbered = {self.clauses[at] for at in places}
+        self._bracketed = self._sentence.bindings[ROWS].bracketed.intersection(places)
+        self._is_said = self._sentence.has_cue("respectively", range(len(clauses)))
         self._pairs = self._respectively() if len(places) > 1 else {}
 
     def zones(self, place: int) -> Zones:
@@ -39,7 +43,12 @@ class Clauses:
 
     def _zone(self, match: Match, place: int) -> str:
         if owners := self._pairs.get(match):
-            return "paired" if place in owners else "mispaired"
+            return ("paired" if place in owners else "mispaired") + "_said" * self._is_said
+        # The brackets after a list are of all its labels.
+        last = self._grounding.lists.get(match, [match])[-1]
+        owner = next((at for at in self._bracketed if 0 < at - last.places[-1] <= 2), None)
+        if last is not match and owner is not None and len(self._places) > 1:
+            return "own_before" if owner == place else "other_before" if owner < place else "other_after"
         is_before = match.places[-1] < place
         near = match.places[-1] if is_before else match.places[0]
         side, is_crossed = (
@@ -54,7 +63,14 @@ class Clauses:
             )
             return "crossed" if is_anothers or (is_crossed and not is_before) else f"own_{side}"
         if self.clauses[near] in self._numbered:
-            return f"other_{side}"
+            # In "from 3 to 5 in 2020", the year is not that of the 3.
+            if (
+                not is_before
+                and near in self._grounding.times
+                and self._sentence.has_cue("start", [lead_in(self._sentence, place)])
+            ):
+                return "other_after"
+            return f"other_{side}" if self._grounding.is_contested(match) else f"shared_{side}"
         return f"far_{side}" if is_crossed else f"near_{side}"
 
     def _is_attached(self, near: int, place: int) -> bool:
@@ -70,7 +86,7 @@ class Clauses:
         found: dict[Match, set[int]] = {}
         for clear in self._grounding.clear:
             named = [one.places[0] for one in clear]
-            for _, group in itertools.groupby(self._places, lambda place: sum(at < place for at in named)):
+            for _, group in itertools.groupby(self._places, functools.partial(bisect.bisect_left, named)):
                 run = self._in_order(list(group))
                 before = [one for one in clear if one.places[0] < min(run)]
                 for listed in (

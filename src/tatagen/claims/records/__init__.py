@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from tatagen.claims.links import LinkedSentence
 from tatagen.claims.records.candidates import RecordCandidate, candidates
 from tatagen.claims.records.columns import RecordIndex
-from tatagen.claims.records.pieces import record_words, word_lists
+from tatagen.claims.records.pieces import record_words
 from tatagen.claims.records.ranking import LEAST_CONFIDENCE, best_of, rests_on_table, shipped_weights
 from tatagen.claims.records.scanning import ScannedSentence
 from tatagen.claims.table_index import TableIndex
@@ -66,7 +66,7 @@ def _records_of(index: TableIndex) -> RecordIndex | None:
         reading.layout.excerpt
         or reading.parents
         or len(reading.headings[ROWS]) < 2
-        or not word_lists(language)
+        or not index.evidence.lexicon.language.records
     ):
         return None
     is_nested = any(one.parent for one in reading.headings[ROWS].values())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from tatagen.claims.records.pieces import RecordWords, word_lists
+from tatagen.claims.records.pieces import RecordWords
 from tatagen.language.units import Scale, Unit
 from tatagen.tables.observations import Category, Datum, Heading, Headings, Kind, Measure, Observation
 from tatagen.tables.reading import Reading
@@ -43,7 +43,7 @@ def label_levels(reading: Reading, headings: Headings, words: RecordWords) -> It
         )
     if sections := {row: heading.parent for row, heading in given.items() if heading.parent}:
         yield level(_UNNAMED, sections, " ")
-    serial = " ".join(word_lists(words.lexicon.language.language).get("serial", ()))
+    serial = " ".join(words.lexicon.language.records.get("serial", ()))
     for labels in _levels({row: heading.asides for row, heading in given.items()}):
         is_serial = all(label.text.isdecimal() for label in labels.values())
         yield level(_SERIAL, labels, serial) if is_serial else level(_UNNAMED, labels, " ")

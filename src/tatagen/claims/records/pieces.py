@@ -2,8 +2,6 @@
 
 import dataclasses
 import functools
-import importlib.resources
-import json
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -57,13 +55,6 @@ class Piece:
     number: Number | None = None
 
 
-@functools.cache
-def word_lists(language: str) -> dict[str, list[str]]:
-    """A language's words for claims about records, by cue."""
-    text = importlib.resources.files(__package__).joinpath("words.json").read_text(encoding="utf-8")
-    return json.loads(text).get(language, {})
-
-
 class RecordWords:
     """One language's words, as sentences about records use them.
 
@@ -75,14 +66,15 @@ class RecordWords:
     """
 
     def __init__(self, language: str) -> None:
-        self.lexicon, lists = lexicon_of(language), word_lists(language)
+        self.lexicon = lexicon_of(language)
+        lists = self.lexicon.language.records
         groups = [words_of(group) for group in lists.get("synonyms", ())]
         self._usual = {self._bare(word): self._bare(group[0]) for group in groups for word in group}
         self.ordinals = {
             word: at for at, one in enumerate(lists.get("ordinals", ()), 1) for word in words_of(one)
         }
         self.endings = frozenset(lists.get("ordinal_endings", ()))
-        self.codes = dict(one.split(" ", 1) for one in lists.get("codes", ()))
+        self.codes = self.lexicon.language.name_of_code
         self.has_capital_nouns = any(noun.istitle() for noun in lists.get("things", ()))
         self.adjectival = tuple(lists.get("adjectival_endings", ()))
         kinds = (map(words_of, one.split(":")) for one in lists.get("kinds", ()))

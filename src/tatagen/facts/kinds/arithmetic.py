@@ -3,9 +3,8 @@
 from decimal import Decimal
 
 from tatagen.facts.fact import Fact, Shape, excess, size_of, sum_of
-from tatagen.facts.rounding import agrees
+from tatagen.facts.rounding import agrees, half_step
 from tatagen.language.numbers import Number
-from tatagen.tables.observations import Observation
 
 # Published figures are worked out before their cells are rounded, but not from cells this coarse.
 _MOST_SLACK = Decimal("0.12")
@@ -22,7 +21,7 @@ class Derived(Fact):
 
     def slack(self) -> Decimal:
         """How far the rounding of its cells could have moved what it comes to."""
-        return sum(map(_half_step, self.values), Decimal(0))
+        return sum(map(half_step, self.values), Decimal(0))
 
     def accepts(self, number: Number) -> bool | None:
         if (value := self.derive()) is None or not self.suits(number):
@@ -117,7 +116,7 @@ class Complement(Derived):
     """What a percentage leaves of the whole."""
 
     relation, derives_percent = "complement", True
-    gloss = {0: "{first} leaves {number}"}
+    gloss = {0: "{first} leaves {number} for the rest"}
 
     def derive(self) -> Decimal | None:
         (value,) = self.first
@@ -138,13 +137,6 @@ class Headcount(Fact):
         return Decimal(len(self.first))
 
 
-def _half_step(value: Observation) -> Decimal:
-    """Half of the last place of a value that may have been rounded, as a plain count is not."""
-    exponent = int(value.amount.as_tuple().exponent) if value.amount is not None else 0
-    factor = value.measure.scale.factor
-    return Decimal(5).scaleb(exponent - 1) * factor * bool(exponent or factor > 1 or value.is_percent)
-
-
 def _relative_slack(fact: Fact) -> Decimal:
     first, second = (abs(size_of(value) or Decimal(1)) for value in fact.values)
-    return (_half_step(fact.first[0]) + _half_step(fact.second[0]) * first / second) / second
+    return (half_step(fact.first[0]) + half_step(fact.second[0]) * first / second) / second

@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from decimal import Decimal
 
-from tatagen.facts.fact import Fact, excess, sign_of
+from tatagen.facts.fact import Fact, excess, sign_of, size_of
 from tatagen.facts.kinds.change import Change
 from tatagen.facts.kinds.comparison import Comparison
 from tatagen.tables.observations import Observation
@@ -19,7 +19,7 @@ class Course(Change):
     cues, steps = {}, {}
 
     @classmethod
-    def between(cls, *_: object) -> None:  # type: ignore[override]
+    def between(cls, *_: object) -> None:
         return None
 
     @property
@@ -83,6 +83,30 @@ class Overtaking(Fact):
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
+class GreaterChange(Fact):
+    """The first side's two values move further in its direction than the second's.
+
+    They must in proportion if it `is_relative`, and otherwise it is open where size and proportion disagree.
+    """
+
+    is_relative: bool = False
+
+    relation, claim = "greater change", "comparison"
+    gloss = {1: "{first} is a larger rise than {second}", -1: "{first} is a larger fall than {second}"}
+
+    def derive(self) -> Decimal | None:
+        return excess(self.first[1], self.first[0])
+
+    def test(self) -> bool | None:
+        own, other = (_sizes(self.direction, *side) for side in self.sides)
+        found = {one > two for one, two in list(zip(own, other, strict=True))[self.is_relative :]}
+        return found.pop() if len(found) == 1 else None
+
+    def corrected(self) -> Fact:
+        return dataclasses.replace(self, first=self.second, second=self.first)
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
 class LargestChange(Fact):
     """No rival pair changes more in its direction, either in size or in proportion."""
 
@@ -95,16 +119,18 @@ class LargestChange(Fact):
         return excess(self.second[0], self.first[0])
 
     def test(self) -> bool | None:
-        own = self._sizes(self.first[0], self.second[0])
-        others = [self._sizes(*pair) for pair in self.rivals]
+        own = _sizes(self.direction, self.first[0], self.second[0])
+        others = [_sizes(self.direction, *pair) for pair in self.rivals]
         if len(others) < 2:
             return None
         return any(0 < size >= max(rest) for size, rest in zip(own, zip(*others, strict=True), strict=True))
 
     def corrected(self) -> Fact:
-        one, two = max(self.rivals, key=lambda pair: self._sizes(*pair))
+        one, two = max(self.rivals, key=lambda pair: _sizes(self.direction, *pair))
         return dataclasses.replace(self, first=(one,), second=(two,))
 
-    def _sizes(self, one: Observation, two: Observation) -> tuple[Decimal, Decimal]:
-        size = (excess(two, one) or Decimal(0)) * self.direction
-        return size, size / abs(one.amount) if one.amount else Decimal(0)
+
+def _sizes(direction: int, one: Observation, two: Observation) -> tuple[Decimal, Decimal]:
+    """How far a value moves in a direction, and what part that is of its start."""
+    size, start = (excess(two, one) or Decimal(0)) * direction, size_of(one)
+    return size, size / abs(start) if start else Decimal(0)

@@ -44,7 +44,7 @@ class Ranking(Fact):
 
 class Highest(Ranking):
     relation, claim, shape, ends = "highest", "extreme", Shape.AMONG, (1,)
-    cues = {"highest": 0}
+    cues = {"highest": 0, "ranked": 0}
     steps = {0: ("highest", "")}
     gloss = {0: "{first} is the highest"}
 

@@ -8,10 +8,10 @@ import itertools
 from collections.abc import Sequence
 
 from tatagen.claims.binding import Fit
+from tatagen.claims.judging import judge_sentences
 from tatagen.claims.linking import read_sentences
 from tatagen.claims.links import Link, LinkedSentence
 from tatagen.claims.table_index import index_of
-from tatagen.claims.verdicts import judge_sentences
 from tatagen.facts.fact import MOST_TIES, Fact
 from tatagen.facts.kinds.ranking import Range
 from tatagen.facts.relations import Relations

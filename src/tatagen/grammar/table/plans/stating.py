@@ -7,6 +7,7 @@ from tatagen.claims.verdicts import Claim
 from tatagen.facts.fact import Fact
 from tatagen.facts.kinds.change import Change
 from tatagen.facts.kinds.comparison import Comparison
+from tatagen.facts.kinds.ranking import Placing
 from tatagen.facts.relations import Relations
 from tatagen.grammar.table.plans.plan import MOST_STEPS
 from tatagen.tables.observations import Position, amount_of
@@ -45,6 +46,8 @@ def facts_stated(relations: Relations, cells: Sequence[Position], claims: Sequen
     if not are_true or any(not set(one.cells) & set(cells) for one in claimed):
         raise UnalignedError(Fault.UNSUPPORTED_CLAIM)
     ranking = _ranking(relations, [fact for fact in claimed if fact.is_ranking])
+    # Runners-up are planned as values, in their order.
+    claimed = [fact for fact in claimed if not (ranking and isinstance(fact, Placing))]
     rest = [cell for cell in cells if not (ranking and cell in ranking.cells)]
     if ranking and not ranking.second:
         _check_runners_up(relations, ranking, rest)

@@ -1,0 +1,43 @@
+"""The subject and the time that one sentence leaves for the next."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from tatagen.claims.links import LinkedSentence
+from tatagen.claims.mentions import Match
+from tatagen.claims.parsing.parser import Parser
+from tatagen.claims.parsing.usage import RELATING
+from tatagen.claims.table_index import TableIndex
+from tatagen.facts.fact import Shape
+from tatagen.tables.observations import AXES
+
+# How much of a label a sentence must have for the next one to lean on it.
+_ENOUGH = 0.6
+Carried = Sequence[Sequence[Match]]
+"""Matches of the rows, and then of the columns."""
+
+
+def left_for_the_next(parser: Parser) -> Carried:
+    """The labels that a sentence names of the last value that it is about."""
+    facts = [one.fact for one in parser.claims.values() if one.fact][-1:]
+    values = (one.values[-(one.shape is Shape.OVER_TIME)] for one in facts)
+    used = [pair for value in values for pair in parser.grounding.used(value)]
+    return [[match for own, match in used if own == axis and match.coverage > _ENOUGH] for axis in AXES]
+
+
+def shifted(index: TableIndex, sentence: LinkedSentence, carried: Carried) -> Carried:
+    """The same, with the time after or before, if a sentence says "the next year" or "a year earlier"."""
+    is_related = any(sentence.places_of(cue) for cue in (*RELATING, "than", "compared"))
+    step = 1 if sentence.places_of("next") else -1 if sentence.places_of("previous") and not is_related else 0
+    return [[_moved(index, axis, one, step) for one in carried[axis]] for axis in AXES] if step else carried
+
+
+def _moved(index: TableIndex, axis: int, match: Match, step: int) -> Match:
+    headings = index.lines[axis].headings
+    for lines in (one.lines for one in index.reading.dimensions if one.axis == axis and one.is_timed):
+        places = [at + step for at, line in enumerate(lines) if line in match.lines]
+        if len(places) == 1 and 0 <= places[0] < len(lines):
+            texts = {one.text for one in headings[lines[places[0]]].steps if one.period}
+            own = {line for line, heading in headings.items() if not texts.isdisjoint(heading.path)}
+            return dataclasses.replace(match, texts=texts, lines=own)
+    return match
