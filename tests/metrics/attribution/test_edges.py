@@ -36,7 +36,7 @@ def test_thousands_millions_and_bounds(cell, text, is_supported):
     [
         ("Urban use was 61.3% in 2018, the highest.", [True]),
         ("Urban use was 61.3% in 2018, the lowest.", [False]),
-        ("Urban use tripled between 2008 and 2018.", []),
+        ("Urban use tripled between 2008 and 2018.", [False]),
     ],
 )
 def test_claims_are_affirmed_only_where_they_were_tested(text, holds):

@@ -14,7 +14,7 @@ import msgspec
 from tatagen.claims.links import Link
 from tatagen.claims.verdicts import Claim, JudgedSentence, Status, verdict_of
 from tatagen.files import PathLike, write_atomically
-from tatagen.metrics.attribution.features import FEATURES, measure
+from tatagen.metrics.attribution.features import CONTRADICTED, FEATURES, measure
 from tatagen.metrics.held_out import Exposure
 from tatagen.storage.text_files import read_text, source_name
 from tatagen.storage.versions import StoredFormat
@@ -29,6 +29,7 @@ _FORMAT = StoredFormat(
 _SHIPPED = Path(__file__).with_name("weights.json")
 DEV_WEIGHTS = _SHIPPED.with_name("dev_weights.json")
 """Fitted to the judgements of TaTA's dev tables alone, so that they may choose among outputs for its test."""
+_BEND = 4
 _Weights = Mapping[str, Annotated[float, msgspec.Meta(ge=-1000, le=1000)]]
 
 
@@ -155,7 +156,7 @@ class Checker:
         weights = next(
             (fold.weights for key in keys for fold in self.folds if key in fold.tables), self.weights
         )
-        effects = {name: weights[name] * value for name, value in measured.features.items() if weights[name]}
+        effects = effects_of(measured.features, weights)
         return Verdict(
             score=probability(effects.values()),
             numbers=tuple(link for one in measured.sentences for link in one.links),
@@ -167,6 +168,15 @@ class Checker:
     @property
     def _stored_folds(self) -> list[dict[str, Any]]:
         return [{"tables": sorted(fold.tables), "weights": dict(fold.weights)} for fold in self.folds]
+
+
+def effects_of(features: Mapping[str, float], weights: Mapping[str, float]) -> dict[str, float]:
+    """What each feature adds to the log-odds. A contradiction bends them to under 0, keeping their order."""
+    effects = {name: weights[name] * value for name, value in features.items() if weights.get(name)}
+    if CONTRADICTED in features:
+        excess = _BEND * sum(effects.values())
+        effects[CONTRADICTED] = -(max(excess, 0) + math.log1p(math.exp(-abs(excess)))) / _BEND
+    return effects
 
 
 def probability(log_odds: Iterable[float]) -> float:

@@ -5,11 +5,12 @@ import math
 from collections.abc import Iterator, Sequence
 
 from tatagen.claims.binding import Fit
+from tatagen.claims.judging import judge_sentences
 from tatagen.claims.linking import link_numbers, read_sentences
 from tatagen.claims.links import Link, LinkedSentence
 from tatagen.claims.support import language_of_text
 from tatagen.claims.table_index import TableIndex, index_of
-from tatagen.claims.verdicts import Claim, JudgedSentence, judge_sentences
+from tatagen.claims.verdicts import Claim, JudgedSentence, verdict_of
 from tatagen.metrics.attribution.fluency import has_open_bracket, lacks_ending, plain_words, repeated_share
 from tatagen.tables import LANGUAGES, Example, Table
 from tatagen.tables.observations import ROWS
@@ -57,6 +58,8 @@ FEATURES: dict[str, tuple[float, float]] = {
     "breaks_off": _ERROR,
     **{f"language_{code}": _ANY for code in LANGUAGES},
 }
+CONTRADICTED = "contradicted"
+"""A measurement that has no weight, and limits the score instead."""
 _FEWEST_WORDS = 6
 # Beyond this, more of the table's words are a list and not a sentence.
 _MOST_TABLE_WORDS = 15
@@ -91,6 +94,7 @@ def measure(text: str, example: Example) -> Measurement:
     found = [*_truth(sentences, numbers, claims), *_wording(text, table, sentences)]
     for sentence in sentences:
         found += [*_labels(sentence), *_loops(text, sentence)]
+    found.append((CONTRADICTED, verdict_of(judged) == "contradicted"))
     # A text has each feature as strongly as any of its sentences does.
     for name, value in found:
         if value > features.get(name, 0):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from tatagen.errors import InputError
-from tatagen.metrics.attribution.checker import Checker, Fold, probability
+from tatagen.metrics.attribution.checker import Checker, Fold, effects_of, probability
 from tatagen.metrics.attribution.features import FEATURES, measure
 from tatagen.tables.datasets.annotations import Annotation
 from tatagen.tables.datasets.folds import fold_numbers, linked_ids, table_keys
@@ -34,7 +34,7 @@ def cross_validate(annotations: Sequence[Annotation], folds: int = _FOLDS, seed:
     rows = _measured(annotations)
     weights = {key: fold.weights for fold in _folds(rows, folds, seed) for key in fold.tables}
     return [
-        probability(weights[table_key(row.example.id)][name] * value for name, value in features.items())
+        probability(effects_of(features, weights[table_key(row.example.id)]).values())
         for row, features in rows
     ]
 
