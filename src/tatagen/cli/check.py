@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 from collections.abc import Sequence
 
 from tatagen.cli.table_flags import TABLE_FORMATS, add_table_flags, table_options
@@ -20,6 +21,9 @@ from tatagen.workflows.checking import (
     check_texts,
     fails,
 )
+
+# Beyond this, reading the input and printing take most of the time.
+_MOST_WORKERS = 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -64,6 +68,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=FAILING,
         help="exit with status 1 if any text has this verdict; unverified includes contradicted",
     )
+    parser.add_argument(
+        "--workers",
+        type=int,
+        default=min(os.cpu_count() or 1, _MOST_WORKERS),
+        metavar="N",
+        help="the most processes to check many predictions with (default: %(default)s)",
+    )
     add_table_flags(parser)
 
 
@@ -93,4 +104,4 @@ def _results(args: argparse.Namespace) -> Sequence[Checked] | Sequence[CheckedDo
     with rereading(args.file):
         if is_document(args.file):
             return [check_document(args.file, args.tables, **options)]
-        return check(args.file, args.tables, **options)
+        return check(args.file, args.tables, workers=args.workers, **options)

@@ -11,7 +11,7 @@ from tatagen.study.subcommand import end_with_parent
 
 _RUN_A_MODEL = {"train", "infer", "eval", "demo", "stata", "blueprints", "doctor"}
 _HUGE_PAGES = "glibc.malloc.hugetlb"
-_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+_OBJECTS_BETWEEN_COLLECTIONS = 3_000_000
 
 
 def run() -> int:

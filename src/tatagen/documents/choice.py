@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from tatagen.claims.verdicts import JudgedSentence, Status, verdict_of
-from tatagen.documents.shortlists import MOST_TIED, Shortlist
+from tatagen.documents.shortlists import FEW_TIED, MOST_TIED, Shortlist
 from tatagen.documents.vocabulary import TableVocabulary
 from tatagen.metrics.attribution import Verdict
 from tatagen.tables.table import Example
@@ -37,6 +37,15 @@ class Opinion(NamedTuple):
         """Whether there are claims and all are true, whatever else is said."""
         return {claim.holds for sentence in self.sentences for claim in sentence.claims} == {True}
 
+    @property
+    def may_bear_out(self) -> bool:
+        """Whether the table could be the source of what it could not judge: it has the numbers, if any."""
+        starts = {claim.start for sentence in self.sentences for claim in sentence.values if not claim.holds}
+        links = (
+            link for sentence in self.sentences for link in sentence.links if link.number.start in starts
+        )
+        return all(link.source for link in links)
+
 
 class Ruling(NamedTuple):
     """The opinion that stands or, with the `doubt` about its table, one that is set aside."""
@@ -62,14 +71,15 @@ def ruling_on(
         return firmest([opinions[table] for table in tables])
 
     apt = [table for table in shortlist.apt if table in opinions]
-    if not apt or len(shortlist.apt) > MOST_TIED:
-        tied = f"it fits {len(shortlist.apt)} tables equally" if len(shortlist.apt) > 1 else _UNCLEAR
+    tied = f"it fits {len(shortlist.apt)} tables equally" if len(shortlist.apt) > 1 else _UNCLEAR
+    has_number = any(one.values for opinion in opinions.values() for one in opinion.sentences)
+    if not apt or len(shortlist.apt) > (MOST_TIED if has_number else FEW_TIED):
         return Ruling(best(list(opinions)), tied if shortlist.is_related else _UNRELATED)
     if supporting := having("supported", apt):
-        return Ruling(best(supporting))
+        return Ruling(best(supporting), tied if len(having("contradicted", apt)) >= FEW_TIED else "")
     if contradicting := having("contradicted", apt):
         rivals = [
-            *(table for table in shortlist.apt if table not in contradicting),
+            *(table for table in apt if table not in contradicting and opinions[table].may_bear_out),
             *(table for table in shortlist.headed if table in opinions and opinions[table].claims_hold),
             *(words.rival_topic(shortlist.terms, table) for table in contradicting),
         ]

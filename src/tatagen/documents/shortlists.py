@@ -8,8 +8,8 @@ from tatagen.documents.vocabulary import TableVocabulary
 
 # Less than the weight of any term, so one more shared word is enough to prefer a table.
 _MARGIN = 0.45
-# Among more tables than this, one would support a sentence by chance.
-MOST_TIED = 8
+# Among more tables than these, one would support a word by chance; or a number.
+FEW_TIED, MOST_TIED = 8, 32
 _MOST_RUNNERS_UP = 2
 _NEIGHBOURS = 12
 

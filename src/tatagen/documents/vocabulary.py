@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 
 from tatagen.language.lexicon import lexicon_of
 from tatagen.language.words import WORD, fold
-from tatagen.tables.ids import base_id
 from tatagen.tables.table import Example, summaries_of
 
 _TOKEN = re.compile(rf"{WORD.pattern}|\d+(?:[.,–-]\d+)*%?")
@@ -88,5 +87,5 @@ def _captions(example: Example) -> Iterator[str]:
     table, layout = example.table, example.table.layout
     yield from (table.title, table.unit)
     if layout:
-        yield from (base_id(example.id), layout.sheet or "")
+        yield from (layout.file, layout.sheet or "")
         yield from (one.text for column in layout.columns.values() for one in column.categories)

@@ -1,7 +1,6 @@
 """What `check` found, as plain text for people."""
 
 import collections
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -30,11 +29,7 @@ def tally(sentences: Sequence[CheckedSentence]) -> str:
 def grounds(claim: Claim, table: str = "") -> str:
     """What the table has, and where: "Lumeza, 2020 is 49.6% (D4 in wells)"."""
     said = (claim.correction if claim.holds is False else claim.fact) or ""
-    # A trend's correction names its ends, and only `expected` has its size.
-    if claim.holds is False and claim.expected is not None:
-        expected = f"{claim.expected.normalize():f}"
-        if expected.lstrip("-") not in re.findall(r"\d+(?:\.\d+)?", said.replace(",", "")):
-            said += f"; expected {expected}"
+
     more = len(claim.at) - _MOST_ADDRESSES
     addresses = ", ".join(claim.at[:_MOST_ADDRESSES]) + f" and {more} more" * (more > 0)
     place = " in ".join(filter(None, (addresses, table)))

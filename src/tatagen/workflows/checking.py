@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tatagen.documents.choice import Opinion, firmest
 from tatagen.documents.document import Document
 from tatagen.documents.judging import judge_documents
+from tatagen.documents.predictions import judge_predictions
 from tatagen.documents.reader import document_of, read_document
 from tatagen.documents.results import Checked, CheckedDocument
 from tatagen.errors import require
@@ -15,9 +15,8 @@ from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.scored_tables import Tables, check_standard_input, every_table, join_to_tables, listed
 from tatagen.report.verdict_page import verdict_page
 from tatagen.report.verdict_text import verdict_text
-from tatagen.tables import Example, Prediction
+from tatagen.tables import Prediction
 from tatagen.tables.sheets.catalogue import ALL
-from tatagen.tables.table import summaries_of
 
 Results = Sequence[Checked] | Sequence[CheckedDocument] | CheckedDocument
 FAILING = {"contradicted": ("contradicted",), "unverified": ("contradicted", "unverified")}
@@ -28,6 +27,7 @@ def check(
     tables: Tables,
     *,
     model: PathLike | Checker | None = None,
+    workers: int = 1,
     **table_options: Any,
 ) -> list[Checked]:
     """A verdict for each prediction, in order. Ids may repeat, and tables need no references.
@@ -36,6 +36,7 @@ def check(
         predictions: A predictions file, or the predictions themselves.
         tables: One or more files that `read_tables` reads, or the examples that it gives.
         model: A checker, or a file that `train_check` wrote. By default, the shipped weights.
+        workers: The most processes to share some hundreds of texts or more among.
         **table_options: How to read the files, as for `read_tables`: `language`, `sheet` and the rest.
 
     Raises:
@@ -44,10 +45,7 @@ def check(
     checker = _loaded(model)
     texts, examples = join_to_tables(predictions, tables, {"table": ALL, **table_options})
     check_held_out("check", checker.exposure, examples)
-    # Table by table, so that each is read once.
-    order = sorted(range(len(texts)), key=lambda index: examples[index].id)
-    checked = {index: _best(checker, texts[index], examples[index]) for index in order}
-    return [checked[index] for index in range(len(texts))]
+    return judge_predictions(texts, examples, checker, workers)
 
 
 def check_document(
@@ -99,11 +97,6 @@ def _against_all(
     checker, examples = _loaded(model), every_table(tables, {"table": ALL, **options})
     check_held_out("check", checker.exposure, examples)
     return judge_documents(documents, examples, checker, options.get("language"))
-
-
-def _best(checker: Checker, text: str, example: Example) -> Checked:
-    best = firmest([Opinion.of(checker.check(text, one), one) for one in summaries_of(example)])
-    return Checked(id=example.id, text=text, verdict=best.verdict, example=best.example)
 
 
 def _loaded(model: PathLike | Checker | None) -> Checker:
