@@ -35,14 +35,17 @@ def measure(label: str, predictions: list[Prediction], examples: list[Example]) 
     print(f"{label}: {count} texts, {count / wall:.0f} a second ({count / cpu:.0f} a CPU second)", flush=True)
 
 
-def measure_command(prediction: Prediction, tables: Path) -> None:
+def measure_command(predictions: list[Prediction], tables: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "predictions.jsonl"
-        path.write_text(format_predictions([prediction]), encoding="utf-8")
+        path.write_text(format_predictions(predictions), encoding="utf-8")
         started = time.perf_counter()
         command = [sys.executable, "-m", "tatagen", "check", str(path), "--tables", str(tables)]
         subprocess.run(command, check=True, capture_output=True)
-    print(f"The command, on one text: {time.perf_counter() - started:.2f} s")
+    seconds, count = time.perf_counter() - started, len(predictions)
+    print(
+        f"The whole command, on {count} of them: {seconds:.2f} s, {count / seconds:.0f} a second", flush=True
+    )
 
 
 def write_report(folder: Path, sheets: int) -> dict[str, bool]:
@@ -50,7 +53,8 @@ def write_report(folder: Path, sheets: int) -> dict[str, bool]:
 
     Every sheet has the same rows and columns, so that only a title tells one from another.
     """
-    draw, workbook, tables = random.Random(0), openpyxl.Workbook(write_only=True), []
+    draw, workbook, tables = random.Random(0), openpyxl.Workbook(), []
+    workbook.remove(workbook.worksheets[0])
     names = ["".join(parts).title() for parts in itertools.product(SYLLABLES, repeat=3)]
     districts = draw.sample(names, CELLS // sheets // (len(YEARS) + 1))
     for owner, thing in itertools.islice(itertools.product(OWNERS, THINGS), sheets):
@@ -117,7 +121,8 @@ def main() -> None:
     measure("One text a table", firsts, examples)
     everything = [Prediction(id=row.id, text=text) for row in examples for text in row.references]
     measure("Every reference", everything, examples)
-    measure_command(firsts[0], path)
+    measure_command(firsts[:1], path)
+    measure_command(everything, path)
 
 
 if __name__ == "__main__":
