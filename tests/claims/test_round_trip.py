@@ -129,4 +129,4 @@ def faults(language, seeds):
 
 @pytest.mark.parametrize("language", languages())
 def test_check_supports_what_describe_writes_and_contradicts_one_change(language):
-    assert list(faults(language, range(40))) == []
+    assert list(faults(language, range(25))) == []

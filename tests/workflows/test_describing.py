@@ -29,6 +29,10 @@ def test_counts_that_look_like_years_are_values(save, header):
     assert [value.amount for value in read_values(example.table)] == [1950, 3, 2010, 4, 1999, 5]
 
 
+def test_a_decade_is_not_its_first_year(said):
+    assert "from 3 in 1980s to 9 in 2000s" in said("Decade,Floods / 1980s,3 / 1990s,5 / 2000s,9")
+
+
 def test_years_that_tell_rows_apart_or_are_headed_as_dates_are_not_values(said):
     assert "from 10 in 2020 to 15 in 2021" in said("Club,Season,Goals / A,2020,10 / A,2021,15 / B,2020,3")
     assert "985" not in said("Name,Born,Salary / Ann,1985,520 / Bob,1990,480 / Cy,1978,610")

@@ -8,7 +8,7 @@ from decimal import Decimal
 from tatagen.claims.binding import Binding, Fit
 from tatagen.claims.derived import link_derived
 from tatagen.claims.links import Link, LinkedSentence
-from tatagen.claims.mentions import COMPARING, Match, Mention
+from tatagen.claims.mentions import COMPARING, LabelMatch, Mention
 from tatagen.claims.roles import Role, is_multiple, role_of
 from tatagen.claims.support import LabelNumber, language_of_text, supports
 from tatagen.claims.table_index import TableIndex, index_of
@@ -154,10 +154,10 @@ def _linked(
 
 def _matches(
     index: TableIndex, axis: int, tokens: Sequence[Token], quotations: Sequence[Quotation], skipped: set[int]
-) -> list[Match]:
+) -> list[LabelMatch]:
     labels = index.labels[axis]
     exact = [
-        Match(
+        LabelMatch(
             texts=one.texts,
             lines=one.lines[axis],
             places=tuple(one.places),
@@ -176,7 +176,7 @@ def _matches(
     ]
 
 
-def _is_spliced(match: Match, tokens: Sequence[Token], quotations: Sequence[Quotation]) -> bool:
+def _is_spliced(match: LabelMatch, tokens: Sequence[Token], quotations: Sequence[Quotation]) -> bool:
     """Whether a match only takes pieces of other labels, as "Store 10" does of the date 2024-03-10."""
     touched = [one.places for one in quotations if any(at in one.places for at in match.places)]
     quoted = {at for places in touched for at in places}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence, Set
 from typing import Any, Literal
 
 from tatagen.claims.binding import Binding, Fit
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.language.numbers import Number
 from tatagen.language.tokens import Token
 from tatagen.tables.observations import COLUMNS, ROWS, Observation, Position
@@ -77,7 +77,7 @@ class LinkedSentence:
     clauses: Sequence[int]
     bindings: tuple[Binding, Binding]
     links: dict[int, Link]
-    matches: tuple[Sequence[Match], Sequence[Match]]
+    matches: tuple[Sequence[LabelMatch], Sequence[LabelMatch]]
     repeated: Set[int]
     doubtful: Set[int]
     absent: Sequence[range]

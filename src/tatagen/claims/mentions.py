@@ -38,7 +38,7 @@ class Mention:
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True, slots=True, eq=False)
-class Match:
+class LabelMatch:
     """Tokens that have some of a category's words, however few.
 
     Attributes:
@@ -167,7 +167,7 @@ class Labels:
                 )
         return sorted(_without_fragments(mentions), key=lambda mention: mention.places)
 
-    def matches(self, tokens: Sequence[Token], skipped: Collection[int]) -> Iterator[Match]:
+    def matches(self, tokens: Sequence[Token], skipped: Collection[int]) -> Iterator[LabelMatch]:
         """Each run of tokens that has words of a category."""
         hits = self._hits(tokens, skipped)
         terms = {text: frozenset(term for _, term in found) for text, found in hits.items() if found}
@@ -192,7 +192,7 @@ class Labels:
                     own < terms[one] and (own != terms[text] or anywhere < min(wholes[one], _ALL))
                     for one in rivals
                 )
-                yield Match(
+                yield LabelMatch(
                     texts=texts,
                     lines=lines,
                     places=places,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tatagen.claims.links import LinkedSentence
 from tatagen.claims.parsing.grounding import Grounding
-from tatagen.claims.parsing.usage import Figure, Use, lead_in, lead_out, ordinal_at
+from tatagen.claims.parsing.usage import Use, UsedNumber, lead_in, lead_out, ordinal_at
 from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds import KINDS
 from tatagen.facts.kinds.change import Change
@@ -52,7 +52,7 @@ class Assertion(NamedTuple):
         return range(self.place, self.scope.stop)
 
 
-def assertions(grounding: Grounding, figures: Mapping[int, Figure]) -> list[Assertion]:
+def assertions(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> list[Assertion]:
     """A sentence's assertions. The next of the same shape takes over at its own clause."""
     sentence, whole = grounding.sentence, range(len(grounding.sentence.tokens))
     found = [Assertion(place, kind, way, whole) for place, kind, way in _cues(grounding)]

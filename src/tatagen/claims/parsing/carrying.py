@@ -4,7 +4,7 @@ import dataclasses
 from collections.abc import Sequence
 
 from tatagen.claims.links import LinkedSentence
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.parser import Parser
 from tatagen.claims.parsing.usage import RELATING
 from tatagen.claims.table_index import TableIndex
@@ -13,7 +13,7 @@ from tatagen.tables.observations import AXES
 
 # How much of a label a sentence must have for the next one to lean on it.
 _ENOUGH = 0.6
-Carried = Sequence[Sequence[Match]]
+Carried = Sequence[Sequence[LabelMatch]]
 """Matches of the rows, and then of the columns."""
 
 
@@ -32,7 +32,7 @@ def shifted(index: TableIndex, sentence: LinkedSentence, carried: Carried) -> Ca
     return [[_moved(index, axis, one, step) for one in carried[axis]] for axis in AXES] if step else carried
 
 
-def _moved(index: TableIndex, axis: int, match: Match, step: int) -> Match:
+def _moved(index: TableIndex, axis: int, match: LabelMatch, step: int) -> LabelMatch:
     headings = index.lines[axis].headings
     for lines in (one.lines for one in index.reading.dimensions if one.axis == axis and one.is_timed):
         places = [at + step for at, line in enumerate(lines) if line in match.lines]

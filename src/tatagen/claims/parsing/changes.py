@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding
-from tatagen.claims.parsing.pairs import Pair, Pairing, between, zones_of
+from tatagen.claims.parsing.pairs import Pairing, ValuePair, between, zones_of
 from tatagen.claims.parsing.peers import members, series_through
 from tatagen.claims.parsing.usage import lead_in
 from tatagen.facts.kinds.change import Change
@@ -24,14 +24,16 @@ def over_time(
     start, end = _stated_ends(grounding, said, stated)
     if start and end and start is not end:
         shared = (one for one in series_through(grounding, start) if one.is_timed and end in one.places)
-        yield Pairing(_STATED, [Pair(start, end, next(shared, None))])
+        yield Pairing(_STATED, [ValuePair(start, end, next(shared, None))])
         return
     found = _timed_series(grounding, said, start or end)
     if found and not _is_of_a_level(grounding, said):
         for series, score in found.items():
             spans = _spans(grounding, said, series, others, start, end)
             pairs = [
-                Pair(series.values[low], series.values[high], series) for low, high in spans if low != high
+                ValuePair(series.values[low], series.values[high], series)
+                for low, high in spans
+                if low != high
             ]
             yield Pairing(score + _NAMED_TIME, pairs)
     elif not found:
@@ -256,5 +258,5 @@ def _without_times(grounding: Grounding, said: Assertion) -> Iterator[Pairing]:
                     and series not in grounding.index.doubtful
                 ):
                     yield Pairing(
-                        score + 2 * _NAMED_TIME, [Pair(series.values[0], series.values[-1], series)]
+                        score + 2 * _NAMED_TIME, [ValuePair(series.values[0], series.values[-1], series)]
                     )

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tatagen.claims.links import LinkedSentence
-from tatagen.claims.mentions import COMPARING, Match
+from tatagen.claims.mentions import COMPARING, LabelMatch
 from tatagen.claims.table_index import TableIndex
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import AXES, COLUMNS, ROWS, Observation
@@ -23,7 +23,7 @@ from tatagen.tables.observations import AXES, COLUMNS, ROWS, Observation
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 Weights = Mapping[str, float]
 Features = Sequence[tuple[str, float]]
-Zones = Mapping[Match, str]
+Zones = Mapping[LabelMatch, str]
 """Where each match that counts stands in relation to a claim. Each zone is the name of a weight."""
 
 _MOST_LINES, _BEST_LINES, _MOST_MATCHES = 24, 8, 40
@@ -64,7 +64,7 @@ class Grounding:
         index: TableIndex,
         sentence: LinkedSentence,
         weights: Weights,
-        carried: Sequence[Sequence[Match]] = ((), ()),
+        carried: Sequence[Sequence[LabelMatch]] = ((), ()),
     ) -> None:
         self.index, self.sentence, self.weights = index, sentence, weights
         self.matches = [
@@ -85,19 +85,19 @@ class Grounding:
         self._carried = {one: "carried" for found in carried for one in found}
         self.features |= {one: _own_features(one) for one in self._carried}
         self._values = {one: self.weigh(features) for one, features in self.features.items()}
-        self._by_text: list[dict[str, list[Match]]] = [collections.defaultdict(list) for _ in AXES]
+        self._by_text: list[dict[str, list[LabelMatch]]] = [collections.defaultdict(list) for _ in AXES]
         for axis in AXES:
             for match in (*self.matches[axis], *carried[axis]):
                 for text in match.texts:
                     self._by_text[axis][text].append(match)
-        self.members: dict[tuple[Series, Match], list[Observation]] = {}
-        self._uses: dict[tuple[int, int], list[tuple[int, Match]]] = {}
+        self.members: dict[tuple[Series, LabelMatch], list[Observation]] = {}
+        self._uses: dict[tuple[int, int], list[tuple[int, LabelMatch]]] = {}
         self._likely = [self._likely_lines(axis, (*self.matches[axis], *carried[axis])) for axis in AXES]
 
     @functools.cached_property
-    def spans(self) -> set[Match]:
+    def spans(self) -> set[LabelMatch]:
         """The matches of times that bound a span, as in "between 2010 and 2020"."""
-        has, found = self.sentence.has_cue, set[Match]()
+        has, found = self.sentence.has_cue, set[LabelMatch]()
         for axis, clear in enumerate(self.clear):
             times = [one for one in clear if self.index.lines[axis].headings[min(one.lines)].period]
             for first, last in itertools.pairwise(times):
@@ -108,9 +108,9 @@ class Grounding:
         return found
 
     @functools.cached_property
-    def lists(self) -> dict[Match, list[Match]]:
+    def lists(self) -> dict[LabelMatch, list[LabelMatch]]:
         """For each label that "and" joins to its peers, as in "in May and in June", all of them in order."""
-        found: dict[Match, list[Match]] = {}
+        found: dict[LabelMatch, list[LabelMatch]] = {}
         for clear in self.clear:
             for one, other in itertools.pairwise(match for match in clear if match not in self.spans):
                 between = self.sentence.tokens[one.places[-1] + 1 : other.places[0]]
@@ -145,13 +145,13 @@ class Grounding:
     def weigh(self, features: Features) -> float:
         return sum(self.weights[name] * value for name, value in features)
 
-    def zones(self, zone_of: Callable[[Match], str | None]) -> Zones:
+    def zones(self, zone_of: Callable[[LabelMatch], str | None]) -> Zones:
         """The zone of each match. One that has none is left out."""
         return self._carried | {
             one: zone for found in self.matches for one in found if (zone := zone_of(one))
         }
 
-    def naming(self, axis: int, line: int, text: str, zones: Zones) -> tuple[float, Match | None]:
+    def naming(self, axis: int, line: int, text: str, zones: Zones) -> tuple[float, LabelMatch | None]:
         """The score of one of a line's labels, and the match that gives it, if any does better than none."""
         best, found = self.weights.get(self.index.lines[axis].absence(line, text), 0.0), None
         for match in self._by_text[axis].get(text, ()):
@@ -218,11 +218,11 @@ class Grounding:
         scored = (Scored(rows[value.row] + columns[value.column], value) for value in found.values())
         return sorted(scored, key=lambda one: -one.score)
 
-    def used(self, value: Observation) -> list[tuple[int, Match]]:
+    def used(self, value: Observation) -> list[tuple[int, LabelMatch]]:
         """The axis of each match of one of a value's labels, carried ones too, and the match."""
         return self._used(ROWS, value.row) + self._used(COLUMNS, value.column)
 
-    def _used(self, axis: int, line: int) -> list[tuple[int, Match]]:
+    def _used(self, axis: int, line: int) -> list[tuple[int, LabelMatch]]:
         if (axis, line) not in self._uses:
             found = (
                 one
@@ -232,7 +232,7 @@ class Grounding:
             self._uses[axis, line] = [(axis, one) for one in found if line in one.lines]
         return self._uses[axis, line]
 
-    def is_contested(self, match: Match) -> bool:
+    def is_contested(self, match: LabelMatch) -> bool:
         """Whether the sentence names another line on a label's axis, so that it is not every claim's."""
         (found,) = (one for one in self.matches if match in one)
         return any(
@@ -243,7 +243,7 @@ class Grounding:
             for other in found
         )
 
-    def is_carried(self, match: Match) -> bool:
+    def is_carried(self, match: LabelMatch) -> bool:
         return match in self._carried
 
     def is_named_in_full(self, value: Observation) -> bool:
@@ -272,20 +272,20 @@ class Grounding:
                         (one.coverage for own, one in used if own == axis and text in one.texts), default=0
                     )
 
-    def _gap(self, one: Match, other: Match) -> str:
+    def _gap(self, one: LabelMatch, other: LabelMatch) -> str:
         """The text between two matches."""
         tokens = self.sentence.tokens
         return self.sentence.text[tokens[one.places[-1]].end : tokens[other.places[0]].start]
 
-    def _is_a_rival(self, match: Match) -> bool:
+    def _is_a_rival(self, match: LabelMatch) -> bool:
         """Whether loose words name a label so plainly as to stand against one that is quoted."""
         is_a_claim = all(self.sentence.tokens[at].cues for at in match.places)
         return self._is_clear(match) and not is_a_claim
 
-    def _features(self, match: Match, axis: int) -> Features:
+    def _features(self, match: LabelMatch, axis: int) -> Features:
         places = set(match.places)
 
-        def is_shadowed(others: Iterable[Match]) -> bool:
+        def is_shadowed(others: Iterable[LabelMatch]) -> bool:
             return any(
                 places.issubset(other.places)
                 and (
@@ -305,7 +305,7 @@ class Grounding:
         }
         return [*_own_features(match), *((name, 1.0) for name, is_so in flags.items() if is_so)]
 
-    def _differs_in_polarity(self, match: Match) -> bool:
+    def _differs_in_polarity(self, match: LabelMatch) -> bool:
         """Whether a label has a word such as "not" and its match has none, or the other way round."""
         tokens, first = self.sentence.tokens, match.places[0]
         is_negative = any(map(self.index.is_negative, match.texts))
@@ -315,10 +315,10 @@ class Grounding:
             for at in range(max(first - reach, 0), min(match.places[-1] + 1 + reach // 2, len(tokens)))
         )
 
-    def _is_clear(self, match: Match) -> bool:
+    def _is_clear(self, match: LabelMatch) -> bool:
         return match.coverage >= _CLEAR and len(self.features[match]) == len(_own_features(match))
 
-    def _likely_lines(self, axis: int, matches: Iterable[Match]) -> list[int]:
+    def _likely_lines(self, axis: int, matches: Iterable[LabelMatch]) -> list[int]:
         """The lines with most of the sentence's words, and those that it would mean if it named none."""
         lines, gains = self.index.lines[axis], collections.defaultdict[int, float](float)
         if len(lines.headings) <= _MOST_LINES:
@@ -332,7 +332,7 @@ class Grounding:
         return heapq.nlargest(_MOST_LINES, gains, key=gains.__getitem__)
 
 
-def _own_features(match: Match) -> Features:
+def _own_features(match: LabelMatch) -> Features:
     return [
         ("named", 1.0),
         ("coverage", match.coverage),

@@ -6,7 +6,7 @@ Each function gives a phrase for the user, or nothing.
 import itertools
 import re
 
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.peers import series_through
 from tatagen.claims.parsing.remainder import Remainder
 from tatagen.claims.parsing.usage import lead_out, ordinal_at
@@ -71,7 +71,7 @@ def unused_label(rest: Remainder) -> str:
     return ""
 
 
-def _is_an_end(rest: Remainder, axis: int, match: Match) -> bool:
+def _is_an_end(rest: Remainder, axis: int, match: LabelMatch) -> bool:
     """Whether a time is the table's first or last, so that a span up to it leaves nothing out."""
     timed = (one for one in rest.index.reading.dimensions if one.axis == axis and one.is_timed)
     return any(one.lines[0] in match.lines or one.lines[-1] in match.lines for one in timed)

@@ -40,7 +40,7 @@ _OWN = frozenset(
 _PAIRED = ("paired", "mispaired", "paired_said", "mispaired_said")
 
 
-class Description(NamedTuple):
+class Epithet(NamedTuple):
     """1 or -1 in `end` if words call a number the highest or lowest, and in `time` if the last or first."""
 
     end: int = 0
@@ -56,7 +56,7 @@ class Levels:
         place: int,
         number: Number,
         zones: Zones,
-        description: Description,
+        description: Epithet,
         taken: Mapping[int, Observation],
     ) -> None:
         self._grounding, self._sentence = grounding, grounding.sentence

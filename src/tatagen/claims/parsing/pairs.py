@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding, Zones
 from tatagen.tables.meaning.series import Series, are_commensurable
@@ -17,7 +17,7 @@ _RIGHT_SIDE = 5
 _BEST_CELLS, _BEST_LINES, _MOST_PEERS, _NEAR_BEST = 10, 6, 12, 8.0
 
 
-class Pair(NamedTuple):
+class ValuePair(NamedTuple):
     """Two values, and their series if they are a change over time."""
 
     first: Observation
@@ -29,13 +29,13 @@ class Pairing(NamedTuple):
     """A score in log-odds, and the pairs that a writer is then free to mean."""
 
     score: float
-    pairs: Sequence[Pair]
+    pairs: Sequence[ValuePair]
 
 
 def zones_of(grounding: Grounding, own: range, scope: range) -> Zones:
     """The zones for a claim about the labels in one stretch of its scope."""
 
-    def zone(match: Match) -> str:
+    def zone(match: LabelMatch) -> str:
         at = match.places[0]
         if at in scope:
             return "own_before" if at in own else "other_after"
@@ -76,10 +76,10 @@ def versus(grounding: Grounding, said: Assertion, stated: Mapping[int, Observati
     left, right = sides_of(grounding, said) or (said.scope, range(0))
     first, second = ([value for at, value in stated.items() if at in side] for side in (left, right))
     if len(first) == len(second) == 1 and first != second:
-        yield Pairing(_STATED, [Pair(first[0], second[0])])
+        yield Pairing(_STATED, [ValuePair(first[0], second[0])])
     elif len(first) == 2 and not second and (ordered := _subject_first(grounding, said, first, right)):
         yield Pairing(
-            _STATED, [Pair(ordered[0], ordered[1])]
+            _STATED, [ValuePair(ordered[0], ordered[1])]
         )  # "Women are less likely to be single: 25% and 42%"
     else:
         yield from between(grounding, left, right, said.scope, [*first, *second])
@@ -125,7 +125,7 @@ def between(
         for score, value in sorted(cells, key=lambda one: -one[0])[:_BEST_CELLS]:
             for other, gain in _seconds(grounding, axis, value, rivals, theirs).items():
                 is_stated = sum(one in stated for one in (value, other))
-                yield Pairing(score + gain + 3 * is_stated, [Pair(value, other)])
+                yield Pairing(score + gain + 3 * is_stated, [ValuePair(value, other)])
 
 
 def _seconds(

@@ -7,14 +7,14 @@ from tatagen.claims.parsing import rankings
 from tatagen.claims.parsing.assertions import PAIRED, Assertion, assertions
 from tatagen.claims.parsing.changes import from_and_to, over_time
 from tatagen.claims.parsing.grounding import Grounding
-from tatagen.claims.parsing.levels import Description, Levels
+from tatagen.claims.parsing.levels import Epithet, Levels
 from tatagen.claims.parsing.options import Option, Settled, settle
 from tatagen.claims.parsing.pairs import sides_of, versus
 from tatagen.claims.parsing.peers import series_through
 from tatagen.claims.parsing.quantifiers import for_each_listed, largest_change, quantified, quantifier_of
 from tatagen.claims.parsing.relations import greater_changes, relation_options
 from tatagen.claims.parsing.topics import topic_of
-from tatagen.claims.parsing.usage import Figure, Use, figures_of, is_an_end
+from tatagen.claims.parsing.usage import Use, UsedNumber, figures_of, is_an_end
 from tatagen.claims.parsing.zones import Clauses
 from tatagen.facts.fact import Fact, Shape, evaluate, sign_of
 from tatagen.facts.kinds.arithmetic import Headcount
@@ -84,7 +84,7 @@ class Parser:
         spent: The places of the other words that a claim has taken account of, such as "not" and "every".
     """
 
-    def __init__(self, grounding: Grounding, figures: dict[int, Figure]) -> None:
+    def __init__(self, grounding: Grounding, figures: dict[int, UsedNumber]) -> None:
         self.grounding, self._sentence, self.figures = grounding, grounding.sentence, figures
         self._said = assertions(grounding, self.figures)
         self._quantifier = quantifier_of(grounding, self.figures)
@@ -130,7 +130,7 @@ class Parser:
                     taken |= {place: fact.first[0]} if settled.holds and not number.share else {}
         self._stated = {at: value for at, value in sorted(self._stated.items()) if value.amount is not None}
 
-    def _description(self, place: int, places: list[int]) -> Description:
+    def _description(self, place: int, places: list[int]) -> Epithet:
         """Whether words call a number the highest or lowest, and whether the last or first."""
         ends = times = 0
         for said in self._said:
@@ -147,7 +147,7 @@ class Parser:
                 pair := from_and_to(self.grounding, following)
             ):
                 times = 1 if place == pair[1] else -1
-        return Description(
+        return Epithet(
             ends,
             times
             * (

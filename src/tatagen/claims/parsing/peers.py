@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Container
 
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import AXES, Observation, crossing_at
@@ -19,7 +19,7 @@ def label_in(series: Series, value: Observation) -> str:
     return "".join(path[-1:]) if series.level is None or series.level >= len(path) else path[series.level]
 
 
-def is_named(grounding: Grounding, series: Series, value: Observation, among: Collection[Match]) -> bool:
+def is_named(grounding: Grounding, series: Series, value: Observation, among: Collection[LabelMatch]) -> bool:
     """Whether a clear match tells a value from its peers."""
     line, label = value.line(series.axis), label_in(series, value)
     texts = {label, *(one.text for one in value.heading(series.axis).asides)}
@@ -29,14 +29,14 @@ def is_named(grounding: Grounding, series: Series, value: Observation, among: Co
     )
 
 
-def members(grounding: Grounding, series: Series, match: Match) -> list[Observation]:
+def members(grounding: Grounding, series: Series, match: LabelMatch) -> list[Observation]:
     """The values of a series that a match tells from their peers, in its order."""
     if (series, match) not in grounding.members:
         grounding.members[series, match] = _members(grounding, series, match)
     return grounding.members[series, match]
 
 
-def _members(grounding: Grounding, series: Series, match: Match) -> list[Observation]:
+def _members(grounding: Grounding, series: Series, match: LabelMatch) -> list[Observation]:
     crossing = series.values[0].line(1 - series.axis)
     if len(match.lines) < len(series.values):
         cells = (grounding.index.at.get(crossing_at(series.axis, line, crossing)) for line in match.lines)
@@ -48,7 +48,7 @@ def _members(grounding: Grounding, series: Series, match: Match) -> list[Observa
     return found if is_telling and len(found) < len(series.values) else []
 
 
-def named_among(grounding: Grounding, series: Series, among: Collection[Match]) -> list[Observation]:
+def named_among(grounding: Grounding, series: Series, among: Collection[LabelMatch]) -> list[Observation]:
     """The values of a series that any of some matches clearly names, in its order."""
     found = {
         value

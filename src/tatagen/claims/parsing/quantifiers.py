@@ -5,12 +5,12 @@ import itertools
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.options import Option
 from tatagen.claims.parsing.peers import counterpart, listed_with, named_among, series_through
-from tatagen.claims.parsing.usage import Figure, Use, names_the_lines
+from tatagen.claims.parsing.usage import Use, UsedNumber, names_the_lines
 from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds.arithmetic import Headcount
 from tatagen.facts.kinds.change import Change
@@ -39,7 +39,7 @@ class Quantifier(NamedTuple):
     total: int | None = None
 
 
-def quantifier_of(grounding: Grounding, figures: Mapping[int, Figure]) -> Quantifier | None:
+def quantifier_of(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> Quantifier | None:
     sentence, index = grounding.sentence, grounding.index
     tokens, named = (
         sentence.tokens,
@@ -71,7 +71,7 @@ def quantifier_of(grounding: Grounding, figures: Mapping[int, Figure]) -> Quanti
 
 
 def quantified(
-    grounding: Grounding, quantifier: Quantifier, figures: Mapping[int, Figure], place: int, fact: Fact
+    grounding: Grounding, quantifier: Quantifier, figures: Mapping[int, UsedNumber], place: int, fact: Fact
 ) -> dict[int, Fact] | None:
     """The facts of a quantifier and its numbers, given the `fact` at a `place` of one of its cases."""
     if (
@@ -204,7 +204,7 @@ def _moved(grounding: Grounding, fact: Fact, value: Observation) -> Fact | None:
     return dataclasses.replace(fact, first=(value,), second=second, series=series)
 
 
-def _counts(quantifier: Quantifier, figures: Mapping[int, Figure], size: int) -> range | None:
+def _counts(quantifier: Quantifier, figures: Mapping[int, UsedNumber], size: int) -> range | None:
     """How many of so many cases may hold."""
     if quantifier.word != "count":
         low, high = {"every": (size, size), "most": (size // 2 + 1, size), "some": (1, size)}.get(
@@ -224,7 +224,7 @@ def _has_exceptions(grounding: Grounding) -> bool:
     return grounding.sentence.has_cue("except", range(len(grounding.sentence.tokens)))
 
 
-def _after(grounding: Grounding, cue: str) -> list[Match]:
+def _after(grounding: Grounding, cue: str) -> list[LabelMatch]:
     tokens = grounding.sentence.tokens
     start = next((at for at in range(len(tokens)) if grounding.sentence.has_cue(cue, [at])), len(tokens))
     return [one for found in grounding.clear for one in found if start < one.places[0] <= start + 2 * _REACH]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.options import Option, any_of
@@ -71,7 +71,7 @@ def among(grounding: Grounding, said: Assertion, stated: Mapping[int, Observatio
         for score, value in chosen[::-1]
     }
     for value, score in peaks.items() if not own else [(own, _STATED)]:
-        readings: dict[Match | None, list[tuple[float, Series]]] = {}
+        readings: dict[LabelMatch | None, list[tuple[float, Series]]] = {}
         for series in series_through(grounding, value):
             match = _subject(grounding, said, series, value)
             is_a_subject = value is not series.total or (
@@ -125,7 +125,7 @@ def _reach(grounding: Grounding, said: Assertion) -> range:
     return range(said.scope.start, stop)
 
 
-def _subject(grounding: Grounding, said: Assertion, series: Series, value: Observation) -> Match | None:
+def _subject(grounding: Grounding, said: Assertion, series: Series, value: Observation) -> LabelMatch | None:
     """The match that tells a value from its peers, nearest to the superlative."""
     line, label, reach = value.line(series.axis), label_in(series, value), _reach(grounding, said)
     texts = {label, *(one.text for one in value.heading(series.axis).asides)}
@@ -141,7 +141,7 @@ def _subject(grounding: Grounding, said: Assertion, series: Series, value: Obser
     return max(found, key=lambda one: (one in grounding.clear[series.axis], one.coverage), default=None)
 
 
-def _prior(grounding: Grounding, said: Assertion, series: Series, match: Match | None) -> float:
+def _prior(grounding: Grounding, said: Assertion, series: Series, match: LabelMatch | None) -> float:
     """How likely a superlative is to be said of a label, by where that stands."""
     sentence, doubt = grounding.sentence, _LESS_USUAL * (series in grounding.index.doubtful)
     is_peak = sentence.has_cue("peak", [said.place])
@@ -188,9 +188,9 @@ def _peers(grounding: Grounding, found: Sequence[Series]) -> Sequence[Series]:
 def _subjects(
     grounding: Grounding,
     said: Assertion,
-    named: Sequence[tuple[Match, Observation]],
+    named: Sequence[tuple[LabelMatch, Observation]],
     value: Observation,
-    match: Match,
+    match: LabelMatch,
 ) -> list[Observation]:
     """A value and the peers that "and" joins to it, on its side of the superlative."""
     reach, found = _reach(grounding, said), {value: match}
@@ -206,7 +206,7 @@ def _subjects(
 
 
 def _facts(
-    grounding: Grounding, said: Assertion, series: Series, value: Observation, match: Match | None
+    grounding: Grounding, said: Assertion, series: Series, value: Observation, match: LabelMatch | None
 ) -> dict[int, Fact]:
     """The fact of a superlative, with all that are listed as its subject, and that of its runners-up."""
     reach, direction = _reach(grounding, said), 1 if said.kind is Highest else -1

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.leftovers import unused_label
 from tatagen.claims.parsing.parser import Parsed
 from tatagen.claims.parsing.peers import series_through, within_its_time
@@ -30,7 +30,7 @@ _LIKELY, _CERTAIN, _UNLIKELY, _SOME_CHANCE = 0.6, 0.92, 0.1, 0.003
 _NEAR, _NEAR_THE_END = 0.02, 0.2
 # In log-odds. A reading that stated values settle scores far more, and is no surer.
 _HIGH_SCORE = 12
-_DISPROPORTION = 20
+_DISPROPORTION, _NEARLY_ALL = 20, 90
 _POOLED = (Mean, Share, Sum)
 
 
@@ -51,9 +51,10 @@ def may_be_true(rest: Remainder, claim: Parsed) -> bool:
     # A number that a cell has, with its labels, is that cell's sooner than a wrong mean.
     is_given = isinstance(fact, _POOLED) and isinstance(rival, Level) and claim.true > _SOME_CHANCE
     is_named = rival is not None and _differences(rest, fact, rival)[1] > _WHOLE
-    # "Most people" may be the largest group.
+    # "Most people" may be the largest part of a whole.
     is_most = isinstance(fact, Majority) and any(
-        fact.first[0] in one.ends[1] for one in series_through(rest.grounding, fact.first[0])
+        fact.first[0] in one.ends[1] and sum(map(amount_of, one.values)) > _NEARLY_ALL
+        for one in series_through(rest.grounding, fact.first[0])
     )
     is_open = _is_among_the_top(rest, fact) or _is_of_something_else(rest, fact)
     return is_given or is_named or is_most or is_open or _is_so_at_another_time(rest, fact, rival)
@@ -211,7 +212,7 @@ def _is_anchored(rest: Remainder, fact: Fact) -> bool:
     return not stated and len(fact.values) == 2 and any(set(one.values) == set(fact.values) for one in sized)
 
 
-def _beyond(match: Match, taken: set[int]) -> float:
+def _beyond(match: LabelMatch, taken: set[int]) -> float:
     """How much of a label a match has in words that are not taken."""
     return match.coverage * len({*match.places} - taken) / len(match.places)
 
@@ -219,17 +220,17 @@ def _beyond(match: Match, taken: set[int]) -> float:
 def _differences(rest: Remainder, fact: Fact, rival: Fact) -> tuple[float, float]:
     """How well the sentence names a label that only the false reading has, and one of the true one's."""
 
-    def matches(values: Sequence[Observation]) -> set[Match]:
+    def matches(values: Sequence[Observation]) -> set[LabelMatch]:
         return {match for value in values[:_MOST_VALUES] for _, match in rest.grounding.used(value)}
 
-    def best(found: set[Match], others: set[Match]) -> float:
+    def best(found: set[LabelMatch], others: set[LabelMatch]) -> float:
         taken = {at for match in others for at in match.places}
         return max((_beyond(one, taken) for one in found - others), default=0)
 
     own, other = matches(fact.values), matches(rival.values)
     # A label that another claim has taken does not make a rival of a cell that has one of its own.
     others = (one.fact for one in rest.parser.claims.values() if one.fact and one.fact is not fact)
-    spent = set[Match]().union(*(matches(one.values) for one in others))
+    spent = set[LabelMatch]().union(*(matches(one.values) for one in others))
     named = best(own, other)
     return named, best(other, own | spent if named > _WHOLE else own)
 

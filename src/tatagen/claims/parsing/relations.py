@@ -4,15 +4,15 @@ import dataclasses
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.changes import named_times, names_a_change
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.options import NEGLIGIBLE, Option, any_of
-from tatagen.claims.parsing.pairs import Pair, Pairing, zones_of
+from tatagen.claims.parsing.pairs import Pairing, ValuePair, zones_of
 from tatagen.claims.parsing.peers import counterpart, members, series_through
 from tatagen.claims.parsing.quantities import in_scale, level, negated, scored_cells, unit_features
-from tatagen.claims.parsing.usage import Figure, Use
+from tatagen.claims.parsing.usage import Use, UsedNumber
 from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds.arithmetic import AbsoluteDifference, PercentChange, Ratio
 from tatagen.facts.kinds.change import Change
@@ -28,7 +28,7 @@ _Sides = tuple[tuple[Observation, ...], tuple[Observation, ...]]
 
 
 def relation_options(
-    grounding: Grounding, said: Assertion, figures: Mapping[int, Figure], pairings: Iterable[Pairing]
+    grounding: Grounding, said: Assertion, figures: Mapping[int, UsedNumber], pairings: Iterable[Pairing]
 ) -> Iterator[Option]:
     """The readings of an assertion about two values."""
     yield Option(grounding.weights["null"] + _SECOND_LABEL)
@@ -52,7 +52,7 @@ def relation_options(
         yield from _changes_in_cells(grounding, said, figures)
 
 
-def _less_unused(grounding: Grounding, pairing: Pairing, quoted: set[Match]) -> Pairing:
+def _less_unused(grounding: Grounding, pairing: Pairing, quoted: set[LabelMatch]) -> Pairing:
     """A pairing, less likely for each quoted label that it leaves out."""
     used = {
         at
@@ -85,7 +85,7 @@ def greater_changes(
             )
 
 
-def _steps_to(grounding: Grounding, pair: Pair) -> _Sides | None:
+def _steps_to(grounding: Grounding, pair: ValuePair) -> _Sides | None:
     """The step that ends at each of two times of one series."""
     for series in series_through(grounding, pair.first):
         if (
@@ -97,7 +97,7 @@ def _steps_to(grounding: Grounding, pair: Pair) -> _Sides | None:
     return None
 
 
-def relation(grounding: Grounding, said: Assertion, pair: Pair) -> Fact:
+def relation(grounding: Grounding, said: Assertion, pair: ValuePair) -> Fact:
     """What a word such as "rose" or "higher" says of a pair."""
     clauses = grounding.sentence.clauses
     near = [
@@ -119,7 +119,7 @@ def relation(grounding: Grounding, said: Assertion, pair: Pair) -> Fact:
 
 
 def _facts(
-    grounding: Grounding, said: Assertion, figures: Mapping[int, Figure], pair: Pair
+    grounding: Grounding, said: Assertion, figures: Mapping[int, UsedNumber], pair: ValuePair
 ) -> Iterator[dict[int, Fact]]:
     """The facts of an assertion's word and numbers, for each way in which those may be meant."""
     if grounding.sentence.has_cue("overtake", [said.place]):
@@ -138,20 +138,20 @@ def _facts(
     yield facts
 
 
-def _pair_of_each(grounding: Grounding, said: Assertion, pair: Pair) -> list[Pair]:
+def _pair_of_each(grounding: Grounding, said: Assertion, pair: ValuePair) -> list[ValuePair]:
     """The pair of each size. In "A and B rose by 5 and 3", each label has its own, in order."""
     for series in series_through(grounding, pair.first) if len(said.sizes) > 1 else ():
         matches = (one for one in grounding.clear[series.axis] if one.places[0] in said.scope)
         named = dict.fromkeys(value for one in matches for value in members(grounding, series, one))
         if len(named) == len(said.sizes) and pair.first in named and pair.second not in series.places:
             seconds = (counterpart(grounding, pair.first, pair.second, one) for one in named)
-            found = [Pair(one, other) for one, other in zip(named, seconds, strict=True) if other]
+            found = [ValuePair(one, other) for one, other in zip(named, seconds, strict=True) if other]
             if len(found) == len(named):
                 return found
     return [pair] * len(said.sizes)
 
 
-def _side_by_side(grounding: Grounding, said: Assertion, pair: Pair) -> Iterator[_Sides]:
+def _side_by_side(grounding: Grounding, said: Assertion, pair: ValuePair) -> Iterator[_Sides]:
     """Each side's earlier and later value: between two named times, at or by one, or over all of them."""
     for series in series_through(grounding, pair.first):
         if series.is_timed and pair.first in series.places and pair.second not in series.places:
@@ -166,7 +166,7 @@ def _side_by_side(grounding: Grounding, said: Assertion, pair: Pair) -> Iterator
 
 
 def _sized(
-    grounding: Grounding, said: Assertion, place: int, figure: Figure, new: Observation, base: Observation
+    grounding: Grounding, said: Assertion, place: int, figure: UsedNumber, new: Observation, base: Observation
 ) -> Iterator[Fact]:
     number = figure.number
     if figure.use is Use.MULTIPLE:
@@ -197,7 +197,7 @@ def _multiples(said: Assertion, number: Number, new: Observation, base: Observat
 
 
 def _changes_in_cells(
-    grounding: Grounding, said: Assertion, figures: Mapping[int, Figure]
+    grounding: Grounding, said: Assertion, figures: Mapping[int, UsedNumber]
 ) -> Iterator[Option]:
     """The readings in which a cell is itself the change, the difference or the ratio."""
     zones = zones_of(grounding, said.scope, said.scope)

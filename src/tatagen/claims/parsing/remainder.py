@@ -1,7 +1,7 @@
 """The words of a sentence that its claims do not account for, by how strange they are to the table."""
 
 from tatagen.claims.parsing.parser import Parser
-from tatagen.facts.kinds.coverage import Coverage
+from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.quantified import Quantified
 from tatagen.facts.kinds.value import Level
 from tatagen.language.tokens import NO_SENSE
@@ -74,7 +74,7 @@ class Remainder:
 
 
 def _values(parser: Parser) -> list[Observation]:
-    facts = [one.fact for one in parser.claims.values() if one.fact and not isinstance(one.fact, Coverage)]
+    facts = [one.fact for one in parser.claims.values() if one.fact and not isinstance(one.fact, Topic)]
     facts += [
         case for fact in facts if isinstance(fact, Quantified) for case in fact.cases[: 2 * _MOST_VALUES]
     ]

@@ -3,7 +3,7 @@
 from tatagen.claims.parsing.changes import named_times
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.facts.fact import Fact
-from tatagen.facts.kinds.coverage import Coverage
+from tatagen.facts.kinds.coverage import Topic
 
 # The least share of a sentence's terms that must be those of the table's captions and headers.
 _MOST = 0.6
@@ -36,5 +36,5 @@ def topic_of(grounding: Grounding) -> dict[int, Fact]:
                 series.values[min(spans[0][0], spans[1][0])],
                 series.values[max(spans[0][-1], spans[1][-1])],
             )
-            return {place: Coverage((first,), (last,), series)}
-    return {place: Coverage((reading.observations[0],), (reading.observations[-1],))}
+            return {place: Topic((first,), (last,), series)}
+    return {place: Topic((reading.observations[0],), (reading.observations[-1],))}

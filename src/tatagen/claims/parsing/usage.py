@@ -33,7 +33,7 @@ class Use(enum.Enum):
     """How many rows or columns."""
 
 
-class Figure(NamedTuple):
+class UsedNumber(NamedTuple):
     """A number, or a word such as "doubled", with its use and the place of a "not" that turned its bound."""
 
     number: Number
@@ -41,7 +41,7 @@ class Figure(NamedTuple):
     denial: int | None = None
 
 
-def figures_of(index: TableIndex, sentence: LinkedSentence) -> dict[int, Figure]:
+def figures_of(index: TableIndex, sentence: LinkedSentence) -> dict[int, UsedNumber]:
     """By place, the numbers that are no part of a label."""
     found, tokens = {}, sentence.tokens
     for place, token in enumerate(tokens):
@@ -54,13 +54,13 @@ def figures_of(index: TableIndex, sentence: LinkedSentence) -> dict[int, Figure]
         if token.number and ordinal_at(index, sentence, place) and _is_a_placing(sentence, place):
             continue
         if token.sense.multiple and not index.terms.issuperset(token.terms):
-            found[place] = Figure(_multiple(sentence, place), Use.MULTIPLE)
+            found[place] = UsedNumber(_multiple(sentence, place), Use.MULTIPLE)
         elif token.number and (
             sentence.has_cue("every", [place - 1]) and sentence.has_cue("duration", [place + 1])
         ):
             continue
         elif token.number and _is_a_count(index, sentence, place):
-            found[place] = Figure(token.number, Use.COUNT)
+            found[place] = UsedNumber(token.number, Use.COUNT)
         elif token.number and (
             _is_a_length(index, sentence, place)
             or _is_a_bound(sentence, place)
@@ -71,10 +71,10 @@ def figures_of(index: TableIndex, sentence: LinkedSentence) -> dict[int, Figure]
             number, denial = _with_unit(index, sentence, place, token.number), _denial(sentence, place)
             if denial is not None:  # "Did not exceed 6"
                 number = dataclasses.replace(number, hedge="under" if number.hedge == "over" else "over")
-            found[place] = Figure(number, _use(index, sentence, place), denial)
+            found[place] = UsedNumber(number, _use(index, sentence, place), denial)
         elif hedge := _sign_of(index, sentence, place):
             zero = Number(text="0", start=token.start, readings=(Decimal("0.000000"),), hedge=hedge)
-            found[place] = Figure(zero, Use.LEVEL)
+            found[place] = UsedNumber(zero, Use.LEVEL)
     return found
 
 

@@ -5,7 +5,7 @@ import functools
 import itertools
 from collections.abc import Collection, Sequence
 
-from tatagen.claims.mentions import Match
+from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.grounding import Grounding, Zones
 from tatagen.claims.parsing.usage import lead_in
 from tatagen.tables.observations import ROWS
@@ -41,7 +41,7 @@ class Clauses:
             lambda match: None if place in match.places else self._zone(match, place)
         )
 
-    def _zone(self, match: Match, place: int) -> str:
+    def _zone(self, match: LabelMatch, place: int) -> str:
         if owners := self._pairs.get(match):
             return ("paired" if place in owners else "mispaired") + "_said" * self._is_said
         # The brackets after a list are of all its labels.
@@ -81,9 +81,9 @@ class Clauses:
         is_joined = not binding.prepositions.isdisjoint(range(place, near + 1))
         return 0 < near - place <= _NEAR and is_joined and self.clauses[near] == self.clauses[place]
 
-    def _respectively(self) -> dict[Match, Collection[int]]:
+    def _respectively(self) -> dict[LabelMatch, Collection[int]]:
         """The number of each label in a list, as in "urban and rural areas (41% and 57%)"."""
-        found: dict[Match, set[int]] = {}
+        found: dict[LabelMatch, set[int]] = {}
         for clear in self._grounding.clear:
             named = [one.places[0] for one in clear]
             for _, group in itertools.groupby(self._places, functools.partial(bisect.bisect_left, named)):
@@ -104,12 +104,12 @@ class Clauses:
         starts = [self._sentence.has_cue("start", [lead_in(self._sentence, at)]) for at in run]
         return run[::-1] if starts == [False, True] else run
 
-    def _in_time(self, listed: list[Match]) -> list[Match]:
+    def _in_time(self, listed: list[LabelMatch]) -> list[LabelMatch]:
         starts = [self._sentence.has_cue("start", [one.places[0] - 1]) for one in listed]
         return listed[::-1] if starts == [False, True] else listed
 
 
-def _listed(matches: Sequence[Match], count: int) -> list[Match]:
+def _listed(matches: Sequence[LabelMatch], count: int) -> list[LabelMatch]:
     """The first few labels that stand in a list, each naming other lines than the rest."""
     for start in range(len(matches)):
         listed = [matches[start]]

@@ -5,7 +5,7 @@ import dataclasses
 from tatagen.facts.fact import Fact
 
 
-class Coverage(Fact):
+class Topic(Fact):
     """A table, or its series if it has one, runs from the first value to the second."""
 
     relation = "coverage"
