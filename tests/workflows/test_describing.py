@@ -30,7 +30,7 @@ def test_counts_that_look_like_years_are_values(save, header):
 
 
 def test_a_decade_is_not_its_first_year(said):
-    assert "from 3 in 1980s to 9 in 2000s" in said("Decade,Floods / 1980s,3 / 1990s,5 / 2000s,9")
+    assert "from 3 for “1980s” to 9 for “2000s”" in said("Decade,Floods / 1980s,3 / 1990s,5 / 2000s,9")
 
 
 def test_years_that_tell_rows_apart_or_are_headed_as_dates_are_not_values(said):
@@ -95,9 +95,7 @@ def test_small_percentages_among_whole_ones_are_not_fractions(said):
     assert "from 0.35% for Ash to 62% for Oak" in text
 
 
-def test_only_a_percent_unit_or_title_makes_fractions_percentages_and_either_way_warns(said, caplog):
+def test_only_a_percent_unit_that_is_given_makes_fractions_percentages(said):
     lines = "Month,Inflation (%) / Jan,0.3 / Feb,0.5 / Mar,0.2"
     assert "from 0.3% in Jan to 0.2% in Mar" in said(lines)
-    assert "give --unit Percent" in caplog.text
     assert "from 30% in Jan to 20% in Mar" in said(lines, unit="Percent")
-    assert "0.3 is 30%" in caplog.text

@@ -152,6 +152,7 @@ def _is_dated(name: str, cells: Sequence[SheetCell]) -> bool:
     """Whether a column is headed as one of years, and has them, however old."""
     words, years = words_of(name), label_words().of("years")
     is_named = bool(words) and (words[0] in years or (words[-1] in years and len(words) == 2))
+    is_named |= label_words().heads("time", name)
     lowest = _FIRST_YEAR if label_words().heads("year", name) else FIRST_YEAR
     return is_named and all(
         cell.whole is not None and lowest <= cell.whole <= LAST_YEAR for cell in cells if cell.is_number
