@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from decimal import Decimal
 
 from tatagen.facts.fact import size_of
-from tatagen.facts.rounding import intervals, rounds_to
+from tatagen.facts.rounding import intervals, is_whole, rounds_to
 from tatagen.language.languages import languages
 from tatagen.language.lexicon import known_language, lexicon_of
 from tatagen.language.number_words import read_prose, read_tokens
@@ -82,7 +82,7 @@ class Evidence:
         self.reading, self.lexicon, self.values = reading, lexicon_of(language), reading.observations
         self.tokens_of_label = functools.cache(functools.partial(_label_tokens, language))
         amounts = (value.amount for value in self.values if value.amount and abs(value.amount) > 1)
-        has_decimals = any(amount != amount.to_integral_value() for amount in amounts)
+        has_decimals = not all(map(is_whole, amounts))
         forms = [(form, value) for value in self.values for form in _forms_of(value, has_decimals)]
         forms.sort(key=operator.itemgetter(0))
         self._forms, self._owners = [form for form, _ in forms], [value for _, value in forms]

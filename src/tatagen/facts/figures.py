@@ -8,6 +8,7 @@ from decimal import Decimal
 import babel.numbers
 
 from tatagen.facts.fact import MOST_TIES, Fact, Shape, evaluate, size_of
+from tatagen.facts.rounding import is_whole
 from tatagen.language.units import is_currency
 from tatagen.tables.observations import Observation, amount_of
 
@@ -49,7 +50,7 @@ def format_number(amount: Decimal, locale: str, *, is_money: bool = False) -> st
         return f"{amount.normalize():e}".replace("+", "").replace(
             ".", babel.numbers.get_decimal_symbol(_locale(locale))
         )
-    pattern = "#,##0.00" if is_money and amount != amount.to_integral_value() else "#,##0"
+    pattern = "#,##0.00" if is_money and not is_whole(amount) else "#,##0"
     with decimal.localcontext(_EXACT):
         return babel.numbers.format_decimal(amount, pattern, _locale(locale), decimal_quantization=False)
 

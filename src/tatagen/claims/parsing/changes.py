@@ -7,7 +7,7 @@ from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.pairs import Pairing, ValuePair, between, zones_of
 from tatagen.claims.parsing.peers import members, series_through
-from tatagen.claims.parsing.usage import lead_in
+from tatagen.claims.parsing.usage import hedges_a_number, lead_in
 from tatagen.facts.kinds.change import Change
 from tatagen.language.words import words_of
 from tatagen.tables.meaning.series import Series
@@ -115,7 +115,7 @@ def _spans(
     has, last = grounding.sentence.has_cue, len(series.values) - 1
     # What follows "than" is another claim's.
     stop = next(
-        (at for at in said.after if has("than", [at]) and not _is_before_a_number(grounding, at)),
+        (at for at in said.after if has("than", [at]) and not hedges_a_number(grounding.sentence, at)),
         said.scope.stop,
     )
     times = named_times(grounding, series, range(said.scope.start, stop))
@@ -172,10 +172,6 @@ def _spans(
     whole = [(span[0], span[-1]), *((turn, span[-1]) for turn in turns[-1:]), (0, span[-1])]
     is_an_end = end or (times and has("until", [times[0][0] - 1]))
     return [*whole, *steps] if is_an_end or not steps else [*steps, whole[0]]
-
-
-def _is_before_a_number(grounding: Grounding, place: int) -> bool:
-    return any(one.number and one.number.hedge for one in grounding.sentence.tokens[place + 1 : place + 2])
 
 
 def _a_year_before(series: Series, place: int) -> list[tuple[int, int]]:

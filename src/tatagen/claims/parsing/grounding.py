@@ -209,12 +209,8 @@ class Grounding:
         rows, columns = (self.lines(axis, zones, (value.line(axis) for value in also)) for axis in AXES)
         found = {value.position: value for value in also}
         at, most = self.index.at, _BEST_LINES**2 // max(min(len(columns), _BEST_LINES), 1)
-        for row in list(rows)[:most]:
-            found |= {
-                (row, column): at[row, column]
-                for column in list(columns)[:_BEST_LINES]
-                if (row, column) in at
-            }
+        best = itertools.product(list(rows)[:most], list(columns)[:_BEST_LINES])
+        found |= {cell: at[cell] for cell in best if cell in at}
         scored = (Scored(rows[value.row] + columns[value.column], value) for value in found.values())
         return sorted(scored, key=lambda one: -one.score)
 
@@ -261,7 +257,7 @@ class Grounding:
 
     def coverages(self, value: Observation, ignored: Container[str] = ()) -> Iterator[float]:
         """How much the sentence has of each label that a value needs, and that no reader would assume."""
-        used = list(self.used(value))
+        used = self.used(value)
         for axis in AXES:
             lines, line, path = self.index.lines[axis], value.line(axis), value.heading(axis).path
             # Above a bare "Yes", the section says what a row is.

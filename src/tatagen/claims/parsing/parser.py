@@ -150,10 +150,7 @@ class Parser:
         return Epithet(
             ends,
             times
-            * (
-                sum(one.kind is Change for one in self._said) == 1
-                and not self._sentence.has_cue("phase", range(len(self._sentence.tokens)))
-            ),
+            * (sum(one.kind is Change for one in self._said) == 1 and not self._sentence.places_of("phase")),
         )
 
     def _parse(self, said: Assertion) -> None:
@@ -244,9 +241,7 @@ class Parser:
     def _quantified(self, place: int, options: Iterable[Option]) -> Iterator[Option]:
         """Each reading as a claim about all the cases of which it is one."""
         assert self._quantifier
-        self.spent.update(
-            at for at in range(len(self._sentence.tokens)) if self._sentence.has_cue("except", [at])
-        )
+        self.spent.update(self._sentence.places_of("except"))
         self.spent.add(self._quantifier.place)
         ranked = sorted(options, key=lambda one: -one.score)
         yield Option(self.grounding.weights["null"])

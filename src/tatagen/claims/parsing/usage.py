@@ -163,7 +163,7 @@ def _use(index: TableIndex, sentence: LinkedSentence, place: int) -> Use:
         return Use.SIZE
     # "220 more orders", and "5 million tonnes less"
     for at in following[:3]:
-        if any(has(cue, [at]) for cue in RELATING) and not _is_a_hedge(sentence, at):
+        if any(has(cue, [at]) for cue in RELATING) and not hedges_a_number(sentence, at):
             is_a_verb = at != following[0] and not tokens[at].cues & {"more", "less"}
             is_led = (has("start", [before]) or has("end", [before])) and not tokens[at].cues & {
                 "more",
@@ -210,7 +210,8 @@ def _are_joined_or_signed(sentence: LinkedSentence, place: int) -> bool:
     return not any(mark in sentence.text[first.end : second.start] for mark in ",;:(")
 
 
-def _is_a_hedge(sentence: LinkedSentence, place: int) -> bool:
+def hedges_a_number(sentence: LinkedSentence, place: int) -> bool:
+    """Whether a word such as "more than" is the hedge of the number after it."""
     return any(token.number and token.number.hedge for token in sentence.tokens[place + 1 : place + 2])
 
 
