@@ -3,7 +3,6 @@
 import contextlib
 import contextvars
 import json
-import logging
 import os
 import re
 import sys
@@ -13,8 +12,7 @@ from tatagen.errors import InputError
 from tatagen.files import PathLike, is_remote, local_path
 from tatagen.inputs_guard import spare
 from tatagen.storage.limits import MAX_FILE_BYTES
-
-_log = logging.getLogger(__name__)
+from tatagen.storage.notices import notify
 
 _REMEDY = "Save the file as UTF-8."
 _NOT_TEXT = {
@@ -109,7 +107,7 @@ def decode_text(data: bytes, source: str, encoding: str | None = None, limit: in
     except (LookupError, ValueError):
         raise InputError(f"{chosen!r} is not a text encoding. Give one such as windows-1250.") from None
     if not (encoding or chosen.startswith("UTF")):
-        _log.warning("%s is not UTF-8, so it was read as %s. Check its letters.", source, chosen)
+        notify(f"{source} is not UTF-8, so it was read as {chosen}. Check its letters.")
     # A final Ctrl-Z is how DOS's `copy` ends a file.
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     if "\0" in text:

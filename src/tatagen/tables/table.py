@@ -2,6 +2,7 @@
 
 import dataclasses
 
+from tatagen.storage.notices import Notice
 from tatagen.tables.ids import language_of
 from tatagen.tables.layout import Layout
 from tatagen.tables.observations import Cell
@@ -45,6 +46,7 @@ class Example:
         references: Sentences that describe the table; there may be none.
         was_translated: Whether the row was translated, rather than transcribed from a report.
         chart_type: The kind of chart that the table was transcribed from.
+        notices: What `read_tables` said of the table and of its file.
     """
 
     id: str
@@ -54,6 +56,7 @@ class Example:
     references: tuple[str, ...] = ()
     was_translated: bool = False
     chart_type: str = ""
+    notices: tuple[Notice, ...] = dataclasses.field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.language:

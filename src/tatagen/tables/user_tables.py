@@ -1,7 +1,6 @@
 """Reads a user's own tables, as they were saved."""
 
 import dataclasses
-import logging
 import os
 import pathlib
 from collections.abc import Iterable, Sequence
@@ -10,6 +9,7 @@ from typing import Any
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike
 from tatagen.storage.limits import MAX_TABLE_FILE_BYTES, MAX_TEXT_CHARACTERS
+from tatagen.storage.notices import collecting_notices, notify
 from tatagen.storage.text_files import read_bytes, source_name
 from tatagen.tables.datasets.tata.rows import parse_examples
 from tatagen.tables.ids import UNKNOWN_LANGUAGE
@@ -17,12 +17,11 @@ from tatagen.tables.sheets.catalogue import chosen_tables
 from tatagen.tables.sheets.formats.detection import FileContents, open_file
 from tatagen.tables.sheets.formats.objects import read_object
 from tatagen.tables.sheets.formats.pages import Page
+from tatagen.tables.sheets.notices import with_notices
 from tatagen.tables.sheets.options import Conditions, Names, Options, conditions_of, listed_names
 from tatagen.tables.sheets.sheet import Sheet
 from tatagen.tables.sheets.tidying import tidy
 from tatagen.tables.table import Example, Table
-
-_log = logging.getLogger(__name__)
 
 # A DataFrame is iterable too.
 TableSource = PathLike | Iterable[Any]
@@ -50,7 +49,9 @@ def read_tables(
     by: Names = None,
     aggregate: str | None = None,
 ) -> list[Example]:
-    """The tables in a source, with each value under its headers. Logs what it takes as a title or leaves out.
+    """The tables in a source, with each value under its headers.
+
+    What it takes as a title or leaves out is logged, and is kept in each example's `notices`.
 
     A table's id is its file's name without the extension, or `table` if it has no file. Later tables add
     `#2`, `#3`. TaTA's JSON keeps its ids and grids. Of a workbook, only the first sheet with a table is read,
@@ -92,47 +93,55 @@ def read_tables(
         aggregate=aggregate,
     )
     _check_captions("The options", title or "", unit or "")
-    if isinstance(source, str | os.PathLike):
-        file, place = pathlib.Path(pathlib.Path(source).name.removesuffix(".gz")), source_name(source)
-        name = _UNNAMED if os.fspath(source) == "-" else file.stem.strip().encode(errors="replace").decode()
-        is_json = file.suffix.lower() in _JSON_SUFFIXES
-        contents = open_file(
-            read_bytes(source, MAX_TABLE_FILE_BYTES),
-            place,
-            encoding=encoding,
-            with_hidden=hidden,
-            is_json=is_json,
-        )
-    else:
-        require(sheet is None, "sheet", sheet, "left out, as only files have sheets")
-        rows = read_object(source)
-        name, place, contents = _UNNAMED, rows.source, FileContents([Page(None, lambda: rows)])
-    if contents.json:
-        return _data_set_rows(contents.json, place, options, table)
-    return _examples(name, chosen_tables(contents, place, sheet, table, with_hidden=hidden), options)
+    with collecting_notices() as notices:
+        if isinstance(source, str | os.PathLike):
+            file, place = pathlib.Path(pathlib.Path(source).name.removesuffix(".gz")), source_name(source)
+            name = (
+                _UNNAMED if os.fspath(source) == "-" else file.stem.strip().encode(errors="replace").decode()
+            )
+            is_json = file.suffix.lower() in _JSON_SUFFIXES
+            contents = open_file(
+                read_bytes(source, MAX_TABLE_FILE_BYTES),
+                place,
+                encoding=encoding,
+                with_hidden=hidden,
+                is_json=is_json,
+            )
+        else:
+            require(sheet is None, "sheet", sheet, "left out, as only files have sheets")
+            rows = read_object(source)
+            name, place, contents = _UNNAMED, rows.source, FileContents([Page(None, lambda: rows)])
+        if contents.json:
+            found = [
+                (f"{place}, {one.id}", one) for one in _data_set_rows(contents.json, place, options, table)
+            ]
+        else:
+            found = _examples(name, chosen_tables(contents, place, sheet, table, with_hidden=hidden), options)
+    return with_notices(found, notices, place)
 
 
-def _examples(name: str, sheets: Sequence[tuple[int, Sheet]], options: Options) -> list[Example]:
-    """The example of each table. One that cannot be read is left out with a warning, unless all are."""
+def _examples(name: str, sheets: Sequence[tuple[int, Sheet]], options: Options) -> list[tuple[str, Example]]:
+    """Each table's sheet and example. One that cannot be read is left out with a warning, unless all are."""
     found, errors = [], []
     for number, sheet in sheets:
         try:
-            table = tidy(sheet, options)
+            with collecting_notices() as notices:
+                table = tidy(sheet, options)
             _check_captions(sheet.source, table.title, table.unit)
         except InputError as error:
             errors.append((number, error))
         else:
-            found.append(
-                Example(
-                    id=name if number == 1 else f"{name}#{number}",
-                    language=options.language or "",
-                    table=table if name == _UNNAMED else _of_file(table, name),
-                )
+            example = Example(
+                id=name if number == 1 else f"{name}#{number}",
+                language=options.language or "",
+                table=table if name == _UNNAMED else _of_file(table, name),
+                notices=tuple(notices),
             )
+            found.append((sheet.source, example))
     if not found:
         raise errors[0][1]
     for number, cause in errors:
-        _log.warning("Left out table %d. %s", number, cause)
+        notify(f"Left out table {number}. {cause}")
     return found
 
 

@@ -1,20 +1,18 @@
 """Which of a file's tables to read. Covers, contents and notes are no tables, but may give their titles."""
 
 import dataclasses
-import logging
 from collections.abc import Iterator, Sequence
 
 from tatagen.errors import InputError
 from tatagen.language.label_words import label_words
 from tatagen.language.words import WORD, fold
+from tatagen.storage.notices import notify
 from tatagen.tables.sheets.blocks import split_tables
 from tatagen.tables.sheets.cell_words import with_cells_settled
 from tatagen.tables.sheets.formats.detection import FileContents
 from tatagen.tables.sheets.formats.pages import Page
 from tatagen.tables.sheets.rows import is_mostly_numbers
 from tatagen.tables.sheets.sheet import Sheet, quoted
-
-_log = logging.getLogger(__name__)
 
 ALL = "all"
 _MOST_NAMES = 30
@@ -36,22 +34,18 @@ def chosen_tables(
     if sheet is not None and contents.is_workbook:
         pages = [_named(contents.pages, pages, str(sheet), source)]
     elif hidden := len(contents.pages) - len(pages):
-        _log.warning(
-            "%s: left out %d hidden of its %d sheets. --hidden reads what is hidden.",
-            source,
-            hidden,
-            len(contents.pages),
+        notify(
+            f"{source}: left out {hidden} hidden of its {len(contents.pages)} sheets. "
+            "--hidden reads what is hidden."
         )
     found: list[Sheet] = []
     for place, tables in _tables_by_page(pages, is_strict=table is None or len(pages) == 1):
         found += tables
         if table is None and contents.is_workbook:
             if others := [page.name or "" for page in pages[place + 1 :]]:
-                _log.warning(
-                    '%s: read the sheet "%s". --sheet chooses another: %s. --table all reads every table.',
-                    source,
-                    found[0].name,
-                    quoted(*others),
+                notify(
+                    f'{source}: read the sheet "{found[0].name}". '
+                    f"--sheet chooses another: {quoted(*others)}. --table all reads every table."
                 )
             break
     if not found:
@@ -100,7 +94,8 @@ def _tables_by_page(pages: Sequence[Page], *, is_strict: bool) -> Iterator[tuple
         except InputError as error:
             if is_strict or (place + 1 == len(pages) and not has_found):
                 raise
-            _log.warning("Left out a sheet. %s", error)
+            name = quoted(page.name) if page.name else f"number {place + 1}"
+            notify(f"Left out a sheet, {name}, which could not be read.", cause=str(error))
             continue
         if len(pages) > 1 and (_merit(sheet) < 2 or _is_a_cover(sheet)):
             skipped.append(sheet)

@@ -2,19 +2,17 @@
 
 import dataclasses
 import functools
-import logging
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from tatagen.errors import InputError
 from tatagen.storage.limits import MAX_SHEET_CELLS, MAX_SHEET_COLUMNS, MAX_TEXT_CHARACTERS
+from tatagen.storage.notices import notify
 from tatagen.tables.layout import column_letter
 from tatagen.tables.sheets.entries import BLANK, SheetCell, text_entry
 
 if TYPE_CHECKING:
     from tatagen.tables.sheets.formats.columnar import ColumnStore
-
-_log = logging.getLogger(__name__)
 
 # Spreadsheets save empty cells that were once formatted, so many more than a table's cells are looked at.
 MAX_SCANNED_CELLS = 4 * MAX_SHEET_CELLS
@@ -106,11 +104,11 @@ class Sheet:
 
     def tell(self, remark: str, row: Row | None = None, column: int | None = None) -> None:
         """Says how something was read."""
-        _log.info("%s: %s", self.place(row, column), remark)
+        notify(f"{self.place(row, column)}: {remark}", is_warning=False, sheet=self.source)
 
     def warn(self, doubt: str, row: Row | None = None, column: int | None = None) -> None:
         """Says that something was left out, or read in a way that the user should check."""
-        _log.warning("%s: %s", self.place(row, column), doubt)
+        notify(f"{self.place(row, column)}: {doubt}", sheet=self.source)
 
 
 def collect(

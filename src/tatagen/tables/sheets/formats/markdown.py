@@ -2,19 +2,17 @@
 
 import dataclasses
 import functools
-import logging
 import re
 
 from etils import epy
 
 from tatagen.storage.limits import MAX_SHEET_CELLS, MAX_TEXT_CHARACTERS
+from tatagen.storage.notices import notify
 from tatagen.tables.sheets.captions import is_unit_line
 from tatagen.tables.sheets.sheet import Sheet, collect, quoted, too_many_cells
 
 with epy.lazy_imports():
     import markdown_it
-
-_log = logging.getLogger(__name__)
 
 _RULE = re.compile(r"^(?=[^\n|]*+\|)(?=[^\n-]*+-)[ \t|:+-]++$", re.MULTILINE)
 _CAPTION = re.compile(r"(?:#{1,6} |Table: |: )(.*)")
@@ -59,7 +57,7 @@ def read_markdown(text: str, source: str) -> list[Sheet]:
     unused += _prose(lines[end:])
     if sheets and unused:
         texts = quoted(*(line for _, line in unused))
-        _log.info("%s, row %d: left out the text outside tables: %s.", source, unused[0][0], texts)
+        notify(f"{source}, row {unused[0][0]}: left out the text outside tables: {texts}.", is_warning=False)
     return sheets
 
 

@@ -3,7 +3,6 @@
 import bisect
 import contextlib
 import dataclasses
-import logging
 import struct
 import zipfile
 import zlib
@@ -13,8 +12,6 @@ from typing import NamedTuple
 from tatagen.errors import InputError
 from tatagen.tables.sheets.entries import SheetCell
 from tatagen.tables.sheets.sheet import MAX_SCANNED_CELLS, Sheet, collect
-
-_log = logging.getLogger(__name__)
 
 # What archives, XML parsers and the readers of workbooks raise between them for a damaged file.
 _DAMAGE = (
@@ -73,7 +70,7 @@ def shown_sheet(source: str, name: str | None, stored: StoredCells, *, with_hidd
         if lines
     ]
     if counts:
-        _log.warning("%s: left out %s. --hidden reads what is hidden.", source, " and ".join(counts))
+        sheet.warn(f"left out {' and '.join(counts)}. --hidden reads what is hidden.")
     _fill_merged(sheet, stored.merges)
     return dataclasses.replace(sheet, counts_fields=False, name=name)
 
