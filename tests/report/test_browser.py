@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from page_support import stating
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
@@ -199,3 +200,60 @@ def test_a_false_claim_lights_the_right_cell_of_its_own_table_and_shows_its_valu
     assert lit_cells(checked) == ["41"] and "41 (B3 in wells)" in fact.text
     box, cell = find(checked, ".table")[0].rect, find(checked, "td.lit")[0].rect
     assert box["y"] <= cell["y"] <= box["y"] + box["height"]
+
+
+def opened(browser, tmp_path, markup):
+    (tmp_path / "chart.html").write_text(markup, "utf-8")
+    browser.get((tmp_path / "chart.html").as_uri())
+    return browser
+
+
+@pytest.mark.parametrize("labels", [("Kito", "Lumo"), (2010, 2020)])
+def test_a_number_lights_its_mark_in_a_chart_that_has_a_name_and_words(browser, tmp_path, labels):
+    rows = [["", "Wells"], *zip(labels, (28, 57), strict=True)]
+    page = opened(browser, tmp_path, stating(rows, [(1, 1), (2, 1)]))
+    for link, figure in zip(find(page, "a"), ("28", "57"), strict=True):
+        link.click()
+        shapes = find(page, ".bar, .dot")
+        (lit,) = (one for one in shapes if one.value_of_css_property("stroke-width") == "2.5px")
+        assert lit.find_element("xpath", "../*[last()]").text == figure
+    nodes = page.execute_cdp_cmd("Accessibility.getFullAXTree", {})["nodes"]
+    (image,) = (node for node in nodes if node.get("role", {}).get("value") == "image")
+    assert "Wells" in image["name"]["value"] and f"{labels[1]}: 57" in image["description"]["value"]
+    assert page.get_log("browser") == []
+
+
+@pytest.mark.parametrize("name", ["Kito", "WM" * 40, MARKUP, "الشمال", "المنطقة الشمالية الشرقية " * 4])
+@pytest.mark.parametrize("has_lines", [False, True])
+def test_a_charts_labels_stay_inside_it_and_apart(browser, tmp_path, name, has_lines):
+    towns = [[f"{name} {name[0] * (at + 1)}", -1200.5 + at, 90 * at, 35000 + at] for at in range(4)]
+    cells = [[(row, 1), (row, 3)] for row in range(1, 5)] if has_lines else [[(1, 1), (4, 1)]]
+    page = opened(browser, tmp_path, stating([["Wells (%)"], ["", 2000, 2001, 2020], *towns], *cells))
+    frame, *boxes = page.execute_script(
+        "return [...document.querySelectorAll('svg, svg text')].map(one => one.getBoundingClientRect())"
+    )
+    assert len(boxes) >= 8 and len(find(page, "script")) == 1
+    for at, one in enumerate(boxes):
+        assert frame["left"] - 1 <= one["left"] and one["right"] <= frame["right"] + 1
+        for other in boxes[:at]:
+            across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+            # A text's box is taller than its letters.
+            assert across <= 0 or abs(one["top"] + one["bottom"] - other["top"] - other["bottom"]) / 2 > 14
+
+
+def test_the_bars_of_an_arabic_table_grow_leftwards_from_their_labels(browser, tmp_path):
+    rows = [["", "الآبار"], ["الشمال", 28], ["الجنوب", 57]]
+    page = opened(browser, tmp_path, stating(rows, [(1, 1)], language="ar"))
+    name, bar, figure = (find(page, f".stated .{one}")[0].rect for one in ("name", "bar", "figure"))
+    assert figure["x"] + figure["width"] <= bar["x"] < bar["x"] + bar["width"] <= name["x"]
+
+
+def test_a_cell_of_a_wide_table_is_shown_with_its_rows_label(browser, tmp_path):
+    rows = [["", *range(1960, 2020)], *([town, *range(100, 160)] for town in ("Kito", "Lumo"))]
+    page = opened(browser, tmp_path, stating(rows, [(1, 55), (1, 5)]))
+    for link in find(page, "a"):
+        link.click()
+        box, label, cell = (find(page, one)[0].rect for one in (".table", "tbody th", "td.lit"))
+        assert (
+            box["x"] <= label["x"] <= cell["x"] - label["width"] + 1 and cell["x"] < box["x"] + box["width"]
+        )

@@ -7,6 +7,7 @@ let exhibited = null;
 
 const numberAt = (node) => node?.closest?.("a[data-cells]") ?? null;
 const cellsOf = (number) => number.dataset.cells.split(" ").map((id) => document.getElementById(id));
+const marksOf = (cell) => [...document.querySelectorAll(`.chart [data-cell="${cell.id}"]`)];
 
 // Scrolls only the table's own box, since moving the page would move the number from under the pointer.
 function reveal(cell) {
@@ -24,8 +25,14 @@ function reveal(cell) {
   if (inner.top < outer.top + head || inner.bottom > outer.top + box.clientHeight) {
     box.scrollTop += (inner.top + inner.bottom - outer.top - outer.bottom - head) / 2;
   }
-  if (inner.left < outer.left || inner.right > outer.right) {
-    box.scrollLeft += (inner.left + inner.right - outer.left - outer.right) / 2;
+  // The row's labels may stick to the side that the table starts from.
+  const labels = cell.matches("td") ? [...cell.parentElement.querySelectorAll("th")] : [];
+  const stuck = labels.filter((label) => getComputedStyle(label).position === "sticky");
+  const stub = Math.max(0, ...stuck.map((label) => label.offsetWidth));
+  const isMirrored = getComputedStyle(box).direction === "rtl";
+  const [left, right] = isMirrored ? [outer.left, outer.right - stub] : [outer.left + stub, outer.right];
+  if (inner.left < left || inner.right > right) {
+    box.scrollLeft += (inner.left + inner.right - left - right) / 2;
   }
 }
 
@@ -43,9 +50,10 @@ function showFact(claim) {
 
 function light(number) {
   for (const element of lit) element.classList.remove("lit");
-  lit = number ? [number, ...cellsOf(number)] : [];
+  const cells = number ? cellsOf(number) : [];
+  lit = number ? [number, ...cells, ...cells.flatMap(marksOf)] : [];
   for (const element of lit) element.classList.add("lit");
-  if (number) reveal(lit[1]);
+  if (number) reveal(cells[0]);
   showFact(number);
 }
 

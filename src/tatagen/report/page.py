@@ -4,7 +4,6 @@ import base64
 import dataclasses
 import functools
 import hashlib
-import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,8 @@ from tatagen.claims.binding import Fit
 from tatagen.claims.links import Link
 from tatagen.documents.results import name_of
 from tatagen.language.languages import languages
+from tatagen.report.charts.drawing import Chart
+from tatagen.report.direction import direction_of, table_direction
 from tatagen.report.parts import Part, Plot
 from tatagen.report.runs import ShownTable, runs_of
 from tatagen.tables import Example
@@ -81,10 +82,11 @@ class Text:
 
 @dataclasses.dataclass(frozen=True)
 class Section:
-    """A table and the texts about it."""
+    """A table and the texts about it, and any charts of what they state."""
 
     example: Example
     texts: Sequence[Text]
+    charts: Sequence[Chart] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -118,6 +120,13 @@ def render_page(sections: Sequence[Section | DocumentSection], parts: Sequence[P
         InputError: A span is outside its text, overlaps another, or names a cell that the table lacks.
     """
     views = [_section(f"t{number}", section) for number, section in enumerate(sections, 1)]
+    tables = [table for view in views for table in view["tables"]]
+    # Where there are several tables, what is said of a whole file comes once, before them.
+    shared = dict.fromkeys(
+        one for table in tables for one in table["notices"] if not one.sheet and len(tables) > 1
+    )
+    for table in tables:
+        table["notices"] = [one for one in table["notices"] if one not in shared]
     runs = [run for view in views for text in view["texts"] for run in text["runs"]]
     kinds = {piece["kind"] for run in runs for piece in run["pieces"]}
     style, script = ((_FILES / name).read_text("utf-8") for name in ("page.css", "page.js"))
@@ -125,6 +134,7 @@ def render_page(sections: Sequence[Section | DocumentSection], parts: Sequence[P
         title="Report" if parts else views[0]["title"] if len(views) == 1 else f"{len(views)} tables",
         parts=[(part, _image(part)) for part in parts],
         sections=views,
+        notices=list(shared),
         kinds=kinds,
         verdicts={run["verdict"] for run in runs},
         style=style,
@@ -162,24 +172,24 @@ def _hash(content: str) -> str:
 def _section(name: str, section: Section | DocumentSection) -> dict[str, Any]:
     if isinstance(section, Section):
         tables = [ShownTable(name, section.example)]
-        about = {"title": tables[0].title, "summary": "", "is_document": False}
+        about = {"title": tables[0].title, "summary": "", "is_document": False, "charts": section.charts}
     else:
         tables = [ShownTable(f"{name}-{at}", example) for at, example in enumerate(section.examples, 1)]
-        about = {"title": section.title, "summary": section.summary, "is_document": True}
+        about = {"title": section.title, "summary": section.summary, "is_document": True, "charts": ()}
     texts = [
         {
             "runs": runs_of(text, tables),
             "language": _known(text.language),
-            "direction": _direction(text.text, text.language),
+            "direction": direction_of(text.text, text.language),
             "note": text.note,
             "role": text.role,
             "level": text.level,
         }
         for text in section.texts
     ]
-    words = (cell.text for table in tables[:1] for row in table.view.rows[:20] for cell in row[:20])
+    direction = table_direction(tables[0].example.table) if tables else "ltr"
     views = [_table(table) for table in tables]
-    return {**about, "name": name, "direction": _direction(" ".join(words)), "tables": views, "texts": texts}
+    return {**about, "name": name, "direction": direction, "tables": views, "texts": texts}
 
 
 def _table(table: ShownTable) -> dict[str, Any]:
@@ -194,16 +204,9 @@ def _table(table: ShownTable) -> dict[str, Any]:
         "head": view.rows[: view.header_rows],
         "body": view.rows[view.header_rows :],
         "ids": table.ids,
+        "notices": example.notices,
     }
 
 
 def _known(language: str) -> str:
     return language if language in languages() else ""
-
-
-def _direction(text: str, language: str = "") -> str:
-    """That of its language, or else of most of its letters. The first may be a label's, in another script."""
-    if language in languages():
-        return "rtl" if language == "ar" else "ltr"
-    classes = [unicodedata.bidirectional(character) for character in text[:2000]]
-    return "rtl" if classes.count("AL") + classes.count("R") > classes.count("L") else "ltr"

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from tatagen.errors import InputError, require
 from tatagen.files import PathLike
-from tatagen.grammar.table import Choices, Describer, Sentence, Trace, load_wording
+from tatagen.grammar.table import Choices, Describer, Sentence, load_wording
 from tatagen.grammar.table.wording import Wording
 from tatagen.language.languages import languages
-from tatagen.report.page import Section, Span, Text, render_page
+from tatagen.report.description_page import description_section
+from tatagen.report.page import render_page
 from tatagen.tables import MAX_TABLE_CELLS, Example, Prediction
 from tatagen.tables.reading import Reading, address_of
 from tatagen.tables.table import summaries_of
@@ -134,8 +135,8 @@ def describe(
 
 
 def descriptions_page(descriptions: Sequence[Description]) -> str:
-    """One self-contained HTML page, on which each number points at its cell."""
-    return render_page([Section(found.example, _texts(found)) for found in descriptions])
+    """One self-contained HTML page, on which each number points at its cell and at its mark in a chart."""
+    return render_page([description_section(found) for found in descriptions])
 
 
 def _selection(candidates: int | None, stata: PathLike | None, fallback: bool | None) -> dict[str, Any]:
@@ -147,23 +148,6 @@ def _selection(candidates: int | None, stata: PathLike | None, fallback: bool | 
         "GRAMMAR_FALLBACK": fallback,
     }
     return {name: value for name, value in macros.items() if value is not None}
-
-
-def _texts(description: Description) -> list[Text]:
-    if not description.sentences:
-        return [Text("", description.language, note=f"Nothing to say: {description.reason}")]
-    notes = {"model": "Written by a model. Check it against the table.", "grammar": ""}
-    if description.model_was_asked:
-        notes["grammar"] = "Written by the grammar, since none of the model's texts passed."
-    return [
-        Text(one.text, description.language, [_span(number) for number in one.numbers], notes[one.generator])
-        for one in description.sentences
-    ]
-
-
-def _span(number: Trace) -> Span:
-    doubt = "stands with another row's or column's label" if number.has_wrong_label else ""
-    return Span(number.start, number.end, number.cells, in_title=number.source == "title", doubt=doubt)
 
 
 def _captioned(example: Example, title: str | None, unit: str | None) -> Example:
