@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tatagen.language.label_words import LabelWords
-from tatagen.language.times import Period
+from tatagen.language.times import DAYS, Period
 from tatagen.language.tokens import Token
 from tatagen.language.words import words_of
 from tatagen.tables.observations import Headings
@@ -116,7 +116,10 @@ def _keys(period: Period, orders: Sequence[int]) -> set[_Key]:
     """The dates that name a time or hold it: its year, its month or quarter, and its day."""
     found: set[_Key] = set()
     for key in filter(None, (period.keys[at] for at in orders)):
-        if period.cycle:
+        if period.cycle == DAYS:
+            month, day = divmod(key[0] - 1, 31)
+            found |= {(None, month + 1, None), (None, month + 1, day + 1)}
+        elif period.cycle:
             found |= (
                 {(None, f"Q{key[0]}" if period.cycle == 4 else key[0], None)} if period.cycle != 7 else set()
             )

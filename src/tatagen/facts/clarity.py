@@ -6,6 +6,7 @@ from tatagen.language.faulty_text import is_damaged
 from tatagen.language.label_marks import BAND
 from tatagen.language.words import has_digit, words_of
 from tatagen.tables.meaning.series import Series
+from tatagen.tables.meaning.totals import is_called_a_total
 from tatagen.tables.observations import COLUMNS, ROWS, Observation
 from tatagen.tables.reading import Reading
 
@@ -21,24 +22,45 @@ def obscurity(reading: Reading, fact: Fact) -> float:
     if any(_is_faulty(reading, value, axis) for value in named for axis in (ROWS, COLUMNS)):
         return FAULTY
     if not fact.series:
-        is_vague = any(_is_remainder(reading, fact.first[0], axis) for axis in (ROWS, COLUMNS))
+        is_vague = any(is_remainder(reading, fact.first[0], axis) for axis in (ROWS, COLUMNS))
         is_vague |= any(_is_a_quintile_share(reading, fact.first[0], axis) for axis in (ROWS, COLUMNS))
         return _AWKWARD * is_vague + _ARBITRARY * fact.is_minor
     if isinstance(fact, Comparison) and any(_is_a_gap(reading, v, fact.series.axis) for v in named):
         return FAULTY
-    if _crosses_parents(reading, fact.series):
+    return _series_obscurity(reading, fact.series, fact.first[0])
+
+
+def series_obscurity(reading: Reading, series: Series) -> float:
+    """The same for a series as a topic, judged by the values that a story would name."""
+    named = (series.values[0], series.values[-1]) if series.is_timed else series.ranked[:2]
+    if any(_is_faulty(reading, value, axis) for value in named for axis in (ROWS, COLUMNS)):
+        return FAULTY
+    first, words = series.values[:_MOST_PARTS], reading.words
+    labels = [label for value in first for label in value.labels]
+    if any(_is_a_gap(reading, value, series.axis) for value in first) or any(
+        words.matches("errors", label) or words.matches("sample", label) for label in labels
+    ):
+        return FAULTY
+    # "Number of pupils" does not outrank "Number of schools".
+    if not series.is_timed and all(words.found("counts", series.label_of(value)) for value in first):
+        return FAULTY
+    return _series_obscurity(reading, series, named[0])
+
+
+def _series_obscurity(reading: Reading, series: Series, first: Observation) -> float:
+    if _crosses_parents(reading, series):
         return _AWKWARD
-    if any(fact.first[0].line(axis) in lines for axis, lines in enumerate(reading.bases)):
+    if any(first.line(axis) in lines for axis, lines in enumerate(reading.bases)):
         return FAULTY  # The number asked is no finding.
-    parent = reading.layout.parents.get(fact.first[0].row)
+    parent = reading.layout.parents.get(first.row)
     if parent is not None and not reading.headings[ROWS][parent].is_total:
         return _ARBITRARY  # The whole comes before its details.
-    value, across = fact.series.values[0], 1 - fact.series.axis
+    value, across = series.values[0], 1 - series.axis
     if len(reading.headings[across]) == 1:
         return 0.0
     if _is_a_quintile_share(reading, value, across):
         return FAULTY  # "For “Second”, ..."
-    return _AWKWARD * (_is_remainder(reading, value, across) or _compares_measures(reading, fact.series))
+    return _AWKWARD * (is_remainder(reading, value, across) or _compares_measures(reading, series))
 
 
 def _is_faulty(reading: Reading, value: Observation, axis: int) -> bool:
@@ -52,9 +74,22 @@ def _is_faulty(reading: Reading, value: Observation, axis: int) -> bool:
     return is_repeated or any(is_damaged(step, words) for step in steps)
 
 
-def _is_remainder(reading: Reading, value: Observation, axis: int) -> bool:
+def is_remainder(reading: Reading, value: Observation, axis: int) -> bool:
     """Whether a label means something only beside the rest, as "Other" and "Same" do."""
-    return reading.words.is_only("remainders", " ".join(value.heading(axis).labels))
+    labels = value.heading(axis).labels
+    return reading.words.is_only("remainders", " ".join(labels)) or any(
+        reading.words.matches("remainder", label) for label in labels[-1:]
+    )
+
+
+def is_a_peer(reading: Reading, series: Series, value: Observation) -> bool:
+    """Whether a value may be named as a leader: not "Other", a total, or a lone average among counts."""
+    label, words = series.label_of(value), reading.words
+    if is_remainder(reading, value, series.axis):
+        return False
+    tests = (is_called_a_total, lambda text: words.found("ratios", text))
+    others = [series.label_of(one) for one in series.values[:_MOST_PARTS]]
+    return not any(test(label) and 2 * sum(bool(test(one)) for one in others) <= len(others) for test in tests)
 
 
 def _is_a_gap(reading: Reading, value: Observation, axis: int) -> bool:

@@ -4,8 +4,9 @@ import dataclasses
 import enum
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
-from typing import ClassVar, NamedTuple, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
+from tatagen.facts.panel import Panel
 from tatagen.facts.rounding import agrees
 from tatagen.language.numbers import Number
 from tatagen.tables.meaning.series import Series
@@ -33,6 +34,16 @@ class Shape(enum.Enum):
     """A number that is worked out from two values ."""
 
 
+class Worked(NamedTuple):
+    """A number that a text gives for a fact, and that no cell holds.
+
+    It is a `percent`, a `difference` in the unit of the values, a `multiple` or a `count`.
+    """
+
+    amount: Decimal
+    kind: Literal["percent", "difference", "multiple", "count"]
+
+
 @dataclasses.dataclass(frozen=True, eq=False)
 class Fact:
     """Something that may be true of a table. Each kind is a subclass, in a module of `facts/kinds/`.
@@ -45,6 +56,7 @@ class Fact:
         stated: The number that a text gives for the fact, if it gives one.
         is_rough: Whether nearly equal values count as equal, as they do in prose.
         is_minor: Whether it is true but seldom worth saying.
+        across: The peers of its row or column, if it is about those too, as an exception is.
     """
 
     first: tuple[Observation, ...]
@@ -54,6 +66,7 @@ class Fact:
     stated: Number | None = None
     is_rough: bool = False
     is_minor: bool = False
+    across: Series | None = None
 
     relation: ClassVar[str]
     """The kind's name, which is also its flag and its symbol in a language's rules."""
@@ -68,6 +81,8 @@ class Fact:
     """By direction, the fact in English, with `{first}`, `{second}` and `{number}`."""
     is_ranking: ClassVar[bool] = False
     """Whether it places its values among all the others of their series."""
+    has_ties: ClassVar[bool] = True
+    """Whether the values of one side are equal, so that a text gives their number once."""
     derives_percent: ClassVar[bool] = False
     keeps_unit: ClassVar[bool] = False
     """Whether what it comes to is in the unit of its values, as their sum is."""
@@ -75,6 +90,11 @@ class Fact:
     @classmethod
     def find(cls, series: Series) -> Iterator[Self]:
         """The facts of this kind that are worth offering about a series."""
+        return iter(())
+
+    @classmethod
+    def find_across(cls, panel: Panel) -> Iterator[Self]:
+        """Those that are worth offering about several series side by side."""
         return iter(())
 
     @classmethod
@@ -98,6 +118,22 @@ class Fact:
     def corrected(self) -> "Fact":
         """The fact that the table has in this one's place."""
         return dataclasses.replace(self, stated=None)
+
+    def simpler(self) -> tuple["Fact", ...]:
+        """What to say in its place, where a language or a model does not have its kind."""
+        return ()
+
+    @property
+    def worked(self) -> tuple[Worked, ...]:
+        """The numbers that its text works out."""
+        if self.shape is not Shape.DERIVED or (amount := self.derive()) is None:
+            return ()
+        return (Worked(amount, "percent" if self.derives_percent else "difference"),)
+
+    @property
+    def spoken(self) -> tuple[Observation, ...]:
+        """The values whose numbers its text gives."""
+        return tuple(side[0] for side in self.sides) if self.has_ties else self.values
 
     @property
     def slots(self) -> dict[str, object]:
@@ -159,6 +195,14 @@ def excess(one: Observation, other: Observation) -> Decimal | None:
     is_comparable = one.measure.notation == other.measure.notation and not (one.bound or other.bound)
     is_comparable &= one.measure.kind is not Kind.RANK  # The higher rank has the lower number.
     return first - second if is_comparable and first is not None and second is not None else None
+
+
+def overlap(one: Observation, other: Observation) -> bool:
+    """Whether two estimates differ by no more than their intervals allow, so that neither is called higher."""
+    if not (one.interval or other.interval) or one.amount is None or other.amount is None:
+        return False
+    first, second = one.interval or (one.amount,) * 2, other.interval or (other.amount,) * 2
+    return first[0] <= second[1] and second[0] <= first[1]
 
 
 def sign_of(amount: Decimal | None) -> int:

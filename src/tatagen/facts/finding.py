@@ -1,8 +1,13 @@
 """Finds the facts that can truly be said of a reading."""
 
+import itertools
+from collections.abc import Iterator, Sequence
+
 from tatagen.facts.fact import Fact, evaluate
 from tatagen.facts.kinds import KINDS
 from tatagen.facts.kinds.value import Level
+from tatagen.facts.panel import Panel, panel_around
+from tatagen.tables.meaning.series import Series
 from tatagen.language.words import has_digit
 from tatagen.tables.meaning.totals import is_a_group
 from tatagen.tables.observations import COLUMNS, ROWS, Observation
@@ -13,14 +18,24 @@ _LONGEST_QUOTED_CELL = 30
 
 def find_facts(reading: Reading) -> list[Fact]:
     """A few facts for each series and one for each value, so their number is linear in the table's size."""
-    usable = (series for series in reading.series if len(series.exact) > 1)
-    offered = (fact for series in usable for kind in KINDS.values() for fact in kind.find(series))
-    return [*(fact for fact in offered if evaluate(fact).holds), *_levels(reading)] or _first_of_each_name(
-        reading
+    usable = [series for series in reading.series if len(series.exact) > 1]
+    offered = itertools.chain(
+        (fact for series in usable for kind in KINDS.values() for fact in kind.find(series)),
+        (fact for panel in _panels(reading, usable) for kind in KINDS.values() for fact in kind.find_across(panel)),
     )
+    return [*(fact for fact in offered if evaluate(fact).holds), *levels(reading)] or first_of_each_name(reading)
 
 
-def _levels(reading: Reading) -> list[Fact]:
+def _panels(reading: Reading, usable: Sequence[Series]) -> Iterator[Panel]:
+    """A panel for each set of series that stand side by side."""
+    covered: set[Series] = set()
+    for series in (one for one in usable if one.is_timed or len(one.values) == 2):
+        if series not in covered and (panel := panel_around(reading, series)):
+            covered.update(panel.series.values(), [panel.total or series])
+            yield panel
+
+
+def levels(reading: Reading) -> list[Fact]:
     """Each value with labels of its own. Part of a series, a total of 100% or a repeated band is minor."""
     parts = {value.position for series in reading.series for value in series.values}
     facts, bands = list[Fact](), set[str]()
@@ -38,7 +53,7 @@ def _levels(reading: Reading) -> list[Fact]:
     return facts
 
 
-def _first_of_each_name(reading: Reading) -> list[Fact]:
+def first_of_each_name(reading: Reading) -> list[Fact]:
     """A value for each pair of labels. Where all rows share their labels, it is still true of one of them."""
     facts: dict[tuple[tuple[str, ...], ...], Fact] = {}
     for value in reading.at.values():

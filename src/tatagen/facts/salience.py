@@ -1,4 +1,4 @@
-"""Which facts are worth saying: features of a fact, and the choice of several that do not repeat."""
+"""The features by which a fact is judged worth saying."""
 
 import collections
 import heapq
@@ -15,10 +15,6 @@ from tatagen.tables.meaning.series import Series
 from tatagen.tables.meaning.totals import is_a_group
 from tatagen.tables.observations import COLUMNS, ROWS, Observation, Position, amount_of
 from tatagen.tables.reading import Reading
-
-# References are single sentences, so they cannot teach how to follow one. These costs are in log-odds.
-_SAME_RELATION, _SAME_SERIES, _SAID_CELLS, _MINOR = 0.3, 0.3, 3.0, 10.0
-_ARBITRARY, _WIDE, _MANY_HISTORIES = 3.0, 1.0, 15
 
 
 class Salience:
@@ -49,20 +45,12 @@ class Salience:
                 traits += ["across"] * (axis == COLUMNS) + ["widest"] * (series is widest)
                 self._traits[series] = traits + ["whole"] * (series.level is None)
 
-        self._leaders = _leaders(reading)
-
-    def arbitrariness(self, fact: Fact) -> float:
-        """What it costs to single out one of very many rows that is neither their total nor their leader."""
-        if not self._leaders:
-            return 0.0
-        value = fact.series.values[-1] if fact.series else fact.first[0]
-        if fact.series and not fact.series.is_timed:
-            is_past = value.row in self._earlier[ROWS] and value.row not in self._latest[ROWS]
-            is_wide = fact.is_ranking and len(fact.series.values) > 3
-            return _ARBITRARY * (is_past or not is_wide) - _WIDE * is_wide
-        return _ARBITRARY * (value not in self._leaders or not fact.series)
+    def traits(self, series: Series) -> list[str]:
+        """Its size, and then what sets it apart from the other series of its table."""
+        return self._traits[series]
 
     def features(self, fact: Fact) -> list[str]:
+        fact = next(iter(fact.simpler()), fact)
         if (series := fact.series) is None:
             return ["value", *(f"value {trait}" for trait in sorted(set(self._value_traits(fact.first[0]))))]
         name = f"{fact.relation} over time" if series.is_timed else str(fact.relation)
@@ -101,70 +89,5 @@ class Salience:
             yield "first"
 
 
-def _leaders(reading: Reading) -> set[Observation]:
-    """The grand total and the highest value of each wide ranking, in a table with very many histories."""
-    if not reading.layout.excerpt and sum(series.is_timed for series in reading.series) < _MANY_HISTORIES:
-        return set()
-    ranked = [series for series in reading.series if not series.is_timed]
-    widest = max((len(series.values) for series in ranked), default=0)
-    # Only those of the latest time lead.
-    years = {series: series.values[0].year or 0 for series in ranked if 2 * len(series.values) > widest}
-    recent = max(years.values(), default=0) - 1
-    wide = [series for series, year in years.items() if year >= recent]
-    return {value for series in wide for value in (*series.ends[1][:1], series.total) if value}
-
-
 def _size(series: Series) -> str:
     return "of two" if len(series.values) == 2 else "of few" if len(series.values) < 6 else "of many"
-
-
-def choose_facts(
-    reading: Reading, facts: Sequence[Fact], weights: Mapping[str, float], *, pads: bool = True
-) -> Iterator[Fact]:
-    """Facts from the most salient on. Each states a new cell, and none restates all of an earlier one.
-
-    Unless it `pads`, no fact after the first is minor, has a faulty label, or only adds a runner-up.
-    """
-    salience = Salience(reading)
-    scores = [
-        math.fsum(weights.get(name, 0.0) for name in salience.features(fact)) - salience.arbitrariness(fact)
-        for fact in facts
-    ]
-    heap = [(-score, index) for index, score in enumerate(scores)]
-    heapq.heapify(heap)
-    said: dict[Position, list[set[Position]]] = {}
-    relations: set[str] = set()
-    covered: set[Series | None] = set()
-    ranked: set[tuple[Position, int]] = set()
-    while heap:
-        cost, index = heapq.heappop(heap)
-        fact = facts[index]
-        cells = set(fact.cells)
-        repeats = sum(cell in said for cell in cells) / len(cells)
-        if repeats == 1 or any(earlier <= cells for cell in cells for earlier in said.get(cell, ())):
-            continue
-        unclear = obscurity(reading, fact)
-        is_runner_up = _is_runner_up(fact, ranked)
-        is_padding = bool(said) and (fact.is_minor or is_runner_up or unclear >= FAULTY)
-        if is_padding and not pads:
-            continue
-        # Costs only grow, so a fact whose cost is up to date is the best that is left.
-        current = -scores[index] + _SAID_CELLS * repeats + _SAME_RELATION * (fact.relation in relations)
-        current += _SAME_SERIES * (fact.series in covered) + _MINOR * is_padding + unclear
-        if current > cost:
-            heapq.heappush(heap, (current, index))
-            continue
-        for cell in cells:
-            said.setdefault(cell, []).append(cells)
-        relations.add(fact.relation)
-        covered.add(fact.series)
-        if fact.series and isinstance(fact, Ranking) and 1 in fact.ends:
-            ranked.update((cell, fact.series.axis) for cell in cells)
-        yield fact
-
-
-def _is_runner_up(fact: Fact, ranked: Set[tuple[Position, int]]) -> bool:
-    """Whether it compares the second value with one that is already known to be the highest."""
-    if not isinstance(fact, Comparison) or not fact.series or fact.second[0] is fact.series.total:
-        return False
-    return (fact.cells[0], fact.series.axis) in ranked

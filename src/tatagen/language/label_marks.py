@@ -45,6 +45,12 @@ def is_serial(text: str) -> bool:
     return text.isdecimal() and len(text) < 3
 
 
+def without_stub(label: str, stub: str) -> str:
+    """A number or band without the header that a reader put before it: "15-19", from "Age 15-19"."""
+    rest = label.removeprefix(f"{stub} ") if stub else label
+    return label if any(map(str.isalpha, rest)) else rest
+
+
 def is_a_sample(text: str) -> bool:
     """Whether a unit such as "Facilities (N=300)" gives the number asked."""
     return SAMPLE_SIZE.search(text) is not None

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import re
 from collections.abc import Mapping
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -21,6 +22,7 @@ REMEDY = f"Compare it with {_FOLDER / 'en.json'}."
 _FORMAT = StoredFormat(name="tatagen wording", key="version", version=2, older=(1,), remedy=REMEDY)
 # In letters. The patterns backtrack, and no real title is longer.
 LONGEST_REWRITTEN = 500
+_INITIALS = re.compile(r"\.\w\.$")
 _Count = Annotated[int, msgspec.Meta(ge=0)]
 
 
@@ -62,16 +64,24 @@ class Language:
     failures: dict[str, str] = dataclasses.field(default_factory=dict)
     # For sentences that are written.
     generic: dict[str, str]
+    subjects: dict[str, str] = dataclasses.field(default_factory=dict)
     percent_unit: str = "Percent"
     rules: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     quotes: tuple[str, str] = ("“", "”")
     head: Literal["first", "last"] = "first"
     unit_follows_number: bool = False
     quotes_countries: bool = False
+    labels_stand_bare: bool = False
+    spells_counts: bool = False
+    short_scales: bool = False
     patterns: dict[str, str] = dataclasses.field(default_factory=dict)
     title_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
     unit_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
     subject_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
+    label_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
+    plural_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
+    place_articles: dict[str, str] = dataclasses.field(default_factory=dict)
+    place_phrases: dict[str, str] = dataclasses.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not babel.localedata.exists(self.locale):
@@ -98,8 +108,12 @@ class Language:
     @functools.cached_property
     def noun_flags(self) -> dict[str, frozenset[str]]:
         """The flags that each noun sets, such as `feminine`."""
-        found = self.nouns.items()
-        return {fold(noun): frozenset(flags.split()) for flags, nouns in found for noun in nouns.split()}
+        return _flags(self.nouns)
+
+    @functools.cached_property
+    def subject_flags(self) -> dict[str, frozenset[str]]:
+        """The same, with the nouns that can head a subject but do not show a label to be a measure."""
+        return _flags(self.subjects) | self.noun_flags
 
     @functools.cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -115,6 +129,10 @@ class Language:
     def quintile_for(self) -> dict[tuple[str, ...], str]:
         """What to say for a quintile of wealth, by the label's words."""
         return _by_label(self.quintiles)
+
+    def plural_of(self, amount: Decimal) -> str:
+        """CLDR's name for the form that a noun takes after a number, such as `one`, `few` or `other`."""
+        return str(babel.Locale.parse(self.locale).plural_form(abs(amount)))
 
     def matches(self, name: str, text: str) -> bool:
         """Whether it has a pattern of this name, and that matches the whole text."""
@@ -149,7 +167,7 @@ def load_language(language: PathLike) -> Language:
 
 def rewritten(text: str, rewrites: Mapping[str, str]) -> str:
     """A title, unit or subject after each of a language's rewrites that leaves something of it."""
-    text = text.rstrip(".:")
+    text = text if _INITIALS.search(text) else text.rstrip(".:")
     for pattern, replacement in rewrites.items() if len(text) <= LONGEST_REWRITTEN else ():
         text = re.sub(pattern, replacement, text, flags=re.IGNORECASE).strip() or text
     return text
@@ -166,7 +184,7 @@ def _read(path: Path) -> Language:
 
 def _checked(found: Language) -> Language:
     """Tries each pattern of a user's file, so that a fault is named before any table is read."""
-    rewrites = (found.title_rewrites, found.unit_rewrites, found.subject_rewrites, found.reference_rewrites)
+    rewrites = [one for name, one in vars(found).items() if name.endswith("_rewrites") or name.startswith("place_")]
     for old, new in (
         pair
         for one in (*rewrites, dict.fromkeys([*found.patterns.values(), *found.columns.values()], ""))
@@ -178,6 +196,10 @@ def _checked(found: Language) -> Language:
             problem = f"the pattern {old!r} is not a regular expression ({error})"
             raise InputError(f"{found.source}: {problem}. {REMEDY}") from None
     return found
+
+
+def _flags(nouns: Mapping[str, str]) -> dict[str, frozenset[str]]:
+    return {fold(noun): frozenset(flags.split()) for flags, words in nouns.items() for noun in words.split()}
 
 
 def _by_label(phrases: Mapping[str, list[str]]) -> dict[tuple[str, ...], str]:

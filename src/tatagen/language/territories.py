@@ -19,6 +19,22 @@ _NOT_A_COUNTRY = "EA"
 _CODE = re.compile(r"[A-Z]{2,3}")
 _STEM = 5
 _Name = tuple[str, ...]
+# Names in common use that CLDR no longer has, or has only as variants.
+_ENGLISH_BY_HABIT: dict[_Name, str] = {
+    tuple(name.split()): code
+    for code, names in {
+        "CZ": "czech republic",
+        "GB": "uk, u k",
+        "HK": "hong kong",
+        "KR": "republic of korea",
+        "MM": "myanmar",
+        "RU": "russian federation",
+        "TR": "turkey",
+        "US": "usa, u s, united states of america",
+        "VN": "viet nam",
+    }.items()
+    for name in names.split(", ")
+}
 
 
 def country_of_code(code: str) -> str | None:
@@ -46,11 +62,37 @@ def other_names(label: str, locale: str, words: LabelWords) -> frozenset[str]:
     return frozenset(names | ({initials, ".".join(initials)} if len(initials) > 1 else set())) - {""}
 
 
+@functools.lru_cache(maxsize=4096)
+def territory_name(label: str, locale: str, words: LabelWords) -> str | None:
+    """What a locale calls the country or region that a label names in any language.
+
+    A label that is already one of that locale's own stays as it is, but for its capitals.
+    """
+    if not (code := _codes(words).get(key := _key(label))) or any(map(str.isdecimal, label)):
+        return None
+    own = str(_locale(locale).territories.get(code, label))
+    is_english = locale.startswith("en") and label.isascii() and not label.islower() and key in _ENGLISH_BY_HABIT
+    return label if is_english or (_key(own) == key and not label.islower() and not label.isupper()) else own
+
+
+def with_capitals(title: str) -> str:
+    """An English title with the capitals of the countries and months that it names."""
+    return _english_names().sub(lambda match: match[0].title(), title)
+
+
+@functools.cache
+def _english_names() -> re.Pattern[str]:
+    countries = (name for code, name in _locale("en").territories.items() if code.isalpha() and " & " not in name)
+    months = (rf"{name}(?= \d)" for name in _locale("en").months["format"]["wide"].values())
+    names = [*map(re.escape, sorted(countries, key=len, reverse=True)), *months, r"u\.s(?=\.)", "americans?", "canadians?", "hispanic"]
+    return re.compile(rf"(?<![^\s(])(?:{'|'.join(names).lower()})\b")
+
+
 @functools.lru_cache(maxsize=16)
 def _codes(words: LabelWords) -> dict[_Name, str]:
     """The code of each territory, by its name in any language. The first language counts."""
     locales = (_locale(one.locale) for one in reversed(words.pooled))
-    return {_key(name): code for locale in locales for code, name in locale.territories.items()}
+    return {_key(name): code for locale in locales for code, name in locale.territories.items()} | _ENGLISH_BY_HABIT
 
 
 def countries_among(labels: Collection[str], words: LabelWords) -> set[str]:

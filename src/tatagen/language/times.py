@@ -15,7 +15,8 @@ _ISO_DATE = re.compile(r"(\d{4})[-/](\d\d?)[-/](\d\d?)(?:[ T](\d\d):(\d\d)(?::(\
 _LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _PART_OF_YEAR = re.compile(r"(?<![^\W\d])([QT][1-4]|[HS][12])\b")
 _CODED = re.compile(r"(\d{4}) ?-?(?:M(\d\d?)|W(\d\d?))|(\d{4})-(0[1-9]|1[0-2])")
-_SHORT_YEAR = re.compile(r"(?:(\d\d?)[- ])?([^\W\d_]{3,9})\.?[- ]['’]?(\d\d)")
+_SHORT_YEAR = re.compile(r"(?:(\d\d?)[- ])?([^\W\d_]{3,9})\.?(?:[- ]['’]?|['’])(\d\d)")
+_MONTH_AND_NUMBER = re.compile(r"([^\W\d_]{3,9})\.? (\d\d?)")
 _SHORT_FISCAL = re.compile(r"(?:([QH][1-4]) ?|([1-4])([QH]) ?)?(?:FY ?)?['’]?(?<!\d)(\d\d|\d{4})")
 _SEASON = re.compile(r"(?:FY ?)?['’]?(\d\d)[/-]['’]?(\d\d)")
 _SPAN = re.compile(r"\d{4}-\d\d")
@@ -25,6 +26,9 @@ _LAST_SHORT_YEAR = 49
 _NUMBER = re.compile(r"\d+")
 
 _LONGEST_TIME = 30
+PARTS_OF_A_YEAR = {"month": 12, "quarter": 4, "half": 2}
+# The cycle of days that have no year, with 31 to each month.
+DAYS = 12 * 31
 
 _Key = tuple[int, ...]
 
@@ -35,7 +39,8 @@ class Period(NamedTuple):
     Attributes:
         text: What to call it: its label, or only the year of a survey.
         keys: What to sort it by, if a date has its day first and if it has its month first.
-        cycle: 12 for a month with no year, 4 for such a quarter, 7 for a weekday, and otherwise 0.
+        cycle: 12 for a month with no year, 4 for such a quarter, 7 for a weekday, `DAYS` for a date with
+            no year, and otherwise 0.
         rest: Its other words. "Kenya 2014" and "Ghana 2008" are not steps of one series.
         is_day: Whether it is one day.
         year: Its year, or the first of its span.
@@ -55,6 +60,14 @@ class Period(NamedTuple):
     def is_annual(self) -> bool:
         """Whether its year is enough to name it."""
         return not (self.part or self.is_day)
+
+    @property
+    def place(self) -> int | None:
+        """Its number among all years, or all such parts of a year, so that the next one's is higher by 1."""
+        key = self.keys[-1]
+        if self.is_day or not key or self.part == "week":
+            return None
+        return key[0] * PARTS_OF_A_YEAR[self.part] + key[1] if self.part else key[0]
 
 
 def years_in(text: str) -> list[tuple[int, int]]:
@@ -104,6 +117,7 @@ def read_periods(labels: Collection[str], header: str, words: LabelWords) -> dic
         for label, text in full.items()
         if text != label and (one := read_period(text, words))
     }
+    found |= _with_a_month(full, header, words)
     years = [label for label in full if _OLD_YEAR.fullmatch(label)]
     if words.heads("time", header) or (2 * len(years) > len(labels) and any(map(YEARS.fullmatch, years))):
         found |= {label: Period(label, ((int(label), 0),) * 2, year=int(label)) for label in years}
@@ -118,6 +132,21 @@ def read_periods(labels: Collection[str], header: str, words: LabelWords) -> dic
             key = (int(match[1] or match[4]), int(match[2] or match[3] or match[5]))
             found[label] = Period(label, (key, key), year=key[0], part="week" if match[3] else "month")
     return found
+
+
+def _with_a_month(labels: Collection[str], header: str, words: LabelWords) -> dict[str, Period]:
+    """The times of labels such as "May 12": days if neighbours share a month, else months under that header."""
+    matches = (match for label in labels if (match := _MONTH_AND_NUMBER.fullmatch(label)))
+    named = ((one, words.calendar.get(words_of(one[1]), (0, 0))) for one in matches)
+    found = [(one, month) for one, (cycle, month) in named if cycle == 12]
+    if any(one[1] == other[1] for one, other in itertools.pairwise(found)):
+        # "May 18, May 19" may be a month of two years.
+        are_days = len({month for _, month in found}) > 1 and all(0 < int(one[2]) <= 31 for one, _ in found)
+        keys = {one[0]: (31 * (month - 1) + int(one[2]),) for one, month in found if are_days}
+        return {label: Period(label, (key, key), cycle=DAYS, is_day=True) for label, key in keys.items()}
+    are_months = len(found) > 2 and words.heads("month", header) and all(len(one[2]) == 2 for one, _ in found)
+    months = {one[0]: (_year(one[2]), month) for one, month in found if are_months}
+    return {label: Period(label, (key, key), year=key[0], part="month") for label, key in months.items()}
 
 
 def _in_full(label: str, words: LabelWords) -> str:

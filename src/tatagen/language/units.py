@@ -14,6 +14,7 @@ CURRENCY_SIGN = re.compile("(?:US|R)?[$€£¥₦₹₽₵]")
 PER_MANY = re.compile(r"(?<![\d.,=])(?<!= )10{0,2}[,. ]?000\b|[‰°$€£]")
 """The "1,000" of a rate, or the sign of a unit that is not a percentage."""
 _BRACKETED = re.compile(r"(.*\S)\s*[(\[]([^()\[\]]+)[)\]]\W*|(.*(?:[^\s\d]|\d{4}))\s+(%)", re.DOTALL)
+_OPTIONAL_PLURAL = re.compile(r"[a-z]\(s\)\W*$")
 _PERCENT_SIGN = re.compile("[%\u066a]")
 _A_PERCENTAGE = re.compile(r"(?<!\d)\d{1,3}\s?(?:[%\u066a]|(?:per|pour|por)\s?cento?\b)", re.IGNORECASE)
 _POINTS = re.compile(r"(?:percent(?:age)?|%)[ -]?points?\b|\bpoints? de pourcentage", re.IGNORECASE)
@@ -22,7 +23,7 @@ _SHORT_SCALE = re.compile(
     rf"(?:{CURRENCY})\s?(?P<suffix>(?i:{'|'.join(SUFFIXES)}))\b"
     rf"|(?:(?<![^\s(_])|^)(?P<prefix>(?i:{'|'.join(SUFFIXES)})) ?(?:EUR|USD|CHF|GBP)\b|\(k\)"
     r"|[×x] ?10(?P<power>[³⁶⁹])|^1[, ]?000(?= [^\W\d]{1,8}$)"
-    r"|(?:['’($£€]|\bin )(?:1[, ]?)?000(?:['’]?[sS])?(?=\)|$| t\b| ton| (?!\d)[^()]{1,12}\))"
+    r"|(?:['’($£€]|\bin )(?:1[, ]?)?000(?:['’]?[sS])?(?= ?\)|$| t\b| ton| (?!\d)[^()]{1,12}\))"
 )
 _LONGEST_CAPTION = 500
 
@@ -75,7 +76,7 @@ def unit_of_sign(sign: str) -> Unit:
 @functools.lru_cache(maxsize=4096)
 def split_unit(label: str, words: LabelWords) -> tuple[str, Unit | None]:
     """A label's name and unit: `Revenue ($)` is `Revenue`, in dollars. Other brackets stay in the name."""
-    if match := _BRACKETED.fullmatch(label):
+    if (match := _BRACKETED.fullmatch(label)) and not _OPTIONAL_PLURAL.search(label):
         name, inside = match[1] or match[3], (match[2] or match[4]).strip()
         if inside == "%" or (says_percent(inside) and len(words_of(inside)) == 1 and inside.isalpha()):
             return name, Unit(is_percent=True)
@@ -98,6 +99,9 @@ def named_unit(text: str, words: LabelWords) -> str:
     elif tail is text and (_is_initials(text) or has_digit(text)):  # "F" and "T1" are labels.
         return ""
     parts = [part for part in tail.split() if not words.is_only("links", part)]
+    # "U.S. dollars" and "metric tons"
+    if len(parts) > 1 and words.is_only("unit_modifiers", " ".join(parts[:-1])) and words.is_only("units", parts[-1]):
+        return parts[-1] if words.is_only("currencies", parts[-1]) else " ".join(parts)
     return " ".join(parts) if words.is_only("units", " ".join(parts)) and not tail[:1].isdecimal() else ""
 
 

@@ -47,6 +47,7 @@ class Layout:
         kinds: The kind of each column that its place shows to hold no quantities.
         is_long: Whether each row is one combination of its labels, any of which may be a total.
         is_listed: Whether no row is the sum of others unless it is called a total, as in a list of events.
+        counts_events: Whether it sums up a list of events, and its first column says how many there were.
         has_fractions: Whether the user said that its percentages may be fractions of 1, as TaTA's may.
         summaries: For a list of events, their counts and sums by each column that groups them.
         excerpt: What it keeps of its file, if that is not all.
@@ -65,6 +66,7 @@ class Layout:
     kinds: Mapping[int, Kind] = dataclasses.field(default_factory=dict)
     is_long: bool = False
     is_listed: bool = False
+    counts_events: bool = False
     has_fractions: bool = False
     summaries: Sequence["Table"] = ()
     excerpt: Excerpt | None = None

@@ -11,6 +11,7 @@ from tatagen.tables.meaning.estimates import uncertainty_columns, with_intervals
 from tatagen.tables.meaning.hierarchy import outlined, tidied
 from tatagen.tables.meaning.likely_shares import likely_shares
 from tatagen.tables.meaning.measures import Measures
+from tatagen.tables.meaning.outlook import Outlook
 from tatagen.tables.meaning.populations import own_populations
 from tatagen.tables.meaning.records import (
     record_columns,
@@ -114,6 +115,11 @@ class Reading:
         return likely_shares(self.title, self.unit, self.layout, list(self.at.values()), self.words)
 
     @functools.cached_property
+    def outlook(self) -> Outlook:
+        """Which values were observed, and which look ahead."""
+        return Outlook(self.layout, self.title, self.words)
+
+    @functools.cached_property
     def are_percentages(self) -> bool:
         """Whether every quantity is a percentage."""
         return all(value.is_percent for value in self.at.values())
@@ -127,6 +133,14 @@ class Reading:
     def series_through(self, value: Observation, axis: int) -> list[Series]:
         """The series along an axis of which a value is a part or the total, doubtful ones included."""
         return self._memberships.get((value.position, axis), [])
+
+    def is_sure(self, series: Series) -> bool:
+        """Whether a series is plainly of one thing, and not among the doubtful ones."""
+        return series not in self._doubtful
+
+    @functools.cached_property
+    def _doubtful(self) -> frozenset[Series]:
+        return frozenset(self.doubtful_series)
 
     def _find_series(self) -> None:
         self.series: list[Series] = []

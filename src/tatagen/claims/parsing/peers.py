@@ -21,7 +21,7 @@ def label_in(series: Series, value: Observation) -> str:
 
 def is_named(grounding: Grounding, series: Series, value: Observation, among: Collection[LabelMatch]) -> bool:
     """Whether a clear match tells a value from its peers."""
-    line, label = value.line(series.axis), label_in(series, value)
+    line, label = value.line(series.axis), series.label_of(value)
     texts = {label, *(one.text for one in value.heading(series.axis).asides)}
     return any(
         one in among and line in one.lines and not texts.isdisjoint(one.texts)
@@ -44,7 +44,7 @@ def _members(grounding: Grounding, series: Series, match: LabelMatch) -> list[Ob
     else:
         found = [value for value in series.values if value.line(series.axis) in match.lines]
     asides = (one.text for value in found[:1] for one in value.heading(series.axis).asides)
-    is_telling = found and (label_in(series, found[0]) in match.texts or not match.texts.isdisjoint(asides))
+    is_telling = found and (series.label_of(found[0]) in match.texts or not match.texts.isdisjoint(asides))
     return found if is_telling and len(found) < len(series.values) else []
 
 
@@ -96,13 +96,13 @@ def counterpart(
                 for one in series_through(grounding, moved)
                 if (one.axis, one.level) == (series.axis, series.level)
             )
-            label = label_in(series, other)
+            label = series.label_of(other)
             return next(
                 (
                     peer
                     for one in alike
                     for peer in (*one.values, one.total)
-                    if peer and label_in(one, peer) == label
+                    if peer and one.label_of(peer) == label
                 ),
                 None,
             )

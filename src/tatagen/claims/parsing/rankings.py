@@ -7,7 +7,7 @@ from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.options import Option, any_of
 from tatagen.claims.parsing.pairs import preference, zones_of
-from tatagen.claims.parsing.peers import label_in, members, series_through, within_its_time
+from tatagen.claims.parsing.peers import members, series_through, within_its_time
 from tatagen.claims.parsing.usage import ordinal_at
 from tatagen.facts.fact import Fact
 from tatagen.facts.kinds.ranking import Highest, Placing
@@ -127,7 +127,7 @@ def _reach(grounding: Grounding, said: Assertion) -> range:
 
 def _subject(grounding: Grounding, said: Assertion, series: Series, value: Observation) -> LabelMatch | None:
     """The match that tells a value from its peers, nearest to the superlative."""
-    line, label, reach = value.line(series.axis), label_in(series, value), _reach(grounding, said)
+    line, label, reach = value.line(series.axis), series.label_of(value), _reach(grounding, said)
     texts = {label, *(one.text for one in value.heading(series.axis).asides)}
     found = [
         match

@@ -16,5 +16,8 @@ KINDS: dict[str, type[Fact]] = {
 Relation = enum.StrEnum("Relation", {name.upper(): name for name, kind in KINDS.items() if kind.steps})  # type: ignore[misc]
 """The kinds that the grammar writes, such as `Relation.HIGHEST`. Each is its kind's `relation`."""
 
+PLAIN_RELATIONS = ("value", "highest", "lowest", "extremes", "range", "comparison", "change", "share")
+"""The kinds that need no more than their own cells, and to which references are aligned."""
+
 for _member in Relation:
     KINDS[_member].relation = _member

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Self
 
-from tatagen.facts.fact import Fact, Shape, excess, has_direction, sign_of
+from tatagen.facts.fact import Fact, Shape, excess, has_direction, overlap, sign_of
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import Observation
 
@@ -28,7 +28,7 @@ class Change(Fact):
 
     @classmethod
     def between(cls, series: Series, one: Observation, other: Observation) -> Self | None:
-        if not (series.is_timed and series.is_distinct) or other is series.total:
+        if not (series.is_timed and series.is_distinct) or other is series.total or overlap(one, other):
             return None
         return cls((one,), (other,), series, sign_of(excess(other, one)))
 

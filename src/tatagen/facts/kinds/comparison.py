@@ -1,12 +1,11 @@
 """One value that is higher or lower than another."""
 
 import dataclasses
-import heapq
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Self
 
-from tatagen.facts.fact import Fact, Shape, excess, has_direction, sign_of
+from tatagen.facts.fact import Fact, Shape, excess, has_direction, overlap, sign_of
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import Observation, amount_of
 
@@ -26,7 +25,7 @@ class Comparison(Fact):
     @classmethod
     def find(cls, series: Series) -> Iterator[Self]:
         """The top two, and the top one beside an overall rate."""
-        top, runner_up = heapq.nlargest(2, series.exact, key=amount_of)
+        top, runner_up = series.ranked[:2]
         # Beside a group, a survey's figure would read as that group's in another year.
         are_peers = len({value.heading(series.axis).year is None for value in (top, runner_up)}) == 1
         total, least = series.total, min(map(amount_of, series.exact))
@@ -39,6 +38,8 @@ class Comparison(Fact):
     def between(cls, series: Series, one: Observation, other: Observation) -> Self | None:
         """The higher is first. A sum is not compared with its parts."""
         if series.is_timed or not series.is_distinct or (other is series.total and series.is_summed):
+            return None
+        if overlap(one, other):
             return None
         first, second = (other, one) if amount_of(other) > amount_of(one) else (one, other)
         return cls((first,), (second,), series, sign_of(excess(first, second)))

@@ -1,12 +1,15 @@
 """The highest and lowest values of a series, alone, together or as a range."""
 
 import dataclasses
+import itertools
 from collections.abc import Iterator
 from typing import ClassVar, Self
 
-from tatagen.facts.fact import MOST_TIES, Fact, Shape
+from tatagen.facts.fact import MOST_TIES, Fact, Shape, overlap
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import COLUMNS, Observation, amount_of
+
+_MOST_FOLLOWERS = 2
 
 
 class Ranking(Fact):
@@ -22,7 +25,7 @@ class Ranking(Fact):
         if (
             is_named
             and _can_be_ranked(series)
-            and all(0 < len(series.ends[end]) <= MOST_TIES for end in cls.ends)
+            and all(0 < len(series.ends[end]) <= MOST_TIES and stands_out(series, end) for end in cls.ends)
         ):
             yield cls.of(series)
 
@@ -73,7 +76,7 @@ class Range(Ranking):
     @classmethod
     def find(cls, series: Series) -> Iterator[Self]:
         fact = cls.of(series)
-        if not (fact.first and fact.second and _can_be_ranked(series)):
+        if not (fact.first and fact.second and _can_be_ranked(series)) or overlap(fact.first[0], fact.second[0]):
             return
         # Over time, "from 3 in May to 9 in March" would read as a change.
         is_dated = series.is_timed or all(side[0].heading(series.axis).year for side in fact.sides)
@@ -81,6 +84,34 @@ class Range(Ranking):
         is_sayable = len(series.values) > 2 and (is_plain or min(map(len, fact.sides)) > MOST_TIES)
         if is_sayable or not fact.first[0].heading(series.axis).labels:
             yield fact
+
+
+class Leaders(Fact):
+    """The first value is the highest, and the second side follows it in order."""
+
+    relation, is_ranking, has_ties = "leaders", True, False
+    steps = {0: ("leading", "then")}
+    gloss = {0: "{first} is the highest, followed by {second}"}
+
+    @classmethod
+    def find(cls, series: Series) -> Iterator[Self]:
+        """With up to two followers, if those are clear of the rest."""
+        if series.is_timed or not series.is_distinct or any(value.bound for value in series.values):
+            return
+        top = series.ranked[: _MOST_FOLLOWERS + 2]
+        sizes = list(map(amount_of, top))
+        are_clear = [not overlap(one, two) for one, two in itertools.pairwise(top)]
+        for count in range(min(len(top), _MOST_FOLLOWERS + 1), 1, -1):
+            is_cut_cleanly = sizes[0] > sizes[1] and sizes[count - 1] not in sizes[count:]
+            if is_cut_cleanly and all(are_clear[:count]) and next(Highest.find(series), None):
+                yield cls((top[0],), tuple(top[1:count]), series)
+                return
+
+    def test(self) -> bool | None:
+        return self.series and list(self.values) == self.series.ranked[: len(self.values)]
+
+    def simpler(self) -> tuple[Fact, ...]:
+        return (Highest(self.first, (), self.series),)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -108,6 +139,12 @@ class Placing(Fact):
 
     def _ranked(self) -> list[Observation]:
         return sorted(self.series.values if self.series else (), key=amount_of, reverse=self.direction > 0)
+
+
+def stands_out(series: Series, end: int) -> bool:
+    """Whether the values at one end of a series are clear of the intervals of all the rest."""
+    own = series.ends[end]
+    return not any(overlap(own[0], value) for value in series.exact if value not in own)
 
 
 def _can_be_ranked(series: Series) -> bool:

@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Self
 
-from tatagen.facts.fact import Fact, Shape, sum_of
+from tatagen.facts.fact import Fact, Shape, Worked, sum_of
 from tatagen.language.numbers import Number
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import Observation, amount_of
+
+_MOST_TOGETHER = 3
+# In percentage points.
+_ROUNDED = Decimal("0.5")
 
 
 class Share(Fact):
@@ -39,3 +43,44 @@ class Share(Fact):
 
     def accepts(self, number: Number) -> bool | None:
         return super().accepts(number) if number.is_percent else None
+
+
+class Concentration(Fact):
+    """The few highest parts together are a percentage of their whole."""
+
+    relation, shape, derives_percent, has_ties = "concentration", Shape.DERIVED, True, False
+    steps = {0: ("together", "")}
+    gloss = {0: "{first} together are {number} of the whole"}
+
+    @classmethod
+    def find(cls, series: Series) -> Iterator[Self]:
+        """The top two or three, if they are over half of the whole and under half of its parts."""
+        values = series.ranked
+        if series.is_timed or not (series.is_whole and series.is_distinct and _is_divided(series)):
+            return
+        for count in range(min(_MOST_TOGETHER, (len(values) - 1) // 2), 1, -1):
+            fact = cls(tuple(values[:count]), (), series)
+            if amount_of(values[count - 1]) > amount_of(values[count]) and 50 < (fact.derive() or 0) < 99:
+                yield fact
+                return
+
+    def derive(self) -> Decimal | None:
+        part, total = sum_of(self.first), self.series and self.series.total
+        if self.first[0].is_percent or part is None:
+            return part
+        return 100 * part / whole if total and (whole := sum_of([total])) else None
+
+    @property
+    def worked(self) -> tuple[Worked, ...]:
+        return (*super().worked, Worked(Decimal(len(self.first)), "count"))
+
+    @property
+    def spoken(self) -> tuple[Observation, ...]:
+        return ()
+
+
+def _is_divided(series: Series) -> bool:
+    """Whether a series' parts make a whole: their total, or 100%."""
+    if not series.values[0].is_percent:
+        return series.is_summed
+    return amount_of(series.ranked[-1]) >= 0 and abs(sum(map(amount_of, series.values)) - 100) <= _ROUNDED

@@ -18,10 +18,12 @@ from tatagen.storage.versions import StoredFormat
 _FORMAT = StoredFormat(
     name="tatagen table choices",
     key="version",
-    version=1,
+    version=2,
+    older=(1,),
     remedy="Give a file that `tatagen train-describe` wrote.",
 )
 _SHIPPED = Path(__file__).with_name("choices.json")
+_Weights = dict[str, Annotated[float, msgspec.Meta(gt=-1e15, lt=1e15)]]
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -31,11 +33,13 @@ class Choices:
     Attributes:
         weights: What each feature adds to a fact's log-odds of being stated.
         treebanks: Each language's counts of its rules. With none, a language's first rules are taken.
+        topics: What each feature adds to a series' log-odds of being spoken of.
         credit: Whose work the references are.
     """
 
     weights: Mapping[str, float]
     treebanks: Mapping[str, Treebank]
+    topics: Mapping[str, float] = dataclasses.field(default_factory=dict)
     credit: str = ""
 
     @classmethod
@@ -48,7 +52,8 @@ class Choices:
         return _shipped() if path is None else _read(path)
 
     def save(self, path: PathLike) -> None:
-        fields = _FORMAT.stamp(credit=self.credit, weights=dict(sorted(self.weights.items())))
+        weights, topics = (dict(sorted(one.items())) for one in (self.weights, self.topics))
+        fields = _FORMAT.stamp(credit=self.credit, weights=weights, topics=topics)
         # A line for each treebank, where indenting would give one to each item of each count.
         treebanks = ",\n".join(
             f"    {json.dumps(language)}: {json.dumps(treebank.to_json(), ensure_ascii=False)}"
@@ -65,12 +70,15 @@ def _shipped() -> Choices:
 
 @dataclasses.dataclass
 class _StoredChoices:
-    weights: dict[str, Annotated[float, msgspec.Meta(gt=-1e15, lt=1e15)]]
+    weights: _Weights
     treebanks: dict[str, Any]
     credit: str
+    topics: _Weights | None = None
 
 
 def _read(path: PathLike) -> Choices:
     stored = _FORMAT.load(read_text(path), path, _StoredChoices)
     treebanks = {name: Treebank.from_json(treebank, str(path)) for name, treebank in stored.treebanks.items()}
-    return Choices(weights=stored.weights, treebanks=treebanks, credit=stored.credit)
+    # A file of version 1 has no weights for topics.
+    topics = _shipped().topics if stored.topics is None else stored.topics
+    return Choices(weights=stored.weights, treebanks=treebanks, topics=topics, credit=stored.credit)

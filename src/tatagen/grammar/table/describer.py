@@ -1,15 +1,20 @@
-"""One table in one language: its facts, the forest of each, and the sentences most worth saying."""
+"""One table in one language: its facts, the forest of each, and the paragraph most worth writing."""
 
 import functools
-import itertools
+from collections.abc import Collection, Iterator, Sequence
 
 from tatagen.facts.fact import Fact
 from tatagen.facts.finding import find_facts
-from tatagen.facts.salience import choose_facts
+from tatagen.facts.kinds.coverage import Topic
+from tatagen.facts.stories.focus import Focus
+from tatagen.facts.stories.paragraph import Paragraph
+from tatagen.facts.stories.points import Point
 from tatagen.grammar.forest import Forest
 from tatagen.grammar.stepwise import greedy
 from tatagen.grammar.table.choices import Choices
-from tatagen.grammar.table.scopes import Scope, Scopes
+from tatagen.grammar.table.glossary import NO_GLOSSARY, Glossary
+from tatagen.grammar.table.scope import Scope
+from tatagen.grammar.table.scopes import Discourse, Scopes
 from tatagen.grammar.table.sentences import Sentence, forest_of, sentence_of
 from tatagen.grammar.table.wording import Wording
 from tatagen.grammar.treebank import Treebank
@@ -21,39 +26,94 @@ USUAL_SENTENCES = 3
 
 
 class Describer:
-    """Choosing facts and wording them are separate steps, so a caller may choose its own."""
+    """Choosing facts and wording them are separate steps, so a caller may choose its own.
 
-    def __init__(self, table: Table, wording: Wording, choices: Choices) -> None:
+    Args:
+        table: The table to describe.
+        wording: The language to write in.
+        choices: What ranks topics and wordings.
+        glossary: The user's own words for the table's.
+        relations: The only kinds of fact to offer, if not all that the language can word.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        wording: Wording,
+        choices: Choices,
+        *,
+        glossary: Glossary = NO_GLOSSARY,
+        relations: Collection[str] | None = None,
+    ) -> None:
         self.reading = reading_of(table, label_words(wording.file))
-        self._wording, self._choices = wording, choices
-        self._scopes = Scopes(self.reading, wording)
+        self._wording, self._kinds = wording, wording.flags.intersection(relations or wording.flags)
+        self._scopes = Scopes(self.reading, wording, glossary)
+        self._paragraph = Paragraph(self.reading, choices.topics, self._kinds)
         self._treebank = choices.treebanks.get(wording.language) or Treebank({})
 
     @functools.cached_property
     def facts(self) -> list[Fact]:
         """All that the grammar could say."""
-        return [fact for fact in find_facts(self.reading) if fact.relation in self._wording.flags]
+        return [fact for fact in find_facts(self.reading) if fact.relation in self._kinds]
 
     def choose(self, count: int | None = None) -> list[Fact]:
         """The facts most worth saying, which do not repeat each other. A small table has fewer than `count`.
 
         With no count there are up to three, and none is added just to make up the number.
         """
-        ranked = choose_facts(self.reading, self.facts, self._choices.weights, pads=bool(count))
-        return list(itertools.islice(ranked, count or USUAL_SENTENCES))
+        return [fact for one in self._points(count, None) for fact in one.facts][: count or USUAL_SENTENCES]
 
     def scope(self, fact: Fact, *, is_opening: bool = True) -> Scope:
         """A fact as the language's rules see it."""
-        return self._scopes.of(fact, is_opening=is_opening)
+        return self._scopes.of(fact, Discourse(is_opening))
 
     def forest(self, fact: Fact, *, is_opening: bool = True) -> Forest:
         """Every wording of a fact. Only an opening sentence gives the title and a long unit."""
         return forest_of(self.scope(fact, is_opening=is_opening), self._wording)
 
-    def say(self, fact: Fact, *, is_opening: bool = True) -> Sentence:
-        return sentence_of(
-            greedy(self.forest(fact, is_opening=is_opening), self._treebank), fact, self.reading.table
-        )
+    def forests(self, facts: Sequence[Fact]) -> list[Forest]:
+        """Every wording of each of some facts, as the sentences of one paragraph."""
+        said = Discourse()
+        return [forest_of(self._scopes.of(fact, said), self._wording) for fact in facts]
 
-    def describe(self, count: int | None = None) -> list[Sentence]:
-        return [self.say(fact, is_opening=not index) for index, fact in enumerate(self.choose(count))]
+    def say(self, fact: Fact, *, is_opening: bool = True) -> Sentence:
+        return self.likeliest(self.forest(fact, is_opening=is_opening), fact)
+
+    def likeliest(self, forest: Forest, fact: Fact) -> Sentence:
+        return sentence_of(greedy(forest, self._treebank), fact, self.reading.table)
+
+    def describe(self, count: int | None = None, focus: Focus | None = None) -> list[Sentence]:
+        """A paragraph of `count` sentences, or of up to three."""
+        wanted = count or USUAL_SENTENCES
+        points = self._points(count, focus)
+        if wanted == 1 and points and not points[0].facts[0].spoken:
+            # A sentence that stands alone gives a value.
+            lead, *others = self._points(None, focus)
+            points = [Point((*lead.facts, *(fact for one in others[:1] for fact in one.facts[:1])), lead.worth)]
+        scopes = list(self._sentences(points, is_alone=wanted == 1))
+        if len(scopes) > wanted > 1:
+            scopes = list(self._sentences(self._points(wanted - 1, focus, pads=bool(count)), is_alone=False))
+        return [self.likeliest(forest_of(scope, self._wording), fact) for scope, fact in scopes[:wanted]]
+
+    def _points(self, count: int | None, focus: Focus | None, *, pads: bool = True) -> list[Point]:
+        return self._paragraph.points(count or USUAL_SENTENCES, pads=pads and bool(count), focus=focus)
+
+    def _sentences(self, points: Sequence[Point], *, is_alone: bool) -> Iterator[tuple[Scope, Fact]]:
+        """Each sentence's scope and first fact. What the table is about may take a sentence of its own."""
+        said = Discourse()
+        for first, *rest in (one.facts for one in points):
+            scope = self._scopes.of(first, said)
+            if not is_alone and "title" in scope.slots and self._wording.has_rule("preface", scope.flags):
+                yield Scope.of({"preface", *scope.flags}, {"title": scope.slots["title"]}), Topic(first.first)
+                scope = scope.without("title")
+            for fact in rest:
+                following = self._scopes.of(fact, said)
+                can_join = "also" not in scope.parts and "context" not in following.parts
+                joined = following.joined(Scope.of([f"after-{first.relation}"], {}))
+                if can_join and self._wording.has_rule("join", joined.flags):
+                    scope = scope.joined(Scope.of((), {}, also=joined))
+                    said.is_subject, said.is_pronoun = "same" in joined.flags and "pronoun" not in scope.flags, False
+                else:
+                    yield scope, first
+                    scope, first = following, fact
+            yield scope, first

@@ -2,7 +2,6 @@
 
 import functools
 
-from tatagen.grammar.table.captions import split_division
 from tatagen.grammar.table.nouns import BRACKETS_AND_YEARS
 from tatagen.language.languages import Language
 from tatagen.language.units import PER_MANY, Unit
@@ -11,11 +10,11 @@ from tatagen.tables.reading import Reading
 
 
 class Remarks:
-    """The remarks on one table. `title` is as a sentence gives it; `has_unit` says if a caption has one."""
+    """The remarks on one table. `measure` is what its title names; `has_unit` says if a caption has one."""
 
-    def __init__(self, reading: Reading, language: Language, title: str, *, has_unit: bool) -> None:
+    def __init__(self, reading: Reading, language: Language, measure: str, *, has_unit: bool) -> None:
         self._reading, self._language, self._words = reading, language, reading.words
-        self._measure, self._has_unit = split_division(title, language, reading.words)[0], has_unit
+        self._measure, self._has_unit = measure, has_unit
 
     def on(self, cell: Position, *, is_open: bool, is_labelled: bool) -> tuple[str, bool]:
         """What to say of a value, and whether it holds for the whole table, so is said once.

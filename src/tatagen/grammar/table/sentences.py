@@ -9,8 +9,8 @@ from tatagen.facts.fact import Fact
 from tatagen.grammar.derivation import Derivation
 from tatagen.grammar.forest import Forest, NothingToSayError, expand
 from tatagen.grammar.rules import Rules, Symbol, nonterminal
-from tatagen.grammar.table.scopes import Scope
-from tatagen.grammar.table.wording import START, Call, Rule, Slot, Wording
+from tatagen.grammar.table.scope import Scope
+from tatagen.grammar.table.wording import PREFACE, START, Call, Rule, Slot, Wording
 from tatagen.language.numbers import find_numbers
 from tatagen.tables.observations import Position
 from tatagen.tables.reading import address_of
@@ -62,7 +62,7 @@ class Sentence:
 def forest_of(scope: Scope, wording: Wording) -> Forest:
     """Every way in which a language can word a fact."""
     try:
-        return expand(_nonterminals(wording)[START](scope))
+        return expand(_nonterminals(wording)[PREFACE if PREFACE in scope.flags else START](scope))
     except NothingToSayError:
         flags = ", ".join(sorted(scope.flags))
         raise InputError(

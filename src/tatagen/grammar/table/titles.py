@@ -86,3 +86,18 @@ def _belongs_to_a_period(part: str, words: LabelWords) -> bool:
         return not any(map(str.isdecimal, part))
     is_survey = part.isupper() and words.survey is not None and words.survey.search(part) is not None
     return is_survey or words.is_only("spans", part) or words.is_only("during", part)
+
+
+def without_period(title: str, labelled: Collection[tuple[int, int]], language: Language) -> str:
+    """Without the span of time that closes a title or one of its clauses, which the labels give anyway."""
+    if not labelled or "period" not in language.patterns or len(title) > LONGEST_REWRITTEN:
+        return title
+    period = rf"(?:[,:] (?:{language.patterns['period']})| (?=[^\W\d])(?:{language.patterns['period']}))"
+    closing = language.patterns.get("after_period", "$")
+    found = re.finditer(rf"{period}(?={closing})", title, re.IGNORECASE)
+    spans = [
+        one
+        for one in found
+        if language.matches("span", one[0]) or one[0][0] in ",:" or set(years_in(one[0])) < set(labelled)
+    ]
+    return title[: spans[0].start()] + title[spans[0].end() :] if spans else title

@@ -8,10 +8,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from tatagen.errors import InputError
+from tatagen.facts.kinds import PLAIN_RELATIONS
 from tatagen.facts.salience import Salience
+from tatagen.facts.stories.topics import Topics
+from tatagen.tables.reading import reading_of
 from tatagen.files import PathLike
 from tatagen.grammar.chart import Analysis, analyse
-from tatagen.grammar.table.alignment import stated_facts
+from tatagen.grammar.table.alignment import stated_facts, stated_series
 from tatagen.grammar.table.choices import Choices
 from tatagen.grammar.table.describer import Describer
 from tatagen.grammar.table.fitting import Case, fit_weights
@@ -66,7 +69,7 @@ def train_choices(examples: Sequence[Example], credit: str) -> tuple[Choices, di
     # A table's translations make the same choice again, so together they count once.
     copies = collections.Counter(table_key(example.id) for example in examples)
     for example in examples:
-        describer = Describer(example.table, load_wording(example.language), _UNTRAINED)
+        describer = Describer(example.table, load_wording(example.language), _UNTRAINED, relations=PLAIN_RELATIONS)
         counts: dict[int, float] = collections.defaultdict(float)
         references[example.language] += example.references
         for reference in example.references:
@@ -84,7 +87,22 @@ def train_choices(examples: Sequence[Example], credit: str) -> tuple[Choices, di
         language: _coverage(load_wording(language), texts, aligned[language])
         for language, texts in sorted(references.items())
     }
-    return Choices(weights=fit_weights(cases), treebanks=treebanks, credit=credit), coverage
+    topics = train_topics(examples)
+    return Choices(weights=fit_weights(cases), treebanks=treebanks, topics=topics, credit=credit), coverage
+
+
+def train_topics(examples: Sequence[Example]) -> dict[str, float]:
+    """What each feature of a series adds to its log-odds of being what a reference is about."""
+    cases, copies = [], collections.Counter(table_key(example.id) for example in examples)
+    for example in examples:
+        topics = Topics(reading_of(example.table))
+        counts: dict[int, float] = collections.defaultdict(float)
+        for reference in example.references:
+            for series in (found := stated_series(reference, example, topics.series)):
+                counts[topics.series.index(series)] += 1 / len(found) / copies[table_key(example.id)]
+        if counts:
+            cases.append(Case(list(map(topics.features, topics.series)), counts))
+    return fit_weights(cases)
 
 
 @functools.lru_cache(maxsize=4096)

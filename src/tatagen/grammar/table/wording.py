@@ -14,11 +14,13 @@ from tatagen.files import PathLike
 from tatagen.language.languages import REMEDY, Language, load_language
 from tatagen.language.words import words_of
 
-START = "sentence"
+START, PREFACE = "sentence", "preface"
+"""The symbols of a sentence that states a fact, and of one that only says what its table is about."""
 SLOTS = frozenset(
-    {"title", "subject", "note", "label", "phrase", "number", "symbol", "unit", "share", "derived"}
+    {"title", "subject", "noun", "things", "note", "month", "share", "derived"}
+    | {"label", "phrase", "name", "number", "symbol", "unit", "low", "high"}
 )
-PARTS = frozenset({"first", "second", "context", "measure", "next"})
+PARTS = frozenset({"first", "second", "context", "measure", "size", "who", "whom", "also", "next", "then"})
 _CONDITION = re.compile(r"\s*\[(!?)([\w-]+)\]")
 _ITEM = re.compile(
     r"<([\w-]+)(?::(\w+))?>|\{(\w+)\}|(\u00a0?[():;,.%\u060c])|([^<>{}\[\]():;,.%\u060c]+?)(?=\u00a0?[<{():;,.%\u060c]|$)"
@@ -64,6 +66,10 @@ class Wording:
         texts = [*self._items, *self.file.generic.values(), *self.file.phrases, *self.file.quintiles]
         return (text for text in dict.fromkeys(texts) if isinstance(text, str) and words_of(text))
 
+    def has_rule(self, symbol: str, flags: frozenset[str]) -> bool:
+        """Whether a symbol has a rule for a scope with these flags."""
+        return any(rule.needs <= flags and rule.bars.isdisjoint(flags) for rule in self.rules.get(symbol, ()))
+
     @functools.cached_property
     def parts(self) -> frozenset[str]:
         """The parts of a fact that some rule words."""
@@ -101,7 +107,7 @@ def _wording(language: Language) -> Wording:
 def _rules(written: Mapping[str, list[str]], path: str) -> dict[str, tuple[Rule, ...]]:
     """The rules that a sentence can reach, so that a shared rule which a language replaces is left out."""
     rules: dict[str, tuple[Rule, ...]] = {}
-    waiting = [START]
+    waiting = [START, *written.keys() & {PREFACE}]
     while waiting:
         if (symbol := waiting.pop()) in rules:
             continue

@@ -74,7 +74,7 @@ def summary_table(
     unit = "" if has_count and (not columns or is_currency(source.unit)) else source.unit
     table = _table_of(parts, rows, keys, Options(title=title, unit=unit, language=parts.options.language))
     labelled = [stub.columns[0] for stub in keys] or [parts.frame.columns[0]]
-    return _with_ranges(table, parts, [*labelled, *labelled[-1:] * has_count, *columns])
+    return _with_ranges(table, parts, [*labelled, *labelled[-1:] * has_count, *columns], has_count=has_count)
 
 
 def _table_of(
@@ -98,13 +98,14 @@ def _table_of(
     return own.table(own.lines(frame.body, roles.values), roles.values)
 
 
-def _with_ranges(table: Table, parts: TableParts, sources: Sequence[int]) -> Table:
+def _with_ranges(table: Table, parts: TableParts, sources: Sequence[int], *, has_count: bool) -> Table:
     first, last = parts.frame.body[0].number, parts.frame.body[-1].number
     letters = map(parts.sheet.letter, sources)
     ranges = {column_letter(at): f"{letter}{first}:{letter}{last}" for at, letter in enumerate(letters)}
     assert table.layout
     addresses = {cell: ranges[at.rstrip("0123456789")] for cell, at in table.layout.addresses.items()}
-    return dataclasses.replace(table, layout=dataclasses.replace(table.layout, addresses=addresses))
+    layout = dataclasses.replace(table.layout, addresses=addresses, counts_events=has_count)
+    return dataclasses.replace(table, layout=layout)
 
 
 def _count_name(roles: Roles, language: Language) -> str:

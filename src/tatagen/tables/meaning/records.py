@@ -82,6 +82,8 @@ def is_rank(heading: Heading, words: LabelWords) -> bool:
         return False
     if words.is_only("ranks", YEARS.sub("", name).replace(" in ", " ")):
         return True
+    if words.found("ranks", name) and words.is_only("positions", "".join(words_of(name)[-1:])):
+        return True  # "World ranking position"
     return words.is_only("positions", name) or not words.of("ranks").isdisjoint(words_of(name)[-1:])
 
 

@@ -7,7 +7,9 @@ from decimal import Decimal
 from typing import Protocol
 
 from tatagen.language.label_words import LabelWords
-from tatagen.language.units import split_unit
+from tatagen.language.times import Period
+from tatagen.language.unit_phrases import split_measured
+from tatagen.language.units import scale_of, split_unit
 from tatagen.language.words import has_digit, words_of
 from tatagen.tables.meaning.dimensions import Dimension
 from tatagen.tables.meaning.populations import opens_with_percent, split_population
@@ -63,6 +65,26 @@ class Series:
     def places(self) -> dict[Observation, int]:
         """Where each part stands in its order."""
         return {value: place for place, value in enumerate(self.values)}
+
+    def label_of(self, value: Observation) -> str:
+        """The label that tells a value from its peers."""
+        path = value.heading(self.axis).path
+        return "".join(path[-1:]) if self.level is None or self.level >= len(path) else path[self.level]
+
+    def period_of(self, value: Observation) -> Period | None:
+        """The time that tells a value from its peers, if one does."""
+        steps = value.heading(self.axis).steps
+        return steps[self.level].period if self.level is not None and self.level < len(steps) else None
+
+    @functools.cached_property
+    def labelled(self) -> dict[str, Observation]:
+        """Its parts, by their labels."""
+        return {self.label_of(value): value for value in self.values}
+
+    @functools.cached_property
+    def ranked(self) -> list[Observation]:
+        """Its exact values, from the highest."""
+        return sorted(self.exact, key=amount_of, reverse=True)
 
     @functools.cached_property
     def ends(self) -> dict[int, tuple[Observation, ...]]:
@@ -161,5 +183,6 @@ def are_alike(dimension: Dimension, table: Captioned) -> bool:
         return True
     # Columns are usually measures, so it takes a sign that they are not, such as a title that names one.
     named = {word for label in labels for word in words_of(label)}
-    is_titled = len(words.found("measures", table.title)) == 1 and named.isdisjoint(words_of(table.title))
-    return not any(measures) and (table.are_percentages or is_titled)
+    title, unit = split_measured(table.title, words)
+    is_titled = len(words.found("measures", title)) == 1 and named.isdisjoint(words_of(title))
+    return not any(measures) and bool(table.are_percentages or is_titled or unit or scale_of(table.title, words).text)

@@ -6,9 +6,10 @@ import itertools
 from collections.abc import Collection, Mapping, Sequence
 
 from tatagen.language.label_words import LabelWords, label_lexicon, label_words
+from tatagen.language.languages import Language
 from tatagen.language.territories import aggregates_among, countries_among, mentions_a_country
 from tatagen.language.times import YEARS, years_in
-from tatagen.language.words import words_of
+from tatagen.language.words import has_digit, words_of
 from tatagen.tables.linearization import JOINT
 from tatagen.tables.meaning.subtotals import find_subtotals
 from tatagen.tables.observations import (
@@ -23,6 +24,7 @@ from tatagen.tables.observations import (
 )
 
 # How many times its largest region a country is, at the least.
+_FEWEST_PLACES = 4
 _DWARFS = 3
 
 
@@ -106,6 +108,7 @@ def with_summed_totals(
     """The rows, with those marked that are sums of others, and whether such sums are surely no chance."""
     rows = _as_totals(rows, _unnamed_total(rows, columns, at))
     rows = _as_totals(rows, [*_closing_totals(rows, columns, at), *_whole_country(rows, columns, at)])
+    rows = _as_totals(rows, _overall_rate(rows, columns, at))
     parts = [
         line
         for line, row in rows.items()
@@ -139,6 +142,15 @@ def _is_only_a_total(label: str) -> bool:
     """True of "World", "Both sexes" and "All countries", and not of "IDA total"."""
     words = words_of(label)
     return (len(words) == 1 and names_a_total(label)) or (len(words) == 2 and starts_as_a_total(label))
+
+
+def total_phrase(label: str, language: Language) -> str | None:
+    """A language's own phrase, such as "overall", for a label that says only "Total" in any language."""
+    words = words_of(label)
+    sense = label_lexicon().sense_at(words, 0) if words else None
+    is_only = sense and "total" in sense.cues and sense.length == len(words)
+    is_plain = (is_only or _is_all_of_a_kind(label, label_words())) and not has_digit(label)
+    return language.phrase_for.get(words_of(language.generic.get("total", "Total"))) if is_plain else None
 
 
 def is_plain_total(heading: Heading) -> bool:
@@ -191,6 +203,12 @@ def starts_as_a_total(label: str) -> bool:
     return sense is not None and "total" in sense.cues
 
 
+def is_called_a_total(label: str) -> bool:
+    """Whether a label opens or closes with a word for a total, as "Fossil fuels, total" does."""
+    last = words_of(label)[-1:]
+    return starts_as_a_total(label) or (bool(last) and last[0] in label_words().of("totals"))
+
+
 def _summaries(parts: Headings, words: LabelWords) -> set[int]:
     """The lines such as "All regions", a closing "Mean" and "Max", and "2020-2022" beside its years."""
     closing = list(
@@ -215,7 +233,7 @@ def _closing_totals(rows: Headings, columns: Headings, at: Mapping[Position, Obs
         index
         for index, line in enumerate(lines)
         if len(words_of(rows[line].name)) > 1
-        and starts_as_a_total("".join(rows[line].labels[-1:]))
+        and is_called_a_total("".join(rows[line].labels[-1:]))
         and not label_words().found("ratios", rows[line].name)
     ]
 
@@ -256,6 +274,24 @@ def _whole_country(rows: Headings, columns: Headings, at: Mapping[Position, Obse
                     if countries_among([rows[line].name for line in rows if line != row], label_words())
                     else [row]
                 )
+    return []
+
+
+def _overall_rate(rows: Headings, columns: Headings, at: Mapping[Position, Observation]) -> list[int]:
+    """The first or last row, if it alone is called a total or names a country, and lies among the rest."""
+    if len(rows) < _FEWEST_PLACES or any(row.is_total or row.year for row in rows.values()):
+        return []
+    names = {line: row.name for line, row in rows.items()}
+    countries = countries_among(names.values(), label_words())
+    for kind in (is_called_a_total, countries.__contains__):
+        found = [line for line, name in names.items() if kind(name)]
+        if len(found) != 1 or found[0] not in (min(rows), max(rows)) or label_words().found("ratios", names[found[0]]):
+            continue
+        own = [value for column in columns if (value := at.get((found[0], column)))]
+        rates = [one for one in own if one.measure.kind in (Kind.PERCENTAGE, Kind.RATE)]
+        others = ([amount_of(at[line, one.column]) for line in rows if line != one.row and (line, one.column) in at] for one in rates)
+        if rates and all(rest and min(rest) < amount_of(one) < max(rest) for one, rest in zip(rates, others, strict=True)):
+            return found
     return []
 
 

@@ -1,0 +1,1 @@
+"""What is worth telling of a reading, and in what order."""

@@ -1,0 +1,71 @@
+"""The story of some peers at one time: their total, who leads, by how far, and who trails."""
+
+import dataclasses
+import itertools
+
+from tatagen.facts.clarity import is_a_peer
+from tatagen.facts.fact import MOST_TIES, Fact, overlap
+from tatagen.facts.kinds.comparison import Comparison
+from tatagen.facts.kinds.ranking import Extremes, Highest, Leaders, Lowest, Range
+from tatagen.facts.kinds.share import Concentration, Share
+from tatagen.facts.kinds.sized import Margin, Outlier
+from tatagen.facts.kinds.value import Level
+from tatagen.facts.stories.points import FAIR, LEAD, STRONG, Point, first, point
+from tatagen.tables.meaning.series import Series
+from tatagen.tables.observations import Observation, amount_of
+from tatagen.tables.reading import Reading
+
+_FEW = 4
+
+
+def standing(reading: Reading, series: Series) -> list[Point]:
+    total = series.total
+    is_telling = total is not None and not (total.is_percent and 99 <= (total.amount or 0) <= 101)
+    overall = Level((total,), series=series) if total and is_telling else None
+    spread = first(Range.find(series))
+    is_a_mean = total and amount_of(series.ranked[-1]) <= amount_of(total) <= amount_of(series.ranked[0])
+    if overall and is_a_mean and not series.is_summed and spread and _is_plain(reading, spread):
+        return point(LEAD, overall, spread)
+    lead = leaders(reading, series)
+    points = point(LEAD, overall) + point(STRONG + 0.1 if overall else LEAD, *lead)
+    if not lead[0].is_ranking:
+        return points
+    told = {value for fact in lead for value in fact.values}
+    parts = first(Concentration.find(series), Share.find(series))
+    outlier, last = first(Outlier.find(series)), first(Lowest.find(series))
+    points += point(STRONG, parts) if parts and told.issuperset(parts.first) else []
+    points += point(FAIR + 0.1, outlier) if outlier and told.issuperset(outlier.values) and not series.values[0].is_percent else []
+    is_new = last and told.isdisjoint(last.first) and len(last.first) < 3 and _is_plain(reading, last)
+    return points + (point(FAIR, last) if is_new else [])
+
+
+def leaders(reading: Reading, series: Series) -> tuple[Fact, ...]:
+    """The best that can be said of the top of a series. "Other" neither leads nor follows."""
+    named = [value for value in series.ranked[: 3 * _FEW] if is_a_peer(reading, series, value)]
+    named = named if len(named) > 1 else series.ranked
+    if named[0] is series.ranked[0] and len(series.values) > 2:
+        if fact := first(Leaders.find(series)):
+            followers = tuple(itertools.takewhile(named.__contains__, fact.second))
+            if followers:
+                return (dataclasses.replace(fact, second=followers),)
+        for fact in filter(None, map(first, (Extremes.find(series), Highest.find(series), Range.find(series)))):
+            if _is_plain(reading, fact):
+                return (fact,)
+    if len(series.values) > _FEW:  # Which is the higher of two would say little of so many.
+        return Level((named[0],), series=series), Level((named[1],), series=series)
+    return pair(series, named[0], named[-1])
+
+
+def pair(series: Series, one: Observation, other: Observation) -> tuple[Fact, ...]:
+    """Two peers compared, or side by side if their intervals overlap."""
+    if series.is_distinct and not overlap(one, other):
+        margin = Margin.between(series, one, other) if one.is_percent else None
+        if fact := margin or Comparison.between(series, one, other):
+            return (fact,)
+    return Level((one,), series=series), Level((other,), series=series)
+
+
+def _is_plain(reading: Reading, fact: Fact) -> bool:
+    """Whether a fact names few values, and none that is only the remainder."""
+    are_unnamed = isinstance(fact, Range) and len(fact.values) > MOST_TIES
+    return are_unnamed or not fact.series or all(is_a_peer(reading, fact.series, one) for one in fact.values)

@@ -1,0 +1,49 @@
+"""Which of a table's values were observed, and which look ahead."""
+
+import enum
+import re
+
+from tatagen.language.label_words import LabelWords
+from tatagen.language.times import years_in
+from tatagen.language.words import WORD
+from tatagen.tables.layout import Layout
+from tatagen.tables.observations import Flag, Observation
+
+# Words that open a title about a forecast alone: "Global projected sales".
+_OPENING_WORDS = 3
+_CLAUSE = re.compile(r"[,(]")
+
+
+class Standing(enum.Enum):
+    OBSERVED = enum.auto()
+    STARRED = enum.auto()
+    """Its time has a star that nothing explains, as an estimate's often has."""
+    PROJECTED = enum.auto()
+
+
+class Outlook:
+    """What a table's title, flags and stars say of each value."""
+
+    def __init__(self, layout: Layout, title: str, words: LabelWords) -> None:
+        self._layout = layout
+        found = list(WORD.finditer(title))
+        at = next((at for at, word in enumerate(found) if words.found("projected", word[0])), None)
+        before, after = ([], []) if at is None else map(years_in, (title[: found[at].start()], title[found[at].end() :]))
+        self._is_named = at is not None
+        self._is_whole = at is not None and not before and (at < _OPENING_WORDS or not _CLAUSE.search(title[: found[at].start()]))
+        # "From 2010 to 2019, with a forecast until 2025"
+        self._last = max(end for _, end in before) if before and after and max(after) > max(before) else None
+
+    def of(self, value: Observation) -> Standing:
+        if Flag.PROJECTED in value.flags or (self._last and (value.year or 0) > self._last):
+            return Standing.PROJECTED
+        steps = (*value.row_heading.steps, *value.column_heading.steps)
+        cells = (step.cell for step in steps if step.period and step.cell)
+        if not value.flags and any(str(self._layout.grid[row][column]).endswith("*") for row, column in cells):
+            return Standing.PROJECTED if self._is_named else Standing.STARRED
+        return Standing.OBSERVED
+
+    @property
+    def is_forecast(self) -> bool:
+        """Whether the title calls the table as a whole a forecast."""
+        return self._is_whole
