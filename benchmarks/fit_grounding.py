@@ -31,6 +31,7 @@ from tatagen.claims.parsing.usage import Use, figures_of
 from tatagen.claims.parsing.zones import Clauses
 from tatagen.claims.table_index import index_of
 from tatagen.facts.fact import evaluate
+from tatagen.facts.kinds import PLAIN_RELATIONS
 from tatagen.grammar.table import Choices, Describer, load_wording
 from tatagen.grammar.table.sentences import sentence_of
 from tatagen.tables import Table, read_examples
@@ -52,7 +53,7 @@ PRIOR = {
         "polarity": -1.5,
     },
     **{"attached": 3, "paired": 3, "mispaired": -3, "paired_said": 4, "mispaired_said": -4},
-    **{"own_before": 1.5, "own_after": 1.5, "crossed": -1.5, "carried": 0.5},
+    **{"own_before": 1.5, "own_after": 1.5, "crossed": -1.5, "carried": 1.5},
     **{"near_before": 0.5, "near_after": 0, "far_before": 0, "far_after": -0.5},
     **{"other_before": -1, "other_after": -1.5, "shared_before": 0.5, "shared_after": -0.5},
     **{"percent_agrees": 1, "percent_differs": -3, "bare_percent": -2},
@@ -85,7 +86,7 @@ def texts(folder: Path) -> Iterator[tuple[Table, str, float]]:
     wording, choices = load_wording("en"), Choices.load()
     for table, references in tables:
         yield from ((table, text, 1.0) for text in references)
-        describer = Describer(table, wording, choices)
+        describer = Describer(table, wording, choices, relations=PLAIN_RELATIONS)
         paired = [fact for fact in describer.facts if fact.series]
         for fact in rng.sample(paired, min(len(paired), FACTS_A_TABLE)):
             derived = describer.forest(fact, is_opening=False).derive(lambda _: 0)

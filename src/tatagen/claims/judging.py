@@ -35,7 +35,7 @@ def judge_sentences(
     starts = [len(text[: one.tokens[0].start].rstrip('“«"„([$£€¿¡')) for one in sentences]
     ends = (len(text[:following].rstrip()) for following in (*starts[1:], len(text)))
     judged: list[JudgedSentence] = []
-    carried: Carried = ((), ())
+    carried = Carried()
     for sentence, start, end in zip(sentences, starts, ends, strict=False):
         rest, found = _as_measures(index, sentence, shifted(index, sentence, carried), start, end)
         values = found.values
@@ -53,13 +53,13 @@ def _as_measures(
     index: TableIndex, sentence: LinkedSentence, carried: Carried, start: int, end: int
 ) -> tuple[Remainder, JudgedSentence]:
     """A sentence's verdict by its own words if those bear it out, and otherwise with the labels before it."""
-    leans = any(carried) and any("anaphor" in token.cues for token in sentence.tokens)
-    rest = Remainder(parse(Grounding(index, sentence, shipped_weights(), carried if leans else ((), ()))))
+    leans = any(carried.labels) and any("anaphor" in token.cues for token in sentence.tokens)
+    rest = Remainder(parse(Grounding(index, sentence, shipped_weights(), *(carried if leans else Carried()))))
     found = _judged(rest, start, end)
     # "In 2020, A had 4. B had 5." is about 2020, though B had 5 in another year.
     is_open = found.verdict != "supported" or not all(map(rest.grounding.is_dated, rest.stated))
-    if is_open and any(carried) and not leans:
-        rest = Remainder(parse(Grounding(index, sentence, shipped_weights(), carried)))
+    if is_open and any(carried.labels) and not leans:
+        rest = Remainder(parse(Grounding(index, sentence, shipped_weights(), *carried)))
         found = _judged(rest, start, end)
     return rest, found
 

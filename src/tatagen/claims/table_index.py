@@ -158,8 +158,13 @@ class TableIndex:
         """The terms that may say what the rows or columns are, such as "countries"."""
         reading = self.reading
         return self._terms_of({reading.corner, reading.layout.stub}) | _listed_terms(
-            self.evidence.lexicon, "places", "dimensions", "stubs", "periods"
+            self.evidence.lexicon, "places", "dimensions", "divisions", "stubs", "periods"
         )
+
+    @functools.cached_property
+    def dimension_sizes(self) -> frozenset[int]:
+        """How many values its series have, other than those over time."""
+        return frozenset(len(one.values) for one in self.reading.series if not one.is_timed)
 
     @functools.cached_property
     def time_terms(self) -> frozenset[str]:

@@ -9,8 +9,11 @@ from typing import NamedTuple
 
 from tatagen.claims.dates import Calendar
 from tatagen.claims.support import Evidence
-from tatagen.language.label_marks import tidy
+from tatagen.language.label_marks import tidy, without_stub
 from tatagen.language.territories import other_names
+from tatagen.language.time_names import time_name
+from tatagen.language.unit_phrases import split_measured
+from tatagen.tables.meaning.totals import total_phrase
 from tatagen.language.times import Period
 from tatagen.language.tokens import Token
 from tatagen.language.units import split_unit
@@ -139,10 +142,14 @@ class Verbatim:
         names = {
             label,
             bare,
+            split_measured(label, words).name,
             *(one.get(words_of(bare), "") for one in (language.phrase_for, language.quintile_for)),
+            total_phrase(bare, language) or "",
         }
+        band = without_stub(label, self._reading.layout.stub)
+        names |= {band, language.as_an_age(band)} if band != label or language.matches("band", band) else set()
         if period:
-            names |= {period.text, str(period.year) if period.year and period.is_annual else ""}
+            names |= {period.text, time_name(period, language.locale), str(period.year) if period.year and period.is_annual else ""}
         else:
             names.add(language.name_of_code.get(bare, ""))
             names.update(

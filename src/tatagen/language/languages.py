@@ -130,6 +130,11 @@ class Language:
         """What to say for a quintile of wealth, by the label's words."""
         return _by_label(self.quintiles)
 
+    def as_an_age(self, band: str) -> str:
+        """ "ages 15-19", for "15-19 years", or nothing if the language has no such form."""
+        bare = band[:1].lower() + re.sub(self.patterns.get("age_ending", "$"), "", band[1:])
+        return self.generic.get("age" if bare.isdecimal() else "ages", "").replace("{}", bare)
+
     def plural_of(self, amount: Decimal) -> str:
         """CLDR's name for the form that a noun takes after a number, such as `one`, `few` or `other`."""
         return str(babel.Locale.parse(self.locale).plural_form(abs(amount)))

@@ -35,7 +35,7 @@ def split_sentences(text: str, tokens: list[Token], names: Sequence[range] = ())
         has_ended = _SENTENCE_END.search(text, before.end, token.start) and not is_abbreviated
         # A name may end in a full stop of its own: "Acme Ltd. (3%)", "“Not sure.” and".
         gap = text[before.end : token.start].strip()
-        is_own_stop = index in ends and gap.endswith(("(", "”", "»", ",", "(-"))
+        is_own_stop = index in ends and gap.rstrip("-$€£").endswith(("(", "”", "»", ","))
         has_begun = (
             not is_own_stop and index not in inside and (index in starts or not text[token.start].islower())
         )

@@ -16,6 +16,7 @@ _LOCAL_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 _PART_OF_YEAR = re.compile(r"(?<![^\W\d])([QT][1-4]|[HS][12])\b")
 _CODED = re.compile(r"(\d{4}) ?-?(?:M(\d\d?)|W(\d\d?))|(\d{4})-(0[1-9]|1[0-2])")
 _SHORT_YEAR = re.compile(r"(?:(\d\d?)[- ])?([^\W\d_]{3,9})\.?(?:[- ]['’]?|['’])(\d\d)")
+_SHORT_DATE = re.compile(r"([^\W\d_]{3,9})\.? (\d\d?),? ['’](\d\d)")
 _MONTH_AND_NUMBER = re.compile(r"([^\W\d_]{3,9})\.? (\d\d?)")
 _SHORT_FISCAL = re.compile(r"(?:([QH][1-4]) ?|([1-4])([QH]) ?)?(?:FY ?)?['’]?(?<!\d)(\d\d|\d{4})")
 _SEASON = re.compile(r"(?:FY ?)?['’]?(\d\d)[/-]['’]?(\d\d)")
@@ -158,6 +159,8 @@ def _in_full(label: str, words: LabelWords) -> str:
             if not short[1] and label[-3] == " "
             else f"{short[1] or ''} {short[2]} {_year(short[3])}".strip()
         )
+    if (day := _SHORT_DATE.fullmatch(label)) and words.calendar.get(words_of(day[1]), (0, 0))[0] == 12:
+        return f"{day[2]} {day[1]} {_year(day[3])}"
     if not label.isdecimal() and (fiscal := _SHORT_FISCAL.fullmatch(label)):
         return f"{fiscal[1] or (fiscal[3] or '') + (fiscal[2] or '')} {_year(fiscal[4])}".strip()
     if (numbers := _NUMBER.findall(label)) and len(numbers) == 2 and words.heads("quarter", label):
@@ -173,6 +176,8 @@ def _dated(label: str, year: re.Match[str], words: LabelWords) -> Period:
     rest = f"{label[: year.start()]} {label[year.end() :]}"
     key: _Key = (int(year[1]), int(year[2] or 0))
     numbers = _NUMBER.findall(rest)
+    if words.matches("decade", label):
+        return Period(label, (key, key))
     # "From 1975 to 1978" is 1975-1978.
     end = int(numbers[0]) if not year[2] and len(numbers) == 1 and YEARS.fullmatch(numbers[0]) else 0
     if end > key[0] and _is_span(label, words):

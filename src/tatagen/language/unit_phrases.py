@@ -66,6 +66,8 @@ def _unit_in(text: str, words: LabelWords, *, is_set_off: bool, is_whole: bool =
     parts = parts[is_led:]
     if not parts or len(parts) > _MOST_WORDS:
         return None
+    if words.matches("points", " ".join(parts)):
+        return " ".join(parts)
     if says_percent(parts[0]):
         # "Percent of GDP" goes on after the sign, but as a whole it names a measure.
         is_of = len(parts) > 2 and fold(parts[1]) in words.of("links") and not is_whole

@@ -34,6 +34,7 @@ class Assertion(NamedTuple):
         scope: The tokens that it speaks of.
         sizes: The places of the numbers that say by how much.
         is_worded: Whether a word gives its direction, as none does in "three times that of".
+        echoes: The places of later words that only say it again, with its size.
     """
 
     place: int
@@ -42,6 +43,7 @@ class Assertion(NamedTuple):
     scope: range
     sizes: tuple[int, ...] = ()
     is_worded: bool = True
+    echoes: tuple[int, ...] = ()
 
     @property
     def before(self) -> range:
@@ -73,7 +75,7 @@ def assertions(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> list[
             )
         else:
             found[owner] = found[owner]._replace(sizes=(*found[owner].sizes, place))
-    found.sort(key=lambda one: one.place)
+    found = _without_echoes(grounding, figures, sorted(found, key=lambda one: one.place))
 
     def boundary(earlier: Assertion, later: Assertion) -> int:
         first = min(later.place, *later.sizes, later.place)
@@ -89,6 +91,20 @@ def assertions(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> list[
         return range(start, boundary(said, peers[at + 1]) if at + 1 < len(peers) else len(whole))
 
     return [said._replace(scope=scope(said)) for said in found]
+
+
+def _without_echoes(grounding: Grounding, figures: Mapping[int, UsedNumber], found: list[Assertion]) -> list[Assertion]:
+    """In "rose from 4 to 5, a rise of 25%", the size is that of the first word."""
+    if len(found) < 2:
+        return found
+    *others, first, last = found
+    start = min((last.place, *last.sizes))
+    levels = [at for at, figure in figures.items() if figure.use is Use.LEVEL and at > first.place]
+    is_closing = not any(at > start for at in (*levels, *grounding.labelled))
+    is_again = (first.kind, first.direction) == (last.kind, last.direction) or (first.kind is Comparison and not last.is_worded)
+    if is_again and is_closing and len(levels) == 2 and len(last.sizes) == 1 and not first.sizes:
+        return [*others, first._replace(sizes=last.sizes, echoes=(last.place,))]
+    return found
 
 
 def _owner(sentence: LinkedSentence, found: list[Assertion], place: int, use: Use) -> int | None:

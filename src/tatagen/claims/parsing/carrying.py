@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from tatagen.claims.links import LinkedSentence
 from tatagen.claims.mentions import LabelMatch
@@ -9,27 +10,39 @@ from tatagen.claims.parsing.parser import Parser
 from tatagen.claims.parsing.usage import RELATING
 from tatagen.claims.table_index import TableIndex
 from tatagen.facts.fact import Shape
+from tatagen.facts.kinds.arithmetic import Headcount
+from tatagen.facts.kinds.coverage import Topic
+from tatagen.facts.kinds.quantified import Quantified
 from tatagen.tables.observations import AXES
 
 # How much of a label a sentence must have for the next one to lean on it.
 _ENOUGH = 0.6
-Carried = Sequence[Sequence[LabelMatch]]
-"""Matches of the rows, and then of the columns."""
+class Carried(NamedTuple):
+    """Matches of the rows and then of the columns, and the time at which a change started."""
+
+    labels: Sequence[Sequence[LabelMatch]] = ((), ())
+    start: str = ""
 
 
 def left_for_the_next(parser: Parser) -> Carried:
     """The labels that a sentence names of the last value that it is about."""
-    facts = [one.fact for one in parser.claims.values() if one.fact][-1:]
-    values = (one.values[-(one.shape is Shape.OVER_TIME)] for one in facts)
-    used = [pair for value in values for pair in parser.grounding.used(value)]
-    return [[match for own, match in used if own == axis and match.coverage > _ENOUGH] for axis in AXES]
+    facts = [one.fact for one in parser.claims.values() if one.fact and not isinstance(one.fact, Headcount | Topic)]
+    facts = [one.cases[0] if isinstance(one, Quantified) else one for one in facts]
+    if not facts:
+        return Carried()
+    change = next((one for one in reversed(facts) if one.shape is Shape.OVER_TIME), None)
+    last = change if change and set(facts[-1].values) <= set(change.values) else facts[-1]
+    used = parser.grounding.used(last.values[-(last.shape is Shape.OVER_TIME)])
+    labels = [[match for own, match in used if own == axis and match.coverage > _ENOUGH] for axis in AXES]
+    return Carried(labels, change.series.label_of(change.first[0]) if change and change.series else "")
 
 
 def shifted(index: TableIndex, sentence: LinkedSentence, carried: Carried) -> Carried:
     """The same, with the time after or before, if a sentence says "the next year" or "a year earlier"."""
     is_related = any(sentence.places_of(cue) for cue in (*RELATING, "than", "compared"))
     step = 1 if sentence.places_of("next") else -1 if sentence.places_of("previous") and not is_related else 0
-    return [[_moved(index, axis, one, step) for one in carried[axis]] for axis in AXES] if step else carried
+    labels = [[_moved(index, axis, one, step) for one in carried.labels[axis]] for axis in AXES] if step else ()
+    return Carried(labels) if step else carried
 
 
 def _moved(index: TableIndex, axis: int, match: LabelMatch, step: int) -> LabelMatch:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding
-from tatagen.claims.parsing.pairs import Pairing, ValuePair, between, zones_of
+from tatagen.claims.parsing.pairs import Pairing, ValuePair, between, preference, zones_of
 from tatagen.claims.parsing.peers import members, series_through
 from tatagen.claims.parsing.usage import hedges_a_number, lead_in
 from tatagen.facts.kinds.change import Change
@@ -27,7 +27,7 @@ def over_time(
         yield Pairing(_STATED, [ValuePair(start, end, next(shared, None))])
         return
     found = _timed_series(grounding, said, start or end)
-    if found and not _is_of_a_level(grounding, said):
+    if found and (start or end or not _is_of_a_level(grounding, said)):
         for series, score in found.items():
             spans = _spans(grounding, said, series, others, start, end)
             pairs = [
@@ -90,7 +90,7 @@ def _timed_series(grounding: Grounding, said: Assertion, known: Observation | No
     for score, value in (one for one in cells if one.score > cells[0].score - _NEAR_BEST):
         for series in series_through(grounding, value):
             if series.is_timed and value in series.places:
-                found.setdefault(series, score)
+                found.setdefault(series, score + preference(grounding, value))
     return found
 
 
@@ -169,6 +169,7 @@ def _spans(
     turns = [
         own[-1] for _, own in named_times(grounding, series, range(said.scope.start)) if own[-1] < span[0]
     ]
+    turns = turns or [series.places[one] for one in [series.labelled.get(grounding.start)] if one and series.places[one] < span[0]]
     whole = [(span[0], span[-1]), *((turn, span[-1]) for turn in turns[-1:]), (0, span[-1])]
     is_an_end = end or (times and has("until", [times[0][0] - 1]))
     return [*whole, *steps] if is_an_end or not steps else [*steps, whole[0]]
@@ -209,6 +210,7 @@ def _is_of_a_level(grounding: Grounding, said: Assertion) -> bool:
         bool(_change_words(grounding))
         and grounding.index.reading.are_percentages
         and not names_a_change(grounding, said)
+        and not (grounding.start and grounding.sentence.places_of("anaphor"))
     )
 
 

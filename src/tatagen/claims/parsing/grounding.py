@@ -53,6 +53,7 @@ class Grounding:
     """One sentence against one table. `carried` are the matches that the sentence before it used.
 
     Attributes:
+        start: The time from which that sentence measured a change, if it did.
         matches: The sentence's matches on each axis.
         clear: Those that have most of a label, are no part of a longer one, and do not only repeat the title.
         labelled: The places of their tokens.
@@ -65,8 +66,9 @@ class Grounding:
         sentence: LinkedSentence,
         weights: Weights,
         carried: Sequence[Sequence[LabelMatch]] = ((), ()),
+        start: str = "",
     ) -> None:
-        self.index, self.sentence, self.weights = index, sentence, weights
+        self.index, self.sentence, self.weights, self.start = index, sentence, weights, start
         self.matches = [
             heapq.nlargest(_MOST_MATCHES, found, key=lambda one: one.coverage + one.mass)
             for found in sentence.matches

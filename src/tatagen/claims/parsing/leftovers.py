@@ -112,7 +112,7 @@ def _qualifier(rest: Remainder) -> str:
     if not (index.has_negation or any(one.kind is Complement for one in rest.parser.claims.values())):
         negations = (at for at in rest.own if "negation" in tokens[at].cues and tokens[at].terms)
         found += [rest.word(at) for at in negations if not _is_a_remark(rest, at)]
-    found += [rest.word(at) for at in rest.foreign if "except" in tokens[at].cues]
+    found += [rest.word(at) for at in own if "except" in tokens[at].cues]
     found += _decades(rest)
     return next((f"“{word}” was not understood" for word in found), "")
 

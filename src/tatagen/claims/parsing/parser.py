@@ -6,6 +6,10 @@ from typing import NamedTuple
 from tatagen.claims.parsing import rankings
 from tatagen.claims.parsing.assertions import PAIRED, Assertion, assertions
 from tatagen.claims.parsing.changes import from_and_to, over_time
+from tatagen.claims.parsing.contributions import driver, exception, share_of_a_change
+from tatagen.claims.parsing.idioms import idiom_of
+from tatagen.facts.kinds.driver import Driver
+from tatagen.facts.kinds.quantified import Quantified
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.levels import Epithet, Levels
 from tatagen.claims.parsing.options import Option, Settled, settle
@@ -25,7 +29,7 @@ from tatagen.tables.observations import ROWS, Observation
 
 # How many readings are tried for every case, and what each gains in log-odds.
 _QUANTIFIED, _UNNAMED = 6, 4.0
-_WHOLE = 0.9
+_WHOLE, _LESS_LIKELY = 0.9, 0.25
 _RANKINGS = {Shape.ONE: rankings.one, Shape.AMONG: rankings.among, Shape.ENDS: rankings.ends}
 
 
@@ -66,7 +70,7 @@ def parse(grounding: Grounding) -> "Parser":
     sentence = grounding.sentence
     parser = Parser(grounding, figures := figures_of(grounding.index, sentence))
     is_related = any(one.kind.shape in PAIRED for one in parser.claims.values())
-    levels = [at for at, one in figures.items() if one.use is Use.LEVEL and is_related]
+    levels = [at for at, one in parser.figures.items() if one.use is Use.LEVEL and is_related]
     failed = [at for at in levels if not parser.claims[at].holds and not is_an_end(sentence, at)]
     if len(failed) == 1:
         other = Parser(grounding, figures | {failed[0]: figures[failed[0]]._replace(use=Use.SIZE)})
@@ -85,11 +89,17 @@ class Parser:
     """
 
     def __init__(self, grounding: Grounding, figures: dict[int, UsedNumber]) -> None:
-        self.grounding, self._sentence, self.figures = grounding, grounding.sentence, figures
-        self._said = assertions(grounding, self.figures)
-        self._quantifier = quantifier_of(grounding, self.figures)
+        self.grounding, self._sentence = grounding, grounding.sentence
         self.claims: dict[int, Parsed] = {}
         self.spent = {one.denial for one in figures.values() if one.denial is not None}
+        share, idiom = share_of_a_change(grounding, figures), idiom_of(grounding, figures)
+        taken = {*idiom.kinds, *idiom.spent} if idiom else {share}
+        self.figures = {at: figure for at, figure in figures.items() if at not in taken}
+        self._said = [one for one in assertions(grounding, self.figures) if one.place not in taken]
+        self._quantifier = quantifier_of(grounding, self.figures)
+        if idiom:
+            self._accept(self._settle(idiom.options, is_exact=len(idiom.kinds) > 1), idiom.kinds)
+            self.spent |= idiom.spent
         self._stated: dict[int, Observation] = {}
         self._parse_levels()
         # The "most" of "most districts" says how many, and not that a value is over half.
@@ -98,6 +108,7 @@ class Parser:
         ):
             self._parse(said)
         self._parse_counts()
+        self._parse_contributions(figures, None if idiom else share)
         if not self.claims:
             self.claims = {place: Parsed(type(fact), fact) for place, fact in topic_of(grounding).items()}
         self.claims = dict(sorted(self.claims.items()))
@@ -190,6 +201,7 @@ class Parser:
             | {one.place: one.kind for one in superlatives}
         )
         self._accept(settled, kinds)
+        self.spent.update(said.echoes)
         if said.place in self.claims:
             negations = {
                 at
@@ -245,11 +257,13 @@ class Parser:
         self.spent.add(self._quantifier.place)
         ranked = sorted(options, key=lambda one: -one.score)
         yield Option(self.grounding.weights["null"])
-        for option in [one for one in ranked if one.facts][:_QUANTIFIED]:
+        for option in [one for one in ranked if one.facts][: _QUANTIFIED if self._quantifier.total is None else None]:
             fact = option.facts.get(place)
             facts = fact and quantified(self.grounding, self._quantifier, self.figures, place, fact)
-            # No row needs to be named.
-            yield Option(option.score + _UNNAMED, facts or {})
+            # No row needs to be named, but "of five" says which are meant.
+            size = facts and facts.get(self._quantifier.total or -1)
+            is_other = self._quantifier.total is not None and not (size and evaluate(size).holds)
+            yield Option(option.score + _UNNAMED * (not is_other or bool(facts) * _LESS_LIKELY), facts or {})
 
     def _ranked_change(self, said: Assertion) -> Assertion | None:
         """The change that a superlative is said of, as in "the largest decrease"."""
@@ -273,6 +287,15 @@ class Parser:
                 and largest_change(self.grounding, option.facts[said.place])
             )
             yield Option(option.score, {**option.facts, superlative.place: fact} if fact else {})
+
+    def _parse_contributions(self, figures: dict[int, UsedNumber], share: int | None) -> None:
+        """Reads "the exception" and "62% of the rise", of the sentence's one change."""
+        changes = [one.fact for one in self.claims.values() if type(one.fact) is Change and one.fact.series]
+        change = changes[0] if len({fact.values for fact in changes if fact}) == 1 else None
+        if share is not None:
+            self.claims[share] = Parsed(Driver, change and driver(self.grounding, change, figures[share].number))
+        for place in self._sentence.places_of("exception") if not self._quantifier else ():
+            self.claims[place] = Parsed(Quantified, change and exception(self.grounding, change))
 
     def _parse_counts(self) -> None:
         """Takes the number of "the three regions" for the length of a series that the claims are about."""

@@ -52,9 +52,14 @@ def quantifier_of(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> Qu
         word = next((one for one in _WORDS if sentence.has_cue(one, [place])), None)
         # "The three regions" are all of them.
         word = "count" if place in counts and not sentence.has_cue("definite", [place - 1]) else word
+        following = [at for at in counts if place < at <= place + _REACH]
+        if word and following and figures[following[0]].number.readings[0] in index.dimension_sizes:
+            nouns = tokens[following[0] + 1 : following[0] + 2]
+            if not any(index.time_terms.intersection(one.terms) for one in nouns):
+                return Quantifier(place, word, total=following[0])
         for at in range(place + 1, min(place + 1 + _REACH, len(tokens))) if word else ():
             is_timed = index.has_times and (
-                "duration" in tokens[at].cues or index.time_terms.intersection(tokens[at].terms)
+                ("duration" in tokens[at].cues and "age" not in tokens[at].cues) or index.time_terms.intersection(tokens[at].terms)
             )
             if word and (is_timed or names_the_lines(index, sentence.text, tokens[at])):
                 total = next((one for one in counts if place < one < at), None)
@@ -90,7 +95,7 @@ def quantified(
         }
     elif domain := _domain(grounding, fact, quantifier):
         cases = {
-            value: case for value in domain.values[:_MOST_CASES] if (case := _moved(grounding, fact, value))
+            value: case for value in domain.values[:_MOST_CASES] if (case := moved_to(grounding, fact, value))
         }
     if not domain:
         return None
@@ -111,7 +116,9 @@ def quantified(
     elif quantifier.word == "only":
         return None
     if quantifier.total is not None:
-        facts[quantifier.total] = Headcount(domain.values, stated=figures[quantifier.total].number)
+        # Those that lack a value at either end may go uncounted.
+        is_of_cases = len(cases) == figures[quantifier.total].number.readings[0] and not excepted
+        facts[quantifier.total] = Headcount(tuple(cases) if is_of_cases else domain.values, stated=figures[quantifier.total].number)
     return facts
 
 
@@ -128,7 +135,7 @@ def for_each_listed(grounding: Grounding, said: Assertion, option: Option) -> Op
                 other.line(axis) == first.line(axis) == fact.second[0].line(axis) for axis in AXES
             )
             cases.append(
-                dataclasses.replace(fact, first=(other,)) if is_in_line else _moved(grounding, fact, other)
+                dataclasses.replace(fact, first=(other,)) if is_in_line else moved_to(grounding, fact, other)
             )
     if fact.shape is Shape.VERSUS:
         seconds = (one for one in listed_with(grounding, fact.second[0], said.after) if one is not first)
@@ -156,7 +163,7 @@ def largest_change(grounding: Grounding, fact: Fact) -> LargestChange | None:
     )
     domain = next((one for one in peers if named_among(grounding, one, grounding.features)), None)
     if domain:
-        moved = (_moved(grounding, fact, value) for value in domain.values[:_MOST_CASES])
+        moved = (moved_to(grounding, fact, value) for value in domain.values[:_MOST_CASES])
         rivals = [(one.first[0], one.second[0]) for one in moved if one]
     elif fact.series.places[fact.second[0]] - fact.series.places[fact.first[0]] == 1:
         rivals = list(itertools.pairwise(fact.series.values))
@@ -186,7 +193,7 @@ def _domain(grounding: Grounding, fact: Fact, quantifier: Quantifier) -> Series 
     return next(iter(ranked), None)
 
 
-def _moved(grounding: Grounding, fact: Fact, value: Observation) -> Fact | None:
+def moved_to(grounding: Grounding, fact: Fact, value: Observation) -> Fact | None:
     """The same fact about another row or column."""
     second = tuple(
         filter(None, (counterpart(grounding, fact.first[0], other, value) for other in fact.second))

@@ -48,7 +48,9 @@ def relation_options(
         and not names_a_change(grounding, said)
         and not any(map(grounding.sentence.places_of, ("more", "less")))
     )
-    if len(said.sizes) == 1 or is_a_sign:
+    is_in_points = any(grounding.sentence.has_cue("points", [at + 1]) for at in said.sizes)
+    has_levels = any(figure.use is Use.LEVEL for figure in figures.values())
+    if (len(said.sizes) == 1 and not (is_in_points and has_levels and ranked)) or is_a_sign:
         yield from _changes_in_cells(grounding, said, figures)
 
 

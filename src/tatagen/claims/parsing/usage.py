@@ -305,6 +305,8 @@ def _is_a_count(index: TableIndex, sentence: LinkedSentence, place: int) -> bool
         return False
     if number.share and not any(token.cues & RELATING for token in tokens):
         return False
+    if _counts_a_dimension(index, sentence, place):
+        return True
     others = 0
     for at in range(place + 1, min(place + 6, len(tokens))):
         if sentence.text[tokens[at - 1].end : tokens[at].start].strip():
@@ -322,6 +324,23 @@ def _is_a_count(index: TableIndex, sentence: LinkedSentence, place: int) -> bool
         ):
             break
     return False
+
+
+def _counts_a_dimension(index: TableIndex, sentence: LinkedSentence, place: int) -> bool:
+    """Whether a number is in "four of five" or "all five", in a table that has five of something."""
+    has, tokens = sentence.has_cue, sentence.tokens
+
+    def count_at(at: int) -> Decimal | None:
+        number = tokens[at].number if 0 <= at < len(tokens) and at not in sentence.repeated else None
+        return number.readings[0] if number and not (number.is_percent or number.unit) else None
+
+    if has("out_of", [place + 1]) or has("out_of", [place + 2]) and count_at(place + 2) is None:
+        whole = next(filter(None, map(count_at, range(place + 2, place + 5))), None)
+    else:
+        is_second = has("out_of", range(place - 2, place)) and any(map(count_at, range(place - 4, place - 1)))
+        whole = count_at(place) if is_second or has("every", [place - 1]) else None
+    own = count_at(place)
+    return bool(whole and own and own <= whole and whole in index.dimension_sizes)
 
 
 def names_the_lines(index: TableIndex, text: str, token: Token) -> bool:

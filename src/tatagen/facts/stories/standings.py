@@ -11,15 +11,16 @@ from tatagen.facts.kinds.share import Concentration, Share
 from tatagen.facts.kinds.sized import Margin, Outlier
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.stories.points import FAIR, LEAD, STRONG, Point, first, point
-from tatagen.tables.meaning.series import Series
-from tatagen.tables.observations import Observation, amount_of
+from tatagen.tables.meaning.series import Series, are_commensurable
+from tatagen.tables.meaning.totals import is_plain_total
+from tatagen.tables.observations import ROWS, Observation, amount_of
 from tatagen.tables.reading import Reading
 
 _FEW = 4
 
 
 def standing(reading: Reading, series: Series) -> list[Point]:
-    total = series.total
+    total = series.total or _overall(reading, series)
     is_telling = total is not None and not (total.is_percent and 99 <= (total.amount or 0) <= 101)
     overall = Level((total,), series=series) if total and is_telling else None
     spread = first(Range.find(series))
@@ -63,6 +64,17 @@ def pair(series: Series, one: Observation, other: Observation) -> tuple[Fact, ..
         if fact := margin or Comparison.between(series, one, other):
             return (fact,)
     return Level((one,), series=series), Level((other,), series=series)
+
+
+def _overall(reading: Reading, series: Series) -> Observation | None:
+    """The rate for everyone, in a table whose sections each divide the same people."""
+    rows, value = reading.headings[ROWS], series.values[0]
+    section = value.row_heading.section
+    if series.axis != ROWS or not reading.words.found("dimensions", section) or series.level != 1:
+        return None
+    totals = [line for line, row in rows.items() if row.is_total and not row.section and is_plain_total(row)]
+    total = reading.at.get((totals[0], value.column)) if len(totals) == 1 else None
+    return total if total and total.amount is not None and not total.bound and are_commensurable(total, value) else None
 
 
 def _is_plain(reading: Reading, fact: Fact) -> bool:

@@ -32,8 +32,8 @@ class Ages:
             return ""
         if BAND.fullmatch(text) and self._are_months(label.axis) and (form := language.generic.get("months")):
             return form.replace("{}", text)
-        if form := language.generic.get("ages"):
-            return form.replace("{}", text[0].lower() + re.sub(language.patterns.get("age_ending", "$"), "", text[1:]))
+        if named := language.as_an_age(text):
+            return named
         return f"{word} {text}" if word and words.is_only("ages", word) else ""
 
     def _word_in_title(self, label: Label) -> str:

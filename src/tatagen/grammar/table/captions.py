@@ -132,7 +132,8 @@ def _parts(title: str, language: Language, words: LabelWords) -> tuple[str, str,
             division, parts = division[: when.start()], [*parts, when[0].strip()]
     else:
         measure, division = ", ".join(parts[:end]), ""
-    others = [part for part in parts[end:] if not _is_a_setting(part, language, words)]
+    measure, *whom = re.split(rf", (?={language.patterns['whom']})", measure, maxsplit=1, flags=re.IGNORECASE)
+    others = whom + [part for part in parts[end:] if not _is_a_setting(part, language, words)]
     settings_said = [_within(part, language) for part in parts[end:] if part not in others]
     return measure, division, "".join(f" {part}" for part in settings_said) + f" ({', '.join(others)})" * bool(others)
 

@@ -103,7 +103,8 @@ class LabelRoles:
         is_section = label.is_outer and label.text in self._sections
         if is_section and 2 * sum(map(self._names_a_dimension, self._sections)) >= len(self._sections):
             return True
-        return self._names_a_dimension(label.text) and (
+        is_known = is_section or self._words.of("divisions").isdisjoint(words_of(label.text)[1:]) or not self.rivals(label)
+        return is_known and self._names_a_dimension(label.text) and (
             label.is_outer or (self._is_alone(label) and next(iter(self._reading.at.values())).is_percent)
         )
 

@@ -119,7 +119,7 @@ class MeasureNames:
         is_a_thing = head in self._language.of("counted") or (self._nouns.is_plural(text) and self._nouns.flags(text) is None)
         # Under a title or unit, "Schools" may be their share or their cost.
         is_counted = not caption or self._words.found("counts", caption) or has_words(caption, text) or not label.rivals
-        is_a_thing &= not self._language.matches("uncountable", text)
+        is_a_thing &= not self._language.matches("uncountable", text) and not (" " in text and text.istitle())
         if label.is_measure and is_a_thing and unit == Unit() and is_counted and not _BREAK.search(text):
             return self._counted("counted", text)
         is_in_title = not {head, f"{head}s"}.isdisjoint(self._title_words())

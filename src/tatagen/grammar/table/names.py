@@ -15,6 +15,7 @@ from tatagen.language.languages import Language, rewritten
 from tatagen.language.territories import aggregates_among, countries_among, territory_name
 from tatagen.language.time_names import time_name
 from tatagen.language.unit_phrases import split_measured
+from tatagen.language.units import split_unit
 from tatagen.language.words import words_of
 from tatagen.tables.meaning.hierarchy import QUINTILES
 from tatagen.tables.meaning.populations import as_a_clause, opener, opens_with_among, split_population
@@ -79,7 +80,7 @@ class Names:
         if label.text not in self._glossary and (found := self._time(label) or self._phrase(label, in_context)):
             return found
         stub = self._reading.layout.stub
-        text = self._text([label._replace(text=without_stub(label.text, stub))])
+        text = self._text([label._replace(text=without_stub(label.text, stub))], in_context=in_context)
         if in_context and self._roles.is_dimension(label):
             has_acronym = not text.isupper() and any(word[1:2].isupper() for word in text.split())
             return Name(text if has_acronym or self._language.capitalises_nouns else text.lower(), ("dimension",))
@@ -93,12 +94,16 @@ class Names:
         if self._ages.name(label, label.text) and "age groups" in generic:
             return generic["age groups"]
         divided = self._captions.division.partition(" ")[2]
-        said = (self._roles.kind_of(label), divided * (len(self._reading.dimensions) <= 2))
+        own = self._roles.kind_of(label)
+        is_a_kind = not label.level or any(self._words.found(name, own) for name in ("dimensions", "divisions"))
+        said = (own * is_a_kind, divided * (len(self._reading.dimensions) <= 2))
         return next(filter(None, map(self._nouns.plural, said)), generic.get("cases", ""))
 
-    def _text(self, labels: Sequence[Label]) -> str:
+    def _text(self, labels: Sequence[Label], *, in_context: bool = False) -> str:
         """Labels as one name, in which a serial number follows its label directly: "Dose 3"."""
-        texts = [self._glossary(split_measured(one.text, self._words).name or one.text) for one in labels]
+        # Only a unit that all the values share stands by their numbers.
+        split = split_measured if in_context else split_unit
+        texts = [self._glossary(split(one.text, self._words)[0] or one.text) for one in labels]
         texts = [rewritten(text, self._language.label_rewrites) if "( " in text else text for text in texts]
         if self._language.labels_stand_bare and not self._captions.is_foreign:
             texts = [self._nouns.quietly(text) if text.isupper() else text for text in texts]
@@ -121,7 +126,7 @@ class Names:
         if self._is_population(text):
             return Name(as_a_clause(text), slot="phrase")
         # The measure "Urban (%)" is the share of people in urban areas, and not a rate among them.
-        is_group = _FEW_WORDS.fullmatch(text) and label.line not in self._reading.measures[label.axis]
+        is_group = _FEW_WORDS.fullmatch(text) and (label.is_outer or label.line not in self._reading.measures[label.axis])
         phrase = language.phrase_for.get(words_of(text)) if is_group else None
         phrase = phrase or (total_phrase(text, language) if self._roles.is_total(label) else None)
         # The share of people who are in a quintile is not a rate in it.
@@ -138,6 +143,7 @@ class Names:
         """A country in the language's own name for it, or any other label that the table calls a place."""
         language = self._language
         is_listed = self._has_countries(label.axis, label.level) or self._roles.is_total(label)
+        is_listed |= language.labels_stand_bare and len(text.split()) > 1
         country = territory_name(text, language.locale, self._words) if is_listed else None
         if country and label.text not in self._glossary:
             text = country

@@ -48,6 +48,9 @@ class Nouns:
         is_fit = 0 < len(words) <= 2 and noun.replace(" ", "").isalpha() and language.plural_rewrites
         if not is_fit or not language.of("uncounted").isdisjoint(words) or words[-1] in language.of("periods"):
             return ""
+        kinds = ("places", "divisions", "stubs", "people", "ordinary", "counted")
+        if not any(form in language.of(name) for name in kinds for form in (words[-1], words[-1][:-1])):
+            return ""
         noun = noun.lower() if noun[1:].islower() or noun.istitle() else noun
         return noun if self.is_plural(noun) else rewritten(noun, language.plural_rewrites)
 

@@ -18,13 +18,14 @@ from tatagen.grammar.table.sides import Sides
 from tatagen.grammar.table.subjects import Subject, Subjects
 from tatagen.grammar.table.wording import Wording
 from tatagen.language.time_names import season_name
-from tatagen.language.words import has_words
+from tatagen.language.words import is_within
 from tatagen.tables.meaning.outlook import Standing
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.meaning.totals import total_phrase
 from tatagen.tables.observations import NO_FLAGS, ROWS, Flag, Observation, amount_of
 from tatagen.tables.reading import Reading
 
+_REMARKS = frozenset({"exception", "driver", "concentration", "share", "value", "range"})
 _NO_ANSWERS = frozenset({"time", "day", "place", "age", "phrase"})
 _Context = frozenset[tuple[int, str]]
 # The kinds whose sentences have another subject than the measure, so that "it" could not follow them.
@@ -41,7 +42,6 @@ class Discourse:
         is_subject: Whether that was its subject, in words.
         is_pronoun: Whether it was its subject as "it".
         context: The axis and text of the labels that all of that sentence's values had.
-        parts: The axes on which those were of a part, and not of the total.
         values: Those whose numbers have been given.
     """
 
@@ -50,7 +50,6 @@ class Discourse:
     is_subject: bool = False
     is_pronoun: bool = False
     context: _Context = frozenset()
-    parts: set[int] = dataclasses.field(default_factory=set)
     values: set[Observation] = dataclasses.field(default_factory=set)
 
 
@@ -73,9 +72,10 @@ class Scopes:
         shared = roles.shared(value, [one for one in (series, fact.across) if one], is_ranking=fact.is_ranking)
         own = [[roles.own(series, one) if series else [] for one in side[:MOST_TIES]] for side in fact.sides]
         subject = self._subject(fact, shared, own, is_opening=said.is_opening)
-        contexts = self._contexts(fact, shared, subject, said)
+        contexts = self._contexts(fact, shared, subject)
         measure = self._measure(fact, contexts, subject)
-        context = frozenset((label.axis, label.text) for label in contexts)
+        context = frozenset((one.axis, one.text) for one in shared if not roles.is_dimension(one))
+        
         is_same = subject.noun == said.noun and context == said.context
         contexts = [label for label in contexts if label not in measure]
         if series is None:
@@ -88,14 +88,16 @@ class Scopes:
         flags = self._flags(fact, shared, subject, said)
         flags |= {"same"} if is_same else set()
         # Two sentences in a row do not open with "It".
-        is_framed = "second-said" in flags or (bool(contexts) and not is_same)
+        is_framed = bool(flags & {"second-said", "season"}) or (bool(contexts) and not is_same)
         if subject.noun == said.noun and not measure and (said.is_subject or (is_framed and said.is_pronoun)):
             flags.add("pronoun")
         in_common = frozenset.intersection(*(one.flags for one in fact.values)) if series else NO_FLAGS
         is_timed = any(label.is_time for label in contexts)
         once = {Flag.PROJECTED} if "projected" in flags & self._wording.flags else set()
         parts: dict[str, Scope | None] = {**self._sides.values(fact, own, subject.unit, once | (in_common if is_timed else set()))}
-        frame = [] if is_same else self._frame(fact, subject, contexts, own, in_common - once)
+        # "It" keeps the labels of the sentence before, as does a remark on that sentence.
+        leans = is_same and ("pronoun" in flags or fact.relation in _REMARKS or not contexts)
+        frame = [] if leans else self._frame(fact, subject, contexts, own, in_common - once)
         parts |= {"context": chain(frame), "size": self._sides.sizes(fact, subject.unit)}
         parts |= {"measure": chain([(self._names.name(measure, in_context=True), origin_of(measure))] if measure else [])}
         slots = self._slots(fact, subject, shared, parts["size"])
@@ -129,7 +131,7 @@ class Scopes:
         is_timed = bool(fact.series and fact.series.is_timed)
         return self._subjects.subject(others, texts, fact.first[0], is_timed=is_timed, is_opening=is_opening)
 
-    def _contexts(self, fact: Fact, shared: Sequence[Label], subject: Subject, said: Discourse) -> list[Label]:
+    def _contexts(self, fact: Fact, shared: Sequence[Label], subject: Subject) -> list[Label]:
         """The shared labels that the subject does not give."""
         roles = self._roles
         rest = [one for one in shared if self._glossary(one.text) not in subject.noun.labels]
@@ -137,13 +139,17 @@ class Scopes:
         # "Age" need not be said before "ages 15-19", nor "overall" beside the one that is not a total.
         is_named = {one.axis for one in rest if not one.is_outer and not roles.is_dimension(one)}
         rest = [one for one in rest if not (one.is_outer and one.axis in is_named and roles.is_dimension(one))]
-        rest = [one for one in rest if not (subject.noun.text and roles.is_measure(one) and has_words(subject.noun.text, one.text))]
+        rest = [one for one in rest if not self._is_in_subject(one, subject)]
         totals = [one for one in rest if roles.is_total(one) and self._names.name([one], in_context=True).text == self._overall]
-        # "Overall" is needed only after a sentence about a part.
-        is_total = fact.series is not None and fact.first[0] is fact.series.total
-        needed = [one for one in totals if one.axis in said.parts and not is_total][:1]
-        said.parts = {one.axis for one in rest if one not in totals and not one.is_time}
-        return [one for one in rest if one not in totals or one in needed]
+        is_total = fact.series is not None and fact.first[0] not in fact.series.places
+        return [one for one in rest if one not in totals[0 if is_total else 1 :]]
+
+    def _is_in_subject(self, label: Label, subject: Subject) -> bool:
+        """Whether the subject has a label's words, and not those of another label beside it."""
+        text = subject.noun.text
+        rivals = self._roles.rivals(label)
+        is_said = (self._roles.is_measure(label) or not rivals) and not label.is_time and is_within(label.text, text)
+        return is_said and not any(is_within(rival, text) for rival in rivals)
 
     def _measure(self, fact: Fact, contexts: Sequence[Label], subject: Subject) -> list[Label]:
         """The label of "the value for Wheat", which says at once what is measured."""
