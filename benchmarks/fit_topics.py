@@ -23,7 +23,9 @@ CREDIT = (
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     logging.disable(logging.WARNING)
@@ -32,7 +34,9 @@ def main() -> None:
         if example := example_of(row):
             examples.append(dataclasses.replace(example, id=row["id"], references=tuple(row["references"])))
     topics = train_topics(examples)
-    dataclasses.replace(Choices.load(), topics=topics, credit=CREDIT).save(Path(choices.__file__).with_suffix(".json"))
+    dataclasses.replace(Choices.load(), topics=topics, credit=CREDIT).save(
+        Path(choices.__file__).with_suffix(".json")
+    )
     print(*(f"{weight:7.3f} {name}" for name, weight in sorted(topics.items())), sep="\n")
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import gin
 
 from tatagen.errors import InputError, require
+from tatagen.facts.kinds import taught_steps
 from tatagen.files import cache_folder
 from tatagen.metrics.stata.splits import Selection
 from tatagen.model.vocabulary import DEFAULT_VOCABULARY
@@ -78,6 +79,10 @@ class Settings:
         rate = self._get("TEACHER_RATE", 0.7)
         require(type(rate) in (int, float) and 0 <= rate < 1, "TEACHER_RATE", rate, "at least 0 and under 1")
         return float(rate)
+
+    @property
+    def plan_steps(self) -> tuple[str, ...]:
+        return tuple(taught_steps(self._get("PLAN_STEPS", None)))
 
     @property
     def teacher_seed(self) -> int:

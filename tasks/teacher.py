@@ -43,7 +43,7 @@ class TeacherSource(TataSource):
                 "'train', and needs TEACHER_EXAMPLES and TEACHER_RATE above 0 and a training table with "
                 f"values in {self._settings.data_folder}."
             )
-        records = _records(self._tables(), size, self._settings.teacher_seed)
+        records = _records(self._tables(), size, self._settings.teacher_seed, self._settings.plan_steps)
         return tf.data.Dataset.from_generator(lambda: iter(records), output_signature=_SIGNATURE)
 
     def _tables(self) -> tuple[Example, ...]:
@@ -71,12 +71,14 @@ def _can_teach(tables: tuple[Example, ...]) -> bool:
 
 
 @functools.lru_cache(maxsize=len(LANGUAGES))
-def _records(tables: tuple[Example, ...], size: int, seed: int) -> list[dict[str, Any]]:
-    return list(itertools.islice(_each_record(tables, seed), size))
+def _records(
+    tables: tuple[Example, ...], size: int, seed: int, steps: tuple[str, ...]
+) -> list[dict[str, Any]]:
+    return list(itertools.islice(_each_record(tables, seed, steps), size))
 
 
-def _each_record(tables: tuple[Example, ...], seed: int) -> Iterator[dict[str, Any]]:
-    lessons = teach(tables, seed)
+def _each_record(tables: tuple[Example, ...], seed: int, steps: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+    lessons = teach(tables, seed, steps)
     for (name, table), group in itertools.groupby(lessons, key=lambda lesson: (lesson.id, lesson.table)):
         shared = {
             **table_fields(name, tables[0].language, table),

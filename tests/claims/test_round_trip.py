@@ -7,7 +7,8 @@ from decimal import Decimal
 import babel.dates
 import pytest
 
-from tatagen.facts.figures import format_value
+from tatagen.facts.fact import size_of
+from tatagen.facts.readable import format_rounded, rounded_sizes
 from tatagen.grammar.table import Choices, Describer, languages, load_wording
 from tatagen.grammar.table.sentences import forest_of, sentence_of
 from tatagen.metrics.attribution import Checker
@@ -25,6 +26,7 @@ NAMES = [
 TITLES = ["", "Sales", "Revenue by region", "Highest temperature", "Households with a well, 2010-2020"]
 MEASURES = ["Population", "Revenue", "Profit", "Rainfall (mm)", "Cost ($)", "Exports ($ million)"]
 UNITS = [("", "{}"), ("", "{}%"), ("", "${}"), ("Percent", "{}"), ("kg", "{}"), ("thousands", "{}")]
+DIRECTED = ("change", "growth", "steady", "trend", "gap")
 OPPOSITES = {"up": "down", "down": "up", "highest": "lowest", "lowest": "highest"}
 
 
@@ -84,15 +86,15 @@ def verdict(text, example):
     return CHECKER.check(text, example).verdict
 
 
-def changed_values(sentence, describer, locale, rng):
+def changed_values(sentence, describer, language, rng):
     """The sentence with each of its values in turn made another number, and the number that it had."""
     for number in (one for one in sentence.numbers if one.source == "value"):
-        value = describer.reading.at[number.cells[0]]
-        others = [one.amount for one in describer.reading.at.values() if abs(one.amount - value.amount) >= 1]
-        for amount in {value.amount + 7, *rng.sample(others, min(len(others), 1))}:
-            wrong = format_value(
-                value, amount, "$" * ("$" in sentence.text[number.start : number.end]), locale
-            )
+        value, shown = describer.reading.at[number.cells[0]], sentence.text[number.start : number.end]
+        size = size_of(value)
+        least = max(abs(size) / 8 * (abs(size) >= 10**5), value.measure.scale.factor)
+        others = [size_of(one) for one in describer.reading.at.values() if abs(size_of(one) - size) >= least]
+        for other in {size + 7 * least, *rng.sample(others, min(len(others), 1))}:
+            wrong = format_rounded(rounded_sizes([other], language)[0], "$" * ("$" in shown), language)
             yield sentence.text[: number.start] + wrong + sentence.text[number.end :]
 
 
@@ -100,7 +102,7 @@ def reversed_direction(fact, describer, wording):
     """The grammar's own sentence, with the word for the opposite direction."""
     scope = describer.scope(fact)
     if turned := {
-        OPPOSITES[flag] for flag in scope.flags & OPPOSITES.keys() if fact.relation in ("change", flag)
+        OPPOSITES[flag] for flag in scope.flags & OPPOSITES.keys() if fact.relation in (*DIRECTED, flag)
     }:
         scope = dataclasses.replace(scope, flags=scope.flags - OPPOSITES.keys() | turned)
         yield sentence_of(forest_of(scope, wording).derive(lambda _: 0), fact, describer.reading.table).text
@@ -114,14 +116,15 @@ def faults(language, seeds):
         described = describer.describe()
         assert described
         true, false = [" ".join(one.text for one in described)], []
-        for fact in rng.sample(describer.facts, min(len(describer.facts), 4)):
+        kinds = {fact.relation: fact for fact in rng.sample(describer.facts, len(describer.facts))}
+        for fact in rng.sample(list(kinds.values()), min(len(kinds), 4)):
             forest = describer.forest(fact, is_opening=rng.random() < 0.5)
             drawn = forest.derive(
                 lambda node, forest=forest, rng=rng: rng.randrange(len(forest.nodes[node].bodies))
             )
             sentence = sentence_of(drawn, fact, example.table)
             true.append(sentence.text)
-            false += changed_values(sentence, describer, wording.file.locale, rng)
+            false += changed_values(sentence, describer, wording.file, rng)
             false += reversed_direction(fact, describer, wording)
         for texts, expected in ((true, "supported"), (false, "contradicted")):
             yield from ((seed, expected, text) for text in texts if verdict(text, example) != expected)

@@ -6,14 +6,18 @@ import unicodedata
 from typing import NamedTuple, Self
 
 from tatagen.errors import InputError
-from tatagen.facts.fact import Shape
+from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds import KINDS
 
 # For each relation and direction, the word that opens a step and the word before its second side.
 _WORDS = {(name, way): words for name, kind in KINDS.items() for way, words in kind.steps.items()}
 _MEANINGS = {words: meaning for meaning, words in _WORDS.items()}
 _OPENINGS = tuple(dict.fromkeys(opening for opening, _ in _WORDS.values()))
-_DERIVING = {words[0] for (name, _), words in _WORDS.items() if KINDS[name].shape is Shape.DERIVED}
+_DERIVING = {
+    words[0]
+    for (name, _), words in _WORDS.items()
+    if KINDS[name].shape is Shape.DERIVED or KINDS[name].worked is not Fact.worked
+}
 _TIE, _SHARE = "and", "is"
 _LONGEST_QUOTED = 200
 _HEAD = re.compile(rf"\s*({'|'.join(_OPENINGS)})(?:\s([^:]*))?:(.*)", re.IGNORECASE | re.DOTALL)
@@ -42,11 +46,11 @@ class Step:
 
     Attributes:
         relation: The kind of fact, such as `value`, `highest` or `change`.
-        first: One cell, or all that tie.
+        first: One cell, or several, such as all that tie.
         second: The other side of a relation that has two.
         direction: 1 if a change is a rise or the first side of a comparison is higher, and -1 if the reverse.
         context: The labels that all its cells have.
-        share: The number that it works out, such as the percentage that a part is of its total.
+        share: The numbers that it works out, with " / " between them, such as the percentage that a part is of its total.
     """
 
     relation: str

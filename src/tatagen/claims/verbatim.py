@@ -12,12 +12,12 @@ from tatagen.claims.support import Evidence
 from tatagen.language.label_marks import tidy, without_stub
 from tatagen.language.territories import other_names
 from tatagen.language.time_names import time_name
-from tatagen.language.unit_phrases import split_measured
-from tatagen.tables.meaning.totals import total_phrase
 from tatagen.language.times import Period
 from tatagen.language.tokens import Token
+from tatagen.language.unit_phrases import split_measured
 from tatagen.language.units import split_unit
 from tatagen.language.words import WORD, fold, words_of
+from tatagen.tables.meaning.totals import total_phrase
 from tatagen.tables.observations import ROWS, Heading, Headings
 
 _QUOTED = re.compile(r'[“«"„]([^“”«»"„]{1,300})[”»"“]')
@@ -147,9 +147,15 @@ class Verbatim:
             total_phrase(bare, language) or "",
         }
         band = without_stub(label, self._reading.layout.stub)
-        names |= {band, language.as_an_age(band)} if band != label or language.matches("band", band) else set()
+        names |= (
+            {band, language.as_an_age(band)} if band != label or language.matches("band", band) else set()
+        )
         if period:
-            names |= {period.text, time_name(period, language.locale), str(period.year) if period.year and period.is_annual else ""}
+            names |= {
+                period.text,
+                time_name(period, language.locale),
+                str(period.year) if period.year and period.is_annual else "",
+            }
         else:
             names.add(language.name_of_code.get(bare, ""))
             names.update(

@@ -31,6 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="how many for each table (default: up to 3, or 1 from a model)",
     )
+    parser.add_argument("--about", metavar="NAME", help="speak of this row, column or section")
+    parser.add_argument(
+        "--glossary", metavar="FILE", help="your own words for labels, titles and units, in two columns"
+    )
     parser.add_argument(
         "--format",
         choices=("text", "jsonl", "html"),
@@ -72,6 +76,8 @@ def run(args: argparse.Namespace) -> None:
             candidates=args.candidates,
             stata=args.stata,
             fallback=args.fallback,
+            about=args.about,
+            glossary=args.glossary,
             **table_options(args),
         )
     if args.format == "text" and len(descriptions) == 1 and descriptions[0].reason:

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from tatagen.errors import InputError, require
 from tatagen.experiment.settings import load_settings
+from tatagen.facts.kinds import PLAIN_RELATIONS, taught_steps
 from tatagen.files import PathLike
 from tatagen.inference.decoding import Decoding
 from tatagen.metrics.stata.splits import Selection
@@ -31,12 +32,16 @@ class Data:
     teacher_examples: int
     teacher_rate: float
     teacher_seed: int
+    plan_steps: list | None
     cut_between_cells: bool
     split: str
     tatagen_data: str | None
     tatagen_cache: str | None
 
     def __post_init__(self) -> None:
+        # A run stores the list, since a later release may have more kinds.
+        has_teacher = self.teacher_rate > 0 and re.search("_cell_(taught|teacher)", self.mixture_or_task_name)
+        object.__setattr__(self, "plan_steps", taught_steps(self.plan_steps, has_teacher=bool(has_teacher)))
         lengths = self.task_feature_lengths
         require(
             set(lengths) == {"inputs", "targets"}
@@ -135,4 +140,6 @@ def load_experiment(
     search_paths: Sequence[PathLike] = (),
     stored: Mapping[str, Any] | None = None,
 ) -> Experiment:
+    # Runs stored no steps while these were all that there were.
+    stored = {"PLAN_STEPS": list(PLAIN_RELATIONS), **stored} if stored else None
     return load_settings(Experiment, "gin/defaults.gin", gin_files, overrides, search_paths, stored)

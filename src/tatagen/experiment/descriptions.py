@@ -35,7 +35,10 @@ def write_about(
         predictor = open_predictor([config_root() / _SELECTING], overrides)
     if count > 1 and kind == "none":
         raise InputError("This model writes one text, with no plan. Leave out --sentences, or --model.")
-    plans = [given_plan(kind, example, blueprint, cells) for example in examples]
+    plans = [
+        given_plan(kind, example, blueprint, cells, predictor.experiment.data.plan_steps)
+        for example in examples
+    ]
     writer, groups = predictor.writer, []
     for row, plan in zip(predictor.tokenize(examples), plans, strict=True):
         different = writer.different_plans(row, count) if count > 1 else []

@@ -51,7 +51,14 @@ class Predictor:
     def writer(self) -> Writer:
         experiment, model = self.experiment, self.model
         stata = load_stata(experiment.decoding.selector_path) if self._selects_by_stata else None
-        return Writer(model, experiment.decoding, experiment.blueprint_kind, experiment.recipe.dtype, stata)
+        return Writer(
+            model,
+            experiment.decoding,
+            experiment.blueprint_kind,
+            experiment.recipe.dtype,
+            stata,
+            experiment.data.plan_steps,
+        )
 
     def read_split(self) -> list[Tokenized]:
         """A row for each table in the split `SPLIT` of the experiment's task."""
@@ -75,7 +82,7 @@ class Predictor:
 
     def predict(self, rows: Sequence[Tokenized], plans: Plans | None = None) -> list[Prediction]:
         """A prediction for each row or, if plans are given, for each of those."""
-        return self.writer.write(_requests(rows, plans, self.experiment.blueprint_kind))
+        return self.writer.write(_requests(rows, plans, self.experiment))
 
     @property
     def _selects_by_stata(self) -> bool:
@@ -132,7 +139,7 @@ def _distinct(rows: Sequence[Tokenized]) -> list[Tokenized]:
     return merged
 
 
-def _requests(rows: Sequence[Tokenized], plans: Plans | None, kind: str) -> list[TextRequest]:
+def _requests(rows: Sequence[Tokenized], plans: Plans | None, experiment: Experiment) -> list[TextRequest]:
     if plans is None:
         return [TextRequest(row) for row in rows]
     if isinstance(plans, str | os.PathLike):
@@ -144,7 +151,13 @@ def _requests(rows: Sequence[Tokenized], plans: Plans | None, kind: str) -> list
         if one.id not in by_id:
             raise InputError(f"{source}: the id {one.id} names no table. Check it, and --tables or --split.")
         try:
-            plan = given_plan(kind, by_id[one.id].example, one.blueprint or None, one.cells or None)
+            plan = given_plan(
+                experiment.blueprint_kind,
+                by_id[one.id].example,
+                one.blueprint or None,
+                one.cells or None,
+                experiment.data.plan_steps,
+            )
         except InputError as error:
             raise InputError(f"{source}, {error}") from None
         if isinstance(plan, Plan) and one.cells and set(one.cells) != set(plan.cells):

@@ -89,7 +89,9 @@ def is_a_peer(reading: Reading, series: Series, value: Observation) -> bool:
         return False
     tests = (is_called_a_total, lambda text: words.found("ratios", text))
     others = [series.label_of(one) for one in series.values[:_MOST_PARTS]]
-    return not any(test(label) and 2 * sum(bool(test(one)) for one in others) <= len(others) for test in tests)
+    return not any(
+        test(label) and 2 * sum(bool(test(one)) for one in others) <= len(others) for test in tests
+    )
 
 
 def _is_a_gap(reading: Reading, value: Observation, axis: int) -> bool:

@@ -37,11 +37,15 @@ class Shape(enum.Enum):
 class Worked(NamedTuple):
     """A number that a text gives for a fact, and that no cell holds.
 
-    It is a `percent`, a `difference` in the unit of the values, a `multiple` or a `count`.
+    It is a `share` of a whole, a change in `percent`, a `difference` in the unit of the values, a `multiple` or a `count`.
     """
 
     amount: Decimal
-    kind: Literal["percent", "difference", "multiple", "count"]
+    kind: Literal["share", "percent", "difference", "multiple", "count"]
+
+    @property
+    def is_percent(self) -> bool:
+        return self.kind in ("share", "percent")
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -128,7 +132,7 @@ class Fact:
         """The numbers that its text works out."""
         if self.shape is not Shape.DERIVED or (amount := self.derive()) is None:
             return ()
-        return (Worked(amount, "percent" if self.derives_percent else "difference"),)
+        return (Worked(amount, "share" if self.derives_percent else "difference"),)
 
     @property
     def spoken(self) -> tuple[Observation, ...]:

@@ -55,16 +55,6 @@ def format_number(amount: Decimal, locale: str, *, is_money: bool = False) -> st
         return babel.numbers.format_decimal(amount, pattern, _locale(locale), decimal_quantization=False)
 
 
-def format_derived(fact: Fact, locale: str) -> str:
-    """The number that a fact works out, if it does. A percentage has decimals only to avoid 0 or 100."""
-    if fact.shape is not Shape.DERIVED or (amount := evaluate(fact).value) is None:
-        return ""
-    if not fact.derives_percent:
-        return format_number(_rounded(amount / fact.first[0].measure.scale.factor, 2), locale)
-    roundings = (amount.quantize(Decimal(1).scaleb(-places), context=_EXACT) for places in range(16))
-    return format_number(next((shown for shown in roundings if 0 < shown < 100), amount), locale)
-
-
 def in_words(fact: Fact, *, with_values: bool = False) -> str:
     """A fact in plain English, with the table's own labels: "North, 2020 is 41%".
 

@@ -7,8 +7,8 @@ from tatagen.facts.fact import Fact, evaluate
 from tatagen.facts.kinds import KINDS
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.panel import Panel, panel_around
-from tatagen.tables.meaning.series import Series
 from tatagen.language.words import has_digit
+from tatagen.tables.meaning.series import Series
 from tatagen.tables.meaning.totals import is_a_group
 from tatagen.tables.observations import COLUMNS, ROWS, Observation
 from tatagen.tables.reading import Reading
@@ -21,9 +21,16 @@ def find_facts(reading: Reading) -> list[Fact]:
     usable = [series for series in reading.series if len(series.exact) > 1]
     offered = itertools.chain(
         (fact for series in usable for kind in KINDS.values() for fact in kind.find(series)),
-        (fact for panel in _panels(reading, usable) for kind in KINDS.values() for fact in kind.find_across(panel)),
+        (
+            fact
+            for panel in _panels(reading, usable)
+            for kind in KINDS.values()
+            for fact in kind.find_across(panel)
+        ),
     )
-    return [*(fact for fact in offered if evaluate(fact).holds), *levels(reading)] or first_of_each_name(reading)
+    return [*(fact for fact in offered if evaluate(fact).holds), *levels(reading)] or first_of_each_name(
+        reading
+    )
 
 
 def _panels(reading: Reading, usable: Sequence[Series]) -> Iterator[Panel]:

@@ -93,7 +93,11 @@ def _peers_of(reading: Reading, series: Series, value: Observation) -> Series | 
         one
         for axis in AXES
         for one in reading.series_through(value, axis)
-        if not one.is_timed and one is not series and reading.is_sure(one) and one.level is not None and len(one.exact) > 1
+        if not one.is_timed
+        and one is not series
+        and reading.is_sure(one)
+        and one.level is not None
+        and len(one.exact) > 1
     ]
     return max(found, key=lambda one: (one.total is value, one.is_whole, len(one.values)), default=None)
 

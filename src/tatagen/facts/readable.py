@@ -34,7 +34,10 @@ class Rounded(NamedTuple):
 def rounded_values(values: Sequence[Observation], language: Language) -> list[Rounded]:
     """Some values in their scale, with as many more digits as it takes to keep them apart."""
     exact = [amount_of(value) * value.measure.scale.factor for value in values]
-    shown = [size if one.datum.shown is None else one.datum.shown * one.measure.scale.factor for one, size in zip(values, exact, strict=True)]
+    shown = [
+        size if one.datum.shown is None else one.datum.shown * one.measure.scale.factor
+        for one, size in zip(values, exact, strict=True)
+    ]
     return rounded_sizes(shown if len(set(shown)) == len(set(exact)) else exact, language)
 
 
@@ -47,11 +50,13 @@ def rounded_sizes(sizes: Sequence[Decimal], language: Language) -> list[Rounded]
 
 
 def rounded_worked(worked: Worked, language: Language) -> Rounded:
-    """A percentage or a multiple has a decimal only under 10, and more to keep it from 0 or 100."""
+    """A change or a multiple under 10 has a decimal. Any other has them only to keep it from 0 or 100."""
     amount = worked.amount
     if worked.kind in ("difference", "count"):
         return rounded_sizes([amount], language)[0]
-    roundings = (_to_place(amount, -places) for places in range(amount < 10, _MOST_MORE))
+    roundings = (
+        _to_place(amount, -places) for places in range(amount < 10 and worked.kind != "share", _MOST_MORE)
+    )
     return Rounded(_plain(next((one for one in roundings if one not in (0, 100) or one == amount), amount)))
 
 
@@ -73,7 +78,9 @@ def _rounded(size: Decimal, more: int, powers: Sequence[int]) -> Rounded:
         near = _to_place(size, magnitude - _DIGITS + 1 - more)
         power = next(one for one in powers if one <= near.adjusted())
         digits = _plain(near.scaleb(-power, _EXACT))
-        return Rounded(digits, power, near != size and digits >= 10 and near == _to_place(near, near.adjusted()))
+        return Rounded(
+            digits, power, near != size and digits >= 10 and near == _to_place(near, near.adjusted())
+        )
     is_short = places <= 2 if magnitude < 3 else places <= 1 and magnitude < 4
     if not places or is_short or size == _to_place(size, magnitude - _DIGITS):
         return Rounded(_plain(size))
@@ -99,7 +106,9 @@ def _powers(language: Language) -> list[int]:
 
 @functools.lru_cache(maxsize=256)
 def _pattern(language: Language, power: int, plural: str) -> str:
-    formats = babel.Locale.parse(language.locale).compact_decimal_formats["short" if language.short_scales else "long"]
+    formats = babel.Locale.parse(language.locale).compact_decimal_formats[
+        "short" if language.short_scales else "long"
+    ]
     found = formats.get(plural, {}).get(str(10**power)) or formats["other"].get(str(10**power))
     pattern = found.pattern.partition(";")[0].replace("\u00a0", " ") if found else "0"
     return pattern if language.capitalises_nouns else pattern.lower()

@@ -28,13 +28,12 @@ class Relations:
         self.values = {value.position: value for fact in facts for value in fact.values}
         self.paired: dict[Series, list[Observation]] = {}
         self._kinds: dict[Series, dict[type[Fact], None]] = collections.defaultdict(dict)
-        self._rankings: dict[Position, list[Fact]] = collections.defaultdict(list)
+        self._holding: dict[Position, list[Fact]] = collections.defaultdict(list)
         self._places: dict[Position, dict[Series, int]] = collections.defaultdict(dict)
         for fact in facts:
-            if fact.is_ranking:
-                for cell in fact.cells:
-                    self._rankings[cell].append(fact)
-            elif series := fact.series:
+            for cell in fact.cells if fact.series else ():
+                self._holding[cell].append(fact)
+            if (series := fact.series) and not fact.is_ranking and not fact.across:
                 self._kinds[series][type(fact)] = None
                 if series not in self.paired:
                     self.paired[series] = list(series.exact)
@@ -80,11 +79,11 @@ class Relations:
             start += len(run) + 1
         return facts
 
-    def rankings(self, relation: str, cells: Collection[Position]) -> list[Fact]:
+    def holding(self, relation: str, cells: Collection[Position]) -> list[Fact]:
         """The facts of this relation that hold all these cells, and one on each side. The widest is first."""
         found = [
             fact
-            for fact in self._rankings.get(next(iter(cells)), ())
+            for fact in self._holding.get(next(iter(cells)), ())
             if fact.relation == relation
             and set(cells) <= set(fact.cells)
             and all(any(value.position in cells for value in side) for side in fact.sides)
@@ -92,7 +91,7 @@ class Relations:
         return sorted(found, key=lambda fact: -len(fact.series.values) if fact.series else 0)
 
     def ranking(self, cells: Collection[Position], *relations: str) -> Fact | None:
-        return next((fact for relation in relations for fact in self.rankings(relation, cells)), None)
+        return next((fact for relation in relations for fact in self.holding(relation, cells)), None)
 
     def runners_up(self, fact: Fact) -> list[Observation]:
         """What follows the highest of a series, or the lowest, in order."""

@@ -1,15 +1,11 @@
 """The features by which a fact is judged worth saying."""
 
 import collections
-import heapq
-import math
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator
 
-from tatagen.facts.clarity import FAULTY, obscurity
 from tatagen.facts.fact import Fact
 from tatagen.facts.kinds.change import Change
 from tatagen.facts.kinds.comparison import Comparison
-from tatagen.facts.kinds.ranking import Ranking
 from tatagen.facts.kinds.share import Share
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.meaning.totals import is_a_group

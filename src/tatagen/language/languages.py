@@ -189,7 +189,9 @@ def _read(path: Path) -> Language:
 
 def _checked(found: Language) -> Language:
     """Tries each pattern of a user's file, so that a fault is named before any table is read."""
-    rewrites = [one for name, one in vars(found).items() if name.endswith("_rewrites") or name.startswith("place_")]
+    rewrites = [
+        one for name, one in vars(found).items() if name.endswith("_rewrites") or name.startswith("place_")
+    ]
     for old, new in (
         pair
         for one in (*rewrites, dict.fromkeys([*found.patterns.values(), *found.columns.values()], ""))

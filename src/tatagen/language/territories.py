@@ -71,7 +71,9 @@ def territory_name(label: str, locale: str, words: LabelWords) -> str | None:
     if not (code := _codes(words).get(key := _key(label))) or any(map(str.isdecimal, label)):
         return None
     own = str(_locale(locale).territories.get(code, label))
-    is_english = locale.startswith("en") and label.isascii() and not label.islower() and key in _ENGLISH_BY_HABIT
+    is_english = (
+        locale.startswith("en") and label.isascii() and not label.islower() and key in _ENGLISH_BY_HABIT
+    )
     return label if is_english or (_key(own) == key and not label.islower() and not label.isupper()) else own
 
 
@@ -82,9 +84,18 @@ def with_capitals(title: str) -> str:
 
 @functools.cache
 def _english_names() -> re.Pattern[str]:
-    countries = (name for code, name in _locale("en").territories.items() if code.isalpha() and " & " not in name)
+    countries = (
+        name for code, name in _locale("en").territories.items() if code.isalpha() and " & " not in name
+    )
     months = (rf"{name}(?= \d)" for name in _locale("en").months["format"]["wide"].values())
-    names = [*map(re.escape, sorted(countries, key=len, reverse=True)), *months, r"u\.s(?=\.)", "americans?", "canadians?", "hispanic"]
+    names = [
+        *map(re.escape, sorted(countries, key=len, reverse=True)),
+        *months,
+        r"u\.s(?=\.)",
+        "americans?",
+        "canadians?",
+        "hispanic",
+    ]
     return re.compile(rf"(?<![^\s(])(?:{'|'.join(names).lower()})\b")
 
 
@@ -92,7 +103,9 @@ def _english_names() -> re.Pattern[str]:
 def _codes(words: LabelWords) -> dict[_Name, str]:
     """The code of each territory, by its name in any language. The first language counts."""
     locales = (_locale(one.locale) for one in reversed(words.pooled))
-    return {_key(name): code for locale in locales for code, name in locale.territories.items()} | _ENGLISH_BY_HABIT
+    return {
+        _key(name): code for locale in locales for code, name in locale.territories.items()
+    } | _ENGLISH_BY_HABIT
 
 
 def countries_among(labels: Collection[str], words: LabelWords) -> set[str]:

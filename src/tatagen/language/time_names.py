@@ -46,7 +46,9 @@ def _name(period: Period, key: tuple[int, ...], locale: babel.Locale) -> str:
         return str(locale.months["stand-alone"]["wide"][key[0]])
     if period.cycle == DAYS:
         month, day = divmod(key[0] - 1, 31)
-        return babel.dates.format_skeleton("MMMMd", _ANY_DAY.replace(month=month + 1, day=day + 1), locale=locale)
+        return babel.dates.format_skeleton(
+            "MMMMd", _ANY_DAY.replace(month=month + 1, day=day + 1), locale=locale
+        )
     if period.cycle == 4 or period.part == "quarter":
         own = locale.quarters["format"]["abbreviated"].get(key[-1], "")
         return " ".join([own if _QUARTER.fullmatch(own) else f"Q{key[-1]}", *map(str, key[:-1])])

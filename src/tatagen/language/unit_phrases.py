@@ -21,14 +21,37 @@ _SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
 _MOST_WORDS = 8
 # CLDR's names for the units that tables often have.
 _COMMON = (
-    *("mass-tonne", "mass-kilogram", "mass-gram", "mass-pound", "length-kilometer", "length-meter", "length-mile"),
+    *(
+        "mass-tonne",
+        "mass-kilogram",
+        "mass-gram",
+        "mass-pound",
+        "length-kilometer",
+        "length-meter",
+        "length-mile",
+    ),
     *("length-centimeter", "length-millimeter", "area-hectare", "area-acre", "area-square-kilometer"),
     *("area-square-meter", "volume-liter", "volume-gallon", "volume-barrel", "volume-cubic-meter"),
     *("energy-kilowatt-hour", "power-kilowatt", "power-megawatt", "power-gigawatt", "temperature-celsius"),
     *("duration-year", "duration-month", "duration-week", "duration-day", "duration-hour", "duration-minute"),
     *("duration-second", "temperature-fahrenheit"),
 )
-_CURRENCIES = ("USD", "EUR", "GBP", "JPY", "CNY", "INR", "CHF", "CAD", "AUD", "BRL", "RUB", "NGN", "KES", "ZAR")
+_CURRENCIES = (
+    "USD",
+    "EUR",
+    "GBP",
+    "JPY",
+    "CNY",
+    "INR",
+    "CHF",
+    "CAD",
+    "AUD",
+    "BRL",
+    "RUB",
+    "NGN",
+    "KES",
+    "ZAR",
+)
 
 
 class Measured(NamedTuple):
@@ -52,7 +75,11 @@ def split_measured(text: str, words: LabelWords) -> Measured:
     if (unit := _unit_in(text, words, is_set_off=False, is_whole=True)) is not None:
         return Measured("", unit)
     parts = text.split(" ")
-    starts = [(len(" ".join(parts[:at])),) * 2 for at, part in enumerate(parts) if at and fold(part) in words.of("in")]
+    starts = [
+        (len(" ".join(parts[:at])),) * 2
+        for at, part in enumerate(parts)
+        if at and fold(part) in words.of("in")
+    ]
     for start, end in sorted([*starts, *(match.span() for match in _BREAK.finditer(text))]):
         if (unit := _unit_in(text[end:].strip(), words, is_set_off=False)) is not None:
             return Measured(text[:start].rstrip(" ,"), unit)
@@ -74,15 +101,28 @@ def _unit_in(text: str, words: LabelWords, *, is_set_off: bool, is_whole: bool =
         return "" if len(parts) == 1 else " ".join(parts[1:]) if is_of else None
     own = next((at for at, part in enumerate(parts) if fold(part) in words.of("per")), len(parts))
     scale = scale_of(f"({text})", words).text.strip("()")
-    scales = [at for at, part in enumerate(parts[:own]) if _is_a_scale(part, words) or (scale and part in scale)]
+    scales = [
+        at for at, part in enumerate(parts[:own]) if _is_a_scale(part, words) or (scale and part in scale)
+    ]
     rest = [part for at, part in enumerate(parts) if at not in scales]
     rest = rest[1:] if scales and rest and fold(rest[0]) in words.of("links") | words.of("in") else rest
     rest = rest[:-1] if scales and rest and fold(rest[-1]) in words.of("in") else rest
     named = [at for at, part in enumerate(rest[:own]) if is_currency(part) or _is_a_unit(part, words)]
-    is_only = bool(named) and not rest[0][0].isdecimal() and all(at in named or words.is_only("unit_modifiers", part) or not words_of(part) for at, part in enumerate(rest[: named[-1]]))
+    is_only = (
+        bool(named)
+        and not rest[0][0].isdecimal()
+        and all(
+            at in named or words.is_only("unit_modifiers", part) or not words_of(part)
+            for at, part in enumerate(rest[: named[-1]])
+        )
+    )
     is_rate = own < len(parts) and (is_led or own == 0 or is_set_off) and not is_whole
     is_plain = is_only and (is_led or is_set_off or named[-1] + 1 >= min(own - len(scales), len(rest)))
-    if (scales and (scales[0] == 0 or is_only or is_set_off)) or is_plain or (is_rate and (is_set_off or own < 3)):
+    if (
+        (scales and (scales[0] == 0 or is_only or is_set_off))
+        or is_plain
+        or (is_rate and (is_set_off or own < 3))
+    ):
         return " ".join(rest).partition(", ")[0]
     is_a_noun = is_led and is_set_off and len(parts) <= 3 and all(part.islower() for part in parts)
     return " ".join(rest) if is_a_noun else None
@@ -103,7 +143,11 @@ def currency_sign(unit: str, words: LabelWords) -> tuple[str, str]:
     parts = unit.split()
     end = next((at for at, part in enumerate(parts) if fold(part) in words.of("per")), len(parts))
     name = " ".join(parts[:end])
-    code = _codes(words).get(words_of(name), name.upper()) if name.replace(".", "").replace(" ", "").isalpha() else ""
+    code = (
+        _codes(words).get(words_of(name), name.upper())
+        if name.replace(".", "").replace(" ", "").isalpha()
+        else ""
+    )
     sign = name if CURRENCY_SIGN.fullmatch(name) else _SIGNS.get(code, "$" * words.matches("dollars", name))
     return (sign, " ".join(parts[end:])) if sign else ("", unit)
 

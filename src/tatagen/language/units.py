@@ -100,7 +100,11 @@ def named_unit(text: str, words: LabelWords) -> str:
         return ""
     parts = [part for part in tail.split() if not words.is_only("links", part)]
     # "U.S. dollars" and "metric tons"
-    if len(parts) > 1 and words.is_only("unit_modifiers", " ".join(parts[:-1])) and words.is_only("units", parts[-1]):
+    if (
+        len(parts) > 1
+        and words.is_only("unit_modifiers", " ".join(parts[:-1]))
+        and words.is_only("units", parts[-1])
+    ):
         return parts[-1] if words.is_only("currencies", parts[-1]) else " ".join(parts)
     return " ".join(parts) if words.is_only("units", " ".join(parts)) and not tail[:1].isdecimal() else ""
 

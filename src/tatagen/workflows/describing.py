@@ -6,14 +6,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tatagen.errors import InputError, require
+from tatagen.facts.stories.focus import Focus, focus_on, names_like
 from tatagen.files import PathLike
 from tatagen.grammar.table import Choices, Describer, Sentence, load_wording
+from tatagen.grammar.table.glossary import Glossary, load_glossary
 from tatagen.grammar.table.wording import Wording
+from tatagen.language.label_words import label_words
 from tatagen.language.languages import languages
 from tatagen.report.description_page import description_section
 from tatagen.report.page import render_page
 from tatagen.tables import MAX_TABLE_CELLS, Example, Prediction
-from tatagen.tables.reading import Reading, address_of
+from tatagen.tables.reading import Reading, address_of, reading_of
 from tatagen.tables.table import summaries_of
 from tatagen.tables.user_tables import TableSource, read_tables
 
@@ -80,6 +83,8 @@ def describe(
     candidates: int | None = None,
     stata: PathLike | None = None,
     fallback: bool | None = None,
+    about: str | None = None,
+    glossary: PathLike | Mapping[str, str] | None = None,
     **reading: Any,
 ) -> list[Description]:
     """A description of each table in a source, in order.
@@ -88,8 +93,8 @@ def describe(
         source: A path, `-` for standard input, a list of rows, a pandas DataFrame, or `Example`s.
         language: A language's code, or the path of a file of wordings. By default a row of TaTA is described
             in the language of its id, and any other table in English.
-        sentences: How many, each to a different plan, if the table has so much to say. By default the
-            grammar writes up to 3, and a model 1.
+        sentences: How many, if the table has so much to say. By default the grammar writes up to 3, and a
+            model 1. Each of a model's follows a different plan.
         model: A run folder, to write with in place of the grammar. Its text may be untrue.
         choices: A file that `train_describe` wrote, in place of the choices that ship with tatagen.
         title: The table's title, in place of any that the source has.
@@ -100,6 +105,8 @@ def describe(
             blueprints draws as `gin/decoding/select.gin` says, and any other writes one, which is kept.
         stata: A StATA model to choose with, in place of `check`.
         fallback: Whether the grammar writes when no candidate passes, as it does wherever they are drawn.
+        about: The row, column or section to speak of, by its label or by words of that.
+        glossary: The user's own words for labels, titles and units: a mapping, or a file of two columns.
         **reading: `sheet`, `decimal` and the other options of `read_tables`.
 
     Raises:
@@ -115,12 +122,21 @@ def describe(
         raise InputError("--candidates, --stata and --no-fallback choose among a model's texts. Add --model.")
     if model is not None and choices is not None:
         raise InputError("A model makes its own choices. Leave out --choices, or --model.")
+    if about is not None and (model is not None or asked != (None, None)):
+        raise InputError(
+            "--about chooses the grammar's topic. With --model, --cells or --blueprint, leave it out."
+        )
+    if model is not None and glossary is not None:
+        raise InputError("A model writes in its own words. Leave out --glossary, or --model.")
+    terms = load_glossary(glossary)
     wording = None if language is None else load_wording(language)
     learnt = Choices.load(choices)
     if isinstance(source, Sequence) and source and all(isinstance(row, Example) for row in source):
         examples = [_captioned(example, title, unit) for example in source if isinstance(example, Example)]
     else:
         examples = read_tables(source, title=title, unit=unit, **reading)
+    if about is not None:
+        return _about(examples, about, wording, learnt, sentences, terms)
     if asked == (None, None):  # A list of events is described by its sums.
         examples = [summaries_of(example)[0] for example in examples]
     if asked != (None, None) and len(examples) > 1:
@@ -129,7 +145,7 @@ def describe(
         code = wording.language if wording else None
         return _by_model(examples, model, code, selection, sentences or 1, asked)
     return [
-        _by_grammar(example, wording or load_wording(_language_of(example)), learnt, sentences, asked)
+        _by_grammar(example, wording or load_wording(_language_of(example)), learnt, sentences, asked, terms)
         for example in examples
     ]
 
@@ -168,24 +184,71 @@ def _why_silent(reading: Reading) -> str:
 
 
 def _by_grammar(
-    example: Example, wording: Wording, choices: Choices, count: int | None, asked: _Asked
+    example: Example,
+    wording: Wording,
+    choices: Choices,
+    count: int | None,
+    asked: _Asked,
+    glossary: Glossary,
+    focus: Focus | None = None,
 ) -> Description:
     blank = Description(example=example, language=wording.language, sentences=(), generator="grammar")
     if asked.blueprint is None and asked.cells is None:
-        describer = Describer(example.table, wording, choices)
-        said = tuple(describer.describe(count))
+        describer = Describer(example.table, wording, choices, glossary=glossary)
+        said = tuple(describer.describe(count, focus))
         return dataclasses.replace(
             blank, sentences=said, reason="" if said else _why_silent(describer.reading)
         )
     # Imported here, so that a plain description does not wait for it.
     from tatagen.grammar.table.plans import Planner
 
-    planner = Planner(example.table, wording, choices)
+    planner = Planner(example.table, wording, choices, glossary=glossary)
     if asked.blueprint is None:
         plan = planner.from_cells(asked.cells or [])
     else:
         plan = planner.from_text(asked.blueprint)
     return dataclasses.replace(blank, sentences=(planner.say(plan),), blueprint=plan.text)
+
+
+def _about(
+    examples: Sequence[Example],
+    name: str,
+    language: Wording | None,
+    choices: Choices,
+    count: int | None,
+    glossary: Glossary,
+) -> list[Description]:
+    """The descriptions of the tables that have a name. Of a list of events, the first summary that has it."""
+    found, hints = [], list[str]()
+    for example in examples:
+        wording = language or load_wording(_language_of(example))
+        for view in summaries_of(example):
+            reading = reading_of(view.table, label_words(wording.file))
+            if focus := focus_on(reading, name, wording.file.locale, glossary):
+                found.append(_by_grammar(view, wording, choices, count, _Asked(None, None), glossary, focus))
+                break
+            hints += names_like(reading, name)
+        else:
+            reason = f"it has no label {name!r}."
+            found.append(
+                Description(
+                    example=example,
+                    language=wording.language,
+                    sentences=(),
+                    generator="grammar",
+                    reason=reason,
+                )
+            )
+    if not any(one.sentences for one in found):
+        is_cut = any(one.table.layout and one.table.layout.excerpt for one in examples)
+        remedy = "Only part of so long a file is read, so choose its rows with --where." if is_cut else ""
+        labels = (
+            f"Name one such as {' or '.join(map(repr, list(dict.fromkeys(hints))[:3]))}." if hints else ""
+        )
+        raise InputError(
+            f"--about {name!r} names no row, column or section with values. {remedy or labels}".strip()
+        )
+    return found
 
 
 def _by_model(

@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+from collections.abc import Collection
 
 import numpy as np
 
@@ -23,12 +24,13 @@ from tatagen.tables import Example, Prediction, linearize
 
 @dataclasses.dataclass(frozen=True)
 class Guidance:
-    """One model's constraints. `rows` is the size of its output layer."""
+    """One model's constraints. `rows` is the size of its output layer, and `steps` what its plans may have."""
 
     vocabulary: Vocabulary
     rows: int
     decoding: Decoding
     kind: str
+    steps: Collection[str] | None = None
 
     def __post_init__(self) -> None:
         if self.constrains_plan and self.kind != "cells":
@@ -76,7 +78,7 @@ class Brief:
 
     @functools.cached_property
     def planner(self) -> Planner:
-        return planner_for(self.example)
+        return planner_for(self.example, self._guidance.steps)
 
     @property
     def prefix(self) -> Tokens:

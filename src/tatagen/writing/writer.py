@@ -2,7 +2,7 @@
 
 import dataclasses
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tatagen.blueprints import Blueprint, is_cell_blueprint, split_output
@@ -36,7 +36,11 @@ class TextRequest(NamedTuple):
 
 
 def given_plan(
-    kind: str, example: Example, blueprint: str | None, cells: Sequence[Sequence[int] | str] | None
+    kind: str,
+    example: Example,
+    blueprint: str | None,
+    cells: Sequence[Sequence[int] | str] | None,
+    steps: Collection[str] | None = None,
 ) -> Plan | Blueprint | None:
     """What a user asks of a model that writes this kind of blueprint. A blueprint wins over cells."""
     if blueprint is None and cells is None:
@@ -48,7 +52,7 @@ def given_plan(
         )
     try:
         if kind == "cells":
-            planner = planner_for(example)
+            planner = planner_for(example, steps)
             return planner.from_cells(cells or []) if blueprint is None else planner.from_text(blueprint)
         text = split_output(blueprint or "").blueprint or blueprint or ""
         if is_cell_blueprint(text) or not Blueprint.parse(text).pairs:
@@ -67,6 +71,7 @@ class Writer:
         kind: The blueprints that it writes: `cells`, `english`, `translated` or `none`.
         dtype: What it computes in.
         stata: Scores the candidates in place of `check`.
+        steps: The kinds of step that it was taught, if not all.
     """
 
     def __init__(
@@ -76,9 +81,10 @@ class Writer:
         kind: str,
         dtype: str = "float32",
         stata: StataScorer | None = None,
+        steps: Collection[str] | None = None,
     ) -> None:
         self._model, self._decoding, self._dtype = model, decoding, dtype
-        self._guidance = Guidance(model.vocabulary, model.architecture.vocab_size, decoding, kind)
+        self._guidance = Guidance(model.vocabulary, model.architecture.vocab_size, decoding, kind, steps)
         self._selector = CandidateSelector(decoding, stata) if decoding.selects else None
 
     def write(self, requests: Sequence[TextRequest]) -> list[Prediction]:

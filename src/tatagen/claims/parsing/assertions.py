@@ -93,7 +93,9 @@ def assertions(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> list[
     return [said._replace(scope=scope(said)) for said in found]
 
 
-def _without_echoes(grounding: Grounding, figures: Mapping[int, UsedNumber], found: list[Assertion]) -> list[Assertion]:
+def _without_echoes(
+    grounding: Grounding, figures: Mapping[int, UsedNumber], found: list[Assertion]
+) -> list[Assertion]:
     """In "rose from 4 to 5, a rise of 25%", the size is that of the first word."""
     if len(found) < 2:
         return found
@@ -101,7 +103,9 @@ def _without_echoes(grounding: Grounding, figures: Mapping[int, UsedNumber], fou
     start = min((last.place, *last.sizes))
     levels = [at for at, figure in figures.items() if figure.use is Use.LEVEL and at > first.place]
     is_closing = not any(at > start for at in (*levels, *grounding.labelled))
-    is_again = (first.kind, first.direction) == (last.kind, last.direction) or (first.kind is Comparison and not last.is_worded)
+    is_again = (first.kind, first.direction) == (last.kind, last.direction) or (
+        first.kind is Comparison and not last.is_worded
+    )
     if is_again and is_closing and len(levels) == 2 and len(last.sizes) == 1 and not first.sizes:
         return [*others, first._replace(sizes=last.sizes, echoes=(last.place,))]
     return found

@@ -17,6 +17,8 @@ from tatagen.tables.observations import AXES
 
 # How much of a label a sentence must have for the next one to lean on it.
 _ENOUGH = 0.6
+
+
 class Carried(NamedTuple):
     """Matches of the rows and then of the columns, and the time at which a change started."""
 
@@ -26,7 +28,9 @@ class Carried(NamedTuple):
 
 def left_for_the_next(parser: Parser) -> Carried:
     """The labels that a sentence names of the last value that it is about."""
-    facts = [one.fact for one in parser.claims.values() if one.fact and not isinstance(one.fact, Headcount | Topic)]
+    facts = [
+        one.fact for one in parser.claims.values() if one.fact and not isinstance(one.fact, Headcount | Topic)
+    ]
     facts = [one.cases[0] if isinstance(one, Quantified) else one for one in facts]
     if not facts:
         return Carried()
@@ -41,7 +45,9 @@ def shifted(index: TableIndex, sentence: LinkedSentence, carried: Carried) -> Ca
     """The same, with the time after or before, if a sentence says "the next year" or "a year earlier"."""
     is_related = any(sentence.places_of(cue) for cue in (*RELATING, "than", "compared"))
     step = 1 if sentence.places_of("next") else -1 if sentence.places_of("previous") and not is_related else 0
-    labels = [[_moved(index, axis, one, step) for one in carried.labels[axis]] for axis in AXES] if step else ()
+    labels = (
+        [[_moved(index, axis, one, step) for one in carried.labels[axis]] for axis in AXES] if step else ()
+    )
     return Carried(labels) if step else carried
 
 

@@ -169,7 +169,11 @@ def _spans(
     turns = [
         own[-1] for _, own in named_times(grounding, series, range(said.scope.start)) if own[-1] < span[0]
     ]
-    turns = turns or [series.places[one] for one in [series.labelled.get(grounding.start)] if one and series.places[one] < span[0]]
+    turns = turns or [
+        series.places[one]
+        for one in [series.labelled.get(grounding.start)]
+        if one and series.places[one] < span[0]
+    ]
     whole = [(span[0], span[-1]), *((turn, span[-1]) for turn in turns[-1:]), (0, span[-1])]
     is_an_end = end or (times and has("until", [times[0][0] - 1]))
     return [*whole, *steps] if is_an_end or not steps else [*steps, whole[0]]

@@ -29,14 +29,20 @@ def driver(grounding: Grounding, change: Fact, number: Number) -> Fact | None:
     start, end = change.values
     for peers in (one for one in _peers(grounding, change) if one.total and one.is_summed):
         if peers.total and (first := counterpart(grounding, end, peers.total, start)):
-            return Driver((start,), (end,), change.series, change.direction, number, whole=(first, peers.total))
+            return Driver(
+                (start,), (end,), change.series, change.direction, number, whole=(first, peers.total)
+            )
     return None
 
 
 def exception(grounding: Grounding, change: Fact) -> Fact | None:
     """The fact that none of a change's peers goes its way."""
     for peers in _peers(grounding, change):
-        others = (counterpart(grounding, change.second[0], one, change.first[0]) for one in peers.values if one is not change.second[0])
+        others = (
+            counterpart(grounding, change.second[0], one, change.first[0])
+            for one in peers.values
+            if one is not change.second[0]
+        )
         if cases := tuple(filter(None, (moved_to(grounding, change, one) for one in others if one))):
             return Quantified.of(cases, range(1))
     return None
@@ -46,4 +52,10 @@ def _peers(grounding: Grounding, change: Fact) -> list[Series]:
     """The series in which the sentence sets the end of a change apart."""
     end = change.second[0]
     found = (one for one in series_through(grounding, end) if not one.is_timed and end in one.places)
-    return sorted(found, key=lambda one: (not named_among(grounding, one, grounding.sentence.matches[one.axis]), one.level is None))
+    return sorted(
+        found,
+        key=lambda one: (
+            not named_among(grounding, one, grounding.sentence.matches[one.axis]),
+            one.level is None,
+        ),
+    )

@@ -55,21 +55,38 @@ def _gap(grounding: Grounding, figures: Figures) -> Idiom | None:
         return None
     ((place, way),) = found
     ends = from_and_to(grounding, [at for at in figures if at > place])
-    sized = {at: end for end, at in enumerate(ends) if at is not None and not sentence.has_cue("by", [lead_in(sentence, at)]) or at is not None and None not in ends}
+    sized = {
+        at: end
+        for end, at in enumerate(ends)
+        if (at is not None and not sentence.has_cue("by", [lead_in(sentence, at)]))
+        or (at is not None and None not in ends)
+    }
     options = []
     for score, value, series in (one for one in _series(grounding) if one[2].is_timed):
         times = sorted(span[-1] for _, span in named_times(grounding, series, range(len(sentence.tokens))))
         is_since = len(times) == 1 and bool(sentence.places_of("since"))
-        first, last = (times[0], times[-1]) if len(times) > 1 else (times[0], -1) if is_since else (0, times[0] if times else -1)
+        first, last = (
+            (times[0], times[-1])
+            if len(times) > 1
+            else (times[0], -1)
+            if is_since
+            else (0, times[0] if times else -1)
+        )
         own = series.values[first], series.values[last]
         for peers in (one for one in series_through(grounding, value) if not one.is_timed):
             named = named_among(grounding, peers, grounding.features) or peers.values
-            rival = next((one for one in named if one is not value), None) if len(named) == 2 and value in named else None
+            rival = (
+                next((one for one in named if one is not value), None)
+                if len(named) == 2 and value in named
+                else None
+            )
             other = tuple(filter(None, (rival and counterpart(grounding, value, rival, one) for one in own)))
             if len(other) == len(own) and own[0] is not own[1]:
                 facts: dict[int, Fact] = {place: Gap(own, other, series, way)}
                 for at, end in sized.items():
-                    number = in_scale(grounding, dataclasses.replace(figures[at].number, is_percent=False), value)
+                    number = in_scale(
+                        grounding, dataclasses.replace(figures[at].number, is_percent=False), value
+                    )
                     facts[at] = AbsoluteDifference((own[end],), (other[end],), stated=number)
                 options.append(Option(score, facts))
     return Idiom({place: Gap} | dict.fromkeys(sized, AbsoluteDifference), options, frozenset(nouns))
@@ -78,8 +95,12 @@ def _gap(grounding: Grounding, figures: Figures) -> Idiom | None:
 def _top_few(grounding: Grounding, figures: Figures) -> Idiom | None:
     """ "The top three together account for 74% of the total"."""
     sentence = grounding.sentence
-    numbers = {at: one.number for at, one in enumerate(sentence.tokens) if one.number and at not in sentence.repeated}
-    beside = ((word, at) for word in sentence.places_of("foremost") for at in (word + 1, word - 1) if at in numbers)
+    numbers = {
+        at: one.number for at, one in enumerate(sentence.tokens) if one.number and at not in sentence.repeated
+    }
+    beside = (
+        (word, at) for word in sentence.places_of("foremost") for at in (word + 1, word - 1) if at in numbers
+    )
     word, place = next(beside, (0, None))
     if place is None or len(figures.keys() - {place}) != 1:
         return None
@@ -92,7 +113,11 @@ def _top_few(grounding: Grounding, figures: Figures) -> Idiom | None:
     for score, value, series in _series(grounding):
         if not series.is_timed and len(series.exact) > size:
             top = tuple(series.ranked[:size])
-            fact = Concentration(top, (), series, stated=number) if number.is_percent else Sum(top, stated=in_scale(grounding, number, value))
+            fact = (
+                Concentration(top, (), series, stated=number)
+                if number.is_percent
+                else Sum(top, stated=in_scale(grounding, number, value))
+            )
             facts = {other: fact, place: Headcount(top, stated=count)}
             options.append(Option(score + series.is_summed, facts, is_a_guess=fact.derive() is None))
     return Idiom({other: Concentration, place: Headcount}, options, frozenset({word}))
@@ -102,7 +127,11 @@ def _season(grounding: Grounding, figures: Figures) -> Idiom | None:
     """ "In eight of ten years, it was highest in July"."""
     sentence = grounding.sentence
     words = sentence.places_of("highest")
-    counts = [at for at, token in enumerate(sentence.tokens) if token.number and not token.number.is_year and at not in sentence.repeated]
+    counts = [
+        at
+        for at, token in enumerate(sentence.tokens)
+        if token.number and not token.number.is_year and at not in sentence.repeated
+    ]
     is_of_years = counts and (sentence.has_cue("duration", range(counts[-1] - 1, counts[-1] + 3)))
     if len(words) != 1 or not is_of_years or len(counts) > 2 or not figures.keys() <= set(counts):
         return None

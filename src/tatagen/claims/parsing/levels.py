@@ -213,7 +213,9 @@ class Levels:
             is_first_or_last = (
                 series.is_timed and time and any(value is series.values[at] for at in (-(time > 0), *ends))
             )
-            is_described = is_first_or_last or (end and value in series.ends[end] and attached <= {series.axis})
+            is_described = is_first_or_last or (
+                end and value in series.ends[end] and attached <= {series.axis}
+            )
             is_described = is_described and any(one in series.places or one is series.total for one in named)
             line, clear = value.line(series.axis), self._grounding.clear[series.axis]
             total = (

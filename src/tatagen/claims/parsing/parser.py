@@ -7,10 +7,8 @@ from tatagen.claims.parsing import rankings
 from tatagen.claims.parsing.assertions import PAIRED, Assertion, assertions
 from tatagen.claims.parsing.changes import from_and_to, over_time
 from tatagen.claims.parsing.contributions import driver, exception, share_of_a_change
-from tatagen.claims.parsing.idioms import idiom_of
-from tatagen.facts.kinds.driver import Driver
-from tatagen.facts.kinds.quantified import Quantified
 from tatagen.claims.parsing.grounding import Grounding
+from tatagen.claims.parsing.idioms import idiom_of
 from tatagen.claims.parsing.levels import Epithet, Levels
 from tatagen.claims.parsing.options import Option, Settled, settle
 from tatagen.claims.parsing.pairs import sides_of, versus
@@ -23,6 +21,8 @@ from tatagen.claims.parsing.zones import Clauses
 from tatagen.facts.fact import Fact, Shape, evaluate, sign_of
 from tatagen.facts.kinds.arithmetic import Headcount
 from tatagen.facts.kinds.change import Change
+from tatagen.facts.kinds.driver import Driver
+from tatagen.facts.kinds.quantified import Quantified
 from tatagen.facts.kinds.ranking import Highest
 from tatagen.facts.kinds.value import Level
 from tatagen.tables.observations import ROWS, Observation
@@ -257,7 +257,9 @@ class Parser:
         self.spent.add(self._quantifier.place)
         ranked = sorted(options, key=lambda one: -one.score)
         yield Option(self.grounding.weights["null"])
-        for option in [one for one in ranked if one.facts][: _QUANTIFIED if self._quantifier.total is None else None]:
+        for option in [one for one in ranked if one.facts][
+            : _QUANTIFIED if self._quantifier.total is None else None
+        ]:
             fact = option.facts.get(place)
             facts = fact and quantified(self.grounding, self._quantifier, self.figures, place, fact)
             # No row needs to be named, but "of five" says which are meant.
@@ -293,7 +295,9 @@ class Parser:
         changes = [one.fact for one in self.claims.values() if type(one.fact) is Change and one.fact.series]
         change = changes[0] if len({fact.values for fact in changes if fact}) == 1 else None
         if share is not None:
-            self.claims[share] = Parsed(Driver, change and driver(self.grounding, change, figures[share].number))
+            self.claims[share] = Parsed(
+                Driver, change and driver(self.grounding, change, figures[share].number)
+            )
         for place in self._sentence.places_of("exception") if not self._quantifier else ():
             self.claims[place] = Parsed(Quantified, change and exception(self.grounding, change))
 

@@ -59,7 +59,8 @@ def quantifier_of(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> Qu
                 return Quantifier(place, word, total=following[0])
         for at in range(place + 1, min(place + 1 + _REACH, len(tokens))) if word else ():
             is_timed = index.has_times and (
-                ("duration" in tokens[at].cues and "age" not in tokens[at].cues) or index.time_terms.intersection(tokens[at].terms)
+                ("duration" in tokens[at].cues and "age" not in tokens[at].cues)
+                or index.time_terms.intersection(tokens[at].terms)
             )
             if word and (is_timed or names_the_lines(index, sentence.text, tokens[at])):
                 total = next((one for one in counts if place < one < at), None)
@@ -118,7 +119,9 @@ def quantified(
     if quantifier.total is not None:
         # Those that lack a value at either end may go uncounted.
         is_of_cases = len(cases) == figures[quantifier.total].number.readings[0] and not excepted
-        facts[quantifier.total] = Headcount(tuple(cases) if is_of_cases else domain.values, stated=figures[quantifier.total].number)
+        facts[quantifier.total] = Headcount(
+            tuple(cases) if is_of_cases else domain.values, stated=figures[quantifier.total].number
+        )
     return facts
 
 

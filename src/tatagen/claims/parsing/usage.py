@@ -334,7 +334,7 @@ def _counts_a_dimension(index: TableIndex, sentence: LinkedSentence, place: int)
         number = tokens[at].number if 0 <= at < len(tokens) and at not in sentence.repeated else None
         return number.readings[0] if number and not (number.is_percent or number.unit) else None
 
-    if has("out_of", [place + 1]) or has("out_of", [place + 2]) and count_at(place + 2) is None:
+    if has("out_of", [place + 1]) or (has("out_of", [place + 2]) and count_at(place + 2) is None):
         whole = next(filter(None, map(count_at, range(place + 2, place + 5))), None)
     else:
         is_second = has("out_of", range(place - 2, place)) and any(map(count_at, range(place - 4, place - 1)))

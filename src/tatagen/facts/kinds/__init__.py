@@ -4,6 +4,7 @@ import enum
 import importlib
 import pkgutil
 
+from tatagen.errors import require
 from tatagen.facts.fact import Fact
 
 _MODULES = [importlib.import_module(f"{__name__}.{one.name}") for one in pkgutil.iter_modules(__path__)]
@@ -18,6 +19,23 @@ Relation = enum.StrEnum("Relation", {name.upper(): name for name, kind in KINDS.
 
 PLAIN_RELATIONS = ("value", "highest", "lowest", "extremes", "range", "comparison", "change", "share")
 """The kinds that need no more than their own cells, and to which references are aligned."""
+
+
+def taught_steps(asked: object, *, has_teacher: bool = True) -> list[str]:
+    """The kinds of step in a model's plans: those `asked` for, or else all that its examples can have.
+
+    Raises:
+        InputError: They are not a list of such kinds.
+    """
+    known = [str(one) for one in Relation]
+    if asked is None:
+        return sorted(known if has_teacher else PLAIN_RELATIONS)
+    is_valid = isinstance(asked, list) and "value" in asked and all(one in known for one in asked)
+    require(
+        is_valid, "PLAN_STEPS", asked, f"None, or a list of 'value' and any of {', '.join(sorted(known))}"
+    )
+    return sorted(set(asked))  # type: ignore[call-overload]
+
 
 for _member in Relation:
     KINDS[_member].relation = _member

@@ -135,7 +135,10 @@ class Overtaking(Fact):
         if not panel.is_timed or not (both := panel.side_by_side(*top)):
             return
         ahead = [sign_of(excess(*pair)) for pair in both]
-        if len(runs := [len(list(run)) for _, run in itertools.groupby(ahead)]) == 2 and ahead[0] < 0 < ahead[-1]:
+        if (
+            len(runs := [len(list(run)) for _, run in itertools.groupby(ahead)]) == 2
+            and ahead[0] < 0 < ahead[-1]
+        ):
             before, after = both[runs[0] - 1 : runs[0] + 1]
             if not overlap(*before) and not overlap(*after):
                 first, second = zip(before, after, strict=True)
@@ -194,7 +197,11 @@ class LargestChange(Fact):
     @classmethod
     def find(cls, series: Series) -> Iterator[Self]:
         """The step that is far larger than any other, between times that are evenly spaced."""
-        if len(series.values) < _FEWEST_STEADY or not is_regular(series) or len(series.exact) < len(series.values):
+        if (
+            len(series.values) < _FEWEST_STEADY
+            or not is_regular(series)
+            or len(series.exact) < len(series.values)
+        ):
             return
         pairs = tuple(itertools.pairwise(series.values))
         top, following = heapq.nlargest(2, pairs, key=_length)
@@ -233,7 +240,9 @@ def is_regular(series: Series) -> bool:
     """Whether a series is over time, with no gap wider than its others."""
     periods = [series.period_of(value) for value in series.values] if series.is_timed else []
     places = [place for period in periods if period and (place := period.place) is not None]
-    return len(places) == len(periods) > 1 and len({two - one for one, two in itertools.pairwise(places)}) == 1
+    return (
+        len(places) == len(periods) > 1 and len({two - one for one, two in itertools.pairwise(places)}) == 1
+    )
 
 
 def _length(pair: tuple[Observation, Observation]) -> Decimal:

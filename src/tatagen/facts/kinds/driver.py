@@ -23,7 +23,10 @@ class Driver(Fact):
 
     relation, shape, derives_percent = "driver", Shape.DERIVED, True
     steps = {1: ("drove", "up"), -1: ("drove", "down")}
-    gloss = {1: "{first} to {second} is {number} of the rise", -1: "{first} to {second} is {number} of the fall"}
+    gloss = {
+        1: "{first} to {second} is {number} of the rise",
+        -1: "{first} to {second} is {number} of the fall",
+    }
 
     @classmethod
     def find_across(cls, panel: Panel) -> Iterator[Self]:
@@ -31,7 +34,9 @@ class Driver(Fact):
         if not whole or not (way := sign_of(excess(whole[1], whole[0]))):
             return
         # The parts must add up at the start too.
-        if abs(sum(amount_of(start) for start, _ in panel.pairs) - amount_of(whole[0])) > _ROUNDING * amount_of(whole[0]):
+        if abs(
+            sum(amount_of(start) for start, _ in panel.pairs) - amount_of(whole[0])
+        ) > _ROUNDING * amount_of(whole[0]):
             return
         start, end = max(panel.pairs, key=lambda pair: way * (amount_of(pair[1]) - amount_of(pair[0])))
         fact = cls((start,), (end,), panel.series[end], way, across=panel.peers, whole=whole)

@@ -27,7 +27,15 @@ class Pattern(Quantified):
         held = [case for case in cases if case.test()]
         if len(held) >= _MOST * len(cases) > 4 / 3 and not any(overlap(*case.values) for case in cases):
             one, counts = held[0], range(len(held), len(held) + 1)
-            yield cls(one.first, one.second, one.series, one.direction, across=panel.peers, cases=cases, counts=counts)
+            yield cls(
+                one.first,
+                one.second,
+                one.series,
+                one.direction,
+                across=panel.peers,
+                cases=cases,
+                counts=counts,
+            )
 
     @property
     def worked(self) -> tuple[Worked, ...]:
@@ -60,7 +68,12 @@ class Dominance(Pattern):
 
     @classmethod
     def find_across(cls, panel: Panel) -> Iterator[Self]:
-        if panel.is_timed or not panel.peers.is_whole or len(panel.pairs) > _MOST_COMPARED or any(len(one.values) > 2 for one in panel.series.values()):
+        if (
+            panel.is_timed
+            or not panel.peers.is_whole
+            or len(panel.pairs) > _MOST_COMPARED
+            or any(len(one.values) > 2 for one in panel.series.values())
+        ):
             return
         for way in (1, -1):
             sides = ((pair[::way], panel.series[pair[1]]) for pair in panel.pairs)

@@ -76,7 +76,9 @@ class Range(Ranking):
     @classmethod
     def find(cls, series: Series) -> Iterator[Self]:
         fact = cls.of(series)
-        if not (fact.first and fact.second and _can_be_ranked(series)) or overlap(fact.first[0], fact.second[0]):
+        if not (fact.first and fact.second and _can_be_ranked(series)) or overlap(
+            fact.first[0], fact.second[0]
+        ):
             return
         # Over time, "from 3 in May to 9 in March" would read as a change.
         is_dated = series.is_timed or all(side[0].heading(series.axis).year for side in fact.sides)

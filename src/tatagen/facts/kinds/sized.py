@@ -65,12 +65,21 @@ class Outlier(Ratio):
 
     @classmethod
     def find(cls, series: Series) -> Iterator[Self]:
-        if series.is_timed or not (series.is_whole and series.is_distinct) or len(series.exact) < _FEWEST_PEERS:
+        if (
+            series.is_timed
+            or not (series.is_whole and series.is_distinct)
+            or len(series.exact) < _FEWEST_PEERS
+        ):
             return
         top, following = series.ranked[:2]
         fact = cls((top,), (following,), series)
         ratio = fact.derive() if has_a_zero(top) and amount_of(series.ranked[-1]) >= 0 else None
-        if ratio and ratio >= _FAR_AHEAD and fact.slack() < _MOST_DOUBT * ratio and not overlap(top, following):
+        if (
+            ratio
+            and ratio >= _FAR_AHEAD
+            and fact.slack() < _MOST_DOUBT * ratio
+            and not overlap(top, following)
+        ):
             yield fact
 
     @property
@@ -89,7 +98,9 @@ def size_of_change(start: Observation, end: Observation) -> tuple[Worked, ...]:
         return (Worked(difference, "difference"),)
     change = PercentChange((end,), (start,))
     percent = change.derive() if amount_of(start) > 0 < amount_of(end) and has_a_zero(start) else None
-    is_telling = percent and _LEAST_PERCENT <= percent <= _MOST_PERCENT and change.slack() < _MOST_DOUBT * percent
+    is_telling = (
+        percent and _LEAST_PERCENT <= percent <= _MOST_PERCENT and change.slack() < _MOST_DOUBT * percent
+    )
     return (Worked(percent, "percent"),) if percent and is_telling else ()
 
 

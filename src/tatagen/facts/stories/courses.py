@@ -14,7 +14,6 @@ from tatagen.facts.kinds.value import Level
 from tatagen.facts.panel import observed
 from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, Point, first, point
 from tatagen.language.times import PARTS_OF_A_YEAR
-from tatagen.tables.meaning.outlook import Standing
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import Observation
 from tatagen.tables.reading import Reading
@@ -62,9 +61,6 @@ def course(reading: Reading, series: Series) -> list[Point]:
         is_dull = is_said or bool(ahead) or is_slight or (not goes_back and len(values) < _FEWEST_FOR_A_STEP)
         points += point(WEAK if is_dull else STRONG if goes_back else FAIR + 0.1, step)
     return points + (point(STRONG + 0.1, Level((ahead[-1],), series=series)) if ahead else [])
-
-
-
 
 
 def change(series: Series, start: Observation, end: Observation) -> Fact | None:

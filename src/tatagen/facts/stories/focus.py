@@ -3,6 +3,7 @@
 import dataclasses
 import difflib
 import re
+from collections.abc import Callable
 
 from tatagen.language.territories import other_names
 from tatagen.language.words import WORD, fold
@@ -33,16 +34,19 @@ class Focus:
         return found if len(found) < len(series.values) else []
 
 
-def focus_on(reading: Reading, name: str, locale: str) -> Focus | None:
+def focus_on(reading: Reading, name: str, locale: str, translate: Callable[[str], str]) -> Focus | None:
     """The lines whose label is a name, without regard to case or accents, or else has it among its words."""
     wanted = _key(name)
     keys = {
-        text: [_key(one) for one in (text, *other_names(text, locale, reading.words))] for text in _labels(reading)
+        text: [_key(one) for one in (text, translate(text), *other_names(text, locale, reading.words))]
+        for text in _labels(reading)
     }
     exact = {text for text, names in keys.items() if wanted in names}
     texts = exact or {text for text, names in keys.items() if wanted.strip() and wanted in names[0]}
     lines = tuple(
-        frozenset(line for line, one in headings.items() if any(step.text in texts for step in one.categories))
+        frozenset(
+            line for line, one in headings.items() if any(step.text in texts for step in one.categories)
+        )
         for headings in reading.headings
     )
     if wanted.strip() and wanted == _key(reading.layout.stub or reading.corner):

@@ -53,7 +53,9 @@ def over_time(reading: Reading, panel: Panel) -> list[Point]:
     points = point(LEAD, *leaders(reading, peers)) + point(STRONG, overtaking)
     points += point(FAIR + 0.1, trend) + point(FAIR + 0.1, exception)
     points += [found for leap in leaps for found in point(FAIR, leap)]
-    return points + [course(reading, top)[0]._replace(worth=FAIR - 0.05)] * all(one.series is not top for one in leaps)
+    return points + [course(reading, top)[0]._replace(worth=FAIR - 0.05)] * all(
+        one.series is not top for one in leaps
+    )
 
 
 def _is_constant(panel: Panel) -> bool:

@@ -43,12 +43,18 @@ class Paragraph:
         for weight, story in self._stories(focus, lambda: pads and len(found) < count):
             for one in self._sayable(story):
                 keys = {_key(fact) for fact in one.facts}
-                is_repeated = weight < 1 and told.issuperset(value for fact in one.facts for value in fact.values)
+                is_repeated = weight < 1 and told.issuperset(
+                    value for fact in one.facts for value in fact.values
+                )
                 if told.isdisjoint(keys) and not is_repeated:
                     told.update(keys, (value for fact in one.facts for value in fact.spoken))
                     # A pattern may come twice but not a third time, and a later topic must show some difference.
                     is_stale = sum(other.facts[0].relation == one.facts[0].relation for other in found) > 1
-                    is_stale |= weight < 1 and not one.facts[-1].direction and one.facts[-1].relation in ("value", "comparison", "change")
+                    is_stale |= (
+                        weight < 1
+                        and not one.facts[-1].direction
+                        and one.facts[-1].relation in ("value", "comparison", "change")
+                    )
                     worth = one.worth * weight * (_ANOTHER_LINE if is_stale else 1)
                     found.append(one._replace(worth=worth if found else LEAD + 1))
         if not found or (pads and len(found) < count):
@@ -56,7 +62,9 @@ class Paragraph:
         best = sorted(range(len(found)), key=lambda at: -found[at].worth)[:count]
         return [found[at] for at in sorted(best) if pads or found[at].worth > WEAK + 0.1]
 
-    def _stories(self, focus: Focus | None, wants_more: Callable[[], bool]) -> Iterator[tuple[float, list[Point]]]:
+    def _stories(
+        self, focus: Focus | None, wants_more: Callable[[], bool]
+    ) -> Iterator[tuple[float, list[Point]]]:
         """Each topic's story, and how much its points count. The first few topics differ in their view."""
         reading, covered, views, passed = self._reading, set[Series](), set[Hashable](), list[Series]()
         if not focus and (story := tally(reading)):
@@ -95,7 +103,9 @@ class Paragraph:
         story = standing(reading, series)
         if len(series.values) == 2 and not focus:
             panel = panel_around(reading, series)
-        return story + (point(STRONG - 0.1, first(Dominance.find_across(panel))) if panel and not focus else [])
+        return story + (
+            point(STRONG - 0.1, first(Dominance.find_across(panel))) if panel and not focus else []
+        )
 
     def _latest(self, peers: Series) -> Panel | None:
         """The panel of some peers, at its latest time if it is over time."""
@@ -149,7 +159,9 @@ class Paragraph:
         costs = {fact: obscurity(reading, fact) - fact.first[0].is_total for fact in facts}
         facts.sort(key=costs.__getitem__)
         return [
-            Point((fact,), FAIR if is_alone and (not at or (costs[fact] < FAULTY and not fact.is_minor)) else 0)
+            Point(
+                (fact,), FAIR if is_alone and (not at or (costs[fact] < FAULTY and not fact.is_minor)) else 0
+            )
             for at, fact in enumerate(facts)
         ]
 

@@ -35,7 +35,11 @@ def standing(reading: Reading, series: Series) -> list[Point]:
     parts = first(Concentration.find(series), Share.find(series))
     outlier, last = first(Outlier.find(series)), first(Lowest.find(series))
     points += point(STRONG, parts) if parts and told.issuperset(parts.first) else []
-    points += point(FAIR + 0.1, outlier) if outlier and told.issuperset(outlier.values) and not series.values[0].is_percent else []
+    points += (
+        point(FAIR + 0.1, outlier)
+        if outlier and told.issuperset(outlier.values) and not series.values[0].is_percent
+        else []
+    )
     is_new = last and told.isdisjoint(last.first) and len(last.first) < 3 and _is_plain(reading, last)
     return points + (point(FAIR, last) if is_new else [])
 
@@ -49,7 +53,9 @@ def leaders(reading: Reading, series: Series) -> tuple[Fact, ...]:
             followers = tuple(itertools.takewhile(named.__contains__, fact.second))
             if followers:
                 return (dataclasses.replace(fact, second=followers),)
-        for fact in filter(None, map(first, (Extremes.find(series), Highest.find(series), Range.find(series)))):
+        for fact in filter(
+            None, map(first, (Extremes.find(series), Highest.find(series), Range.find(series)))
+        ):
             if _is_plain(reading, fact):
                 return (fact,)
     if len(series.values) > _FEW:  # Which is the higher of two would say little of so many.
@@ -74,7 +80,11 @@ def _overall(reading: Reading, series: Series) -> Observation | None:
         return None
     totals = [line for line, row in rows.items() if row.is_total and not row.section and is_plain_total(row)]
     total = reading.at.get((totals[0], value.column)) if len(totals) == 1 else None
-    return total if total and total.amount is not None and not total.bound and are_commensurable(total, value) else None
+    return (
+        total
+        if total and total.amount is not None and not total.bound and are_commensurable(total, value)
+        else None
+    )
 
 
 def _is_plain(reading: Reading, fact: Fact) -> bool:

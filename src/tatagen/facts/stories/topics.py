@@ -56,7 +56,9 @@ class Topics:
 
     def is_plain(self, series: Series) -> bool:
         """Whether a series could follow another in a paragraph with no effort from its reader."""
-        crossing = series.values[0].heading(1 - series.axis).path * (len(self._reading.headings[1 - series.axis]) > 1)
+        crossing = series.values[0].heading(1 - series.axis).path * (
+            len(self._reading.headings[1 - series.axis]) > 1
+        )
         return self._awkwardness(series) < _PLAIN and len(" ".join(crossing).split()) <= _FEW_WORDS
 
     def _awkwardness(self, series: Series) -> float:
@@ -67,12 +69,17 @@ class Topics:
             + _CHANGE_OF_A_CHANGE * is_a_change
             + _UNRANKED * (not series.is_whole)
             + _ACROSS_SECTIONS * self._crosses_sections(series)
-            + _A_WORD * sum(len(label.split()) for label in crossing if len(self._reading.headings[1 - series.axis]) > 1)
+            + _A_WORD
+            * sum(
+                len(label.split()) for label in crossing if len(self._reading.headings[1 - series.axis]) > 1
+            )
         )
 
     def _crosses_sections(self, series: Series) -> bool:
         """Whether its values stand under different headings, which may have nothing to do with each other."""
-        return not series.is_timed and len({value.heading(series.axis).section for value in series.values}) > 1
+        return (
+            not series.is_timed and len({value.heading(series.axis).section for value in series.values}) > 1
+        )
 
     def _names_a_change(self, label: str) -> bool:
         return any(self._reading.words.found(kind, label) for kind in ("changes", "differences"))

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from tatagen.claims.binding import Fit
 from tatagen.claims.linking import read_sentences
 from tatagen.claims.links import LinkedSentence
-from tatagen.tables.meaning.series import Series
 from tatagen.claims.table_index import index_of
 from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds.ranking import Extremes
+from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import Position
 from tatagen.tables.table import Example
 
@@ -41,7 +41,9 @@ def stated_facts(reference: str, example: Example, facts: Sequence[Fact]) -> lis
 def stated_series(reference: str, example: Example, offered: Sequence[Series]) -> list[Series]:
     """The series that hold most of the values in a reference."""
     cells = _cells(read_sentences(reference, index_of(example.table, example.language)))
-    counts = {one: sum(value.position in cells for value in (*one.values, one.total) if value) for one in offered}
+    counts = {
+        one: sum(value.position in cells for value in (*one.values, one.total) if value) for one in offered
+    }
     most = max(counts.values(), default=0)
     return [series for series, count in counts.items() if count == most > 0]
 

@@ -13,7 +13,7 @@ from tatagen.language.territories import territory_name, with_capitals
 from tatagen.language.times import YEARS, years_in
 from tatagen.language.unit_phrases import split_measured
 from tatagen.language.units import says_percent
-from tatagen.language.words import WORD, fold, words_of
+from tatagen.language.words import WORD, fold
 from tatagen.tables.meaning.populations import opens_with_percent, split_population
 from tatagen.tables.reading import Reading
 
@@ -62,7 +62,9 @@ def read_captions(reading: Reading, language: Language, glossary: Glossary) -> C
     """A reading's captions without marks, stock openings, cut ends, or years that its labels contradict."""
     words, title, unit = reading.words, tidy(reading.title), tidy(reading.unit)
     dated = (heading for axis in reading.headings for heading in axis.values() if heading.year)
-    years = {span for heading in dated for span in years_in(" ".join(heading.path)) or [(heading.year or 0,) * 2]}
+    years = {
+        span for heading in dated for span in years_in(" ".join(heading.path)) or [(heading.year or 0,) * 2]
+    }
     population = ""
     if SAMPLE_SIZE.fullmatch(unit):
         unit = ""
@@ -76,21 +78,37 @@ def read_captions(reading: Reading, language: Language, glossary: Glossary) -> C
     title, nouns = _chief_line(glossary(title), language), Nouns(language)
     if language.labels_stand_bare and nouns.is_a_heading(title):
         title = with_capitals(nouns.quietly(title))
-    title = without_period(title, years, language) if any(one.is_timed for one in reading.dimensions) else title
+    title = (
+        without_period(title, years, language) if any(one.is_timed for one in reading.dimensions) else title
+    )
     if reading.outlook.is_forecast and (opening := language.patterns.get("forecast")):
         title = re.sub(opening, "", title, count=1, flags=re.IGNORECASE) or title
     title, unit = (without_other_years(text, years, words) for text in (title, unit))
     unit = finished(rewritten(glossary(unit), language.unit_rewrites), language)
-    title = "" if language.matches("period", title) and years else mended(title + ending, unit, language, words)
+    title = (
+        "" if language.matches("period", title) and years else mended(title + ending, unit, language, words)
+    )
     headers = [" ".join(one.labels) for one in list(reading.headings[1].values())[:2]]
     cased = " ".join(text for text in (title, *headers) if not text.islower())
     small = frozenset(fold(word) for word in WORD.findall(cased) if word.islower())
     own = words.language_of(" ".join([title, unit, *map(glossary, headers)]))
     is_foreign = own is not None and own.language != language.language
-    measure, division, place = _parts(with_capitals(title) if title.islower() and not is_foreign else title, language, words)
+    measure, division, place = _parts(
+        with_capitals(title) if title.islower() and not is_foreign else title, language, words
+    )
     is_as_written = not place and title.startswith(measure)
     whole = title if is_as_written else ", ".join(filter(None, (measure + place, division)))
-    return Captions(whole, measure + place, division, title_unit, unit, glossary(population), is_foreign, reading.outlook.is_forecast, small)
+    return Captions(
+        whole,
+        measure + place,
+        division,
+        title_unit,
+        unit,
+        glossary(population),
+        is_foreign,
+        reading.outlook.is_forecast,
+        small,
+    )
 
 
 def _chief_line(title: str, language: Language) -> str:
@@ -100,7 +118,9 @@ def _chief_line(title: str, language: Language) -> str:
     if len(lines) == 1 or "within" not in language.generic:
         return title
     settings = [line for line in lines if language.matches("period", line)]
-    rest = [line for line in lines if line not in settings and not language.matches("untitled", line)] or lines
+    rest = [
+        line for line in lines if line not in settings and not language.matches("untitled", line)
+    ] or lines
     named = [line for line in rest if nouns.flags(line) is not None and not nouns.is_joint(line)]
     return ", ".join([named[-1] if named else rest[0], *settings[:1]])
 
@@ -111,13 +131,22 @@ def _parts(title: str, language: Language, words: LabelWords) -> tuple[str, str,
         return *split_division(title, language, words), ""
     # "Kenya: Births" is "Births in Kenya".
     where, colon, rest = title.partition(": ")
-    if colon and not language.matches("period", rest) and len(where.split()) <= _LONGEST_PLACE and _is_place(where, words):
+    if (
+        colon
+        and not language.matches("period", rest)
+        and len(where.split()) <= _LONGEST_PLACE
+        and _is_place(where, words)
+    ):
         measure, division, place = _parts(rest, language, words)
         when = re.search(rf" (?:{language.patterns['period']})$", measure, re.IGNORECASE)
         cut = when.start() if when else len(measure)
         return f"{measure[:cut]} {_within(where, language)}{measure[cut:]}", division, place
     title = f"{where}, {rest}" if colon and language.matches("period", rest) else title
-    matches = [one for one in re.finditer(language.patterns["division"], title, re.IGNORECASE) if title.count("(", 0, one.start()) == title.count(")", 0, one.start())]
+    matches = [
+        one
+        for one in re.finditer(language.patterns["division"], title, re.IGNORECASE)
+        if title.count("(", 0, one.start()) == title.count(")", 0, one.start())
+    ]
     match = next((one for one in matches if one[0][0] == ","), next(iter(matches), None))
     is_divided = match and (match[0][0] == "," or _names_a_division(title[match.end() :], language, words))
     parts = _COMMA.split(title[match.start() :].lstrip(", ") if match and is_divided else title)
@@ -135,7 +164,11 @@ def _parts(title: str, language: Language, words: LabelWords) -> tuple[str, str,
     measure, *whom = re.split(rf", (?={language.patterns['whom']})", measure, maxsplit=1, flags=re.IGNORECASE)
     others = whom + [part for part in parts[end:] if not _is_a_setting(part, language, words)]
     settings_said = [_within(part, language) for part in parts[end:] if part not in others]
-    return measure, division, "".join(f" {part}" for part in settings_said) + f" ({', '.join(others)})" * bool(others)
+    return (
+        measure,
+        division,
+        "".join(f" {part}" for part in settings_said) + f" ({', '.join(others)})" * bool(others),
+    )
 
 
 def _names_a_division(text: str, language: Language, words: LabelWords) -> bool:
@@ -148,7 +181,9 @@ def _names_a_division(text: str, language: Language, words: LabelWords) -> bool:
 
 def _is_a_setting(part: str, language: Language, words: LabelWords) -> bool:
     """Whether a part of a title between commas gives only a time or a place."""
-    return language.matches("period", part) or _is_place(re.split(language.patterns["excluding"], part)[0], words)
+    return language.matches("period", part) or _is_place(
+        re.split(language.patterns["excluding"], part)[0], words
+    )
 
 
 def _is_place(text: str, words: LabelWords) -> bool:
@@ -157,7 +192,9 @@ def _is_place(text: str, words: LabelWords) -> bool:
 
 def _within(part: str, language: Language) -> str:
     """A place or a time with its preposition."""
-    if fold(part.partition(" ")[0]) in language.of("prepositions") | language.of("spans") | language.of("openers"):
+    if fold(part.partition(" ")[0]) in language.of("prepositions") | language.of("spans") | language.of(
+        "openers"
+    ):
         return part
     if language.matches("span", part):
         return language.generic["spanning"].replace("{}", part)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from tatagen.facts.fact import Fact
 from tatagen.facts.finding import find_facts
+from tatagen.facts.kinds import KINDS
 from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.stories.focus import Focus
 from tatagen.facts.stories.paragraph import Paragraph
@@ -46,15 +47,16 @@ class Describer:
         relations: Collection[str] | None = None,
     ) -> None:
         self.reading = reading_of(table, label_words(wording.file))
-        self._wording, self._kinds = wording, wording.flags.intersection(relations or wording.flags)
+        self._wording = wording
+        self.relations = wording.flags.intersection(KINDS, relations or KINDS)
         self._scopes = Scopes(self.reading, wording, glossary)
-        self._paragraph = Paragraph(self.reading, choices.topics, self._kinds)
+        self._paragraph = Paragraph(self.reading, choices.topics, self.relations)
         self._treebank = choices.treebanks.get(wording.language) or Treebank({})
 
     @functools.cached_property
     def facts(self) -> list[Fact]:
         """All that the grammar could say."""
-        return [fact for fact in find_facts(self.reading) if fact.relation in self._kinds]
+        return [fact for fact in find_facts(self.reading) if fact.relation in self.relations]
 
     def choose(self, count: int | None = None) -> list[Fact]:
         """The facts most worth saying, which do not repeat each other. A small table has fewer than `count`.
@@ -89,7 +91,9 @@ class Describer:
         if wanted == 1 and points and not points[0].facts[0].spoken:
             # A sentence that stands alone gives a value.
             lead, *others = self._points(None, focus)
-            points = [Point((*lead.facts, *(fact for one in others[:1] for fact in one.facts[:1])), lead.worth)]
+            points = [
+                Point((*lead.facts, *(fact for one in others[:1] for fact in one.facts[:1])), lead.worth)
+            ]
         scopes = list(self._sentences(points, is_alone=wanted == 1))
         if len(scopes) > wanted > 1:
             scopes = list(self._sentences(self._points(wanted - 1, focus, pads=bool(count)), is_alone=False))
@@ -112,7 +116,10 @@ class Describer:
                 joined = following.joined(Scope.of([f"after-{first.relation}"], {}))
                 if can_join and self._wording.has_rule("join", joined.flags):
                     scope = scope.joined(Scope.of((), {}, also=joined))
-                    said.is_subject, said.is_pronoun = "same" in joined.flags and "pronoun" not in scope.flags, False
+                    said.is_subject, said.is_pronoun = (
+                        "same" in joined.flags and "pronoun" not in scope.flags,
+                        False,
+                    )
                 else:
                     yield scope, first
                     scope, first = following, fact

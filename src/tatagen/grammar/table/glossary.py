@@ -18,7 +18,9 @@ class Glossary:
     """Replaces whole words and phrases, without regard to case. Of two that overlap, the longer counts."""
 
     def __init__(self, entries: Mapping[str, str] | None = None) -> None:
-        self._entries = {on_one_line(old).casefold(): on_one_line(new) for old, new in (entries or {}).items()}
+        self._entries = {
+            on_one_line(old).casefold(): on_one_line(new) for old, new in (entries or {}).items()
+        }
         terms = sorted(map(on_one_line, entries or {}), key=len, reverse=True)
         self._pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, terms))})(?!\w)", re.IGNORECASE)
 

@@ -68,14 +68,22 @@ class LabelRoles:
     def own(self, series: Series, value: Observation) -> list[Label]:
         """The labels that tell a value from the others of its series."""
         labels = self._labels(value, series.axis)
-        return labels if self._takes_whole_path(series) else labels[min(series.level or 0, len(labels) - 1) :][:1]
+        return (
+            labels
+            if self._takes_whole_path(series)
+            else labels[min(series.level or 0, len(labels) - 1) :][:1]
+        )
 
     def rivals(self, label: Label) -> list[str]:
         """Some of the other labels at its place in their paths."""
         if label.text not in self._reading.headings[label.axis][label.line].path:
             return []
         paths = (steps for steps in self.samples[label.axis] if label.text not in steps)
-        return list(dict.fromkeys(steps[min(label.level, len(steps) - 1) if label.is_outer else -1] for steps in paths))
+        return list(
+            dict.fromkeys(
+                steps[min(label.level, len(steps) - 1) if label.is_outer else -1] for steps in paths
+            )
+        )
 
     def is_apart(self, label: Label) -> bool:
         """Whether it names a population other than the table's."""
@@ -94,7 +102,9 @@ class LabelRoles:
 
     def is_in_title(self, label: Label) -> bool:
         """Whether it heads the only column, and the title has already said it."""
-        return self._is_alone(label) and is_within(split_measured(label.text, self._words).name, self._reading.title)
+        return self._is_alone(label) and is_within(
+            split_measured(label.text, self._words).name, self._reading.title
+        )
 
     def is_dimension(self, label: Label) -> bool:
         """Whether a label says how people are divided, as the section "Residence" does."""
@@ -103,9 +113,17 @@ class LabelRoles:
         is_section = label.is_outer and label.text in self._sections
         if is_section and 2 * sum(map(self._names_a_dimension, self._sections)) >= len(self._sections):
             return True
-        is_known = is_section or self._words.of("divisions").isdisjoint(words_of(label.text)[1:]) or not self.rivals(label)
-        return is_known and self._names_a_dimension(label.text) and (
-            label.is_outer or (self._is_alone(label) and next(iter(self._reading.at.values())).is_percent)
+        is_known = (
+            is_section
+            or self._words.of("divisions").isdisjoint(words_of(label.text)[1:])
+            or not self.rivals(label)
+        )
+        return (
+            is_known
+            and self._names_a_dimension(label.text)
+            and (
+                label.is_outer or (self._is_alone(label) and next(iter(self._reading.at.values())).is_percent)
+            )
         )
 
     def kind_of(self, label: Label) -> str:
@@ -119,9 +137,16 @@ class LabelRoles:
         found = []
         for level, step in enumerate(steps):
             period = step.period
-            if period and period.rest and (axis, level, line) in self._timed and (year := YEARS.search(step.text)):
+            if (
+                period
+                and period.rest
+                and (axis, level, line) in self._timed
+                and (year := YEARS.search(step.text))
+            ):
                 period = period._replace(text=year[0], rest=())
-            found.append(Label(step.text, step.cell, period, axis, line, level, level < len(steps) - 1, step.role))
+            found.append(
+                Label(step.text, step.cell, period, axis, line, level, level < len(steps) - 1, step.role)
+            )
         return found
 
     def _beside_its_time(self, label: Label) -> Label | None:
@@ -157,13 +182,16 @@ class LabelRoles:
         unit = self._reading.unit
         is_bare = label.text == "%" or self._words.is_only("blanks", label.text)
         names_the_lines = label.is_outer and len(paths) > 1 and label.axis != ROWS and not label.is_time
-        names_the_lines &= self.is_dimension(label) or is_within(label.text, self._reading.title) and not self.is_measure(label)
-        return is_bare or names_the_lines or (bool(unit and words_of(label.text)) and is_within(label.text, unit))
+        names_the_lines &= self.is_dimension(label) or (
+            is_within(label.text, self._reading.title) and not self.is_measure(label)
+        )
+        return (
+            is_bare
+            or names_the_lines
+            or (bool(unit and words_of(label.text)) and is_within(label.text, unit))
+        )
 
     def _names_a_dimension(self, text: str) -> bool:
         known, stops = (self._language.of(name) for name in ("dimensions", "prepositions"))
         head = list(itertools.takewhile(lambda word: word not in stops, words_of(text)))
         return bool(head) and (known.issuperset(head) or head[-1] in self._language.of("divisions"))
-
-
-

@@ -62,7 +62,16 @@ class MeasureNames:
         self._language, self._words, self._captions = language, words, captions
         self._nouns = Nouns(language, captions.small)
 
-    def choose(self, title: str, note: str, shared: Sequence[Shared], own: Sequence[str], unit: Unit, *, is_timed: bool) -> Noun:
+    def choose(
+        self,
+        title: str,
+        note: str,
+        shared: Sequence[Shared],
+        own: Sequence[str],
+        unit: Unit,
+        *,
+        is_timed: bool,
+    ) -> Noun:
         """The unit, a label or the title, whichever best names what is measured."""
         rivals = [label for label in shared if names_a_rival(note, label)]
         if not all(has_words(note, label.text) for label in rivals):
@@ -70,7 +79,9 @@ class MeasureNames:
             note = ""
         sorts = tuple(one.text for one in shared if self.is_a_sort(one.text))
         others = [one for one in shared if one.text not in sorts]
-        named = ((one, text) for one in reversed(others) if (text := self._of_label(one, unit, title or note)))
+        named = (
+            (one, text) for one in reversed(others) if (text := self._of_label(one, unit, title or note))
+        )
         label, text = next(named, (None, ""))
         if label and is_within(note, label.text):
             note = ""
@@ -79,16 +90,31 @@ class MeasureNames:
         is_joint |= sum(map(is_percent_word, note.split())) > 1
         is_outweighed = label and (not says_percent(note) or opens_with_percent(text))
         # "Life expectancy, Egypt 1976-2014" is a caption, and cannot rise.
-        if self._nouns.flags(note) is not None and not (_CLOSING_SOURCE.search(note) or is_joint or is_outweighed):
+        if self._nouns.flags(note) is not None and not (
+            _CLOSING_SOURCE.search(note) or is_joint or is_outweighed
+        ):
             return Noun(note, labels=sorts)
         # A unit that adds to the title follows it in brackets, unless it is long or repeats it.
-        is_bulky = note and (len(note.split()) > LONGEST_REPEATED or is_within(title, note)) and not is_within(note, title)
+        is_bulky = (
+            note
+            and (len(note.split()) > LONGEST_REPEATED or is_within(title, note))
+            and not is_within(note, title)
+        )
         sole = [one.text for one in others if one.is_measure and not one.rivals]
         if not is_bulky and not (label and label.rivals) and self._may_name(title, others, own):
             hint = " ".join([*sorts, *sole])
             # A title that has all of the only header says it better.
-            is_fuller = text and self._nouns.head(text) == self._nouns.head(title) and not self._language.matches("list", title)
-            is_sure = bool(text) or not is_timed or len(others) > len(sole) + 1 or not self._language.matches("simple", title)
+            is_fuller = (
+                text
+                and self._nouns.head(text) == self._nouns.head(title)
+                and not self._language.matches("list", title)
+            )
+            is_sure = (
+                bool(text)
+                or not is_timed
+                or len(others) > len(sole) + 1
+                or not self._language.matches("simple", title)
+            )
             if titled := self._of_title(title, hint, unit, is_sure=is_sure) or title * bool(is_fuller):
                 if len(titled.split()) > _LONGEST_TITLE and self._language.labels_stand_bare and not text:
                     return Noun(self._nouns.head(titled), note, (*sorts, *sole))
@@ -96,7 +122,13 @@ class MeasureNames:
                 return Noun(titled, note, (*sorts, *sole), is_title=True, things=things)
         if label:
             population = split_population(label.text, self._words)[0] if opens_with_percent(text) else ""
-            return Noun(text, note, (label.text, *sorts), population=as_a_clause(population), things=self._things(text))
+            return Noun(
+                text,
+                note,
+                (label.text, *sorts),
+                population=as_a_clause(population),
+                things=self._things(text),
+            )
         sort = next((one for one in map(self._name, sorts) if self._nouns.flags(one) is not None), "")
         return Noun("" if says_percent(sort) else sort, note, sorts)
 
@@ -116,14 +148,26 @@ class MeasureNames:
         if opens_with_percent(clause := split_population(text, self._words)[1]):
             text = rewritten(clause, self._language.unit_rewrites)
         head = self._nouns.head(text)
-        is_a_thing = head in self._language.of("counted") or (self._nouns.is_plural(text) and self._nouns.flags(text) is None)
+        is_a_thing = head in self._language.of("counted") or (
+            self._nouns.is_plural(text) and self._nouns.flags(text) is None
+        )
         # Under a title or unit, "Schools" may be their share or their cost.
-        is_counted = not caption or self._words.found("counts", caption) or has_words(caption, text) or not label.rivals
+        is_counted = (
+            not caption
+            or self._words.found("counts", caption)
+            or has_words(caption, text)
+            or not label.rivals
+        )
         is_a_thing &= not self._language.matches("uncountable", text) and not (" " in text and text.istitle())
         if label.is_measure and is_a_thing and unit == Unit() and is_counted and not _BREAK.search(text):
             return self._counted("counted", text)
         is_in_title = not {head, f"{head}s"}.isdisjoint(self._title_words())
-        is_named = label.is_measure or says_percent(text) or head in self._words.of("counts") or (is_in_title and head not in self._language.of("dimensions"))
+        is_named = (
+            label.is_measure
+            or says_percent(text)
+            or head in self._words.of("counts")
+            or (is_in_title and head not in self._language.of("dimensions"))
+        )
         is_fit = self._is_noun_phrase(text, unit) or (label.is_measure and self._is_in_percent(text, unit))
         return text if is_named and is_fit else ""
 
@@ -132,15 +176,23 @@ class MeasureNames:
         if not title or self._captions.is_question or _BREAK.search(_BRACKETS.sub("", title)):
             return False
         measures = [one for one in shared if one.is_measure and one.rivals]
-        if any(self._nouns.flags(self._name(text)) is not None for one in measures for text in (one.text, *one.rivals)):
+        if any(
+            self._nouns.flags(self._name(text)) is not None
+            for one in measures
+            for text in (one.text, *one.rivals)
+        ):
             return False
         heads = {self._nouns.head(self._name(one.text)) for one in shared if one.rivals}
-        if not (self._words.of("quantities") | self._words.of("ratios")).isdisjoint(heads - {self._nouns.head(title)}):
+        if not (self._words.of("quantities") | self._words.of("ratios")).isdisjoint(
+            heads - {self._nouns.head(title)}
+        ):
             return False
         if any(names_a_rival(title, one) for one in shared) or (measures and self._language.head == "first"):
             return False
         # Under "Infant mortality", a column "Child mortality" is not a case of it.
-        if self._nouns.flags(title) is not None and any(self._nouns.head(title) == self._nouns.head(one) for one in own):
+        if self._nouns.flags(title) is not None and any(
+            self._nouns.head(title) == self._nouns.head(one) for one in own
+        ):
             return False
         return len(title.split()) <= _LONGEST_TITLE or says_percent(title) or self._language.labels_stand_bare
 
@@ -151,28 +203,56 @@ class MeasureNames:
         """
         language, nouns = self._language, self._nouns
         sort = "percent" if unit.is_percent else "counted"
-        is_a_count = unit.is_percent or not (unit.sign or self._words.found("ratios", hint) or self._words.found("units", unit.words) or self._words.found("per", unit.words))
+        is_a_count = unit.is_percent or not (
+            unit.sign
+            or self._words.found("ratios", hint)
+            or self._words.found("units", unit.words)
+            or self._words.found("per", unit.words)
+        )
         # "Number and share of voters" is one or the other, and "Distribution of voters" is their share.
-        if (opening := language.patterns.get("of_things")) and (match := re.match(opening, title, re.IGNORECASE)):
+        if (opening := language.patterns.get("of_things")) and (
+            match := re.match(opening, title, re.IGNORECASE)
+        ):
             things = title[match.end() :]
             is_said = unit.is_percent or self._words.found("counts", hint)
-            return self._counted(sort, things) if is_a_count and is_said and (unit.is_percent or nouns.is_plural(things)) else ""
-        if self._words.is_only("sorts", hint) and self._words.found("ratios", hint) and not self._words.found("ratios", title) and not unit.is_percent:
+            return (
+                self._counted(sort, things)
+                if is_a_count and is_said and (unit.is_percent or nouns.is_plural(things))
+                else ""
+            )
+        if (
+            self._words.is_only("sorts", hint)
+            and self._words.found("ratios", hint)
+            and not self._words.found("ratios", title)
+            and not unit.is_percent
+        ):
             return ""  # A rate of what the title counts
         if self._words.is_only("counts", self._name(hint)) and nouns.head(title) in self._words.of("rates"):
             return ""  # A count of what the title gives as a rate
-        if nouns.is_joint(title) or (language.head == "first" and not self._words.of("and").isdisjoint(self._title_words())):
+        if nouns.is_joint(title) or (
+            language.head == "first" and not self._words.of("and").isdisjoint(self._title_words())
+        ):
             return ""
         head = nouns.head(title)
-        if self._words.found("distributions", head) or head in language.of("topics") or language.matches("list", title):
+        if (
+            self._words.found("distributions", head)
+            or head in language.of("topics")
+            or language.matches("list", title)
+        ):
             return ""
         if nouns.flags(title) is not None and head not in language.of("counted"):
             return title if self._is_noun_phrase(title, unit) else ""
         if self._captions.is_foreign or "counted" not in language.generic or language.head == "first":
             return title if self._is_noun_phrase(title, unit) else ""
         are_things = head in language.of("counted") | language.of("people")
-        if nouns.is_plural(title) and is_a_count and (are_things or (self._words.is_only("counts", self._name(hint)) and not unit.is_percent)):
-            is_plain = not hint or self.is_a_sort(hint) or has_words(hint, head) or self._words.found("counts", hint)
+        if (
+            nouns.is_plural(title)
+            and is_a_count
+            and (are_things or (self._words.is_only("counts", self._name(hint)) and not unit.is_percent))
+        ):
+            is_plain = (
+                not hint or self.is_a_sort(hint) or has_words(hint, head) or self._words.found("counts", hint)
+            )
             return self._counted(sort, title) if is_plain else ""
         return "" if is_sure or unit.is_percent else title
 
@@ -191,13 +271,24 @@ class MeasureNames:
         head = self._nouns.head(text)
         is_a_share = says_percent(head) or head in self._words.of("shares")
         # A population is not 45%.
-        is_a_rate = is_a_share or says_percent(text) or head in self._words.of("rates") | self._language.of("relative")
+        is_a_rate = (
+            is_a_share
+            or says_percent(text)
+            or head in self._words.of("rates") | self._language.of("relative")
+        )
         return is_a_rate if unit.is_percent else not says_percent(head)
 
     def _is_in_percent(self, text: str, unit: Unit) -> bool:
         """Whether a measure's own label makes sense of its percent sign: "Debt in relation to GDP"."""
         flags = self._nouns.flags(text)
-        return unit.is_percent and flags is not None and not _BREAK.search(text) and "counted" not in flags and self._language.head == "last" and not self._nouns.is_plural(text)
+        return (
+            unit.is_percent
+            and flags is not None
+            and not _BREAK.search(text)
+            and "counted" not in flags
+            and self._language.head == "last"
+            and not self._nouns.is_plural(text)
+        )
 
     def _title_words(self) -> list[str]:
         """The title's words up to "by", after which it says how the table is divided."""

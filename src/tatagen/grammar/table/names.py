@@ -65,9 +65,7 @@ class Names:
         if not any(name.text.startswith(opening) for name in names):
             return names
         return [
-            self._quoted(self._text(run))
-            if name.is_plain and not name.text.startswith(opening)
-            else name
+            self._quoted(self._text(run)) if name.is_plain and not name.text.startswith(opening) else name
             for name, run in zip(names, runs, strict=True)
         ]
 
@@ -77,13 +75,17 @@ class Names:
             text = self._text(labels)
             return Name(text) if self._stands_bare(text) else self._quoted(text)
         (label,) = labels
-        if label.text not in self._glossary and (found := self._time(label) or self._phrase(label, in_context)):
+        if label.text not in self._glossary and (
+            found := self._time(label) or self._phrase(label, in_context)
+        ):
             return found
         stub = self._reading.layout.stub
         text = self._text([label._replace(text=without_stub(label.text, stub))], in_context=in_context)
         if in_context and self._roles.is_dimension(label):
             has_acronym = not text.isupper() and any(word[1:2].isupper() for word in text.split())
-            return Name(text if has_acronym or self._language.capitalises_nouns else text.lower(), ("dimension",))
+            return Name(
+                text if has_acronym or self._language.capitalises_nouns else text.lower(), ("dimension",)
+            )
         return self._place(label, text) or self._age(label, text) or self._plain(label, text)
 
     def kind(self, label: Label) -> str:
@@ -95,7 +97,9 @@ class Names:
             return generic["age groups"]
         divided = self._captions.division.partition(" ")[2]
         own = self._roles.kind_of(label)
-        is_a_kind = not label.level or any(self._words.found(name, own) for name in ("dimensions", "divisions"))
+        is_a_kind = not label.level or any(
+            self._words.found(name, own) for name in ("dimensions", "divisions")
+        )
         said = (own * is_a_kind, divided * (len(self._reading.dimensions) <= 2))
         return next(filter(None, map(self._nouns.plural, said)), generic.get("cases", ""))
 
@@ -126,7 +130,9 @@ class Names:
         if self._is_population(text):
             return Name(as_a_clause(text), slot="phrase")
         # The measure "Urban (%)" is the share of people in urban areas, and not a rate among them.
-        is_group = _FEW_WORDS.fullmatch(text) and (label.is_outer or label.line not in self._reading.measures[label.axis])
+        is_group = _FEW_WORDS.fullmatch(text) and (
+            label.is_outer or label.line not in self._reading.measures[label.axis]
+        )
         phrase = language.phrase_for.get(words_of(text)) if is_group else None
         phrase = phrase or (total_phrase(text, language) if self._roles.is_total(label) else None)
         # The share of people who are in a quintile is not a rate in it.
@@ -154,7 +160,9 @@ class Names:
             return Name(phrase, ("proper",), "phrase", text)
         if country and language.quotes_countries:
             return self._quoted(text)
-        return Name(rewritten(text, language.place_articles) if text[-1] != "." else text, ("place", "proper"))
+        return Name(
+            rewritten(text, language.place_articles) if text[-1] != "." else text, ("place", "proper")
+        )
 
     def _age(self, label: Label, text: str) -> Name | None:
         if not (age := self._ages.name(label, text)):
@@ -163,7 +171,9 @@ class Names:
 
     def _plain(self, label: Label, text: str) -> Name:
         language, stub = self._language, self._glossary(self._roles.stub)
-        if without_stub(label.text, self._reading.layout.stub) != label.text and language.of("uncounted").isdisjoint(words_of(stub)):
+        if without_stub(label.text, self._reading.layout.stub) != label.text and language.of(
+            "uncounted"
+        ).isdisjoint(words_of(stub)):
             text = self._nouns.in_sentence(self._glossary(label.text))
             return Name(text) if language.labels_stand_bare else self._quoted(text)
         is_telling = stub and (language.of("uncounted") | language.of("periods")).isdisjoint(words_of(stub))
@@ -229,9 +239,16 @@ class Names:
         if self._roles.is_total(label) or label.is_outer:
             return False
         divided = self._captions.division.partition(" ")[2] * (len(self._reading.dimensions) == 1)
-        kind = divided or self._roles.kind_of(label) or "".join(self._reading.title.split()[-1:]) * (label.axis == ROWS)
+        kind = (
+            divided
+            or self._roles.kind_of(label)
+            or "".join(self._reading.title.split()[-1:]) * (label.axis == ROWS)
+        )
         kinds = (kind, self._reading.layout.stub * (label.axis == ROWS and not label.level))
-        return any(self._words.found("places", self._nouns.head(one)) or self._words.is_only("places", one) for one in kinds)
+        return any(
+            self._words.found("places", self._nouns.head(one)) or self._words.is_only("places", one)
+            for one in kinds
+        )
 
     def _are_names(self, axis: int) -> bool:
         # Among "Took iron tablets" and the like, "Weighed" is no name.
@@ -241,7 +258,9 @@ class Names:
     def _are_countries(self, axis: int, level: int) -> bool:
         """Whether most labels are countries, so that Georgia and Jordan are too."""
         labels = {steps[level] for steps in self._roles.samples[axis] if level < len(steps)}
-        return 2 * len(countries_among(labels, self._words)) > len(labels - aggregates_among(labels, self._words))
+        return 2 * len(countries_among(labels, self._words)) > len(
+            labels - aggregates_among(labels, self._words)
+        )
 
     def _order_of_dates(self, axis: int) -> int | None:
         """0 or 1, if one date such as 04/25/2016 shows whether all have the day or the month first."""

@@ -62,12 +62,18 @@ class Quantities:
             words = own or self._unit
             return notation._replace(words=words if self._opens_with_a_link(words) else "")
         is_a_base = any(value.line(axis) in lines for axis, lines in enumerate(reading.bases))
-        is_one_of_many = any(value.line(axis) in lines and len(lines) > 1 for axis, lines in enumerate(reading.measures))
+        is_one_of_many = any(
+            value.line(axis) in lines and len(lines) > 1 for axis, lines in enumerate(reading.measures)
+        )
         is_shared = not is_a_base and (value.measure.unit or not is_one_of_many)
         words = notation.words or own or (self._unit if is_shared else "")
         sign, words = currency_sign("" if self._opens_with_a_link(words) else words, self._words)
         words = "" if self._words.is_only("counts", words) else self._glossary(words)
-        if len(words.partition(" ")[0]) > len("kWh") and words[1:].islower() and not self._language.capitalises_nouns:
+        if (
+            len(words.partition(" ")[0]) > len("kWh")
+            and words[1:].islower()
+            and not self._language.capitalises_nouns
+        ):
             words = uncapitalised(words) if self._words.is_only("units", words.partition(" ")[0]) else words
         return Unit(sign=notation.sign or sign, words=words)
 
@@ -81,7 +87,9 @@ class Quantities:
             one = self._quantity(number, unit)
             own_word = value.written.rpartition(" ")[2]
             is_singular = number.size == 1 and own_word.isalpha() and one.words.startswith(own_word)
-            found.append(one._replace(number=value.bound + one.number, words=own_word if is_singular else one.words))
+            found.append(
+                one._replace(number=value.bound + one.number, words=own_word if is_singular else one.words)
+            )
         return found
 
     def of_interval(self, value: Observation) -> list[str]:
@@ -97,7 +105,7 @@ class Quantities:
             digits = format_number(worked.amount, language.locale)
             return Quantity(next(spelt, digits) if language.spells_counts else digits)
         if worked.kind != "difference":
-            return Quantity(format_rounded(number, "", language), flags=("percent",) * (worked.kind == "percent"))
+            return Quantity(format_rounded(number, "", language), flags=("percent",) * worked.is_percent)
         if unit.is_percent:
             plural = language.plural_of(number.digits)
             return Quantity(format_rounded(number, "", language), flags=("points", plural))
@@ -118,4 +126,6 @@ class Quantities:
     def _is_a_rate(self, unit: str) -> bool:
         """Whether a unit belongs with the numbers, as "births per woman" does and "cost per head" does not."""
         flags = Nouns(self._language).flags(unit)
-        return not self._words.of("per").isdisjoint(words_of(unit)[:3]) and (flags is None or "plural" in flags)
+        return not self._words.of("per").isdisjoint(words_of(unit)[:3]) and (
+            flags is None or "plural" in flags
+        )

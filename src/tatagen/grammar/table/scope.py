@@ -37,7 +37,9 @@ class Scope:
         return cls(frozenset({*flags, *filled, *present}), filled, present)
 
     def without(self, slot: str) -> "Scope":
-        return Scope(self.flags - {slot}, {name: text for name, text in self.slots.items() if name != slot}, self.parts)
+        return Scope(
+            self.flags - {slot}, {name: text for name, text in self.slots.items() if name != slot}, self.parts
+        )
 
     def joined(self, other: "Scope | None") -> "Scope":
         """With all that another has."""

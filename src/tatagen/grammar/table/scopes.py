@@ -29,7 +29,9 @@ _REMARKS = frozenset({"exception", "driver", "concentration", "share", "value", 
 _NO_ANSWERS = frozenset({"time", "day", "place", "age", "phrase"})
 _Context = frozenset[tuple[int, str]]
 # The kinds whose sentences have another subject than the measure, so that "it" could not follow them.
-_ABOUT_LABELS = frozenset({"exception", "driver", "gap", "overtaking", "leap", "concentration", "share", "highest"})
+_ABOUT_LABELS = frozenset(
+    {"exception", "driver", "gap", "overtaking", "leap", "concentration", "share", "highest"}
+)
 
 
 @dataclasses.dataclass
@@ -60,7 +62,10 @@ class Scopes:
         self._reading, self._wording, self._glossary = reading, wording, glossary
         self._language = language = wording.file
         self._captions = captions = read_captions(reading, language, glossary)
-        self._roles, quantities = LabelRoles(reading, language), Quantities(reading, language, captions, glossary)
+        self._roles, quantities = (
+            LabelRoles(reading, language),
+            Quantities(reading, language, captions, glossary),
+        )
         self._names = Names(reading, language, self._roles, captions, glossary)
         self._subjects = Subjects(reading, language, captions, quantities)
         self._overall = total_phrase("Total", language)
@@ -69,19 +74,30 @@ class Scopes:
     def of(self, fact: Fact, said: Discourse) -> Scope:
         """A fact's scope. It is then among what has been `said`."""
         roles, value, series = self._roles, fact.first[0], fact.series
-        shared = roles.shared(value, [one for one in (series, fact.across) if one], is_ranking=fact.is_ranking)
+        shared = roles.shared(
+            value, [one for one in (series, fact.across) if one], is_ranking=fact.is_ranking
+        )
         own = [[roles.own(series, one) if series else [] for one in side[:MOST_TIES]] for side in fact.sides]
         subject = self._subject(fact, shared, own, is_opening=said.is_opening)
         contexts = self._contexts(fact, shared, subject)
         measure = self._measure(fact, contexts, subject)
         context = frozenset((one.axis, one.text) for one in shared if not roles.is_dimension(one))
-        
+
         is_same = subject.noun == said.noun and context == said.context
         contexts = [label for label in contexts if label not in measure]
         if series is None:
             # A lone value stands beside its time, or else beside its row's label.
             first = [label for label in contexts if label.is_time][:1] or contexts[:1]
-            own = [[[label for label in contexts if label in first or (label.axis == first[0].axis and not label.is_time and not first[0].is_time)]]]
+            own = [
+                [
+                    [
+                        label
+                        for label in contexts
+                        if label in first
+                        or (label.axis == first[0].axis and not label.is_time and not first[0].is_time)
+                    ]
+                ]
+            ]
             contexts, is_same = [label for label in contexts if label not in own[0][0]], False
         if any(len(side) > MOST_TIES for side in fact.sides):
             own = [[] for _ in fact.sides]
@@ -94,12 +110,18 @@ class Scopes:
         in_common = frozenset.intersection(*(one.flags for one in fact.values)) if series else NO_FLAGS
         is_timed = any(label.is_time for label in contexts)
         once = {Flag.PROJECTED} if "projected" in flags & self._wording.flags else set()
-        parts: dict[str, Scope | None] = {**self._sides.values(fact, own, subject.unit, once | (in_common if is_timed else set()))}
+        parts: dict[str, Scope | None] = {
+            **self._sides.values(fact, own, subject.unit, once | (in_common if is_timed else set()))
+        }
         # "It" keeps the labels of the sentence before, as does a remark on that sentence.
         leans = is_same and ("pronoun" in flags or fact.relation in _REMARKS or not contexts)
         frame = [] if leans else self._frame(fact, subject, contexts, own, in_common - once)
         parts |= {"context": chain(frame), "size": self._sides.sizes(fact, subject.unit)}
-        parts |= {"measure": chain([(self._names.name(measure, in_context=True), origin_of(measure))] if measure else [])}
+        parts |= {
+            "measure": chain(
+                [(self._names.name(measure, in_context=True), origin_of(measure))] if measure else []
+            )
+        }
         slots = self._slots(fact, subject, shared, parts["size"])
         if fact.across:
             for part, one in (("who", value), ("whom", fact.values[-1])):
@@ -114,7 +136,10 @@ class Scopes:
         said.is_opening, said.noun, said.context = False, subject.noun, context
         is_subject = flags.isdisjoint({"answers", "tally"}) and fact.relation not in _ABOUT_LABELS
         is_subject |= fact.relation == "highest" and "timed" in flags
-        said.is_subject, said.is_pronoun = is_subject and "pronoun" not in flags, is_subject and "pronoun" in flags
+        said.is_subject, said.is_pronoun = (
+            is_subject and "pronoun" not in flags,
+            is_subject and "pronoun" in flags,
+        )
         said.values.update(fact.spoken)
         return Scope.of(flags, slots, **parts)
 
@@ -138,9 +163,15 @@ class Scopes:
         rest = [one for one in rest if one.is_time or not roles.is_in_title(one)]
         # "Age" need not be said before "ages 15-19", nor "overall" beside the one that is not a total.
         is_named = {one.axis for one in rest if not one.is_outer and not roles.is_dimension(one)}
-        rest = [one for one in rest if not (one.is_outer and one.axis in is_named and roles.is_dimension(one))]
+        rest = [
+            one for one in rest if not (one.is_outer and one.axis in is_named and roles.is_dimension(one))
+        ]
         rest = [one for one in rest if not self._is_in_subject(one, subject)]
-        totals = [one for one in rest if roles.is_total(one) and self._names.name([one], in_context=True).text == self._overall]
+        totals = [
+            one
+            for one in rest
+            if roles.is_total(one) and self._names.name([one], in_context=True).text == self._overall
+        ]
         is_total = fact.series is not None and fact.first[0] not in fact.series.places
         return [one for one in rest if one not in totals[0 if is_total else 1 :]]
 
@@ -148,21 +179,31 @@ class Scopes:
         """Whether the subject has a label's words, and not those of another label beside it."""
         text = subject.noun.text
         rivals = self._roles.rivals(label)
-        is_said = (self._roles.is_measure(label) or not rivals) and not label.is_time and is_within(label.text, text)
+        is_said = (
+            (self._roles.is_measure(label) or not rivals)
+            and not label.is_time
+            and is_within(label.text, text)
+        )
         return is_said and not any(is_within(rival, text) for rival in rivals)
 
     def _measure(self, fact: Fact, contexts: Sequence[Label], subject: Subject) -> list[Label]:
         """The label of "the value for Wheat", which says at once what is measured."""
         if subject.noun.text or "measure" not in self._wording.parts or fact.series is None:
             return []
-        found = [one for one in contexts if self._roles.is_measure(one) and not (one.is_outer or one.is_time)][-1:]
+        found = [
+            one for one in contexts if self._roles.is_measure(one) and not (one.is_outer or one.is_time)
+        ][-1:]
         return found if found and self._names.name(found, in_context=True).is_plain else []
 
     def _flags(self, fact: Fact, shared: Sequence[Label], subject: Subject, said: Discourse) -> set[str]:
         series, outlook = fact.series, self._reading.outlook
         is_timed = bool(series and series.is_timed)
         period = series.period_of(fact.first[0]) if series and is_timed else None
-        latest = max(fact.values, key=lambda one: series.places.get(one, 0)) if series and is_timed else fact.first[0]
+        latest = (
+            max(fact.values, key=lambda one: series.places.get(one, 0))
+            if series and is_timed
+            else fact.first[0]
+        )
         is_projected = outlook.is_forecast or all(outlook.of(one) is Standing.PROJECTED for one in (latest,))
         direction = fact.direction
         if fact.second and fact.relation in ("change", "comparison"):
@@ -171,9 +212,19 @@ class Scopes:
             str(fact.relation): True,
             "past": is_timed or self._captions.is_dated or any(label.is_time for label in shared),
             "timed": is_timed,
-            "annual": bool(series and period and period.year and period.is_annual and is_regular(series) and _is_yearly(fact)),
+            "annual": bool(
+                series
+                and period
+                and period.year
+                and period.is_annual
+                and is_regular(series)
+                and _is_yearly(fact)
+            ),
             "projected": is_projected,
-            "starred": outlook.of(latest) is Standing.STARRED and not is_projected and latest not in said.values and not said.is_opening,
+            "starred": outlook.of(latest) is Standing.STARRED
+            and not is_projected
+            and latest not in said.values
+            and not said.is_opening,
             "opening": said.is_opening,
             "first-said": said.values.issuperset(fact.first),
             "second-said": bool(fact.second) and said.values.issuperset(fact.second),
@@ -181,8 +232,16 @@ class Scopes:
             "down": direction < 0,
             "equal": not direction and fact.relation in ("change", "comparison"),
             "all": len(fact.worked) == 1 and fact.worked[0].kind == "count",
-            "tally": bool(self._reading.layout.counts_events and subject.noun.things and fact.first[0].is_total),
-            "sum": bool(series and series.is_summed and fact.first[0] is series.total and fact.first[0].heading(series.axis).is_total and self._is_plain_total(series, fact.first[0])),
+            "tally": bool(
+                self._reading.layout.counts_events and subject.noun.things and fact.first[0].is_total
+            ),
+            "sum": bool(
+                series
+                and series.is_summed
+                and fact.first[0] is series.total
+                and fact.first[0].heading(series.axis).is_total
+                and self._is_plain_total(series, fact.first[0])
+            ),
             "listed": self._language.matches("list", self._captions.title),
             "money": bool(subject.unit.sign or self._reading.words.found("worth", subject.noun.text)),
         }
@@ -192,13 +251,20 @@ class Scopes:
         name = self._names.name(self._roles.own(series, value), in_context=False)
         return name.text == self._overall
 
-    def _slots(self, fact: Fact, subject: Subject, shared: Sequence[Label], size: Scope | None) -> dict[str, str]:
+    def _slots(
+        self, fact: Fact, subject: Subject, shared: Sequence[Label], size: Scope | None
+    ) -> dict[str, str]:
         used = [label for label in shared if self._glossary(label.text) in subject.noun.labels]
         origin = origin_of(used) if used and not subject.noun.is_title else TITLE
-        is_quoted = subject.title_flags & {"question", "foreign"} and (self._language.labels_stand_bare or "question" in subject.title_flags or ": " in subject.title)
+        is_quoted = subject.title_flags & {"question", "foreign"} and (
+            self._language.labels_stand_bare or "question" in subject.title_flags or ": " in subject.title
+        )
         is_quoted = is_quoted or ("preface" in self._wording.rules and not self._language.labels_stand_bare)
         slots: dict[str, str] = {
-            "title": rules.Value(subject.title.join(self._language.quotes) if is_quoted and subject.title else subject.title, TITLE),
+            "title": rules.Value(
+                subject.title.join(self._language.quotes) if is_quoted and subject.title else subject.title,
+                TITLE,
+            ),
             "subject": rules.Value(subject.text, origin),
             "noun": subject.head,
             "things": rules.Value(subject.noun.things, origin),
@@ -206,8 +272,15 @@ class Scopes:
         }
         if size:
             slots["share" if fact.relation == "share" else "derived"] = size.slots["number"]
-        if fact.series and (period := fact.series.period_of(fact.first[0])) and period.part in ("month", "quarter"):
-            slots["month"] = rules.Value(season_name(period, self._language.locale), origin_of(self._roles.own(fact.series, fact.first[0])))
+        if (
+            fact.series
+            and (period := fact.series.period_of(fact.first[0]))
+            and period.part in ("month", "quarter")
+        ):
+            slots["month"] = rules.Value(
+                season_name(period, self._language.locale),
+                origin_of(self._roles.own(fact.series, fact.first[0])),
+            )
         return slots
 
     def _frame(
@@ -225,19 +298,29 @@ class Scopes:
         else:
             named.sort(key=lambda one: not one[0].is_time)
         is_divided = any("dimension" in name.flags for name, _ in named)
-        names = [*(self._names.name(run, in_context=False) for side in own for run in side if run), *(name for name, _ in named)]
+        names = [
+            *(self._names.name(run, in_context=False) for side in own for run in side if run),
+            *(name for name, _ in named),
+        ]
         names = [name for name in names if {"time", "day", "dimension"}.isdisjoint(name.flags)]
         are_groups = bool(names) and all(name.text in self._language.phrases for name in names)
         are_ages = any("age" in name.flags for name in names)
         # "In urban areas" needs no "by residence", but "for males" needs its "by sex of household head".
         is_plain = are_groups and (len(subject.division.split()) <= 2 or fact.first[0].is_total)
-        are_plain = self._language.labels_stand_bare and all(not name.is_plain and name.bare != "" or {"place", "people"} & set(name.flags) for name in names[:2])
+        are_plain = self._language.labels_stand_bare and all(
+            (not name.is_plain and name.bare != "") or {"place", "people"} & set(name.flags)
+            for name in names[:2]
+        )
         if are_ages or (names and are_plain) or fact.across:
             named = [one for one in named if "dimension" not in one[0].flags]
         elif are_groups and isinstance(fact, Comparison):
             named = [one for one in named if "dimension" not in one[0].flags or " " in one[0].text]
         phrases = [subject.population, "" if is_divided or is_plain or are_ages else subject.division]
-        named = [each for one in named for each in self._sides.flagged([one], flags if one[0].is_time else NO_FLAGS)]
+        named = [
+            each
+            for one in named
+            for each in self._sides.flagged([one], flags if one[0].is_time else NO_FLAGS)
+        ]
         return [*((Name(text, slot="phrase"), TITLE) for text in phrases if text), *named]
 
 
@@ -253,6 +336,9 @@ def _in_order(named: Sequence[Named]) -> list[Named]:
         text = f"{plain[0][0].text} ({', '.join(name.text for name, _ in plain[1:])})"
         cells = tuple(cell for _, origin in plain for cell in origin.cells)
         plain = [(Name(text), plain[0][1]._replace(cells=cells))]
-    rest = sorted((one for one in named if not one[0].is_plain), key=lambda one: (one[0].is_time, "place" in one[0].flags))
+    rest = sorted(
+        (one for one in named if not one[0].is_plain),
+        key=lambda one: (one[0].is_time, "place" in one[0].flags),
+    )
     first = [one for one in rest if {"dimension", "total"}.intersection(one[0].flags)]
     return [*first, *plain, *(one for one in rest if one not in first)]

@@ -44,7 +44,9 @@ class Sides:
                 labels = runs[:MOST_TIES] if fact.has_ties else runs[at : at + 1]
                 # Records that tie and share a label are named once.
                 named = list({next(names): origin_of(run) for run in labels if run}.items())
-                number = self._number(next(numbers), Origin("value", tuple(one.position for one in group)), group[0])
+                number = self._number(
+                    next(numbers), Origin("value", tuple(one.position for one in group)), group[0]
+                )
                 scopes.append(number.joined(chain(self.flagged(named, group[0].flags.difference(said)))))
             found[part] = _linked(scopes)
         return found

@@ -52,7 +52,9 @@ class Subject:
 class Subjects:
     """The subjects that one table offers in one language."""
 
-    def __init__(self, reading: Reading, language: Language, captions: Captions, quantities: Quantities) -> None:
+    def __init__(
+        self, reading: Reading, language: Language, captions: Captions, quantities: Quantities
+    ) -> None:
         self._reading, self._language, self._words = reading, language, reading.words
         self._captions, self._quantities, self._nouns = captions, quantities, Nouns(language, captions.small)
         self._measures = MeasureNames(language, reading.words, captions)
@@ -60,7 +62,13 @@ class Subjects:
         self._remarks = Remarks(reading, language, captions.measure, has_unit=quantities.has_unit)
 
     def subject(
-        self, shared: Sequence[Shared], own: Sequence[str], value: Observation, *, is_timed: bool, is_opening: bool
+        self,
+        shared: Sequence[Shared],
+        own: Sequence[str],
+        value: Observation,
+        *,
+        is_timed: bool,
+        is_opening: bool,
     ) -> Subject:
         """The subject for some values.
 
@@ -71,7 +79,11 @@ class Subjects:
             is_timed: Whether they are in a series over time.
             is_opening: Whether no sentence has yet given the title and the unit.
         """
-        captions, unit, population = self._captions, self._quantities.unit(value, [one.text for one in shared]), self._population
+        captions, unit, population = (
+            self._captions,
+            self._quantities.unit(value, [one.text for one in shared]),
+            self._population,
+        )
         # A unit of their own outweighs the table's.
         notation = value.measure.notation
         note = self._quantities.note if notation == Unit(is_percent=says_percent(captions.unit)) else ""
@@ -84,7 +96,9 @@ class Subjects:
         # Beside such a row, "the percentage" would not say of whom.
         is_full = is_opening or any(self._reading.apart)
         noun = self._measures.choose(measure, note, shared, own, unit, is_timed=is_timed)
-        tells_apart = any(one.text in noun.labels and one.rivals for one in shared if not self._measures.is_a_sort(one.text))
+        tells_apart = any(
+            one.text in noun.labels and one.rivals for one in shared if not self._measures.is_a_sort(one.text)
+        )
         text, head = self._called(noun, unit, is_short=not is_full and not tells_apart)
         unit, aside = self._unit(unit, noun, is_opening=is_opening)
         heading = ""
@@ -117,7 +131,9 @@ class Subjects:
         generic = self._language.generic["percent" if unit.is_percent else "plain"]
         head = self._nouns.head(noun.text)
         found = re.search(rf"\b{re.escape(head)}\b", noun.text, re.IGNORECASE) if head else None
-        is_alone = found and self._nouns.flags(head) is not None and head not in self._language.of("dependent")
+        is_alone = (
+            found and self._nouns.flags(head) is not None and head not in self._language.of("dependent")
+        )
         short = self._nouns.in_sentence(found[0]) if found and is_alone else ""
         initials = re.search(rf"\b{re.escape(head)} \(([A-Z]{{2,5}})\)", noun.text, re.IGNORECASE)
         short = initials[1] if initials and initials[1].isupper() else short
@@ -131,10 +147,16 @@ class Subjects:
         """What follows the numbers, and what stands in brackets after the subject instead."""
         words = unit.words
         is_repeated = has_words(noun.text, words) and len(words) > _LONGEST_SYMBOL
-        is_repeated |= self._words.is_only("persons", words) and bool(self._words.found("inhabitants", noun.text))
+        is_repeated |= self._words.is_only("persons", words) and bool(
+            self._words.found("inhabitants", noun.text)
+        )
         is_a_word = len(words) > _LONGEST_SYMBOL and not self._words.is_only("units", words)
         is_aside = is_a_word and not self._language.unit_follows_number
-        is_known = not is_opening and (is_aside or len(words.split()) > _LONGEST_UNIT) and not self._reading.measures[1]
+        is_known = (
+            not is_opening
+            and (is_aside or len(words.split()) > _LONGEST_UNIT)
+            and not self._reading.measures[1]
+        )
         if is_repeated or is_known or is_aside:
             return unit._replace(words=""), "" if is_repeated or is_known else words
         return unit, ""
@@ -159,10 +181,16 @@ class Subjects:
         names_the_rows = language.matches("list", title) or (stub and nouns.head(title) == nouns.head(stub))
         flags = {
             "question": self._captions.is_question,
-            "foreign": self._captions.is_foreign or ": " in title or language.matches("clause", title.partition(" ")[0]),
+            "foreign": self._captions.is_foreign
+            or ": " in title
+            or language.matches("clause", title.partition(" ")[0]),
             "list": not is_timed and names_the_rows and nouns.is_plural(title) and nouns.flags(title) is None,
             "opener": not language.matches("determined", title)
-            and ("article" in (nouns.flags(title) or ()) or language.matches("definite", title) or names_the_rows),
+            and (
+                "article" in (nouns.flags(title) or ())
+                or language.matches("definite", title)
+                or names_the_rows
+            ),
         }
         return frozenset(flag for flag, is_so in flags.items() if is_so and title)
 

@@ -11,7 +11,6 @@ from tatagen.errors import InputError
 from tatagen.facts.kinds import PLAIN_RELATIONS
 from tatagen.facts.salience import Salience
 from tatagen.facts.stories.topics import Topics
-from tatagen.tables.reading import reading_of
 from tatagen.files import PathLike
 from tatagen.grammar.chart import Analysis, analyse
 from tatagen.grammar.table.alignment import stated_facts, stated_series
@@ -25,6 +24,7 @@ from tatagen.language.languages import languages
 from tatagen.language.words import WORD, fold
 from tatagen.tables.datasets.tata.rows import read_examples
 from tatagen.tables.ids import UNKNOWN_LANGUAGE, table_key
+from tatagen.tables.reading import reading_of
 from tatagen.tables.table import Example
 
 TATA_CREDIT = (
@@ -69,7 +69,9 @@ def train_choices(examples: Sequence[Example], credit: str) -> tuple[Choices, di
     # A table's translations make the same choice again, so together they count once.
     copies = collections.Counter(table_key(example.id) for example in examples)
     for example in examples:
-        describer = Describer(example.table, load_wording(example.language), _UNTRAINED, relations=PLAIN_RELATIONS)
+        describer = Describer(
+            example.table, load_wording(example.language), _UNTRAINED, relations=PLAIN_RELATIONS
+        )
         counts: dict[int, float] = collections.defaultdict(float)
         references[example.language] += example.references
         for reference in example.references:

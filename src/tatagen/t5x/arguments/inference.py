@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import jax
@@ -15,6 +15,7 @@ from tatagen.experiment.engines import note_for_t5x_decoding
 from tatagen.experiment.gin_macros import import_module
 from tatagen.experiment.models import stored_macros
 from tatagen.experiment.stata import RELEASED_STATA, find_card
+from tatagen.facts.kinds import PLAIN_RELATIONS
 from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.scored_tables import join_to_tables
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
@@ -169,15 +170,25 @@ def write(*arguments: Any) -> None:
 
 def _guidance() -> Guidance:
     start, experiment = _weights()[0], job.experiment()
-    rows = start.architecture.vocab_size
-    return Guidance(start.vocabulary, rows, experiment.decoding, experiment.blueprint_kind)
+    rows, macros = start.architecture.vocab_size, _macros(str(start.checkpoint), _source())
+    steps = macros.get("PLAN_STEPS", PLAIN_RELATIONS) if macros else experiment.data.plan_steps
+    return Guidance(start.vocabulary, rows, experiment.decoding, experiment.blueprint_kind, steps)
+
+
+def _source() -> str:
+    return job.experiment().weights.checkpoint_path or job.required("MODEL_DIR", "runs/first")
+
+
+@functools.lru_cache(maxsize=1)
+def _macros(checkpoint: str, source: str) -> Mapping[str, Any]:
+    """The settings that the weights were trained with, if any were stored."""
+    record = read_record(checkpoint)
+    return record.macros if record else stored_macros(source)
 
 
 def _weights() -> tuple[Start, Card | None]:
-    experiment = job.experiment()
-    source = experiment.weights.checkpoint_path or job.required("MODEL_DIR", "runs/first")
     # The vocabulary is bound below, which must not make the weights load again.
-    found = _find(source, str(experiment.weights.architecture))
+    found = _find(_source(), str(job.experiment().weights.architecture))
     job.use_vocabulary(found[0].vocabulary)
     return found
 
@@ -189,8 +200,7 @@ def _find(source: str, architecture: str) -> tuple[Start, Card | None]:
         import_module(module, "MIXTURE_OR_TASK_MODULE")
     start = find_start(source, experiment.weights)
     _log.info("Using the weights in %s.", start.checkpoint)
-    record = read_record(str(start.checkpoint))
-    macros = record.macros if record else stored_macros(source)
+    macros = _macros(str(start.checkpoint), source)
     note_for_t5x_decoding(experiment, macros)
     trained = macros.get("MISSING_REFERENCES")
     if trained not in (None, experiment.data.missing_references):

@@ -28,9 +28,15 @@ class Outlook:
         self._layout = layout
         found = list(WORD.finditer(title))
         at = next((at for at, word in enumerate(found) if words.found("projected", word[0])), None)
-        before, after = ([], []) if at is None else map(years_in, (title[: found[at].start()], title[found[at].end() :]))
+        before, after = (
+            ([], []) if at is None else map(years_in, (title[: found[at].start()], title[found[at].end() :]))
+        )
         self._is_named = at is not None
-        self._is_whole = at is not None and not before and (at < _OPENING_WORDS or not _CLAUSE.search(title[: found[at].start()]))
+        self._is_whole = (
+            at is not None
+            and not before
+            and (at < _OPENING_WORDS or not _CLAUSE.search(title[: found[at].start()]))
+        )
         # "From 2010 to 2019, with a forecast until 2025"
         self._last = max(end for _, end in before) if before and after and max(after) > max(before) else None
 
@@ -39,7 +45,9 @@ class Outlook:
             return Standing.PROJECTED
         steps = (*value.row_heading.steps, *value.column_heading.steps)
         cells = (step.cell for step in steps if step.period and step.cell)
-        if not value.flags and any(str(self._layout.grid[row][column]).endswith("*") for row, column in cells):
+        if not value.flags and any(
+            str(self._layout.grid[row][column]).endswith("*") for row, column in cells
+        ):
             return Standing.PROJECTED if self._is_named else Standing.STARRED
         return Standing.OBSERVED
 

@@ -185,4 +185,6 @@ def are_alike(dimension: Dimension, table: Captioned) -> bool:
     named = {word for label in labels for word in words_of(label)}
     title, unit = split_measured(table.title, words)
     is_titled = len(words.found("measures", title)) == 1 and named.isdisjoint(words_of(title))
-    return not any(measures) and bool(table.are_percentages or is_titled or unit or scale_of(table.title, words).text)
+    return not any(measures) and bool(
+        table.are_percentages or is_titled or unit or scale_of(table.title, words).text
+    )

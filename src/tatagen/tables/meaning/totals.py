@@ -285,12 +285,21 @@ def _overall_rate(rows: Headings, columns: Headings, at: Mapping[Position, Obser
     countries = countries_among(names.values(), label_words())
     for kind in (is_called_a_total, countries.__contains__):
         found = [line for line, name in names.items() if kind(name)]
-        if len(found) != 1 or found[0] not in (min(rows), max(rows)) or label_words().found("ratios", names[found[0]]):
+        if (
+            len(found) != 1
+            or found[0] not in (min(rows), max(rows))
+            or label_words().found("ratios", names[found[0]])
+        ):
             continue
         own = [value for column in columns if (value := at.get((found[0], column)))]
         rates = [one for one in own if one.measure.kind in (Kind.PERCENTAGE, Kind.RATE)]
-        others = ([amount_of(at[line, one.column]) for line in rows if line != one.row and (line, one.column) in at] for one in rates)
-        if rates and all(rest and min(rest) < amount_of(one) < max(rest) for one, rest in zip(rates, others, strict=True)):
+        others = (
+            [amount_of(at[line, one.column]) for line in rows if line != one.row and (line, one.column) in at]
+            for one in rates
+        )
+        if rates and all(
+            rest and min(rest) < amount_of(one) < max(rest) for one, rest in zip(rates, others, strict=True)
+        ):
             return found
     return []
 

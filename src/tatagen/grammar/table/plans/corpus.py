@@ -11,6 +11,7 @@ from tatagen.blueprints.cell_files import format_cell_blueprints, provenance
 from tatagen.blueprints.files import CELLS
 from tatagen.blueprints.store import BlueprintStore
 from tatagen.errors import InputError
+from tatagen.facts.kinds import PLAIN_RELATIONS
 from tatagen.grammar.table.plans.planner import Planner
 from tatagen.tables.ids import LANGUAGES
 from tatagen.tables.table import Example
@@ -38,7 +39,7 @@ def align_examples(examples: Iterable[Example]) -> Iterator[CellEntry]:
     for example in examples:
         if not example.references or example.language not in LANGUAGES:
             continue
-        planner = Planner(example.table, example.language)
+        planner = Planner(example.table, example.language, steps=PLAIN_RELATIONS)
         for reference in example.references:
             found = planner.align(reference)
             yield CellEntry(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tatagen.claims.table_index import TableIndex
 from tatagen.claims.verbatim import label_key, quoted_keys
 from tatagen.facts.rounding import rounds_to
-from tatagen.grammar.table.plans.plan import Plan
+from tatagen.grammar.table.plans.plan import Figure, Plan
 from tatagen.language.tokens import Token
 
 _PAIRS = (("(", ")"), ("“", "”"), ("«", "»"))
@@ -35,8 +35,21 @@ def keeps_to_plan(text: str, plan: Plan, index: TableIndex, model: str, pieces: 
 def _states_its_values(tokens: Sequence[Token], plan: Plan) -> bool:
     """Each one, and not as "more than" or "about" it. A cell such as "<1" is itself a bound."""
     has_bound = any(one.bound for fact in plan.facts for one in fact.values)
-    numbers = [one.number for one in tokens if one.number and (has_bound or not one.number.hedge)]
-    return all(any(rounds_to(figure.amount, one) for one in numbers) for figure in plan.required)
+    numbers = [one.number for one in tokens if one.number]
+    plain = [one for one in numbers if has_bound or not one.hedge]
+
+    def is_stated(figure: Figure) -> bool:
+        # The grammar's own "about 400 million" is no hedge of the model's.
+        own = (
+            (rounded, one)
+            for rounded in plan.readable[figure]
+            for one in (numbers if rounded.is_rough else plain)
+        )
+        return any(rounds_to(figure.amount, one) for one in plain) or any(
+            rounded.size in one.readings for rounded, one in own
+        )
+
+    return all(map(is_stated, plan.required))
 
 
 def _changes(text: str, index: TableIndex) -> set[str]:

@@ -1,7 +1,9 @@
 """The written forms of a plan's numbers."""
 
 import functools
+from decimal import Decimal
 
+from tatagen.facts.readable import Rounded
 from tatagen.grammar.table.plans.plan import Figure, Plan
 from tatagen.language.numerals import Numeral, exact_forms, rounded_forms
 
@@ -17,6 +19,7 @@ def plan_numerals(plan: Plan, language: str) -> tuple[set[Numeral], list[set[Num
         others = (_value_forms(other, language) for other in plan.required if other.amount != figure.amount)
         forms = _value_forms(figure, language).difference((name.text for name in names), *others)
         forms |= {figure.text, *exact_forms(figure.amount.normalize(), language)}
+        forms.update(form for one in plan.readable[figure] for form in _readable_forms(one, language))
         required.append({Numeral(form, figure.is_percent) for form in forms})
     return names, required
 
@@ -24,6 +27,14 @@ def plan_numerals(plan: Plan, language: str) -> tuple[set[Numeral], list[set[Num
 @functools.lru_cache(maxsize=4096)
 def _value_forms(figure: Figure, language: str) -> frozenset[str]:
     return frozenset({figure.text, *rounded_forms(figure.amount, language)})
+
+
+def _readable_forms(number: Rounded, language: str) -> set[str]:
+    """The digits before a word such as "million", and money's with its two decimals."""
+    cents = (
+        number.digits.quantize(Decimal("0.01")) if number.digits.as_tuple().exponent == -1 else number.digits
+    )
+    return exact_forms(number.digits, language) | exact_forms(cents, language)
 
 
 @functools.lru_cache(maxsize=4096)

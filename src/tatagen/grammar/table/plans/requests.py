@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from tatagen.blueprints.cell_blueprint import Item, Step
 from tatagen.errors import InputError
 from tatagen.facts.fact import Fact, evaluate
-from tatagen.facts.kinds import KINDS
+from tatagen.facts.kinds import PLAIN_RELATIONS
 from tatagen.facts.kinds.comparison import Comparison
 from tatagen.facts.relations import Relations
 from tatagen.facts.rounding import rounds_to
@@ -23,6 +23,7 @@ from tatagen.tables.table import Table
 
 # Of the cells that fit an item equally well, only this many are tried.
 _MOST_FITS = 32
+_RANKINGS = ("range", "extremes", "lowest", "highest")
 _Words = collections.Counter[str]
 
 
@@ -37,7 +38,7 @@ def facts_of_cells(relations: Relations, table: Table, named: Sequence[Sequence[
             _at(places, one) if isinstance(one, str) else _checked(relations, table, one) for one in named
         )
     )
-    for fact in (fact for relation in reversed(KINDS) for fact in relations.rankings(relation, cells)):
+    for fact in (fact for relation in _RANKINGS for fact in relations.holding(relation, cells)):
         if len(fact.cells) == len(cells) and not (fact.series and fact.series.is_timed):
             return [fact]
     pair = relations.pair(*cells[:2]) if len(cells) > 1 else None
@@ -143,23 +144,23 @@ class StepReader:
 
     def _nearby(self, step: Step, sides: list[list[list[Position]]]) -> Iterator[Fact]:
         for cells in itertools.product(*(side[0] for side in sides if side)):
-            if KINDS[step.relation].is_ranking:
-                yield from self._relations.rankings(step.relation, cells)
-            else:
-                facts = self._relations.pairs(*cells) if len(cells) == 2 else self._relations.alone(cells)
-                yield from (fact for fact in facts or () if fact.relation == step.relation)
+            facts = self._relations.pairs(*cells) if len(cells) == 2 else self._relations.alone(cells)
+            found = [fact for fact in facts or () if fact.relation == step.relation]
+            yield from found or self._relations.holding(step.relation, cells)
 
     def _fits(self, fact: Fact, step: Step, sides: list[list[list[Position]]]) -> bool:
         own = [{value.position for value in side} for side in (fact.first, fact.second)]
         if isinstance(fact, Comparison) and not step.direction:
             own = [set(fact.cells)] * 2
-        if step.share and _words(step.share.rstrip("% ")) != _words(
-            self._writer.step(fact).share.rstrip("%")
+        if step.share and _words(step.share.replace("%", "")) != _words(
+            self._writer.step(fact).share.replace("%", "")
         ):
             return False
         are_placed = all(
             cells.intersection(fits) for cells, side in zip(own, sides, strict=True) for fits in side
         )
+        if fact.relation not in PLAIN_RELATIONS and fact.direction != step.direction:
+            return False
         return are_placed and bool(evaluate(dataclasses.replace(fact, direction=step.direction)).holds)
 
 

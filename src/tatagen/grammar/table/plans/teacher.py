@@ -2,7 +2,7 @@
 
 import itertools
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tatagen.grammar.table.plans.plan import Plan
@@ -25,15 +25,20 @@ class Lesson(NamedTuple):
     text: str
 
 
-def teach(examples: Sequence[Example], seed: int = 0) -> Iterator[Lesson]:
-    """Goes round the tables without end, in a new order each time. It ends only if none has a plan."""
+def teach(
+    examples: Sequence[Example], seed: int = 0, steps: Collection[str] | None = None
+) -> Iterator[Lesson]:
+    """Goes round the tables without end, in a new order each time. It ends only if none has a plan.
+
+    `steps` are the only kinds of fact to teach, if not all.
+    """
     for lap in itertools.count():
         rng, is_empty = random.Random(f"{seed} {lap}"), True
         for example in rng.sample(examples, len(examples)):
             table, wording = example.table, load_wording(example.language)
             if rng.random() < _SHUFFLED_SHARE:
                 table = shuffled(table, wording, rng)
-            planner = Planner(table, wording)
+            planner = Planner(table, wording, steps=steps)
             for plan in planner.sample(_PLANS_A_TABLE, rng):
                 # T5's vocabulary has no "<", and "<2 years" without it is false.
                 if "<" not in (text := planner.say(plan, rng).text):
