@@ -24,6 +24,8 @@ from tatagen.tables.reading import address_of
 from tatagen.tables.table import Table
 
 _FEW_CELLS = 6
+# In tokens: how soon "data" or "table" comes in a frame for the title.
+_FRAME = 4
 
 
 def link_numbers(text: str, table: Table, language: str | None = None) -> list[Link]:
@@ -188,7 +190,7 @@ def _is_spliced(match: LabelMatch, tokens: Sequence[Token], quotations: Sequence
 
 
 def _caption(index: TableIndex, text: str, tokens: Sequence[Token]) -> set[int]:
-    """The places of an opening that only gives the title and unit, before a colon."""
+    """The places of an opening that only gives the title and unit: before a colon, or "in the data on" it."""
     known, lexicon, end = index.title_terms | index.unit_terms, index.evidence.lexicon, 0
     for place, (token, following) in enumerate(itertools.pairwise(tokens), 1):
         if not (
@@ -198,7 +200,9 @@ def _caption(index: TableIndex, text: str, tokens: Sequence[Token]) -> set[int]:
             break
         if token.number and not known.issuperset(token.terms):
             break
-        end = place if ":" in text[token.end : following.start] else end
+        gap, terms = text[token.end : following.start], {term for one in tokens[:place] for term in one.terms}
+        is_framed = not end and "," in gap and any(one.cues & {"data", "figure"} for one in tokens[:_FRAME])
+        end = place if ":" in gap or (is_framed and 2 * len(terms & index.title_terms) >= len(index.title_terms)) else end
     return set(range(end))
 
 

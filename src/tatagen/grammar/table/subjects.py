@@ -137,6 +137,8 @@ class Subjects:
         short = self._nouns.in_sentence(found[0]) if found and is_alone else ""
         initials = re.search(rf"\b{re.escape(head)} \(([A-Z]{{2,5}})\)", noun.text, re.IGNORECASE)
         short = initials[1] if initials and initials[1].isupper() else short
+        if self._words.found("quoted", noun.text):  # "The highest temperature" is not short for itself.
+            return noun.text if not is_short or len(noun.text.split()) <= LONGEST_REPEATED else generic, ""
         is_narrowed = not self._language.of("prepositions").isdisjoint(words_of(noun.text))
         longest = (2 if is_narrowed else _LONGEST_SHORT) if short else LONGEST_REPEATED
         if not noun.text or (is_short and len(noun.text.split()) > longest):
