@@ -202,7 +202,11 @@ def _caption(index: TableIndex, text: str, tokens: Sequence[Token]) -> set[int]:
             break
         gap, terms = text[token.end : following.start], {term for one in tokens[:place] for term in one.terms}
         is_framed = not end and "," in gap and any(one.cues & {"data", "figure"} for one in tokens[:_FRAME])
-        end = place if ":" in gap or (is_framed and 2 * len(terms & index.title_terms) >= len(index.title_terms)) else end
+        end = (
+            place
+            if ":" in gap or (is_framed and 2 * len(terms & index.title_terms) >= len(index.title_terms))
+            else end
+        )
     return set(range(end))
 
 

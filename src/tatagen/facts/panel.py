@@ -76,7 +76,8 @@ def crossing(reading: Reading, series: Series, value: Observation) -> Iterator[S
 def panel_of(reading: Reading, peers: Series) -> Panel | None:
     """The panel of some peers, if each has a series of the same sort."""
     first = next(crossing(reading, peers, peers.values[0]), None)
-    if peers.is_timed or not (peers.is_distinct and first):
+    # What most of an excerpt's rows do says nothing of its file.
+    if peers.is_timed or not (peers.is_distinct and first) or reading.layout.excerpt:
         return None
 
     def own(value: Observation) -> Series | None:

@@ -55,7 +55,7 @@ def unused_label(rest: Remainder) -> str:
         if (
             match.coverage <= _WHOLE
             or terms <= rest.index.caption_terms
-            or rest.used.issuperset(match.places)
+            or (rest.used | rest.parser.spent).issuperset(match.places)
             or (match in grounding.spans and _is_an_end(rest, axis, match))
         ):
             continue

@@ -203,7 +203,7 @@ class Levels:
         """What a value gains by being the one described, in a series with one of the best `named` cells."""
         end, time = self._description
         # In "highest in May (45)", it is among the months that 45 is the highest, and not among May's values.
-        attached = {axis for axis, one in self._grounding.used(value) if self._zones.get(one) == "attached"}
+        attached = {one for _, one in self._grounding.used(value) if self._zones.get(one) == "attached"}
         time *= not any(map(self._grounding.is_dated, named[:1]))
         for series in series_through(self._grounding, value) if end or time else ():
             # "From 3 to 5 in 2020" starts at the time before.
@@ -214,7 +214,9 @@ class Levels:
                 series.is_timed and time and any(value is series.values[at] for at in (-(time > 0), *ends))
             )
             is_described = is_first_or_last or (
-                end and value in series.ends[end] and attached <= {series.axis}
+                end
+                and value in series.ends[end]
+                and (not attached or is_named(self._grounding, series, value, attached))
             )
             is_described = is_described and any(one in series.places or one is series.total for one in named)
             line, clear = value.line(series.axis), self._grounding.clear[series.axis]

@@ -128,7 +128,7 @@ def _coverage(rest: Remainder, fact: Fact) -> tuple[list[Observation], float]:
 def _spare(rest: Remainder) -> float:
     """The most that the sentence has of any label that no claim uses, apart from such words as "regions"."""
     kinds = {at for at, one in enumerate(rest.tokens) if names_the_lines(rest.index, rest.sentence.text, one)}
-    taken = rest.used | kinds | rest.parser.claims.keys()
+    taken = rest.used | rest.parser.spent | kinds | rest.parser.claims.keys()
     return max((_beyond(one, taken) for found in rest.grounding.matches for one in found), default=0)
 
 

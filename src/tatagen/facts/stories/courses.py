@@ -12,7 +12,7 @@ from tatagen.facts.kinds.season import Season
 from tatagen.facts.kinds.sized import Growth
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.panel import observed
-from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, Point, first, point
+from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, StoryPoint, first, point
 from tatagen.language.times import PARTS_OF_A_YEAR
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import Observation
@@ -27,7 +27,7 @@ _FLAT, _SLIGHT_STEP = Decimal("0.02"), Decimal("0.003")
 _FEWEST_IN_A_CYCLE, _FEWEST_FOR_A_STEP = 6, 4
 
 
-def course(reading: Reading, series: Series) -> list[Point]:
+def course(reading: Reading, series: Series) -> list[StoryPoint]:
     values, ahead = observed(reading, series)
     start, end = values[0], values[-1]
     period = series.period_of(end)

@@ -7,7 +7,7 @@ from tatagen.facts.kinds.patterns import LoneChange, Trend
 from tatagen.facts.kinds.ranking import Highest
 from tatagen.facts.panel import Panel
 from tatagen.facts.stories.courses import change, course
-from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, Point, first, point
+from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, StoryPoint, first, point
 from tatagen.facts.stories.standings import leaders
 from tatagen.tables.reading import Reading
 
@@ -15,7 +15,7 @@ from tatagen.tables.reading import Reading
 _FEW = 12
 
 
-def over_time(reading: Reading, panel: Panel) -> list[Point]:
+def over_time(reading: Reading, panel: Panel) -> list[StoryPoint]:
     peers = panel.peers
     top = panel.series[peers.ranked[0]]
     exception, overtaking = first(LoneChange.find_across(panel)), first(Overtaking.find_across(panel))

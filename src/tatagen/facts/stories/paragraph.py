@@ -1,17 +1,19 @@
 """The points of a paragraph: the main finding, what qualifies it, and then other findings."""
 
+import functools
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 
 from tatagen.facts.clarity import FAULTY, obscurity
 from tatagen.facts.fact import Fact
 from tatagen.facts.finding import first_of_each_name, levels
 from tatagen.facts.kinds.patterns import Dominance
+from tatagen.facts.kinds.ranking import Highest, Lowest
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.panel import Panel, crossing, panel_around, panel_of
 from tatagen.facts.stories.courses import change, course
 from tatagen.facts.stories.focus import Focus
 from tatagen.facts.stories.panels import over_time
-from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, Point, first, point
+from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, StoryPoint, first, point
 from tatagen.facts.stories.records import tally
 from tatagen.facts.stories.standings import standing
 from tatagen.facts.stories.topics import Topics
@@ -29,16 +31,27 @@ class Paragraph:
 
     Args:
         reading: The table.
-        weights: What each feature of a series adds to its log-odds of being the topic.
+        topics: What each feature of a series adds to its log-odds of being the topic.
+        facts: What each feature of a fact adds to its log-odds of being stated.
         kinds: The kinds of fact that may be said. Any other gives way to simpler ones.
     """
 
-    def __init__(self, reading: Reading, weights: Mapping[str, float], kinds: Collection[str]) -> None:
-        self._reading, self._weights, self._kinds = reading, weights, kinds
+    def __init__(
+        self,
+        reading: Reading,
+        topics: Mapping[str, float],
+        facts: Mapping[str, float],
+        kinds: Collection[str],
+    ) -> None:
+        self._reading, self._weights, self._facts, self._kinds = reading, topics, facts, kinds
 
-    def points(self, count: int, *, pads: bool, focus: Focus | None = None) -> list[Point]:
+    @functools.cached_property
+    def _topics(self) -> Topics:
+        return Topics(self._reading)
+
+    def points(self, count: int, *, pads: bool, focus: Focus | None = None) -> list[StoryPoint]:
         """Up to `count`, in the order of telling. Unless it `pads`, none is there to make up the number."""
-        found: list[Point] = []
+        found: list[StoryPoint] = []
         told: set[Hashable] = set()
         for weight, story in self._stories(focus, lambda: pads and len(found) < count):
             for one in self._sayable(story):
@@ -64,17 +77,16 @@ class Paragraph:
 
     def _stories(
         self, focus: Focus | None, wants_more: Callable[[], bool]
-    ) -> Iterator[tuple[float, list[Point]]]:
+    ) -> Iterator[tuple[float, list[StoryPoint]]]:
         """Each topic's story, and how much its points count. The first few topics differ in their view."""
         reading, covered, views, passed = self._reading, set[Series](), set[Hashable](), list[Series]()
         if not focus and (story := tally(reading)):
             covered.update(fact.series for one in story for fact in one.facts if fact.series)
             views.update(map(self._view, covered))
             yield 1, story
-        judged = Topics(reading)
-        topics = (one for one in judged.ranked(self._weights) if not focus or focus.touches(one))
+        topics = (one for one in self._topics.ranked(self._weights) if not focus or focus.touches(one))
         for series in topics:
-            is_unclear = bool(views) and not judged.is_plain(series)
+            is_unclear = bool(views) and not self._topics.is_plain(series)
             if series not in covered and self._view(series) not in views and not is_unclear:
                 weight = _ANOTHER_VIEW if views else 1
                 story = self._story(series, focus, covered)
@@ -89,7 +101,7 @@ class Paragraph:
                 return
             yield _ANOTHER_LINE, course(reading, series) if series.is_timed else standing(reading, series)
 
-    def _story(self, series: Series, focus: Focus | None, covered: set[Series]) -> list[Point]:
+    def _story(self, series: Series, focus: Focus | None, covered: set[Series]) -> list[StoryPoint]:
         reading = self._reading
         covered.add(series)
         if focus and (own := focus.among(series)):
@@ -99,7 +111,7 @@ class Paragraph:
             covered.update(panel.series.values(), [panel.peers, panel.total or series])
             return over_time(reading, panel)
         if series.is_timed:
-            return course(reading, series)
+            return self._with_favourite(series, course(reading, series))
         story = standing(reading, series)
         if len(series.values) == 2 and not focus:
             panel = panel_around(reading, series)
@@ -107,12 +119,24 @@ class Paragraph:
             point(STRONG - 0.1, first(Dominance.find_across(panel))) if panel and not focus else []
         )
 
+    def _with_favourite(self, series: Series, story: list[StoryPoint]) -> list[StoryPoint]:
+        """A story that opens with a peak or a trough, if references chose that far more than its change."""
+
+        def odds(fact: Fact) -> float:
+            return sum(self._facts.get(name, 0.0) for name in self._topics.salience.features(fact))
+
+        ends = [fact for kind in (Highest, Lowest) for fact in kind.find(series)] if self._facts else []
+        best = max(ends, key=odds, default=None)
+        return (
+            point(LEAD, best) + story if best and odds(best) > max(odds(story[0].facts[0]), 0) + 1 else story
+        )
+
     def _latest(self, peers: Series) -> Panel | None:
         """The panel of some peers, at its latest time if it is over time."""
         own = next(crossing(self._reading, peers, peers.ranked[0]), None)
         return (own and own.is_timed and panel_around(self._reading, own)) or panel_of(self._reading, peers)
 
-    def _of_one(self, series: Series, value: Observation) -> list[Point]:
+    def _of_one(self, series: Series, value: Observation) -> list[StoryPoint]:
         """Where one value stands: its history if it has one, and then its place beside the highest."""
         history = next((one for one in crossing(self._reading, series, value) if one.is_timed), None)
         if series.is_timed:
@@ -137,7 +161,7 @@ class Paragraph:
         named = [step.text for axis in (0, 1) for step in value.heading(axis).steps if step.role == MEASURE]
         return series.axis, series.is_timed, sections, value.line(across) if is_measure else tuple(named)
 
-    def _sayable(self, story: Iterable[Point]) -> Iterator[Point]:
+    def _sayable(self, story: Iterable[StoryPoint]) -> Iterator[StoryPoint]:
         for one in story:
             said = (
                 each
@@ -148,7 +172,7 @@ class Paragraph:
             facts = tuple(said)
             yield from [one._replace(facts=facts)] * bool(facts)
 
-    def _lone(self, told: Collection[Hashable], focus: Focus | None, *, is_alone: bool) -> list[Point]:
+    def _lone(self, told: Collection[Hashable], focus: Focus | None, *, is_alone: bool) -> list[StoryPoint]:
         """The values that no story has, the plainest first. Where there is no story, a few are worth giving."""
         reading = self._reading
         facts = [
@@ -159,7 +183,7 @@ class Paragraph:
         costs = {fact: obscurity(reading, fact) - fact.first[0].is_total for fact in facts}
         facts.sort(key=costs.__getitem__)
         return [
-            Point(
+            StoryPoint(
                 (fact,), FAIR if is_alone and (not at or (costs[fact] < FAULTY and not fact.is_minor)) else 0
             )
             for at, fact in enumerate(facts)

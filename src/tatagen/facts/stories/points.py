@@ -9,17 +9,17 @@ LEAD, STRONG, FAIR, WEAK = 1.0, 0.8, 0.5, 0.25
 """What a point is worth. A weak one is made only if more sentences are asked for."""
 
 
-class Point(NamedTuple):
+class StoryPoint(NamedTuple):
     """One fact, or two that share a sentence, and how much a reader would miss them."""
 
     facts: tuple[Fact, ...]
     worth: float
 
 
-def point(worth: float, *facts: Fact | None) -> list[Point]:
+def point(worth: float, *facts: Fact | None) -> list[StoryPoint]:
     """The point of those of some facts that hold, or none."""
     held = tuple(fact for fact in facts if fact and evaluate(fact).holds)
-    return [Point(held, worth)] if held else []
+    return [StoryPoint(held, worth)] if held else []
 
 
 def first(*found: Iterable[Fact]) -> Fact | None:

@@ -2,13 +2,13 @@
 
 from tatagen.facts.kinds.share import Share
 from tatagen.facts.kinds.value import Level
-from tatagen.facts.stories.points import FAIR, LEAD, STRONG, Point, first, point
+from tatagen.facts.stories.points import FAIR, LEAD, STRONG, StoryPoint, first, point
 from tatagen.facts.stories.standings import leaders
 from tatagen.tables.observations import ROWS
 from tatagen.tables.reading import Reading
 
 
-def tally(reading: Reading) -> list[Point]:
+def tally(reading: Reading) -> list[StoryPoint]:
     """Nothing, unless the table's first column counts events."""
     summed = [one for one in reading.series if one.axis == ROWS and one.is_summed and not one.is_timed]
     if not (reading.layout.counts_events and summed):

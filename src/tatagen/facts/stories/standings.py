@@ -10,7 +10,7 @@ from tatagen.facts.kinds.ranking import Extremes, Highest, Leaders, Lowest, Rang
 from tatagen.facts.kinds.share import Concentration, Share
 from tatagen.facts.kinds.sized import Margin, Outlier
 from tatagen.facts.kinds.value import Level
-from tatagen.facts.stories.points import FAIR, LEAD, STRONG, Point, first, point
+from tatagen.facts.stories.points import FAIR, LEAD, STRONG, StoryPoint, first, point
 from tatagen.tables.meaning.series import Series, are_commensurable
 from tatagen.tables.meaning.totals import is_plain_total
 from tatagen.tables.observations import ROWS, Observation, amount_of
@@ -19,7 +19,7 @@ from tatagen.tables.reading import Reading
 _FEW = 4
 
 
-def standing(reading: Reading, series: Series) -> list[Point]:
+def standing(reading: Reading, series: Series) -> list[StoryPoint]:
     total = series.total or _overall(reading, series)
     is_telling = total is not None and not (total.is_percent and 99 <= (total.amount or 0) <= 101)
     overall = Level((total,), series=series) if total and is_telling else None

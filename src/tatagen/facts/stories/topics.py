@@ -21,7 +21,7 @@ class Topics:
     """The features of one table's series. They do not depend on the language."""
 
     def __init__(self, reading: Reading) -> None:
-        self._reading, self._salience = reading, Salience(reading)
+        self._reading, self.salience = reading, Salience(reading)
         self.series = [series for series in reading.series if len(series.exact) > 1]
         self._first = {one.axis: one.values[0].line(one.axis) for one in reversed(self.series)}
 
@@ -30,7 +30,7 @@ class Topics:
         high, low = amount_of(series.ranked[0]), amount_of(series.ranked[-1])
         spread = (high - low) / (max(abs(high), abs(low)) or 1)
         found = [
-            *self._salience.traits(series),
+            *self.salience.traits(series),
             "over time" if series.is_timed else "peers",
             "flat" if spread < _FLAT else "moderate" if spread < _MODERATE else "wide",
             *["with a total"] * bool(series.total),

@@ -9,7 +9,7 @@ from tatagen.facts.kinds import KINDS
 from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.stories.focus import Focus
 from tatagen.facts.stories.paragraph import Paragraph
-from tatagen.facts.stories.points import Point
+from tatagen.facts.stories.points import StoryPoint
 from tatagen.grammar.forest import Forest
 from tatagen.grammar.stepwise import greedy
 from tatagen.grammar.table.choices import Choices
@@ -50,7 +50,7 @@ class Describer:
         self._wording = wording
         self.relations = wording.flags.intersection(KINDS, relations or KINDS)
         self._scopes = Scopes(self.reading, wording, glossary)
-        self._paragraph = Paragraph(self.reading, choices.topics, self.relations)
+        self._paragraph = Paragraph(self.reading, choices.topics, choices.weights, self.relations)
         self._treebank = choices.treebanks.get(wording.language) or Treebank({})
 
     @functools.cached_property
@@ -92,17 +92,17 @@ class Describer:
             # A sentence that stands alone gives a value.
             lead, *others = self._points(None, focus)
             points = [
-                Point((*lead.facts, *(fact for one in others[:1] for fact in one.facts[:1])), lead.worth)
+                StoryPoint((*lead.facts, *(fact for one in others[:1] for fact in one.facts[:1])), lead.worth)
             ]
         scopes = list(self._sentences(points, is_alone=wanted == 1))
         if len(scopes) > wanted > 1:
             scopes = list(self._sentences(self._points(wanted - 1, focus, pads=bool(count)), is_alone=False))
         return [self.likeliest(forest_of(scope, self._wording), fact) for scope, fact in scopes[:wanted]]
 
-    def _points(self, count: int | None, focus: Focus | None, *, pads: bool = True) -> list[Point]:
+    def _points(self, count: int | None, focus: Focus | None, *, pads: bool = True) -> list[StoryPoint]:
         return self._paragraph.points(count or USUAL_SENTENCES, pads=pads and bool(count), focus=focus)
 
-    def _sentences(self, points: Sequence[Point], *, is_alone: bool) -> Iterator[tuple[Scope, Fact]]:
+    def _sentences(self, points: Sequence[StoryPoint], *, is_alone: bool) -> Iterator[tuple[Scope, Fact]]:
         """Each sentence's scope and first fact. What the table is about may take a sentence of its own."""
         said = Discourse()
         for first, *rest in (one.facts for one in points):

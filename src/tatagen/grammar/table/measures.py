@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tatagen.grammar.table.captions import Captions
-from tatagen.grammar.table.nouns import Nouns, is_percent_word
+from tatagen.grammar.table.nouns import Nouns, is_percent_word, uncapitalised
 from tatagen.language.label_words import LabelWords
 from tatagen.language.languages import Language, rewritten
 from tatagen.language.unit_phrases import split_measured
@@ -58,7 +58,10 @@ class Noun(NamedTuple):
 
 
 class MeasureNames:
-    def __init__(self, language: Language, words: LabelWords, captions: Captions) -> None:
+    def __init__(
+        self, language: Language, words: LabelWords, captions: Captions, *, has_large_values: bool
+    ) -> None:
+        self._has_large_values = has_large_values
         self._language, self._words, self._captions = language, words, captions
         self._nouns = Nouns(language, captions.small)
 
@@ -253,12 +256,20 @@ class MeasureNames:
             is_plain = (
                 not hint or self.is_a_sort(hint) or has_words(hint, head) or self._words.found("counts", hint)
             )
-            return self._counted(sort, title) if is_plain else ""
-        return "" if is_sure or unit.is_percent else title
+            # Under "Smokers", 30 may be their number or their percentage.
+            is_open = not (hint or unit.is_percent or self._has_large_values)
+            return self._counted(sort, title) if is_plain and not is_open else ""
+        return "" if is_sure or unit.is_percent or are_things else title
 
     def _counted(self, sort: str, things: str) -> str:
         form = self._language.generic.get("counted" if sort == "counted" else "shared")
-        return f"{form} {self._nouns.in_sentence(things)}" if form else ""
+        # What can be counted is no name.
+        is_a_noun = " " not in things and not self._language.capitalises_nouns
+        return (
+            f"{form} {uncapitalised(things) if is_a_noun else self._nouns.in_sentence(things)}"
+            if form
+            else ""
+        )
 
     def _things(self, text: str) -> str:
         opening = self._language.patterns.get("so_many")

@@ -9,18 +9,18 @@ from tatagen.grammar.table.ages import Ages
 from tatagen.grammar.table.captions import Captions
 from tatagen.grammar.table.glossary import Glossary
 from tatagen.grammar.table.labels import Label, LabelRoles
-from tatagen.grammar.table.nouns import Nouns
+from tatagen.grammar.table.nouns import Nouns, uncapitalised
 from tatagen.language.label_marks import is_serial, without_stub
 from tatagen.language.languages import Language, rewritten
 from tatagen.language.territories import aggregates_among, countries_among, territory_name
 from tatagen.language.time_names import time_name
 from tatagen.language.unit_phrases import split_measured
 from tatagen.language.units import split_unit
-from tatagen.language.words import words_of
+from tatagen.language.words import is_within, words_of
 from tatagen.tables.meaning.hierarchy import QUINTILES
 from tatagen.tables.meaning.populations import as_a_clause, opener, opens_with_among, split_population
 from tatagen.tables.meaning.totals import total_phrase
-from tatagen.tables.observations import ROWS
+from tatagen.tables.observations import COLUMNS, ROWS
 from tatagen.tables.reading import Reading
 
 _WORD = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u064b-\u065f'’.-])*"
@@ -54,6 +54,9 @@ class Names:
         self._reading, self._language, self._words = reading, language, reading.words
         self._roles, self._captions, self._glossary = roles, captions, glossary
         self._nouns, self._ages = Nouns(language, captions.small), Ages(reading, language, roles, captions)
+        self._measured = " ".join(
+            [reading.title, *(step for steps in roles.samples[COLUMNS][:1] for step in steps)]
+        )
         self._has_names = functools.cache(self._are_names)
         self._has_countries = functools.cache(self._are_countries)
         self._order = functools.cache(self._order_of_dates)
@@ -119,6 +122,13 @@ class Names:
         if not (label.period and label.is_time):
             return None
         text = time_name(label.period, self._language.locale, self._order(label.axis))
+        own = (
+            one
+            for names in self._language.calendar.values()
+            for month in names
+            for one in month.split("|")[:1]
+        )
+        text = label.text if label.text in own else text
         is_year = len(text) == 4 and text.isdecimal()
         if self._language.matches("decade", text) and (form := self._language.generic.get("decade")):
             text = form.replace("{}", text)
@@ -135,6 +145,9 @@ class Names:
         )
         phrase = language.phrase_for.get(words_of(text)) if is_group else None
         phrase = phrase or (total_phrase(text, language) if self._roles.is_total(label) else None)
+        opening, _, rest = text.partition(" ")
+        if not phrase and rest and self._roles.is_total(label) and is_within(rest, self._measured):
+            phrase = total_phrase(opening, language)  # "Total sales", in a table of sales
         # The share of people who are in a quintile is not a rate in it.
         is_part = in_context and self._words.found("distributions", self._reading.unit)
         if not phrase and not is_part and self._is_quintile(label):
@@ -179,7 +192,8 @@ class Names:
         is_telling = stub and (language.of("uncounted") | language.of("periods")).isdisjoint(words_of(stub))
         if label.axis == ROWS and is_telling and self._is_a_number(text):
             if language.labels_stand_bare and len(stub.split()) <= 3 and stub.replace(" ", "").isalpha():
-                return Name(f"{self._nouns.in_sentence(stub)} {text}")
+                noun = uncapitalised(stub)
+                return Name(f"{text} {noun}" if self._nouns.is_plural(stub) else f"{noun} {text}")
             return self._quoted(f"{stub}: {text}")
         if not self._stands_bare(text) or (self._captions.is_question and label.axis == ROWS):
             is_name = self._is_name(text) and (label.is_outer or self._has_names(label.axis))

@@ -74,7 +74,10 @@ class Quantities:
             and words[1:].islower()
             and not self._language.capitalises_nouns
         ):
-            words = uncapitalised(words) if self._words.is_only("units", words.partition(" ")[0]) else words
+            is_known = any(
+                self._words.is_only(name, words.partition(" ")[0]) for name in ("units", "unit_nouns")
+            )
+            words = uncapitalised(words) if is_known else words
         return Unit(sign=notation.sign or sign, words=words)
 
     def of_values(self, values: Sequence[Observation], unit: Unit) -> list[Quantity]:

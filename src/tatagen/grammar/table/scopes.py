@@ -226,6 +226,7 @@ class Scopes:
             and latest not in said.values
             and not said.is_opening,
             "opening": said.is_opening,
+            "anew": subject.noun != said.noun,
             "first-said": said.values.issuperset(fact.first),
             "second-said": bool(fact.second) and said.values.issuperset(fact.second),
             "up": direction > 0,

@@ -13,7 +13,7 @@ from tatagen.language.languages import Language, rewritten
 from tatagen.language.units import Unit, says_percent
 from tatagen.language.words import has_words, is_within, words_of
 from tatagen.tables.meaning.populations import as_a_clause
-from tatagen.tables.observations import Observation
+from tatagen.tables.observations import Observation, amount_of
 from tatagen.tables.reading import Reading
 
 # In letters, and in words.
@@ -57,7 +57,8 @@ class Subjects:
     ) -> None:
         self._reading, self._language, self._words = reading, language, reading.words
         self._captions, self._quantities, self._nouns = captions, quantities, Nouns(language, captions.small)
-        self._measures = MeasureNames(language, reading.words, captions)
+        is_large = any(amount_of(value) > 100 or value.measure.scale.text for value in reading.at.values())
+        self._measures = MeasureNames(language, reading.words, captions, has_large_values=is_large)
         self._population = as_a_clause(captions.population)
         self._remarks = Remarks(reading, language, captions.measure, has_unit=quantities.has_unit)
 
