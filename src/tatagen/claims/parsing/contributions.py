@@ -57,5 +57,6 @@ def _peers(grounding: Grounding, change: Fact) -> list[Series]:
         key=lambda one: (
             not named_among(grounding, one, grounding.sentence.matches[one.axis]),
             one.level is None,
+            -len(one.values),
         ),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 
-from tatagen.report.charts.drawing import WIDTH, Pen, Point, Shape, shortened, width_of
+from tatagen.report.charts.drawing import WIDTH, Glyph, Pen, Point, shortened, width_of
 from tatagen.report.charts.placement import Box
 from tatagen.report.charts.scales import LinearScale
 from tatagen.tables.observations import Observation
@@ -16,7 +16,7 @@ _FEW_TIMES = 20
 
 def amount_axis(
     pen: Pen, ticks: Mapping[Decimal, str], up: LinearScale, left: float, right: float
-) -> Iterator[Shape]:
+) -> Iterator[Glyph]:
     """A labelled rule at each tick."""
     for tick, text in ticks.items():
         yield pen.path("rule" if tick else "zero", [(left, up(tick)), (right, up(tick))])
@@ -28,7 +28,7 @@ def time_axis(
     first: Sequence[Observation],
     points: Mapping[Observation, Point],
     times: Mapping[Observation, str],
-) -> Iterator[Shape]:
+) -> Iterator[Glyph]:
     """The labels of as many times as fit: the two ends, those that come `first`, and then the roundest."""
     in_order = sorted(points, key=lambda value: points[value][0])
     rest = in_order[:: len(in_order) // 200 + 1]

@@ -18,7 +18,7 @@ _OTHER_END = {"start": "end", "end": "start", "middle": "middle"}
 Point = tuple[float, float]
 
 
-class Shape(NamedTuple):
+class Glyph(NamedTuple):
     """An SVG element. `whole` is the text that its own was shortened from."""
 
     tag: str
@@ -31,7 +31,7 @@ class Mark(NamedTuple):
     """Shapes that are styled together, and lit together if they show a cell."""
 
     style: str
-    shapes: Sequence[Shape]
+    shapes: Sequence[Glyph]
     cell: Position | None = None
 
 
@@ -62,26 +62,26 @@ class Pen:
 
     is_mirrored: bool
 
-    def path(self, style: str, *runs: Sequence[Point], is_closed: bool = False) -> Shape:
+    def path(self, style: str, *runs: Sequence[Point], is_closed: bool = False) -> Glyph:
         steps = ("M" + "L".join(f"{self._x(x):g} {round(y, 1):g}" for x, y in run) for run in runs)
-        return Shape("path", {"class": style, "d": "".join(steps) + "Z" * is_closed})
+        return Glyph("path", {"class": style, "d": "".join(steps) + "Z" * is_closed})
 
-    def dot(self, x: float, y: float, radius: float) -> Shape:
-        return Shape("circle", {"class": "dot", "cx": self._x(x), "cy": round(y, 1), "r": radius})
+    def dot(self, x: float, y: float, radius: float) -> Glyph:
+        return Glyph("circle", {"class": "dot", "cx": self._x(x), "cy": round(y, 1), "r": radius})
 
-    def whisker(self, start: Point, end: Point) -> Shape:
+    def whisker(self, start: Point, end: Point) -> Glyph:
         """A level or upright line with a cap at each end."""
         across, down = (0, 3) if start[1] == end[1] else (3, 0)
         caps = ([(x - across, y - down), (x + across, y + down)] for x, y in (start, end))
         return self.path("whisker", [start, end], *caps)
 
-    def text(self, style: str, text: str, at: Point, anchor: str, room: float = WIDTH) -> Shape:
+    def text(self, style: str, text: str, at: Point, anchor: str, room: float = WIDTH) -> Glyph:
         """A label that is centred on a height, and is no wider than `room`."""
         direction, shown = direction_of(text), shortened(text, room)
         # SVG's "start" is the right end of a text that runs right to left.
         anchor = _OTHER_END[anchor] if self.is_mirrored != (direction == "rtl") else anchor
         x, y = self._x(at[0]), round(at[1] + FONT_SIZE * 0.35, 1)
-        return Shape(
+        return Glyph(
             "text",
             {"class": style, "x": x, "y": y, "text-anchor": anchor, "direction": direction},
             shown,

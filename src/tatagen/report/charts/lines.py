@@ -7,7 +7,7 @@ from decimal import Decimal
 from tatagen.report.charts import labels
 from tatagen.report.charts.axes import BOTTOM, GAP, HEIGHT, TOP, amount_axis, time_axis
 from tatagen.report.charts.choice import ChartSubject
-from tatagen.report.charts.drawing import WIDTH, Chart, Mark, Pen, Point, Shape, width_of
+from tatagen.report.charts.drawing import WIDTH, Chart, Glyph, Mark, Pen, Point, width_of
 from tatagen.report.charts.margins import Margins
 from tatagen.report.charts.placement import Box, box_beside, ink_of
 from tatagen.report.charts.scales import LinearScale, extent_of, interval_of, ticks_over
@@ -81,7 +81,7 @@ def _thinned(line: _Line, stated: Collection[Observation]) -> _Line:
     return {value: point for value, point in line.items() if value in kept}
 
 
-def _strokes(pen: Pen, line: _Line) -> Iterator[Shape]:
+def _strokes(pen: Pen, line: _Line) -> Iterator[Glyph]:
     """A line in runs, dashed wherever a step has a projected end."""
     steps = itertools.pairwise(line)
     for is_dashed, run in itertools.groupby(steps, lambda step: any(map(labels.is_projected, step))):
@@ -90,7 +90,7 @@ def _strokes(pen: Pen, line: _Line) -> Iterator[Shape]:
         yield pen.path("stroke" + " dashed" * is_dashed, [line[value] for value in values])
 
 
-def _intervals(pen: Pen, line: _Line, up: LinearScale) -> Iterator[Shape]:
+def _intervals(pen: Pen, line: _Line, up: LinearScale) -> Iterator[Glyph]:
     spans = ([(x, up(end)) for end in interval_of(value) or ()] for value, (x, _) in line.items())
     for run in (list(own) for has_interval, own in itertools.groupby(spans, bool) if has_interval):
         if len(line) > _MOST_DOTS and len(run) > 1:

@@ -4,7 +4,7 @@ import string
 from collections.abc import Mapping, Sequence
 
 from tatagen.report.charts.axes import BOTTOM, GAP
-from tatagen.report.charts.drawing import WIDTH, Pen, Point, Shape, width_of
+from tatagen.report.charts.drawing import WIDTH, Glyph, Pen, Point, width_of
 from tatagen.report.charts.placement import Box, spread
 from tatagen.tables.observations import Observation
 
@@ -60,7 +60,7 @@ class Margins:
                 boxes[value] = Box.around((WIDTH - self.after + _LEADER - 2 + width / 2, y), width)
         return boxes
 
-    def name(self, pen: Pen, number: int, points: Mapping[Observation, Point]) -> list[Shape]:
+    def name(self, pen: Pen, number: int, points: Mapping[Observation, Point]) -> list[Glyph]:
         """One line's name, and a thread from the line's end to it."""
         last, name, right = self._lasts[number], self._names[number], WIDTH - self.after
         if not name:
