@@ -50,7 +50,7 @@ class Step:
         second: The other side of a relation that has two.
         direction: 1 if a change is a rise or the first side of a comparison is higher, and -1 if the reverse.
         context: The labels that all its cells have.
-        share: The numbers that it works out, with " / " between them, such as the percentage that a part is of its total.
+        share: The numbers that it works out, such as a part's percentage of its total, with " / " between.
     """
 
     relation: str

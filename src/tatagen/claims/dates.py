@@ -117,8 +117,8 @@ def _keys(period: Period, orders: Sequence[int]) -> set[_Key]:
     found: set[_Key] = set()
     for key in filter(None, (period.keys[at] for at in orders)):
         if period.cycle == DAYS:
-            month, day = divmod(key[0] - 1, 31)
-            found |= {(None, month + 1, None), (None, month + 1, day + 1)}
+            months, days = divmod(key[0] - 1, 31)
+            found |= {(None, months + 1, None), (None, months + 1, days + 1)}
         elif period.cycle:
             found |= (
                 {(None, f"Q{key[0]}" if period.cycle == 4 else key[0], None)} if period.cycle != 7 else set()

@@ -83,7 +83,7 @@ def is_remainder(reading: Reading, value: Observation, axis: int) -> bool:
 
 
 def is_a_peer(reading: Reading, series: Series, value: Observation) -> bool:
-    """Whether a value may be named as a leader: not "Other", a faulty label, a total, or a lone average among counts."""
+    """Whether a value may be ranked by name: not "Other", a faulty label, a total or a lone average."""
     label, words = series.label_of(value), reading.words
     if is_remainder(reading, value, series.axis) or _is_faulty(reading, value, series.axis):
         return False

@@ -37,7 +37,8 @@ class Shape(enum.Enum):
 class Worked(NamedTuple):
     """A number that a text gives for a fact, and that no cell holds.
 
-    It is a `share` of a whole, a change in `percent`, a `difference` in the unit of the values, a `multiple` or a `count`.
+    It is a `share` of a whole, a change in `percent`, a `difference` in the unit of the values,
+    a `multiple` or a `count`.
     """
 
     amount: Decimal
@@ -202,7 +203,7 @@ def excess(one: Observation, other: Observation) -> Decimal | None:
 
 
 def overlap(one: Observation, other: Observation) -> bool:
-    """Whether two estimates differ by no more than their intervals allow, so that neither is called higher."""
+    """Whether two estimates differ by no more than their intervals allow."""
     if not (one.interval or other.interval) or one.amount is None or other.amount is None:
         return False
     first, second = one.interval or (one.amount,) * 2, other.interval or (other.amount,) * 2

@@ -51,7 +51,7 @@ class Panel:
         return (start, self.peers.total) if start else None
 
     def side_by_side(self, one: Observation, other: Observation) -> list[Pair]:
-        """Two peers' values at each time up to their own, or nothing if one lacks a time that the other has."""
+        """Two peers' values at each time up to their own, or nothing unless they have the same times."""
         first, second = (self.series[value] for value in (one, other))
         if list(first.labelled) != list(second.labelled):
             return []
@@ -85,7 +85,11 @@ def panel_of(reading: Reading, peers: Series) -> Panel | None:
         return next((one for one in found if (one.axis, one.level) == (first.axis, first.level)), None)
 
     found = {value: series for value in peers.values if (series := own(value))}
-    return Panel(peers, found, peers.total and own(peers.total)) if len(found) == len(peers.values) else None
+    return (
+        Panel(peers, found, own(peers.total) if peers.total else None)
+        if len(found) == len(peers.values)
+        else None
+    )
 
 
 def _peers_of(reading: Reading, series: Series, value: Observation) -> Series | None:
@@ -109,7 +113,7 @@ def panel_around(reading: Reading, series: Series) -> Panel | None:
     found = [one for value in values[-_MOST_TIMES:] if (one := _peers_of(reading, series, value))]
     most = max((len(one.values) for one in found), default=0)
     peers = next((one for one in reversed(found) if len(one.values) >= _FULL_ENOUGH * most), None)
-    return peers and panel_of(reading, peers)
+    return panel_of(reading, peers) if peers else None
 
 
 def observed(reading: Reading, series: Series) -> tuple[Sequence[Observation], Sequence[Observation]]:

@@ -136,7 +136,7 @@ def read_periods(labels: Collection[str], header: str, words: LabelWords) -> dic
 
 
 def _with_a_month(labels: Collection[str], header: str, words: LabelWords) -> dict[str, Period]:
-    """The times of labels such as "May 12": days if neighbours share a month, else months under that header."""
+    """Labels such as "May 12" are days if neighbours share a month, or else months under that header."""
     matches = (match for label in labels if (match := _MONTH_AND_NUMBER.fullmatch(label)))
     named = ((one, words.calendar.get(words_of(one[1]), (0, 0))) for one in matches)
     found = [(one, month) for one, (cycle, month) in named if cycle == 12]

@@ -166,7 +166,11 @@ def unit_name(unit: str, amount: Decimal, locale: str, words: LabelWords) -> str
 @functools.lru_cache(maxsize=16)
 def _codes(words: LabelWords) -> dict[tuple[str, ...], str]:
     """CLDR's code for each common unit and currency, by its names in every language."""
-    found = {("tonnes",): "mass-tonne", ("tonne",): "mass-tonne", ("litres",): "volume-liter"}
+    found: dict[tuple[str, ...], str] = {
+        ("tonnes",): "mass-tonne",
+        ("tonne",): "mass-tonne",
+        ("litres",): "volume-liter",
+    }
     found |= {("kilometres",): "length-kilometer", ("metres",): "length-meter", ("u", "s", "dollars"): "USD"}
     for locale in (babel.Locale.parse(one.locale) for one in words.pooled):
         units = ((code, locale._data["unit_patterns"].get(code, {}).get("long", {})) for code in _COMMON)

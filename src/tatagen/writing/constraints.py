@@ -24,7 +24,7 @@ from tatagen.tables import Example, Prediction, linearize
 
 @dataclasses.dataclass(frozen=True)
 class Guidance:
-    """One model's constraints. `rows` is the size of its output layer, and `steps` what its plans may have."""
+    """One model's constraints. `rows` is the size of its output layer, and `steps` those taught."""
 
     vocabulary: Vocabulary
     rows: int

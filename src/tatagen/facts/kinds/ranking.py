@@ -110,7 +110,7 @@ class Leaders(Fact):
                 return
 
     def test(self) -> bool | None:
-        return self.series and list(self.values) == self.series.ranked[: len(self.values)]
+        return list(self.values) == self.series.ranked[: len(self.values)] if self.series else None
 
     def simpler(self) -> tuple[Fact, ...]:
         return (Highest(self.first, (), self.series),)

@@ -83,4 +83,7 @@ def _is_divided(series: Series) -> bool:
     """Whether a series' parts make a whole: their total, or 100%."""
     if not series.values[0].is_percent:
         return series.is_summed
-    return amount_of(series.ranked[-1]) >= 0 and abs(sum(map(amount_of, series.values)) - 100) <= _ROUNDED
+    return (
+        amount_of(series.ranked[-1]) >= 0
+        and abs(sum(map(amount_of, series.values), Decimal(-100))) <= _ROUNDED
+    )

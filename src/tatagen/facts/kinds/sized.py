@@ -20,7 +20,7 @@ _FEWEST_PEERS, _FAR_AHEAD = 4, 2
 
 
 class Growth(Change):
-    """A change, in points if its values are percentages, and otherwise in percent where that has a meaning."""
+    """A change, in points if its values are percentages, and otherwise in percent."""
 
     relation, cues = "growth", {}
     steps = {1: ("grew", "to"), -1: ("shrank", "to")}

@@ -31,10 +31,10 @@ def course(reading: Reading, series: Series) -> list[StoryPoint]:
     values, ahead = observed(reading, series)
     start, end = values[0], values[-1]
     period = series.period_of(end)
-    if period and period.cycle in (7, 12) and len(values) >= _FEWEST_IN_A_CYCLE:
-        # December is not where a year's rainfall ends up.
-        if ends := first(Extremes.find(series)):
-            return point(LEAD, ends)
+    # December is not where a year's rainfall ends up.
+    is_a_cycle = period and period.cycle in (7, 12) and len(values) >= _FEWEST_IN_A_CYCLE
+    if is_a_cycle and (ends := first(Extremes.find(series))):
+        return point(LEAD, ends)
     season = first(Season.find(series))
     turns = sorted(Turn.within(series, start, end), key=lambda turn: -(turn.derive() or 0))
     span = max(map(_size, values)) - min(map(_size, values))
@@ -57,7 +57,7 @@ def course(reading: Reading, series: Series) -> list[StoryPoint]:
     if step and step.first[0] is not start and not (led and step.first == led.first):
         goes_back = lead is not None and not led and step.direction == -lead.direction
         is_said = any(step.first == turn.first for turn in others)
-        is_slight = abs(step.derive() or 0) <= _SLIGHT_STEP * abs(_size(end))
+        is_slight = abs(step.derive() or Decimal(0)) <= _SLIGHT_STEP * abs(_size(end))
         is_dull = is_said or bool(ahead) or is_slight or (not goes_back and len(values) < _FEWEST_FOR_A_STEP)
         points += point(WEAK if is_dull else STRONG if goes_back else FAIR + 0.1, step)
     return points + (point(STRONG + 0.1, Level((ahead[-1],), series=series)) if ahead else [])

@@ -61,7 +61,7 @@ class Paragraph:
                 )
                 if told.isdisjoint(keys) and not is_repeated:
                     told.update(keys, (value for fact in one.facts for value in fact.spoken))
-                    # A pattern may come twice but not a third time, and a later topic must show some difference.
+                    # No pattern comes a third time, and a later topic must show some difference.
                     is_stale = sum(other.facts[0].relation == one.facts[0].relation for other in found) > 1
                     is_stale |= (
                         weight < 1
@@ -173,7 +173,7 @@ class Paragraph:
             yield from [one._replace(facts=facts)] * bool(facts)
 
     def _lone(self, told: Collection[Hashable], focus: Focus | None, *, is_alone: bool) -> list[StoryPoint]:
-        """The values that no story has, the plainest first. Where there is no story, a few are worth giving."""
+        """The values that no story has, the plainest first. With no story, a few are worth giving."""
         reading = self._reading
         facts = [
             fact

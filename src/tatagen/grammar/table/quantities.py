@@ -127,7 +127,7 @@ class Quantities:
         return not self._words.of("links").isdisjoint(words_of(words)[:1]) and " " in words
 
     def _is_a_rate(self, unit: str) -> bool:
-        """Whether a unit belongs with the numbers, as "births per woman" does and "cost per head" does not."""
+        """Whether a unit can follow a number, as "births per woman" can and "cost per head" cannot."""
         flags = Nouns(self._language).flags(unit)
         return not self._words.of("per").isdisjoint(words_of(unit)[:3]) and (
             flags is None or "plural" in flags

@@ -19,7 +19,7 @@ def plan_numerals(plan: Plan, language: str) -> tuple[set[Numeral], list[set[Num
         others = (_value_forms(other, language) for other in plan.required if other.amount != figure.amount)
         forms = _value_forms(figure, language).difference((name.text for name in names), *others)
         forms |= {figure.text, *exact_forms(figure.amount.normalize(), language)}
-        forms.update(form for one in plan.readable[figure] for form in _readable_forms(one, language))
+        forms |= {form for one in plan.readable[figure] for form in _readable_forms(one, language)}
         required.append({Numeral(form, figure.is_percent) for form in forms})
     return names, required
 

@@ -38,7 +38,7 @@ class Plan:
         cells: Each value's (row, column) in the table's grid, from 0, once, in the plan's order.
         at: The address of each of those cells in the table's source.
         required: The numbers that a text must state, each once: the values, and what is worked out from them.
-        allowed: The other numbers that it may state: counts, its other values, and those in its labels and captions.
+        allowed: The other numbers that it may state: counts, other values, and those of labels and captions.
         blueprint: The steps.
         facts: The grammar's fact for each step.
         readable: How the grammar rounds each required number, in its scale.

@@ -101,8 +101,8 @@ class Planner:
         check_length(len(steps))
         if unknown := [step for step in steps if step.relation not in self._describer.relations]:
             raise InputError(
-                f"The plan's step {unknown[0].render()!r} is of a kind, {unknown[0].relation}, that this model was not "
-                f"taught or this language cannot word. Use one of {', '.join(sorted(self._describer.relations))}."
+                f"The plan's step {unknown[0].render()!r} is of a kind that this model was not taught, "
+                f"or that this language cannot word. Use {', '.join(sorted(self._describer.relations))}."
             )
         return self._writer.plan(list(map(self._reader.fact, steps)))
 
