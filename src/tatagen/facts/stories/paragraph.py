@@ -166,11 +166,16 @@ class Paragraph:
             said = (
                 each
                 for fact in one.facts
-                for each in ((fact,) if fact.relation in self._kinds else fact.simpler())
+                for each in ((fact,) if self._can_say(fact) else fact.simpler())
                 if each.relation in self._kinds
             )
             facts = tuple(said)
             yield from [one._replace(facts=facts)] * bool(facts)
+
+    def _can_say(self, fact: Fact) -> bool:
+        # If 74 may be a percentage, a rise to 90 is not to be called one of 22%.
+        is_in_doubt = fact.cells[0] in self._reading.likely_shares and any(one.is_percent for one in fact.worked)
+        return fact.relation in self._kinds and not is_in_doubt
 
     def _lone(self, told: Collection[Hashable], focus: Focus | None, *, is_alone: bool) -> list[StoryPoint]:
         """The values that no story has, the plainest first. With no story, a few are worth giving."""

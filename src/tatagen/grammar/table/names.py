@@ -199,6 +199,8 @@ class Names:
             is_name = self._is_name(text) and (label.is_outer or self._has_names(label.axis))
             is_name &= not language.labels_stand_bare or not text.isascii()
             return Name(text, ("proper",)) if is_name else self._quoted(text)
+        if language.matches("attribute", text) and not self._nouns.in_sentence(text)[0].islower():
+            return self._quoted(text)
         if language.matches("nationality", text):
             return Name(language.generic["nationality"].replace("{}", self._nouns.as_a_name(text)))
         for kind in ("attribute", "adjective"):

@@ -108,7 +108,7 @@ class Nouns:
             is_short = (
                 word[0].isupper() and len(word[0]) <= _LONGEST_ACRONYM and (len(word[0]) == 1 or not is_known)
             )
-            return word[0] if is_short or (word[0].isupper() and not text.isupper()) else word[0].lower()
+            return word[0] if is_short or not (text.isupper() or word[0][1:].islower()) else word[0].lower()
 
         return WORD.sub(lowered, text)
 

@@ -70,6 +70,7 @@ class Subjects:
         *,
         is_timed: bool,
         is_opening: bool,
+        is_titled: bool = False,
     ) -> Subject:
         """The subject for some values.
 
@@ -79,6 +80,7 @@ class Subjects:
             value: The first of them.
             is_timed: Whether they are in a series over time.
             is_opening: Whether no sentence has yet given the title and the unit.
+            is_titled: Whether an earlier sentence gave the title as the topic, and not as its subject.
         """
         captions, unit, population = (
             self._captions,
@@ -88,7 +90,7 @@ class Subjects:
         # A unit of their own outweighs the table's.
         notation = value.measure.notation
         note = self._quantities.note if notation == Unit(is_percent=says_percent(captions.unit)) else ""
-        title, measure = captions.title, captions.measure
+        title, measure = captions.title, "" if is_titled else captions.measure
         is_a_base = any(value.line(axis) in lines for axis, lines in enumerate(self._reading.bases))
         if is_apart := is_a_base or any(one.is_apart for one in shared):
             # The table's "percent of women" is not what this row is a percentage of.
@@ -170,13 +172,20 @@ class Subjects:
             return "", "" if is_within(noun.note, title) else self._nouns.in_sentence(noun.note)
         said, title = f"{noun.text} {' '.join(noun.labels)} {aside}", "" if noun.is_title else title
         note = "" if is_within(noun.note, f"{said} {title}") else self._nouns.in_sentence(noun.note)
-        if is_within(title, f"{said} {note} {self._population}"):
+        if is_within(title, f"{said} {note} {self._population}") or (not note and self._is_outdone(title, noun)):
             return note, aside
         if not self._captions.is_question and self._language.labels_stand_bare:
             title = title if self._captions.is_foreign else self._nouns.in_sentence(title)
         if note.startswith("(") or not note:
             return f"{title} {note}".strip(), aside
         return f"{title} – {note}" if "(" in note else f"{title} ({note})", aside
+
+    def _is_outdone(self, title: str, noun: Noun) -> bool:
+        """Whether a subject is so full that the title, which has no name or number of its own, adds nothing."""
+        rest = [word for word in self._captions.measure.split()[1:] if not is_within(word, noun.text)]
+        is_full = len(noun.text.split()) > max(len(title.split()), LONGEST_REPEATED) and not self._captions.is_question
+        shares_a_word = any(len(word) > _LONGEST_SYMBOL and is_within(word, noun.text) for word in title.split())
+        return is_full and shares_a_word and all(word.isalpha() and word.islower() for word in rest)
 
     def _title_flags(self, title: str, *, is_timed: bool) -> frozenset[str]:
         nouns, language = self._nouns, self._language
