@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from tatagen.errors import InputError
 from tatagen.tables import Example
 from tatagen.tables.user_tables import read_tables
-from tatagen.workflows.describing import describe
 
 
 class Labelled(NamedTuple):
@@ -43,11 +42,7 @@ def marked(rows: list[dict[str, Any]]) -> Iterator[Labelled]:
         yield from (Labelled(one["text"], one["true"], example, row) for one in row["texts"])
 
 
-def described(rows: list[dict[str, Any]]) -> Iterator[Labelled]:
-    """What `describe` writes of each table."""
-    for row in rows:
-        if example := example_of(row):
-            yield from (Labelled(one.text, True, example, row) for one in describe([example]) if one.text)
+
 
 
 def reports(rows: list[dict[str, Any]], seed: int = 0) -> Iterator[Labelled]:

@@ -2,7 +2,7 @@
 
 python benchmarks/verdicts.py FOLDER [--cases FOLDER] [--stata MODEL] [--dev]
 
-The folder has hitab/, statista/, claims/ and downloads/. A set with no test file holds out every third table.
+The folder has hitab/, claims/ and downloads/. A set with no test file holds out every third table.
 A text whose table is refused counts as unverified.
 """
 
@@ -13,7 +13,7 @@ import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from labelled_texts import Labelled, described, marked, reports, rows_of
+from labelled_texts import Labelled, marked, reports, rows_of
 from sklearn.metrics import roc_auc_score
 
 from tatagen.cli.columns import format_columns
@@ -22,7 +22,6 @@ from tatagen.metrics.learned import StataScorer
 from tatagen.tables import Prediction
 from tatagen.workflows import check, check_texts, load_stata
 
-MOST_DESCRIBED = 1000
 CHECKER = Checker.load()
 
 
@@ -31,8 +30,7 @@ def sets(folder: Path, is_held_out: bool) -> Iterator[tuple[str, list[Labelled]]
     yield "HiTab, and swapped values", list(reports(rows_of(folder / "hitab" / split)))
     for name in ("CHOCOLATE", "TabFact", "QuinTD"):
         yield name, list(marked(rows_of(folder / "claims" / f"{name.lower()}.jsonl", is_held_out)))
-    for name in ("HiTab", "Statista"):
-        yield f"describe, of {name}", list(described(rows_of(folder / name.lower() / split)[:MOST_DESCRIBED]))
+    
 
 
 def verdict_on(one: Labelled) -> Verdict:
