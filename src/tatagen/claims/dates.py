@@ -14,7 +14,7 @@ _Key = tuple[int | str | None, ...]
 _QUARTER = re.compile(r"(?<![^\W\d])[QT]$")
 _LINK = re.compile(r"[\s,.-]*(?:(?:st|nd|rd|th|er|of|de|del)\b[\s,.]*)*")
 _LAST_DAY = 31
-# Shorter names, such as "Mar" and "May", are months only beside a number or with a capital.
+# Shorter names, such as "Mar" and "May", are months only beside a number, after "in" or with a capital.
 _PLAIN_NAME = 5
 
 
@@ -98,6 +98,7 @@ class Calendar:
         is_plain = (
             len(word) >= _PLAIN_NAME
             or word[0].isupper()
+            or (at > 0 and "place" in tokens[at - 1].cues)
             or any(one.number for one in tokens[max(at - 1, 0) : at + 2])
         )
         return "part" if cycle == 12 and is_plain else "", number

@@ -156,8 +156,9 @@ class TableIndex:
     @functools.cached_property
     def kind_terms(self) -> frozenset[str]:
         """The terms that may say what the rows or columns are, such as "countries"."""
-        reading = self.reading
-        return self._terms_of({reading.corner, reading.layout.stub}) | _listed_terms(
+        reading, generic = self.reading, self.evidence.lexicon.language.generic
+        things = (generic.get(name, "") for name in ("countries", "cases"))
+        return self._terms_of({reading.corner, reading.layout.stub, *things}) | _listed_terms(
             self.evidence.lexicon, "places", "dimensions", "divisions", "stubs", "periods"
         )
 

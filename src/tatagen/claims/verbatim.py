@@ -139,7 +139,10 @@ class Verbatim:
         """The ways to name a category: without its unit, as a time, by a phrase, or in another language."""
         language, words = self._evidence.lexicon.language, self._reading.words
         bare = split_unit(label, words)[0]
+        # A quintile among runners-up has no preposition.
+        first, _, quintile = language.quintile_for.get(words_of(bare), "").partition(" ")
         names = {
+            quintile if first in language.of("prepositions") else "",
             label,
             bare,
             split_measured(label, words).name,

@@ -217,7 +217,11 @@ def _ratio_at(text: str, tokens: Sequence[Token], index: int) -> tuple[Fraction,
         after = _next(text, tokens, link)
         if "ratio" in word.cues and after and part < (whole := _count(after.number)):
             is_compound = text[after.end : after.end + 1] in ("-", "–", "+") or text[after.start - 1] in "'’"
-            is_usual = part == 1 or whole in _DENOMINATORS
+            # Beside a word such as "countries", some languages' "4 in 5" counts them.
+            beside = (*tokens[max(index - 1, 0) : index], *tokens[link + 2 : link + 4])
+            is_usual = (part == 1 or whole in _DENOMINATORS) and not any(
+                "cases" in one.cues for one in beside
+            )
             return (Fraction(part, whole), link + 2) if is_usual and not is_compound else None
     return None
 

@@ -30,6 +30,7 @@ def split_sentences(text: str, tokens: list[Token], names: Sequence[range] = ())
             and before.number.scale > 1
             and len(word.split()[-1]) <= 3
             and " " in word
+            and text[before.end] == "."
             and token.terms
         )
         has_ended = _SENTENCE_END.search(text, before.end, token.start) and not is_abbreviated

@@ -19,6 +19,7 @@ from tatagen.facts.kinds.quantified import Quantified
 from tatagen.facts.kinds.share import Share
 from tatagen.facts.kinds.value import Level, Majority
 from tatagen.facts.rounding import rounds_to
+from tatagen.language.tokens import are_joined
 from tatagen.tables.observations import AXES, Observation, amount_of
 
 _MOST_VALUES, _MANY_PEERS = 4, 8
@@ -143,12 +144,13 @@ def _is_of_something_else(rest: Remainder, fact: Fact) -> bool:
 def _is_among_the_top(rest: Remainder, fact: Fact) -> bool:
     """Whether a superlative is of more values than are named, as in "in the top ten"."""
     after = (
-        rest.tokens[at + 1 : at + 2] for cue in ("highest", "lowest") for at in rest.sentence.places_of(cue)
+        one
+        for word, one in itertools.pairwise(rest.tokens)
+        if word.cues & {"highest", "lowest"} and are_joined(rest.sentence.text, word, one)
     )
     counts = (
         one.number
-        for found in after
-        for one in found
+        for one in after
         if one.number and (one.number.is_spelt or one.number.text.isdecimal()) and not one.number.is_percent
     )
     return fact.claim == "extreme" and any(one.readings[0] > len(fact.first) for one in counts)

@@ -5,7 +5,7 @@ from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.quantified import Quantified
 from tatagen.facts.kinds.value import Level
 from tatagen.language.tokens import NO_SENSE
-from tatagen.language.words import words_of
+from tatagen.language.words import fold, words_of
 from tatagen.tables.observations import Observation
 
 # Of a long sum, only the values at either end can have been named.
@@ -50,7 +50,7 @@ class Remainder:
         self.unknown = [
             at
             for at in self.strange
-            if not lexicon.neutral.issuperset(tokens[at].terms) and self.word(at).lower() not in lexicon.units
+            if not lexicon.neutral.issuperset(tokens[at].terms) and fold(self.word(at)) not in lexicon.units
             if len(self.word(at)) >= _SHORTEST_WORD
         ]
         # What follows "because" says why, and not what the claims before it are about.
