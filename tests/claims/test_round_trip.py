@@ -91,7 +91,7 @@ def changed_values(sentence, describer, language, rng):
     for number in (one for one in sentence.numbers if one.source == "value"):
         value, shown = describer.reading.at[number.cells[0]], sentence.text[number.start : number.end]
         size = size_of(value)
-        least = max(abs(size) / 8 * (abs(size) >= 10**5), value.measure.scale.factor)
+        least = max(abs(size) / 8 * (abs(size) >= 10**4), value.measure.scale.factor)
         others = [size_of(one) for one in describer.reading.at.values() if abs(size_of(one) - size) >= least]
         for other in {size + 7 * least, *rng.sample(others, min(len(others), 1))}:
             wrong = format_rounded(rounded_sizes([other], language)[0], "$" * ("$" in shown), language)
