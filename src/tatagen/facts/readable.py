@@ -65,9 +65,10 @@ def format_rounded(number: Rounded, sign: str, language: Language) -> str:
     locale, digits = babel.Locale.parse(language.locale), number.digits
     text = format_number(abs(digits), language.locale, is_money=bool(sign) and not number.power)
     is_first = bool(sign) and locale.currency_formats["standard"].pattern.lstrip("\u200f")[0] == "¤"
-    text = f"{'-' * (digits < 0)}{sign * is_first}{text}"
-    if number.power:
-        text = _pattern(language, number.power, language.plural_of(digits)).replace("0", text)
+    pattern = _pattern(language, number.power, language.plural_of(digits)) if number.power else "0"
+    if is_first and not pattern.startswith("0"):  # "$ milioni 2.5"
+        pattern, sign = f"{sign}\u00a0{pattern}", ""
+    text = pattern.replace("0", f"{'-' * (digits < 0)}{sign * is_first}{text}")
     return f"{text}\u00a0{sign}" if sign and not is_first else text
 
 

@@ -10,8 +10,8 @@ Tokeniser: TypeAlias = Callable[[str], Sequence[str]]
 _CLOSING = ",.;:!?\u060c\u061b\u061f"
 # A space that does not break, as French puts before a colon, stands in for the usual one.
 _ATTACHED = re.compile(rf"[{_CLOSING}]+(?:\s|$)|[)%]$|[\u00a0\u202f]")
-# Nothing, a bracket, and Arabic's "and", which is written as part of the next word.
-_OPENING = (None, "(", "\u0648")
+# Nothing, a bracket, and words written as part of the next: Arabic's "and", and French's elided "than".
+_OPENING = (None, "(", "\u0648", "qu'")
 
 
 @functools.lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 import re
 from collections.abc import Mapping
 from decimal import Decimal
@@ -79,9 +80,11 @@ class Language:
     unit_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
     subject_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
     label_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
+    scaled_unit_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
     plural_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
     place_articles: dict[str, str] = dataclasses.field(default_factory=dict)
     place_phrases: dict[str, str] = dataclasses.field(default_factory=dict)
+    name_flags: dict[str, str] = dataclasses.field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not babel.localedata.exists(self.locale):
@@ -99,7 +102,12 @@ class Language:
         own = max((ending for ending in self.name_endings if name.endswith(ending)), key=len, default=None)
         endings = () if own is None else self.name_endings[own].split()
         declined = (name.removesuffix(own or "") + ending for ending in endings)
-        return {name, *declined, *(prefix + name for prefix in self.prefixes)}
+        # "Vereinigten Staaten", from "in den Vereinigten Staaten".
+        phrases = (
+            rewritten(name, one) for one in (self.place_phrases, self.place_articles) if self.place_phrases
+        )
+        placed = (" ".join(itertools.dropwhile(str.islower, one.split())) or name for one in phrases)
+        return {name, *placed, *declined, *(prefix + name for prefix in self.prefixes)}
 
     def of(self, name: str) -> frozenset[str]:
         """The folded words of one of its lists, which is empty if it has no such list."""
@@ -192,11 +200,8 @@ def _checked(found: Language) -> Language:
     rewrites = [
         one for name, one in vars(found).items() if name.endswith("_rewrites") or name.startswith("place_")
     ]
-    for old, new in (
-        pair
-        for one in (*rewrites, dict.fromkeys([*found.patterns.values(), *found.columns.values()], ""))
-        for pair in one.items()
-    ):
+    patterns = [*found.patterns.values(), *found.columns.values(), *found.name_flags.values()]
+    for old, new in (pair for one in (*rewrites, dict.fromkeys(patterns, "")) for pair in one.items()):
         try:
             re.sub(old, new, "")
         except re.error as error:

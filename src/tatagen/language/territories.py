@@ -74,7 +74,10 @@ def territory_name(label: str, locale: str, words: LabelWords) -> str | None:
     is_english = (
         locale.startswith("en") and label.isascii() and not label.islower() and key in _ENGLISH_BY_HABIT
     )
-    return label if is_english or (_key(own) == key and not label.islower() and not label.isupper()) else own
+    # "Peru" is not Spanish for "Perú".
+    lacks_accents = label.isascii() and not own.isascii() and not locale.startswith("en")
+    is_own = _key(own) == key and not (label.islower() or label.isupper() or lacks_accents)
+    return label if is_english or is_own else own
 
 
 def with_capitals(title: str) -> str:

@@ -160,6 +160,9 @@ def unit_name(unit: str, amount: Decimal, locale: str, words: LabelWords) -> str
     if code in _CURRENCIES:
         return babel.numbers.get_currency_name(code, amount, names)
     patterns = names._data["unit_patterns"].get(code, {}).get("long", {})
+    english = _bare(babel.Locale("en")._data["unit_patterns"][code]["long"]["other"])
+    if names.language != "en" and _bare(patterns.get("other", "")) == english:
+        return unit  # CLDR's Hausa for tonnes is "metric tons".
     return _bare(patterns.get(names.plural_form(abs(amount))) or patterns.get("other") or unit)
 
 

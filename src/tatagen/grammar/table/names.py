@@ -29,12 +29,16 @@ _MOST_WORDS = 9
 
 
 class Name(NamedTuple):
-    """A label as a rule's `label` or `phrase`, the flags that choose its preposition, and its `bare` form."""
+    """A label as a rule's `label` or `phrase`, the flags that choose its preposition, and its `bare` form.
+
+    Its `agreement` is the language's own flags for that form, such as `plural` for "les Pays-Bas".
+    """
 
     text: str
     flags: tuple[str, ...] = ()
     slot: str = "label"
     bare: str = ""
+    agreement: tuple[str, ...] = ()
 
     @property
     def is_time(self) -> bool:
@@ -74,6 +78,11 @@ class Names:
 
     def name(self, labels: Sequence[Label], *, in_context: bool) -> Name:
         """One name for a run of labels. A context opens the sentence, where others stand by a number."""
+        name, patterns = self._name(labels, in_context), self._language.name_flags
+        found = (flag for flag, one in patterns.items() if re.match(one, name.bare or name.text))
+        return name._replace(agreement=tuple(found))
+
+    def _name(self, labels: Sequence[Label], in_context: bool) -> Name:
         if len(labels) > 1:
             text = self._text(labels)
             return Name(text) if self._stands_bare(text) else self._quoted(text)
@@ -170,12 +179,12 @@ class Names:
             return None
         text = self._nouns.as_a_name(text)
         if country and (phrase := rewritten(text, language.place_phrases)) != text:
-            return Name(phrase, ("proper",), "phrase", text)
+            return Name(phrase, ("proper",), "phrase", rewritten(text, language.place_articles))
         if country and language.quotes_countries:
             return self._quoted(text)
-        return Name(
-            rewritten(text, language.place_articles) if text[-1] != "." else text, ("place", "proper")
-        )
+        # Where each country has its own preposition, a last rule gives any name an article: "le Kenya".
+        has_article = text[-1] != "." and (country or not language.place_phrases)
+        return Name(rewritten(text, language.place_articles) if has_article else text, ("place", "proper"))
 
     def _age(self, label: Label, text: str) -> Name | None:
         if not (age := self._ages.name(label, text)):

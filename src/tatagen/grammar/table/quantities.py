@@ -10,7 +10,7 @@ from tatagen.facts.readable import Rounded, format_rounded, rounded_sizes, round
 from tatagen.grammar.table.captions import Captions
 from tatagen.grammar.table.glossary import Glossary
 from tatagen.grammar.table.nouns import Nouns, uncapitalised
-from tatagen.language.languages import Language
+from tatagen.language.languages import Language, rewritten
 from tatagen.language.unit_phrases import currency_sign, split_measured, unit_name
 from tatagen.language.units import CURRENCY_SIGN, Unit, says_percent
 from tatagen.language.words import words_of
@@ -108,7 +108,8 @@ class Quantities:
             digits = format_number(worked.amount, language.locale)
             return Quantity(next(spelt, digits) if language.spells_counts else digits)
         if worked.kind != "difference":
-            return Quantity(format_rounded(number, "", language), flags=("percent",) * worked.is_percent)
+            flag = "percent" if worked.is_percent else language.plural_of(number.digits)
+            return Quantity(format_rounded(number, "", language), flags=(flag,))
         if unit.is_percent:
             plural = language.plural_of(number.digits)
             return Quantity(format_rounded(number, "", language), flags=("points", plural))
@@ -120,7 +121,13 @@ class Quantities:
             own = unit_name(words, number.size, language.locale, self._words)
             words = own if self._is_foreign or language.language != "en" or words.startswith(own) else words
         flags = {"percent": unit.is_percent, "rough": number.is_rough, "scaled": bool(number.power)}
-        text = format_rounded(number, unit.sign, language)
+        sign, whole = unit.sign, f"{unit.sign} {words}".strip()
+        # After a scale word, "€" may be "d'euros".
+        if number.power and (linked := rewritten(whole, language.scaled_unit_rewrites)) != rewritten(
+            whole, {}
+        ):
+            sign, words = "", linked
+        text = format_rounded(number, sign, language)
         return Quantity(text, words, tuple(flag for flag, is_so in flags.items() if is_so))
 
     def _opens_with_a_link(self, words: str) -> bool:

@@ -58,7 +58,7 @@ def chain(named: Sequence[Named]) -> Scope | None:
         return None
     name, origin = named[0]
     return Scope.of(
-        {*name.flags, *["last-two"] * (len(named) == 2)},
+        {*name.flags, *name.agreement, *["last-two"] * (len(named) == 2)},
         {name.slot: rules.Value(name.text, origin), "name": rules.Value(name.bare or name.text, origin)},
         next=chain(named[1:]),
     )
