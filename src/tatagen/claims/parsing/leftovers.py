@@ -150,7 +150,7 @@ def _topic(rest: Remainder) -> str:
 
 
 def _cause(rest: Remainder) -> str:
-    causes = ((at, rest.tokens[at].terms) for at in rest.foreign if "cause" in rest.tokens[at].cues)
+    causes = ((at, rest.tokens[at].terms) for at in rest.own if "cause" in rest.tokens[at].cues)
     found = (at for at, terms in causes if not (terms and rest.index.terms.issuperset(terms)))
     return next((f"the table does not say why (“{rest.word(at)}”)" for at in found), "")
 
