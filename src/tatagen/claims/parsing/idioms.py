@@ -120,7 +120,9 @@ def _top_few(grounding: Grounding, figures: Figures) -> Idiom | None:
             )
             facts = {other: fact, place: Headcount(top, stated=count)}
             options.append(Option(score + series.is_summed, facts, is_a_guess=fact.derive() is None))
-    return Idiom({other: Concentration, place: Headcount}, options, frozenset({word}))
+    return Idiom(
+        {other: Concentration, place: Headcount}, options, frozenset({word, *sentence.places_of("total")})
+    )
 
 
 def _season(grounding: Grounding, figures: Figures) -> Idiom | None:

@@ -294,12 +294,18 @@ class Parser:
         """Reads "the exception" and "62% of the rise", of the sentence's one change."""
         changes = [one.fact for one in self.claims.values() if type(one.fact) is Change and one.fact.series]
         change = changes[0] if len({fact.values for fact in changes if fact}) == 1 else None
+        sure = max((one.true for one in self.claims.values() if change and one.fact is change), default=0.0)
+
+        def parsed(kind: type[Fact], fact: Fact | None) -> Parsed:
+            """If it fails, that is as sure as the reading of the change is."""
+            return Parsed(kind, fact, false=sure if fact and evaluate(fact).holds is False else 0.0)
+
         if share is not None:
-            self.claims[share] = Parsed(
+            self.claims[share] = parsed(
                 Driver, change and driver(self.grounding, change, figures[share].number)
             )
         for place in self._sentence.places_of("exception") if not self._quantifier else ():
-            self.claims[place] = Parsed(Quantified, change and exception(self.grounding, change))
+            self.claims[place] = parsed(Quantified, change and exception(self.grounding, change))
 
     def _parse_counts(self) -> None:
         """Takes the number of "the three regions" for the length of a series that the claims are about."""
