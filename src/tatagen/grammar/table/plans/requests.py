@@ -152,9 +152,11 @@ class StepReader:
         own = [{value.position for value in side} for side in (fact.first, fact.second)]
         if isinstance(fact, Comparison) and not step.direction:
             own = [set(fact.cells)] * 2
-        if step.share and _words(step.share.replace("%", "")) != _words(
-            self._writer.step(fact).share.replace("%", "")
-        ):
+        if step.share and _sizes(step.share) != _sizes(self._writer.step(fact).share):
+            return False
+        # Those who follow a leader do so in their order.
+        followers = zip(fact.second, sides[1], strict=False) if fact.is_ranking and not fact.has_ties else ()
+        if any(value.position not in fits for value, fits in followers):
             return False
         are_placed = all(
             cells.intersection(fits) for cells, side in zip(own, sides, strict=True) for fits in side
@@ -162,6 +164,10 @@ class StepReader:
         if fact.relation not in PLAIN_RELATIONS and fact.direction != step.direction:
             return False
         return are_placed and bool(evaluate(dataclasses.replace(fact, direction=step.direction)).holds)
+
+
+def _sizes(text: str) -> list[_Words]:
+    return [_words(size) for size in text.replace("%", "").split("/")]
 
 
 def _words(text: str) -> _Words:
