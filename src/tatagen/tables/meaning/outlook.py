@@ -35,6 +35,8 @@ class Outlook:
         self._is_whole = (
             at is not None
             and not before
+            # "Population and forecast" has observed values too.
+            and not (at and found[at - 1][0].casefold() in words.of("and"))
             and (at < _OPENING_WORDS or not _CLAUSE.search(title[: found[at].start()]))
         )
         # "From 2010 to 2019, with a forecast until 2025"
