@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 
 from tatagen.facts.clarity import FAULTY, obscurity
-from tatagen.facts.fact import Fact
+from tatagen.facts.fact import MOST_TIES, Fact
 from tatagen.facts.finding import first_of_each_name, levels
 from tatagen.facts.kinds.patterns import Dominance
 from tatagen.facts.kinds.ranking import Highest, Lowest
@@ -60,7 +60,7 @@ class Paragraph:
                     value for fact in one.facts for value in fact.values
                 )
                 if told.isdisjoint(keys) and not is_repeated:
-                    told.update(keys, (value for fact in one.facts for value in fact.spoken))
+                    told.update(keys, *map(_stated, one.facts))
                     # No pattern comes a third time, and a later topic must show some difference.
                     is_stale = sum(other.facts[0].relation == one.facts[0].relation for other in found) > 1
                     is_stale |= (
@@ -140,6 +140,9 @@ class Paragraph:
         """Where one value stands: its history if it has one, and then its place beside the highest."""
         history = next((one for one in crossing(self._reading, series, value) if one.is_timed), None)
         if series.is_timed:
+            # A time that several series share is not about the first of them.
+            if peers := next(crossing(self._reading, series, value), None):
+                return standing(self._reading, peers)
             place = series.exact.index(value) if value in series.exact else 0
             step = change(series, series.exact[place - 1], value) if place else None
             return point(LEAD, step or Level((value,), series=series))
@@ -174,7 +177,9 @@ class Paragraph:
 
     def _can_say(self, fact: Fact) -> bool:
         # If 74 may be a percentage, a rise to 90 is not to be called one of 22%.
-        is_in_doubt = fact.cells[0] in self._reading.likely_shares and any(one.is_percent for one in fact.worked)
+        is_in_doubt = fact.cells[0] in self._reading.likely_shares and any(
+            one.is_percent for one in fact.worked
+        )
         return fact.relation in self._kinds and not is_in_doubt
 
     def _lone(self, told: Collection[Hashable], focus: Focus | None, *, is_alone: bool) -> list[StoryPoint]:
@@ -193,6 +198,14 @@ class Paragraph:
             )
             for at, fact in enumerate(facts)
         ]
+
+
+def _stated(fact: Fact) -> list[Observation]:
+    """The values whose numbers a text gives, and those that it names as tied with them."""
+    ties = (
+        side for side in fact.sides if fact.has_ties and side[0] in fact.spoken and len(side) <= MOST_TIES
+    )
+    return [*fact.spoken, *(value for side in ties for value in side)]
 
 
 def _key(fact: Fact) -> Hashable:
