@@ -164,6 +164,10 @@ class MeasureNames:
         is_a_thing &= not self._language.matches("uncountable", text) and not (" " in text and text.istitle())
         if label.is_measure and is_a_thing and unit == Unit() and is_counted and not _BREAK.search(text):
             return self._counted("counted", text)
+        # With nothing else to be a percentage of, "Smokers (%)" is their share and not a rate among them.
+        is_sole = label.is_measure and not (caption or label.rivals or _BREAK.search(text))
+        if is_sole and is_a_thing and unit.is_percent and (share := self._counted("percent", text)):
+            return share
         is_in_title = not {head, f"{head}s"}.isdisjoint(self._title_words())
         is_named = (
             label.is_measure

@@ -85,6 +85,8 @@ class Names:
         stub = self._reading.layout.stub
         text = self._text([label._replace(text=without_stub(label.text, stub))], in_context=in_context)
         if in_context and self._roles.is_dimension(label):
+            if label.text.isupper():  # "SOIL TYPE" is no acronym, though "HIV" is.
+                text = re.sub(r"\b[A-Z]{4,}\b", lambda word: word[0].lower(), text)
             has_acronym = not text.isupper() and any(word[1:2].isupper() for word in text.split())
             return Name(
                 text if has_acronym or self._language.capitalises_nouns else text.lower(), ("dimension",)

@@ -159,7 +159,10 @@ class Scopes:
     def _contexts(self, fact: Fact, shared: Sequence[Label], subject: Subject) -> list[Label]:
         """The shared labels that the subject does not give."""
         roles = self._roles
-        rest = [one for one in shared if self._glossary(one.text) not in subject.noun.labels]
+        # The row "Mean" is more than a sort of number: "the score is 70" would not be true without it.
+        means = [one for one in shared if one.axis == ROWS and roles.is_total(one) and fact.series is None]
+        used = set(subject.noun.labels) - {one.text for one in means if not is_within(one.text, subject.text)}
+        rest = [one for one in shared if self._glossary(one.text) not in used]
         rest = [one for one in rest if one.is_time or not roles.is_in_title(one)]
         # "Age" need not be said before "ages 15-19", nor "overall" beside the one that is not a total.
         is_named = {one.axis for one in rest if not one.is_outer and not roles.is_dimension(one)}

@@ -11,7 +11,7 @@ from tatagen.grammar.table.quantities import Quantities
 from tatagen.grammar.table.remarks import Remarks
 from tatagen.language.languages import Language, rewritten
 from tatagen.language.units import Unit, says_percent
-from tatagen.language.words import has_words, is_within, words_of
+from tatagen.language.words import has_digit, has_words, is_within, words_of
 from tatagen.tables.meaning.populations import as_a_clause
 from tatagen.tables.observations import Observation, amount_of
 from tatagen.tables.reading import Reading
@@ -124,7 +124,9 @@ class Subjects:
             title=heading,
             title_flags=self._title_flags(heading, is_timed=is_timed),
             population=noun.population or (population if is_full else ""),
-            division=self._division(captions.division) if is_opening and noun.is_title else "",
+            division=self._division(captions.division, [] if is_timed else own)
+            if is_opening and noun.is_title
+            else "",
             note=aside,
             unit=unit,
         )
@@ -172,7 +174,9 @@ class Subjects:
             return "", "" if is_within(noun.note, title) else self._nouns.in_sentence(noun.note)
         said, title = f"{noun.text} {' '.join(noun.labels)} {aside}", "" if noun.is_title else title
         note = "" if is_within(noun.note, f"{said} {title}") else self._nouns.in_sentence(noun.note)
-        if is_within(title, f"{said} {note} {self._population}") or (not note and self._is_outdone(title, noun)):
+        if is_within(title, f"{said} {note} {self._population}") or (
+            not note and self._is_outdone(title, noun)
+        ):
             return note, aside
         if not self._captions.is_question and self._language.labels_stand_bare:
             title = title if self._captions.is_foreign else self._nouns.in_sentence(title)
@@ -183,8 +187,13 @@ class Subjects:
     def _is_outdone(self, title: str, noun: Noun) -> bool:
         """Whether a subject is so full that the title, which has no name or number of its own, adds nothing."""
         rest = [word for word in self._captions.measure.split()[1:] if not is_within(word, noun.text)]
-        is_full = len(noun.text.split()) > max(len(title.split()), LONGEST_REPEATED) and not self._captions.is_question
-        shares_a_word = any(len(word) > _LONGEST_SYMBOL and is_within(word, noun.text) for word in title.split())
+        is_full = (
+            len(noun.text.split()) > max(len(title.split()), LONGEST_REPEATED)
+            and not self._captions.is_question
+        )
+        shares_a_word = any(
+            len(word) > _LONGEST_SYMBOL and is_within(word, noun.text) for word in title.split()
+        )
         return is_full and shares_a_word and all(word.isalpha() and word.islower() for word in rest)
 
     def _title_flags(self, title: str, *, is_timed: bool) -> frozenset[str]:
@@ -206,14 +215,16 @@ class Subjects:
         }
         return frozenset(flag for flag, is_so in flags.items() if is_so and title)
 
-    def _division(self, division: str) -> str:
+    def _division(self, division: str, own: Sequence[str]) -> str:
         """A phrase such as "By Birth Interval" without its capitals, unless the labels make it plain."""
         parts = division.split()
         if not parts or (len(parts) == 2 and self._words.is_only("places", parts[1])):
             return ""
         if self._language.capitalises_nouns:
             return division
-        if self._language.labels_stand_bare and not self._language.matches("telling", division):
+        # "2-3 years" does not say that it is a birth interval.
+        is_telling = self._language.matches("telling", division) or (own and all(map(has_digit, own)))
+        if self._language.labels_stand_bare and not is_telling:
             return ""
         # What follows "in" may be a name.
         stops = self._language.of("prepositions") - self._words.of("links")
