@@ -1,0 +1,179 @@
+"""The story that a table has is told, and one that it lacks is not. Each figure was worked out by hand."""
+
+import re
+
+import pytest
+from story_support import (
+    CLIMB,
+    DIP,
+    EXPORTS,
+    LITERACY,
+    PORTS,
+    READERS,
+    RESORTS,
+    SHOPS,
+    SHOWING,
+    SUMMERS,
+    WELLS,
+    example_of,
+    quarters,
+    told,
+)
+
+from tatagen.facts.finding import find_facts
+from tatagen.facts.kinds import PLAIN_RELATIONS, Relation
+from tatagen.tables import reading_of
+from tatagen.tables.user_tables import read_tables
+
+from table_support import ORDERS, described, save
+
+BOOM = "Year,Sales / 2000,100 / 2003,480 / 2006,910 / 2009,1400 / 2012,820 / 2015,300 / 2018,110"
+
+
+def kinds(table):
+    return {fact.relation for fact in find_facts(reading_of(table))}
+
+
+def test_every_kind_has_a_table_that_shows_it():
+    assert SHOWING.keys() == set(Relation) - set(PLAIN_RELATIONS)
+    assert [kind for kind, lines in SHOWING.items() if kind not in kinds(example_of(lines).table)] == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "story"),
+    [
+        (CLIMB, "from 100 in 2016 to 215 in 2020, a rise of 115%"),
+        (CLIMB, "rose every year"),
+        ("Year,Sales / 2010,80 / 2020,60", "from 80 in 2010 to 60 in 2020, a fall of 25%"),
+        (BOOM, "from 100 in 2000 to a peak of 1,400 in 2009, then fell to 110 in 2018"),
+        (DIP, "from 500 in 2016 to a low of 100 in 2018, then rose to 450 in 2020"),
+        (WELLS, "rose in three of four districts between 2010 and 2020"),
+        (WELLS, "Pana was the exception, falling 13 points to 31%"),
+        (WELLS.replace("44%,31%", "44%,45%"), "rose in all four districts"),
+        (WELLS.replace("44%,31%", "44%,45%"), "largest rise was in Kito, from 28% in 2010 to 41% in 2020"),
+        (EXPORTS, "Kito accounted for 80% of the rise"),  # 160 of 200
+        (
+            "Exports / Port,2010,2020 / Kito,260,100 / Lumo,230,200 / Pana,310,300 / Total,800,600",
+            "Kito accounted for 80% of the fall",
+        ),
+        (PORTS, "top three together account for 80% of the total"),
+        (
+            LITERACY,
+            "gap between men and women narrowed from 20 percentage points in 2000 to 5 points in 2020",
+        ),
+        (LITERACY.replace("60,85", "75,78"), "widened from 5 percentage points in 2000 to 12 points in 2020"),
+        (SHOPS, "Kito overtook Lumo in 2020"),
+        (READERS, "higher among men than among women in three of four towns"),
+        (RESORTS, "highest in Kito (900), followed by Lumo (300) and Pana (250)"),
+        (RESORTS, "3 times as high in Kito as in Lumo"),
+        (SUMMERS, "In all three full years, it was highest in Q3"),
+        # Like is compared with like, and not winter with the summer before it.
+        (SUMMERS, "from 16 in Q4 2021 to 18 in Q4 2022"),
+    ],
+)
+def test_a_story_is_told(lines, story):
+    assert story in told(lines)
+
+
+@pytest.mark.parametrize("lines", [BOOM, DIP])
+def test_a_sharp_turn_opens_the_paragraph(lines):
+    assert re.search("to a (peak|low) of", told(lines).split(". ")[0])
+
+
+def test_records_are_counted_and_added_up(tmp_path):
+    text = described(save(tmp_path, ORDERS))
+    assert "8 orders in total, worth 137" in text
+    assert "highest for Quay (64), followed by Hill (39) and Market (34)" in text
+
+
+@pytest.mark.parametrize(
+    ("kind", "lines"),
+    [
+        ("season", quarters(*range(10, 130, 10))),  # It only grows
+        ("season", quarters(*range(130, 10, -10))),
+        ("season", quarters(10, 20, 50, 15, 12, 22, 55, 16)),  # Two years
+        ("season", quarters(10, 20, 50, 15, 12, 55, 22, 16, 60, 25, 14, 18)),
+        ("season", quarters(10, 50, 50, 15, 12, 55, 55, 16, 14, 60, 60, 18)),
+        ("steady", CLIMB.replace("2019,200", "2019,190")),
+        ("turn", CLIMB),
+        ("leap", "Year,Sales / 2016,100 / 2017,120 / 2018,141 / 2019,160"),
+        ("leap", CLIMB.replace("2016", "2001").replace("2017", "2002")),  # The largest step is the longest
+        ("trend", WELLS.replace("20%,26%", "26%,20%")),  # Two rose and two fell
+        ("exception", WELLS.replace("20%,26%", "26%,20%")),
+        ("exception", WELLS.replace("44%,31%", "44%,44%")),
+        ("driver", EXPORTS.replace(" / Total,600,800", "")),
+        ("driver", EXPORTS.replace("Total,600", "Total,700")),  # The parts are not the whole
+        ("driver", "Exports / Port,2010,2020 / Kito,100,170 / Lumo,200,265 / Pana,300,365 / Total,600,800"),
+        ("concentration", PORTS.replace(" / Total,1000", "")),
+        ("concentration", "Port,Exports / Kito,500 / Lumo,150 / Pana,150 / Sela,110 / Tavi,90 / Total,1000"),
+        ("gap", LITERACY.replace("60,85", "60,71")),  # From 20 to 19
+        ("gap", LITERACY.replace("60,85", "60,95")),  # They crossed
+        ("overtaking", SHOPS.replace("10,20,40", "31,20,40")),  # The lead changed twice
+        ("dominance", READERS.replace("55,70", "70,55")),
+        ("outlier", RESORTS.replace("900", "590")),
+        ("outlier", RESORTS.replace("Visitors", "Temperature (°C)")),
+        ("outlier", RESORTS.replace("200", "-200")),
+        ("leaders", RESORTS.replace("300", "900")),
+        ("growth", "Year,Temperature (°C) / 2000,10 / 2020,15"),
+        ("growth", "Year,Temperature / 2000,10 / 2020,15"),
+        ("growth", "Year,Profit / 2000,-50 / 2020,150"),
+        ("growth", "Year,Profit / 2000,50 / 2020,-150"),
+        ("growth", "Year,Sales / 2000,0 / 2020,150"),
+    ],
+)
+def test_a_story_that_a_table_lacks_is_not_found(kind, lines):
+    found = kinds(example_of(lines).table)
+    assert kind not in found and found & {"change", "comparison"}
+
+
+@pytest.mark.parametrize(
+    "lines", ["Year,Temperature (°C) / 2000,10 / 2020,15", "Year,Profit / 2000,-50 / 2020,15"]
+)
+def test_a_change_with_no_true_percentage_is_told_without_one(lines):
+    text = told(lines)
+    assert re.search("(rose|increased) from .* to 15", text) and "%" not in text
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "Country,Rate (%) / Aldar,21.4 [18-25] / Brenn,23.8 [20-27]",
+        "Country,Rate (%) / Aldar,21.4 [18-25] / Brenn,23.8 [20-27] / Corvia,22.5 [19-26]",
+        "Year,Rate (%) / 2010,21.4 [18-25] / 2020,23.8 [20-27]",
+        "Year,Rate (%) / 2010,21.4 [18-25] / 2015,25.4 [21-29] / 2020,23.8 [20-27]",
+        "Year,Rate (%) / 2010,20 [18-25] / 2011,21 [18-25] / 2012,22 [18-25] / 2013,23.8 [18-25]",
+        "Town,2010,2020 / Kito,21 [18-25],23.8 [20-27] / Lumo,22 [18-26],23 [19-27] / "
+        "Pana,20 [16-24],21 [17-25]",
+    ],
+)
+def test_no_difference_is_called_within_its_intervals(lines):
+    text = told(lines, sentences=9)
+    calls = r"higher|highest|lower|lowest|rose|rise|increas|fell|declin|\bup\b|\bdown\b|peak|rang|gap|overt"
+    assert "23.8" in text and not re.search(calls, text), text
+
+
+def test_a_difference_beyond_its_intervals_is_called():
+    assert "a rise of 12.4 percentage points" in told("Year,Rate (%) / 2010,11.4 [9-13] / 2020,23.8 [20-27]")
+    assert "higher in Brenn" in told("Country,Rate (%) / Aldar,11.4 [9-13] / Brenn,23.8 [20-27]")
+
+
+def test_a_tie_for_the_lead_has_no_follower():
+    text = told("Town,Sales / Kito,50 / Lumo,50 / Pana,20 / Sela,10")
+    assert "highest in Kito and in Lumo (50)" in text and "followed" not in text
+
+
+@pytest.mark.parametrize("other", [500, 260, 10])
+def test_other_neither_leads_nor_follows_nor_trails(other):
+    text = told(f"Fuel,Homes / Gas,310 / Wood,230 / Coal,170 / Other,{other}")
+    assert "Gas (310)" in text and "Other" not in text
+    # Nor does leaving it out make another the highest, or the next.
+    assert ("highest for Gas" in text, "followed by Wood" in text) == (other < 310, other < 230)
+
+
+def test_an_excerpt_of_a_long_file_shows_no_pattern(tmp_path):
+    def harvests(towns):
+        rows = (f"Town {n}x,{year},{n + year % 100}.5" for n in range(towns) for year in range(1994, 2024))
+        return read_tables(save(tmp_path, "\n".join(["Town,Year,Harvest", *rows])))[0].table
+
+    whole, excerpt = harvests(4), harvests(1005)
+    assert excerpt.layout.excerpt and "trend" in kinds(whole) and "trend" not in kinds(excerpt)
