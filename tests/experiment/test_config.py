@@ -27,6 +27,8 @@ def test_every_shipped_file_means_to_us_what_it_means_to_gin(name, tmp_path, mon
         theirs = {macro: gin.get_configurable(f"{macro}/gin.macro")() for macro in ours}
     finally:
         gin.clear_config()
+    # Left open, the steps are worked out from the task, which tests/experiment/test_plan_steps.py checks.
+    assert theirs.pop("PLAN_STEPS") in (None, ours.pop("PLAN_STEPS"))
     assert ours == theirs
 
 
