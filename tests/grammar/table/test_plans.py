@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 import pytest
+from story_support import SHOWING
 
 from tatagen.blueprints import CellBlueprint
 from tatagen.errors import InputError
@@ -128,24 +129,63 @@ def assert_true_of_the_grid(plan, grid):
             (column,) = (index for index, label in enumerate(grid[0]) if index and label in labels)
             assert item.value == f"{grid[row][column]}%"
             found.append((row, column))
-        amounts = [grid[row][column] for row, column in found]
-        row, column = found[0]
-        line = grid[row][1:] if step.context == grid[row][0] else [cells[column] for cells in grid[1:]]
-        first, last = amounts[0], amounts[-1]
-        assert {
-            "value": True,
-            "highest": set(amounts) == {max(line)},
-            "lowest": set(amounts) == {min(line)},
-            "extremes": (first, last) == (max(line), min(line)),
-            "range": (first, last) == (min(line), max(line)),
-            "comparison": step.direction == (first > last) - (first < last),
-            "change": step.direction == (first < last) - (first > last) and column < found[-1][1],
-        }[step.relation], plan.text
+        assert holds(step, found, grid), plan.text
 
 
-def random_table(rng):
-    rows = [(town, *(rng.randint(2, 9) for _ in range(3))) for town in ("Kito", "Lumo", "Mara", "Nuru")]
-    return Table(title="Wells", unit=UNIT, grid=(("", "2001", "2005", "2010"), *rows))
+def holds(step, found, grid):
+    """Whether a step is true of its cells, and has worked out the right numbers."""
+    amounts = [grid[row][column] for row, column in found]
+    (row, column), (other, later) = found[0], found[-1]
+    line = grid[row][1:] if step.context == grid[row][0] else [cells[column] for cells in grid[1:]]
+    first, last, way = amounts[0], amounts[-1], step.direction
+    sizes = [Decimal(size) for size in step.share.split(" / ") if size]
+    is_change = row == other and column < later and way == (first < last) - (first > last)
+    # In the step's direction: how far each town moves between its two years, and its own town year by year.
+    moves = sorted(way * (cells[later] - cells[column]) for cells in grid[1:])
+    steps = sorted(way * (two - one) for one, two in itertools.pairwise(grid[row][1:]))
+    rivals = steps if step.context else moves
+    gaps = [one - two for one, two in zip(amounts[:2], amounts[2:], strict=False)]
+    are_side_by_side = found == [(row, column), (row, later), (other, column), (other, later)]
+    return {
+        "value": lambda: True,
+        "highest": lambda: set(amounts) == {max(line)},
+        "lowest": lambda: set(amounts) == {min(line)},
+        "extremes": lambda: (first, last) == (max(line), min(line)),
+        "range": lambda: (first, last) == (min(line), max(line)),
+        "comparison": lambda: way == (first > last) - (first < last),
+        "change": lambda: is_change,
+        "growth": lambda: is_change and sizes == [abs(last - first)],
+        "margin": lambda: sizes == [first - last] and first > last,
+        "leaders": lambda: amounts == sorted(line, reverse=True)[: len(amounts)] and line.count(first) == 1,
+        "outlier": lambda: (
+            [last, first] == sorted(line)[-2:] and abs(sizes[0] - Decimal(first) / last) <= 0.05
+        ),
+        "turn": lambda: found[1][1] < column < later and all(way * first >= way * one for one in line),
+        "steady": lambda: is_change and steps[0] > 0,
+        "leap": lambda: is_change and abs(last - first) == rivals[-1] > rivals[-2],
+        "trend": lambda: is_change and (sizes[0], sizes[-1]) == (sum(one > 0 for one in moves), len(moves)),
+        "exception": lambda: is_change and moves[-2] < 0 and sizes == [moves[-1]],
+        "overtaking": lambda: are_side_by_side and later == column + 1 and gaps[0] < 0 < gaps[1],
+        "gap": lambda: are_side_by_side and sizes == gaps and way * (gaps[1] - gaps[0]) > 0,
+    }[step.relation]()
+
+
+def random_table(rng, towns=4, years=("2001", "2005", "2010")):
+    rows = [(town, *(rng.randint(2, 9) for _ in years)) for town in ("Kito", "Lumo", "Mara", "Nuru")[:towns]]
+    return Table(title="Wells", unit=UNIT, grid=(("", *years), *rows))
+
+
+def test_every_offered_step_of_a_story_is_true():
+    relations = set()
+    for seed in range(60):
+        table = random_table(random.Random(seed), 2 + seed % 2 * 2, ("2001", "2002", "2003", "2004"))
+        for plan in Planner(
+            table, "en", steps=SHOWING.keys() - {"growth", "margin"} if seed > 4 else SHOWING
+        ).plans():
+            assert_true_of_the_grid(plan, table.grid)
+            relations.update(fact.relation for fact in plan.facts)
+    # These need a total, groups or quarters, which the tables of test_truth.py have.
+    assert SHOWING.keys() - relations == {"driver", "concentration", "dominance", "season"}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -160,8 +200,10 @@ def test_every_offered_plan_is_true_and_its_sentence_has_just_its_numbers(seed):
         assert planner.from_text(plan.text) == plan
         sentence = planner.say(plan)
         said = {number.text for number in find_numbers(sentence.text)}
-        assert said - {figure.text for figure in plan.allowed} == {figure.text for figure in plan.required}
-        assert {sentence.text[trace.start : trace.end] for trace in sentence.numbers} == said
+        required = {figure.text for figure in plan.required}
+        assert required <= said <= required | {figure.text for figure in plan.allowed}
+        traced = {sentence.text[trace.start : trace.end] for trace in sentence.numbers}
+        assert {text for text in traced if not text.isalpha()} == said
 
 
 def test_plans_are_bounded_and_a_table_without_values_has_none():
@@ -279,8 +321,16 @@ def test_the_teacher_is_endless_seeded_and_true_of_the_table_that_it_shows():
     assert len(tables) <= len(first) / 6
     for lesson in first:
         assert_true_of_the_grid(lesson.plan, lesson.table.grid)
-        stated = set(re.findall(r"(\d+)(?:%| percent)", lesson.text))
-        assert stated == {str(lesson.table.grid[row][column]) for row, column in lesson.plan.cells}
+        stated = set(re.findall(r"(\d+)(?:%| percent\b)", lesson.text))
+        # A pattern gives none of its values, and an exception may give only where it ended.
+        named = [(step, (*step.first, *step.second)) for step in lesson.plan.blueprint.steps]
+        least = {
+            item.value[:-1]
+            for step, items in named
+            for item in (items[-1:] if step.relation == "exception" else items)
+            if step.relation not in ("trend", "overtaking", "outlier")
+        }
+        assert least <= stated <= {str(lesson.table.grid[row][column]) for row, column in lesson.plan.cells}
     assert list(teach([Example(id="a-en-1", table=Table(grid=()))])) == []
 
 
