@@ -42,13 +42,16 @@ def write_rows(path, rows):
 def test_a_csv_file_gets_a_sentence_a_line(cli, sales):
     status, out, err = cli("describe", sales, "--unit", "$", "--sentences", 2)
     assert (status, err) == (0, "")
-    assert out.splitlines()[0] == "Sales increased from $1,200 in January to $1,500 in April."
+    assert out.splitlines()[0] == (
+        "Sales rose from $1,200 in January to a peak of $2,100 in March, then fell to $1,500 in April."
+    )
     assert len(out.splitlines()) == 2
 
 
 def test_asking_for_more_than_there_is_to_say_is_noted(cli, sales):
     status, out, err = cli("describe", sales, "--sentences", 9)
-    assert status == 0 and len(set(out.splitlines())) == 3 and "fewer than 9" in err
+    assert status == 0 and "fewer than 9" in err
+    assert [out.count(number) for number in ("1,200", "900", "2,100", "1,500")] == [1, 1, 1, 1]
 
 
 def test_jsonl_has_a_prediction_for_every_table_in_its_own_language(cli, tmp_path):
@@ -123,9 +126,9 @@ def test_the_grammar_loads_no_array_library(sales):
     [
         (
             "It dropped from {first} in 2000 to {last} in 2020.",
-            "The figure dropped from 50 in 2000 to 20 in 2020.",
+            "The value dropped from 50 in 2000 to 20 in 2020, a fall of 60%.",
         ),
-        ("It was highest in 2010 ({peak}).", "The figure was highest in 2010 (70)."),
+        ("It was highest in 2010 ({peak}).", "The value peaked at 70 in 2010."),
     ],
 )
 def test_training_learns_what_references_say_and_how(cli, tmp_path, reference, expected):
@@ -193,9 +196,23 @@ def test_the_dev_references_attest_the_wordings_but_for_those_that_the_manual_li
 def test_nearly_every_dev_table_gets_a_labelled_value_and_no_unsupported_number(real_data):
     # Every third row, which runs through all eight languages.
     descriptions = describe(read_examples(real_data / "tata" / "dev.json")[::3])
+
+    def is_supported(one):
+        """A difference or a count is in no cell, so must be just what its sentence traces as worked out."""
+        table, language = one.example.table, one.language
+        return all(
+            any(
+                trace.source == "derived" and trace.start <= number.start < trace.end
+                for trace in said.numbers
+            )
+            or (number.is_spelt and number.readings[0] in {worked.amount for worked in said.fact.worked})
+            for said in one.sentences
+            for number in unsupported_numbers(said.text, table, language)
+        )
+
     passed = [
         any(link.fit is Fit.RIGHT for link in link_numbers(one.text, one.example.table, one.language))
-        and not unsupported_numbers(one.text, one.example.table, one.language)
+        and is_supported(one)
         for one in descriptions
     ]
     assert len({one.language for one in descriptions}) == 8 and sum(passed) >= 0.98 * len(passed)

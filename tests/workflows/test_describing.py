@@ -1,5 +1,7 @@
 """Ordinary files, from their text to the sentences about them."""
 
+import re
+
 import pytest
 
 from tatagen.tables import read_values
@@ -30,7 +32,7 @@ def test_counts_that_look_like_years_are_values(save, header):
 
 
 def test_a_decade_is_not_its_first_year(said):
-    assert "from 3 for “1980s” to 9 for “2000s”" in said("Decade,Floods / 1980s,3 / 1990s,5 / 2000s,9")
+    assert "from 3 in the 1980s to 9 in the 2000s" in said("Decade,Floods / 1980s,3 / 1990s,5 / 2000s,9")
 
 
 def test_years_that_tell_rows_apart_or_are_headed_as_dates_are_not_values(said):
@@ -41,13 +43,22 @@ def test_years_that_tell_rows_apart_or_are_headed_as_dates_are_not_values(said):
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [
-        ("Region,Sales / North,50 / South,30 / East,20 / Total sales,100", "20 for East to 50 for North"),
-        ("Region,Sales / All regions,90 / North,50 / South,30 / East,20", "20 for East to 50 for North"),
-        ("Name,Score / Ann,80 / Bob,60 / Cy,70 / Mean,70 / Max,80 / Min,60", "60 for Bob to 80 for Ann"),
-        ("Name,Score / Ann,80 / Bob,60 / Cy,70 / Max,90", "60 for Bob to 90 for Max"),
+        (
+            "Region,Sales / North,50 / South,30 / East,20 / Total sales,100",
+            "highest in the North (50), followed by the South (30) and the East (20)",
+        ),
+        (
+            "Region,Sales / All regions,90 / North,50 / South,30 / East,20",
+            "highest in the North (50), followed by the South (30) and the East (20)",
+        ),
+        (
+            "Name,Score / Ann,80 / Bob,60 / Cy,70 / Mean,70 / Max,80 / Min,60",
+            "highest for Ann (80), followed by Cy (70) and Bob (60)",
+        ),
+        ("Name,Score / Ann,80 / Bob,60 / Cy,70 / Max,90", "highest for Max (90), followed by Ann (80)"),
         (
             "Kind,Item,Cost / Trip,Air,90 / Trip,Bus,60 / Trip,Subtotal,150 / Desk,Ink,4 / Total,,154",
-            "4 for “Desk – Ink” to 90 for “Trip – Air”",
+            "highest for Trip – Air (90), followed by Trip – Bus (60) and Desk – Ink (4)",
         ),
     ],
 )
@@ -55,14 +66,20 @@ def test_rows_that_sum_up_others_are_not_ranked(said, lines, expected):
     assert expected in said(lines)
 
 
+def test_a_mean_is_not_given_as_the_value_itself(said):
+    assert "70 on average" in said("Name,Score / Ann,80 / Bob,60 / Cy,70 / Mean,70 / Max,80 / Min,60")
+
+
 def test_a_span_of_years_is_not_ranked_among_its_years(said):
-    assert "highest in 2020-2022" not in said("Year,Sales / 2020,10 / 2021,20 / 2022,15 / 2020-2022,45")
+    text = said("Year,Sales / 2020,10 / 2021,20 / 2022,15 / 2020-2022,45")
+    assert "20 in 2021" in text and not re.search("highest in 2020-2022|(peak of|peaked at|to) 45", text), (
+        text
+    )
 
 
 def test_nothing_is_ranked_beside_a_total_below_all_its_parts(said):
     text = said("Team,Score / National,5 / City,9 / United,7 / Rovers,6")
-    assert "ranges" not in text
-    assert "lowest" not in text
+    assert "City" in text and not re.search("rang(es|ing)|lowest|highest|followed", text), text
 
 
 def test_a_total_of_100_percent_is_not_worth_a_sentence(said):
@@ -71,9 +88,8 @@ def test_a_total_of_100_percent_is_not_worth_a_sentence(said):
 
 @pytest.mark.parametrize("header", ["Rank", "Pos", "ID"])
 def test_rows_are_called_by_their_names_and_not_their_ranks(said, header):
-    assert "12 for Bears to 30 for Lions" in said(
-        f"{header},Team,Points / 1,Lions,30 / 2,Owls,25 / 3,Bears,12"
-    )
+    text = said(f"{header},Team,Points / 1,Lions,30 / 2,Owls,25 / 3,Bears,12")
+    assert re.search(r"highest for Lions \(30\D*\), followed by Owls \(25\D*\) and Bears \(12", text), text
 
 
 @pytest.mark.parametrize("header", ["Rank", "Position", "World ranking"])
@@ -92,10 +108,10 @@ def test_percentage_points_are_not_percentages(said):
 
 def test_small_percentages_among_whole_ones_are_not_fractions(said):
     text = said("Market share (%) / Browser,Share / Oak,62 / Elm,37 / Fir,0.65 / Ash,0.35")
-    assert "from 0.35% for Ash to 62% for Oak" in text
+    assert "Oak (62%)" in text and "Ash (0.35%)" in text
 
 
 def test_only_a_percent_unit_that_is_given_makes_fractions_percentages(said):
     lines = "Month,Inflation (%) / Jan,0.3 / Feb,0.5 / Mar,0.2"
-    assert "from 0.3% in Jan to 0.2% in Mar" in said(lines)
-    assert "from 30% in Jan to 20% in Mar" in said(lines, unit="Percent")
+    assert "from 0.3% in January to a peak of 0.5% in February" in said(lines)
+    assert "from 30% in January to a peak of 50% in February" in said(lines, unit="Percent")

@@ -1,6 +1,7 @@
 """Numbered labels, missing units, rows with their own population and faulty titles. All model-written."""
 
 import json
+import re
 
 import pytest
 
@@ -37,7 +38,7 @@ DOSES = [
 @pytest.mark.parametrize("rows", DOSES)
 def test_a_bare_number_counts_on_from_the_label_before(rows):
     (text,) = [text for text in said(rows, "range", unit="Percent") if "94" in text]
-    assert "from 41% for “Polio 3” to 94% for “Polio 1”" in text
+    assert "from 41% for Polio 3 to 94% for Polio 1" in text
     assert not any("–" in text for text in said(rows, *Relation, unit="Percent"))
     links = link_numbers(text, table(rows, unit="Percent"), "en")
     assert [(link.source, link.fit) for link in links] == [("value", Fit.RIGHT), ("header", None)] * 2
@@ -59,8 +60,8 @@ def test_a_counted_label_is_traced_to_its_own_cell():
 )
 def test_numbers_count_on_in_a_file_too(tmp_path, content):
     (path := tmp_path / "doses.csv").write_text(content, encoding="utf-8")
-    text = describe(path, sentences=1, label_columns=2 if "Dose" in content else None)[0].text
-    assert "“Polio 3”" in text and "41" in text
+    text = describe(path, label_columns=2 if "Dose" in content else None)[0].text
+    assert re.search(r"Polio 2 \(85%?\)", text) and re.search(r"Polio 3 \(41%?\)", text), text
 
 
 @pytest.mark.parametrize(
@@ -72,25 +73,25 @@ def test_other_numbers_stand_for_themselves(labels):
 
 def test_the_same_dose_of_two_vaccines_is_named_in_full():
     texts = said("BCG||88 / DPT|1|87 / |2|74 / Polio|1|94 / |2|86", "comparison")
-    assert "The figure is higher for “Polio 2” (86) than for “DPT 2” (74)." in texts
+    assert "The value is higher for Polio 2 (86) than for DPT 2 (74)." in texts
 
 
 def test_a_ranking_of_doses_says_whose_doses_they_are():
     rows = "BCG||20 / DPT|1|87 / |2|74 / |3|60 / Polio|1|94 / |2|86 / |3|41 / Hib|1|70 / |2|65 / |3|62"
     texts = said(rows, "range")
-    assert "For Polio, the figure ranges from 41 for “Polio 3” to 94 for “Polio 1”." in texts
+    assert "For Polio, the value ranges from 41 for Polio 3 to 94 for Polio 1." in texts
     assert all(text.startswith(("For DPT", "For Polio", "For Hib")) or "BCG" in text for text in texts)
 
 
 @pytest.mark.parametrize(
     ("language", "title", "unit", "name"),
     [
-        ("en", "Fever by age", "Percent of children under 5", "“age 48-59 months”"),
-        ("en", "Fever by age", "Percent of children age 6-59 months", "“age 48-59 months”"),
+        ("en", "Fever by age", "Percent of children under 5", "age 48-59 months (5%)"),
+        ("en", "Fever by age", "Percent of children age 6-59 months", "age 48-59 months (5%)"),
         ("fr", "Fièvre selon l'âge", "Pourcentage d'enfants de moins de 5 ans", "48-59 mois"),
-        ("en", "Fever by age", "Percent of people", "“age 48-59”"),
-        ("en", "Fever by age", "Percent of parents with children", "“age 48-59”"),
-        ("en", "Fever by age", "Percent of women age 6-59 ill in the last 12 months", "“age 48-59”"),
+        ("en", "Fever by age", "Percent of people", "ages 48-59 (5%)"),
+        ("en", "Fever by age", "Percent of parents with children", "ages 48-59 (5%)"),
+        ("en", "Fever by age", "Percent of women age 6-59 ill in the last 12 months", "ages 48-59 (5%)"),
     ],
 )
 def test_ages_are_months_only_where_the_caption_shows_it(language, title, unit, name):
@@ -100,7 +101,7 @@ def test_ages_are_months_only_where_the_caption_shows_it(language, title, unit, 
 
 def test_a_unit_that_is_a_caption_or_breaks_off_does_not_garble_the_subject():
     (text,) = said("1976|52 / 2014|69", "change", unit="Life expectancy at birth, Belmora 1976-2014")
-    assert "1976-2014: the figure rose" in text
+    assert "1976-2014, the value rose" in text
     (text,) = said("Lies|17 / Steals|51", "comparison", unit="Percent who would punish a son if he")
     assert text.startswith("The percentage who would punish a son is higher")
 
@@ -108,8 +109,9 @@ def test_a_unit_that_is_a_caption_or_breaks_off_does_not_garble_the_subject():
 def test_a_population_of_both_sexes_does_not_stand_beside_one_of_them():
     rows, unit = "|Women|Men / First job|17|16 / First home|25|28", "Among women and men age 25-49"
     texts = said(rows, "comparison", title="Milestones", unit=unit)
-    (men,) = (text for text in texts if "for men," in text)
-    assert men.startswith("Milestones among women and men age 25-49") and "among" not in men.partition(":")[2]
+    (men,) = (text for text in texts if ", among men," in text)
+    topic, _, claim = men.partition(", among men,")
+    assert topic.casefold().endswith("on milestones among women and men age 25-49") and "women" not in claim
     assert "probably" not in men
 
 
@@ -120,9 +122,9 @@ def test_a_region_with_its_own_row_is_not_first_named_for_one_of_its_parts():
 
 def test_an_empty_band_is_not_a_section_and_a_second_header_may_have_a_corner():
     rows = "|Percent| / Age|Women|Men / 15-19|| / 20-24|1.5|3.1 / 25-29|1.9|4.7 / 30-34|3.2|7.1"
-    assert (
-        said(rows, "range")[0]
-        == "For women, the percentage ranges from 1.5% for “20-24” to 3.2% for “30-34”."
+    assert re.fullmatch(
+        r"Among women, the share ranges from 1.5% for \D*20-24”? to 3.2% for \D*30-34”?\.",
+        said(rows, "range")[0],
     )
 
 
@@ -283,10 +285,10 @@ def test_a_broken_title_gives_way_to_a_unit_that_serves(title):
 @pytest.mark.parametrize(
     ("language", "title", "opening"),
     [
-        ("en", "Smoking by", "Smoking: "),
-        ("en", "Smoking, according to", "Smoking: "),
-        ("en", "Smoking (adults", "Smoking (adults): "),
-        ("en", "Jobs applied for", "Jobs applied for: "),
+        ("en", "Smoking by", "In the data on smoking, the"),
+        ("en", "Smoking, according to", "In the data on smoking, the"),
+        ("en", "Smoking (adults", "In the data on smoking (adults), the"),
+        ("en", "Jobs applied for", "In the data on jobs applied for, the"),
         ("fr", "Tabagisme en fonction de la", "Tabagisme\u00a0: "),
         ("fr", "Vitamine A", "Vitamine A\u00a0: "),
         ("sw", "Uvutaji kulingana na", "Uvutaji: "),
@@ -315,11 +317,13 @@ def test_a_title_that_is_needed_loses_only_its_loose_end(language, title, openin
 )
 def test_a_period_that_the_labels_contradict_is_left_out(title, kept):
     (text,) = said("2003|17 / 2014-15|51", "change", title=title, unit="Percent")
-    assert text.startswith(f"{kept or title}: ")
+    assert re.search(f" (on|of) {re.escape(kept or title)}(, the share)? rose from", text, re.IGNORECASE), (
+        text
+    )
 
 
 def test_a_column_of_noes_is_not_one_of_serial_numbers():
-    assert "The figure for “No” is higher for Lumo (79) than for Kito (38)." in said(
+    assert "The value for “No” is higher for Lumo (79) than for Kito (38)." in said(
         "|Yes|No / Kito|620|38 / Lumo|210|79", "comparison"
     )
 

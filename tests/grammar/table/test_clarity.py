@@ -56,27 +56,28 @@ def test_rows_whose_heading_is_missing_are_not_part_of_the_section_above(section
 )
 def test_a_section_keeps_its_own_odd_rows(rows):
     (text,) = said(rows, "range", unit="Percent")
-    assert text.startswith("By ") and "from 5%" in text and "to 90%" in text
+    assert "from 5%" in text and "to 90%" in text
+    # With a section after it, its rows are still one series, and not each a part of the whole table's.
+    texts = said(f"{rows} / Sex| / Men|2 / Women|95", "range", unit="Percent")
+    assert any("from 5%" in one and "to 90%" in one for one in texts)
 
 
 def test_a_row_beyond_the_pattern_of_the_sections_is_not_in_the_last():
     rows = "North| / Urban|8 / Rural|6 / South| / Urban|7 / Rural|5 / Islands|9"
-    assert "The figure is 9 for Islands." in said(rows, "value")
-    assert "For South, the figure is higher in urban areas (7) than in rural areas (5)." in said(
+    assert "The value is 9 for Islands." in said(rows, "value")
+    assert "For South, the value is higher in urban areas (7) than in rural areas (5)." in said(
         rows, "comparison"
     )
 
 
 def test_a_name_that_is_new_in_the_last_section_stays_in_it():
     rows = "Shops| / Kito|8 / Lumo|6 / Stalls| / Kito|7 / Lumo|5 / Sela|19"
-    assert "For Stalls, the figure is highest for Sela (19)." in said(rows, "highest")
+    assert "For Stalls, the value is highest for Sela (19)." in said(rows, "highest")
 
 
 def test_labels_that_recur_belong_to_the_row_before_them():
     rows = "North|12 / Urban|7 / Rural|14 / South|11 / Urban|5 / Rural|14"
-    assert (
-        said(rows, "highest")[0] == "The figure is highest for “North – Rural” and for “South – Rural” (14)."
-    )
+    assert said(rows, "highest")[0] == "The value is highest for North – Rural and for South – Rural (14)."
 
 
 def test_a_heading_over_the_values_starts_a_section_and_is_traced():
@@ -96,7 +97,7 @@ def test_a_heading_over_the_values_starts_a_section_and_is_traced():
 def test_the_ends_of_a_scale_of_quintiles_do_not_head_its_rows():
     rows = "Poorest|Lowest|18 / |Second|19 / |Middle|20 / |Fourth|21 / Richest|Highest|23"
     assert said(rows, "range", title="Median age by wealth") == [
-        "By wealth, the median age ranges from 18 in the lowest quintile to 23 in the highest quintile."
+        "The median age ranges from 18 in the lowest quintile to 23 in the highest quintile."
     ]
     assert "quintile" not in said(rows, "range", title="Median age by floor")[0]
 
@@ -115,7 +116,7 @@ def test_subtotals_with_ordinary_names_are_not_ranked_with_their_parts(rows):
 
 def test_one_subtotal_is_believed_in_several_columns_and_only_suspected_in_one():
     rows = "|2020|2021 / Apples|312|340 / Pears|205|211 / Fruit|517|551 / Bread|150|163 / Milk|260|270"
-    assert "In 2021, the figure was highest for Apples (340)." in said(rows, "highest")
+    assert "In 2021, the value was highest for Apples (340)." in said(rows, "highest")
     assert said("Apples|312 / Pears|205 / Fruit|517 / Bread|150 / Milk|260", *RANKINGS) == []
 
 
@@ -133,7 +134,7 @@ def test_sums_by_chance_seldom_cost_a_ranking_and_never_falsify_one():
 
 def test_a_national_average_is_not_ranked_even_with_words_in_its_cell():
     rows = "Kito|19 / Lumo|32 / Sela|10 / National average:|20 per 1,000"
-    assert said(rows, "range") == ["The figure ranges from 10 for Sela to 32 for Lumo."]
+    assert said(rows, "range") == ["The value ranges from 10 for Sela to 32 for Lumo."]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +144,7 @@ def test_periods_in_words_are_times(pattern):
     rows = " / ".join(
         f"{pattern.format(year, year + 3)}|{n}" for year, n in ((1990, 54), (1975, 81), (1984, 67))
     )
-    assert said(rows, "change", "range")[0] == "The figure fell from 81 in 1975-1978 to 54 in 1990-1993."
+    assert said(rows, "change", "range")[0] == "The value fell from 81 in 1975-1978 to 54 in 1990-1993."
 
 
 def test_dated_labels_that_cannot_be_ordered_never_give_a_range():
@@ -154,9 +155,9 @@ def test_dated_labels_that_cannot_be_ordered_never_give_a_range():
 @pytest.mark.parametrize(
     ("language", "title", "opening"),
     [
-        ("en", "Does measles vary significantly across towns?", "Measles across towns: the"),
-        ("en", "Where is measles worst?", "“Where is measles worst?”: the"),
-        ("en", "Measles: boys", "“Measles: boys”: the"),
+        ("en", "Does measles vary significantly across towns?", "The table shows measles across towns."),
+        ("en", "Where is measles worst?", "On the question “Where is measles worst?”, the"),
+        ("en", "Measles: boys", "The table is about “Measles: boys”."),
         ("fr", "La rougeole varie-t-elle entre les villes ?", "Rougeole selon les villes\u00a0: le"),
         ("sw", "Je, surua hutofautiana katika miji?", "Surua katika miji: asilimia"),
     ],
@@ -169,7 +170,11 @@ def test_a_title_that_alone_names_the_subject_is_kept(language, title, opening):
 
 def test_a_title_is_kept_though_the_first_label_repeats_it():
     rows = "|2010|2020 / Any anaemia|34|32 / Mild|21|20"
-    assert said(rows, "change", title="Anaemia", unit="Percent of pupils")[0].startswith("Anaemia: ")
+    assert (
+        said(rows, "change", title="Anaemia", unit="Percent of pupils")[0]
+        .casefold()
+        .startswith("in the data on anaemia, ")
+    )
 
 
 def test_a_title_gives_way_to_a_unit_that_contradicts_it():
@@ -180,7 +185,7 @@ def test_a_title_gives_way_to_a_unit_that_contradicts_it():
 @pytest.mark.parametrize(
     ("title", "unit", "expected"),
     [
-        ("Infant Mortality by Birth Interval", "", "By birth interval, infant mortality is higher"),
+        ("Infant Mortality by Birth Interval", "", "Infant mortality is higher"),
         ("Sales by region", "", "Sales are higher"),
         ("Net use by children", "Percent", "Net use by children is higher"),
         ("Mean height, with 95% confidence intervals", "", "The mean height is higher"),
@@ -196,9 +201,9 @@ def test_a_title_gives_way_to_a_unit_that_contradicts_it():
         (
             "",
             "Percent of men and percent of boys",
-            "Percentage of men and percent of boys: the percentage is",
+            "In the data on the percentage of men and percent of boys, the share is",
         ),
-        ("Percentage distribution of homes", "", "Percentage distribution of homes: the percentage is"),
+        ("Percentage distribution of homes", "", "The share of homes is higher"),
     ],
 )
 def test_the_subject_is_what_is_measured_and_no_more(title, unit, expected):
@@ -208,7 +213,9 @@ def test_the_subject_is_what_is_measured_and_no_more(title, unit, expected):
 @pytest.mark.parametrize(
     ("language", "header", "expected"),
     [
-        ("en", "Widgets", "The figure for Widgets is higher"),
+        ("en", "Widgets", "The number of widgets is higher"),
+        ("en", "Maize", "The value for Maize is higher"),
+        ("en", "Smokers (%)", "The share of smokers is higher"),
         ("en", "Boreholes", "The number of boreholes is higher"),
         ("en", "Tickets opened", "The number of tickets opened is higher"),
         ("en", "units_sold", "Units sold are higher"),
@@ -221,6 +228,11 @@ def test_the_subject_is_what_is_measured_and_no_more(title, unit, expected):
 )
 def test_a_header_says_what_is_measured(language, header, expected):
     assert said(f"|{header} / Kito|17 / Lumo|51", "comparison", language=language)[0].startswith(expected)
+
+
+def test_labels_that_are_numbers_keep_the_division_that_explains_them():
+    (text,) = said("<2 years|90 / 2-3 years|51", "comparison", title="Infant Mortality by Birth Interval")
+    assert text.startswith("By birth interval, infant mortality is higher")
 
 
 def test_a_header_is_not_called_a_count_under_a_title_or_unit():
@@ -256,10 +268,11 @@ def test_numbers_with_no_unit_are_percentages_only_if_they_make_wholes(rows, tit
 
 
 @pytest.mark.parametrize("language", languages())
-def test_the_first_sentence_says_when_a_table_gives_no_unit(language):
+def test_the_first_sentence_with_a_value_says_when_a_table_gives_no_unit(language):
     remark = load_wording(language).file.generic["unitless"]
-    first, second = described("Soap|55 / Gloves|86 / Bins|70", 2, language, title="Supplies")
-    assert f"({remark})" in first and remark not in second
+    texts = described("Soap|55 / Gloves|86 / Bins|70 / Masks|61", 3, language, title="Supplies")
+    first, *later = (text for text in texts if any(map(str.isdecimal, text)))
+    assert f"({remark})" in first and later and remark not in " ".join(later)
 
 
 @pytest.mark.parametrize(
@@ -283,7 +296,7 @@ def test_footnote_marks_are_left_out(mark):
 
 
 def test_a_mark_stays_where_it_means_something():
-    assert said("A*|17 / A|51", "comparison") == ["The figure is higher for “A” (51) than for “A*” (17)."]
+    assert said("A*|17 / A|51", "comparison") == ["The value is higher for A (51) than for A* (17)."]
     assert "“Plot m²”" in said("Plot m²|17 / Other|51", "comparison")[0]
 
 
@@ -317,34 +330,38 @@ def test_bands_of_nothing_stated_are_avoided():
 def test_a_distribution_is_followed_across_its_quintiles():
     rows = "|Lowest|Second|Middle|Fourth|Highest / Urban|4|8|19|31|38 / Rural|32|29|21|12|6"
     (text,) = described(rows, 1, title="Wealth", unit="Percent distribution of people")
-    assert "in the lowest quintile" in text and "in the highest quintile" in text
+    assert "in the highest quintile (38%), followed by the fourth quintile (31%)" in text
 
 
 def test_a_rate_per_thousand_follows_its_number():
     rows = "|Death rate|Birth rate / 2000|6.3|27.4 / 2010|6|31"
-    assert said(rows, "change", title="Birth and death rates", unit="Per thousand people")[0] == (
-        "Birth and death rates: the death rate fell from 6.3 per thousand people in 2000 to 6 in 2010."
+    assert said(rows, "change", title="Birth and death rates", unit="Per thousand people")[0].endswith(
+        "the death rate fell from 6.3 per thousand people in 2000 to 6 in 2010."
     )
 
 
-def test_a_runner_up_or_a_band_again_does_not_make_up_the_number():
-    assert described("|Sales / Kito|17 / Lumo|51 / Sela|20 / Ondo|40") == [
-        "Sales range from 17 for Kito to 51 for Lumo."
+def test_a_middling_value_or_a_band_again_does_not_make_up_the_number():
+    assert described("|Sales / Kito|17 / Lumo|51 / Sela|29 / Ondo|43 / Bako|23 / Tavi|19") == [
+        "Sales are highest for Lumo (51), followed by Ondo (43) and Sela (29).",
+        "They are lowest for Kito (17).",
     ]
     texts = described("Kito|5% - 19% / Lumo|5% - 19% / Sela|20% - 33%", title="Cover")
-    assert len(texts) == 2 and "Sela" in texts[1]
+    assert [town for town in ("Kito", "Lumo", "Sela") if town in " ".join(texts)] == ["Kito", "Sela"]
 
 
 def test_labels_are_written_so_as_to_be_understood():
-    assert "for “age 15-19” (51)" in said("0-14|17 / 15-19|51", "comparison", title="Smokers by age")[0]
+    assert "for ages 15-19 (51)" in said("0-14|17 / 15-19|51", "comparison", title="Smokers by age")[0]
     assert (
-        "for “Upper Kito” (51) than for “Lower Kito”"
+        "for Upper Kito (51) than for Lower Kito"
         in said("Upper Kito|51 / Lower Kito|17 / Sela|3 / Ondo|4", "comparison")[0]
     )
-    assert "“age 0-14”" in said("0-14|17 / 15-19|51", "comparison", title="Population pyramid")[0]
-    assert "pour «\u00a0Inde\u00a0»" in said("Inde|51 / Paris|17", "comparison", language="fr")[0]
+    assert "for ages 0-14" in said("0-14|17 / 15-19|51", "comparison", title="Population pyramid")[0]
     rows = "RESIDENCE| / Urban|3 / Rural|10 / SOIL TYPE| / Clay|27 / Sand|8"
-    assert said(rows, "comparison")[1].startswith("By soil type, the figure")
+    assert said(rows, "comparison")[1].startswith("By soil type, the value")
+
+
+def test_a_french_name_that_would_need_an_article_is_quoted():
+    assert "pour «\u00a0Inde\u00a0»" in said("Inde|51 / Paris|17", "comparison", language="fr")[0]
 
 
 def test_a_long_export_with_three_columns_of_labels_is_followed_over_time():
@@ -354,7 +371,9 @@ def test_a_long_export_with_three_columns_of_labels_is_followed_over_time():
     )
     assert said(rows, *set(Relation) - {Relation.VALUE}) == [
         "For Kito, the population rose from 609 in 2010 to 627 in 2020.",
+        "For Kito, the population rose from 609 in 2010 to 627 in 2020, a rise of 3%.",
         "For Kito, revenue fell from 94 in 2010 to 36 in 2020.",
+        "For Kito, revenue fell from 94 in 2010 to 36 in 2020, a fall of 62%.",
     ]
 
 
@@ -362,4 +381,4 @@ def test_wordings_that_have_no_place_for_a_measure_still_name_it(tmp_path):
     stored = json.loads(Path(load_wording("en").file.source).read_text(encoding="utf-8"))
     stored["rules"]["theme"] = ["<subject>"]
     (path := tmp_path / "own.json").write_text(json.dumps(stored), encoding="utf-8")
-    assert said("|Widgets / Kito|17 / Lumo|51", "comparison", language=path)[0].startswith("For Widgets, the")
+    assert said("|Maize / Kito|17 / Lumo|51", "comparison", language=path)[0].startswith("For Maize, the")

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from story_support import SHOWING, grid_of
 
 from tatagen.errors import InputError
+from tatagen.facts.kinds import PLAIN_RELATIONS
 from tatagen.grammar import count_realisations
 from tatagen.grammar.table import Choices, Describer, Relation, languages, load_wording
 from tatagen.tables import Table
@@ -49,13 +51,14 @@ def test_a_sum_is_a_total_whatever_its_name(label):
 def test_nothing_is_ranked_beside_a_row_that_may_or_may_not_be_a_total():
     rows = column("", Any_method=59, Pill=16, Implant=9, Coil=30, Any_folk_method=2)[1:]
     assert said(rows, *set(Relation) - {Relation.VALUE}, unit="Percent") == [
-        "The percentage is higher for “Coil” (30%) than for “Pill” (16%)."
+        "The share is higher for Coil (30%) than for Pill (16%).",
+        "The share is higher for Coil (30%) than for Pill (16%), a difference of 14 percentage points.",
     ]
 
 
 def test_a_percentage_within_a_label_is_not_its_unit():
     rows = column("Orders", **{"Bleach 4 %": 12, "Top 10%": 28})
-    assert said(rows, "comparison") == ["Orders are higher for “Top 10%” (28) than for “Bleach 4 %” (12)."]
+    assert said(rows, "comparison") == ["Orders are higher for Top 10% (28) than for Bleach 4 % (12)."]
 
 
 def test_columns_in_different_units_are_never_compared():
@@ -64,7 +67,14 @@ def test_columns_in_different_units_are_never_compared():
         ["Kito", 54000, 580, -1.2, 10.5, 1963],
         ["Lumo", 33500, 238, 3.1, -7, 1957],
     ]
-    assert said(rows, *set(Relation) - {Relation.VALUE}) == [
+    assert {fact.relation for fact in describer(rows).facts} == {"value", "comparison", "margin"}
+    assert [text.partition(", a difference of ")[2] for text in said(rows, "margin")] == [
+        "20,500.",
+        "342 km².",
+        "4.3 percentage points.",
+        "$17.50.",
+    ]
+    assert said(rows, "comparison") == [
         "The population is higher for Kito (54,000) than for Lumo (33,500).",
         "The area is higher for Kito (580 km²) than for Lumo (238 km²).",
         "Growth is higher for Lumo (3.1%) than for Kito (-1.2%).",
@@ -75,8 +85,8 @@ def test_columns_in_different_units_are_never_compared():
 def test_measures_in_one_currency_stay_apart_and_keep_their_scale():
     rows = [["", "Revenue", "Costs"], ["Kito", 12, 9], ["Lumo", 8, 11]]
     assert said(rows, "comparison", unit="USD millions") == [
-        "Revenue (USD millions) is higher for Kito (12) than for Lumo (8).",
-        "Costs (USD millions) are higher for Lumo (11) than for Kito (9).",
+        "Revenue is higher for Kito ($12 million) than for Lumo ($8 million).",
+        "Costs are higher for Lumo ($11 million) than for Kito ($9 million).",
     ]
 
 
@@ -85,7 +95,7 @@ def test_a_single_row_of_measures_gives_each_of_them():
     assert [sentence.text for sentence in found.describe()] == [
         "Revenue is 5,000.",
         "The number of employees is 12.",
-        "The percentage is 28% for “Urban”.",
+        "The share is 28% for the urban category.",
     ]
 
 
@@ -93,7 +103,9 @@ def test_rows_that_are_measures_are_followed_over_time_but_not_ranked():
     rows = [["", 2023, 2021], ["Revenue", 59, 50], ["Employees", 12, 15], ["Costs", 7, 7]]
     assert said(rows, *set(Relation) - {Relation.VALUE}) == [
         "Revenue rose from 50 in 2021 to 59 in 2023.",
+        "Revenue rose from 50 in 2021 to 59 in 2023, a rise of 18%.",
         "The number of employees fell from 15 in 2021 to 12 in 2023.",
+        "The number of employees fell from 15 in 2021 to 12 in 2023, a fall of 20%.",
         "Costs were 7 in 2021 and 7 in 2023.",
     ]
 
@@ -101,12 +113,15 @@ def test_rows_that_are_measures_are_followed_over_time_but_not_ranked():
 @pytest.mark.parametrize(
     ("labels", "expected"),
     [
-        (["Nov", "Dec", "Jan"], "rose from 1 in Nov to 3 in Jan"),
-        (["Oct", "Jan", "Apr"], "rose from 1 in Oct to 3 in Apr"),
+        (["Nov", "Dec", "Jan"], "rose from 1 in November to 3 in January"),
+        (["Oct", "Jan", "Apr"], "rose from 1 in October to 3 in April"),
         (["March", "February", "January"], "fell from 3 in January to 1 in March"),
         (["Q1 2024", "Q3 2023", "Q4 2023"], "fell from 2 in Q3 2023 to 1 in Q1 2024"),
         (["Week 9", "Week 10", "Week 11"], "rose from 1 in Week 9 to 3 in Week 11"),
-        (["13/01/2024", "01/02/2024", "05/01/2024"], "fell from 3 on 05/01/2024 to 2 on 01/02/2024"),
+        (
+            ["13/01/2024", "01/02/2024", "05/01/2024"],
+            "fell from 3 on January 5, 2024 to 2 on February 1, 2024",
+        ),
         (["KFS 1977-78", "2008-09-01 00:00:00", "2014 KDHS"], "rose from 1 in 1977-78 to 3 in 2014"),
         (["01/02/2024", "02/01/2024", "03/01/2024"], None),
         (["April", "February", "March"], None),
@@ -145,7 +160,7 @@ def test_sections_are_ranked_apart_and_fractions_are_percentages():
     ]
     assert said(rows, "comparison", unit="Percent of homes with a well") == [
         "The percentage of homes with a well is higher in urban areas (57%) than in rural areas (40%).",
-        "By age, the percentage of homes with a well is higher for “5-9” (90%) than for “10+” (10%).",
+        "The percentage of homes with a well is higher for ages 5-9 (90%) than for ages 10+ (10%).",
     ]
 
 
@@ -158,7 +173,7 @@ def test_a_bound_is_quoted_and_nothing_is_called_lower_than_it():
 @pytest.mark.parametrize(
     ("low", "high", "expected"),
     [
-        (1 / 3, 200 / 3, "Sales rose from 0.333 in 2020 to 66.67 in 2021."),
+        (1 / 3, 200 / 3, "Sales rose from 0.333 in 2020 to 66.7 in 2021."),
         (5.123451, 5.123459, "Sales rose from 5.12345 in 2020 to 5.12346 in 2021."),
         (0.3, 0.1 + 0.2, "Sales were 0.3 in 2020 and 0.3 in 2021."),
         (1, 1e30, f"Sales rose from 1 in 2020 to {10**30:,} in 2021."),
@@ -171,25 +186,24 @@ def test_rounding_never_hides_or_invents_a_difference(low, high, expected):
 def test_a_label_is_the_subject_only_if_it_is_what_is_measured():
     rows = [["", 2010, 2020], ["Low income", 30, 20], ["High income", 12, 11]]
     assert said(rows, "change", title="Smokers")[0] == (
-        "Smokers (no unit given): for “Low income”, the figure fell from 30 in 2010 to 20 in 2020."
+        "In the data on smokers, for Low income, the value (no unit given) fell "
+        "from 30 in 2010 to 20 in 2020."
     )
 
 
 def test_a_unit_that_names_both_groups_is_not_the_subject_for_one():
     rows = [["", "Women", "Men"], ["Radio", 25, 35], ["Television", 74, 68]]
     assert said(rows, "comparison", title="Media", unit="Percent of women and men")[0] == (
-        "Media (percentage of women and men): for women, the percentage is higher for Television (74%) "
-        "than for Radio (25%)."
+        "In the data on media (percentage of women and men), among women, the share is higher for "
+        "Television (74%) than for Radio (25%)."
     )
 
 
 def test_bare_numbers_as_labels_say_what_they_count():
     rows = [["Rooms", "Price"], ["1-2", 50], ["3+", 90]]
-    assert said(rows, "comparison") == [
-        "The price is higher for “Rooms: 3+” (90) than for “Rooms: 1-2” (50)."
-    ]
+    assert said(rows, "comparison") == ["The price is higher for 3+ rooms (90) than for 1-2 rooms (50)."]
     doses = [["BCG", "", 88], ["Polio", 1, 87], ["", 2, 74]]
-    assert "The figure is higher for “Polio 1” (87) than for “Polio 2” (74)." in said(doses)
+    assert "The value is higher for Polio 1 (87) than for Polio 2 (74)." in said(doses)
 
 
 def test_a_name_that_is_also_a_month_is_not_a_time():
@@ -200,8 +214,8 @@ def test_a_name_that_is_also_a_month_is_not_a_time():
 def test_rows_that_have_only_a_section_are_not_named_by_their_first_value():
     rows = [["", "Boys", "Girls"], ["Early", "", ""], ["", 0.32, 0.29], ["", 278, 256]]
     assert said(rows) == [
-        "For boys, the figure is 0.32 for Early.",
-        "For girls, the figure is 0.29 for Early.",
+        "Among boys, the value is 0.32 for Early.",
+        "Among girls, the value is 0.29 for Early.",
     ]
 
 
@@ -215,7 +229,7 @@ def test_rows_without_labels_give_only_a_range():
     ("language", "expected"),
     [
         ("ar", "ارتفعت القيمة من 1,234.5 في عام 2010 إلى 20,000 في عام 2020."),
-        ("en", "The figure rose from 1,234.5 in 2010 to 20,000 in 2020."),
+        ("en", "The value rose from 1,234.5 in 2010 to 20,000 in 2020."),
         ("fr", "Le chiffre a augmenté, passant de 1\u202f234,5 en 2010 à 20\u202f000 en 2020."),
         ("ha", "Adadin ya ƙaru daga 1,234.5 a 2010 zuwa 20,000 a 2020."),
         ("ig", "Ọnụọgụ gbagoro site na 1,234.5 na 2010 ruo 20,000 na 2020."),
@@ -235,8 +249,15 @@ def test_every_noun_of_a_language_can_be_the_subject_of_every_fact(language):
     for noun in {flags: noun for noun, flags in wording.file.noun_flags.items()}.values():
         rows = [["", 2010, 2020], ["Kito", 5, 5], ["Lumo", 7, 2], ["Sela", 1, 9], ["Total", 13, 16]]
         found = describer(rows, title=noun, language=language)
-        assert {fact.relation for fact in found.facts} == set(Relation)
         assert all(count_realisations(found.forest(fact)) for fact in found.facts)
+        relations = {fact.relation for fact in found.facts}
+        for relation, lines in SHOWING.items():
+            found = describer(grid_of(lines), title=noun, language=language)
+            for fact in [one for one in found.facts if one.relation == relation][:1]:
+                assert count_realisations(found.forest(fact))
+                relations.add(relation)
+        assert relations == wording.flags & set(Relation) >= set(PLAIN_RELATIONS)
+        assert language != "en" or relations == set(Relation)
 
 
 def test_french_and_arabic_punctuation_is_attached_as_they_write_it():

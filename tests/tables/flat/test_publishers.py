@@ -132,7 +132,7 @@ def test_an_observation_has_the_labels_unit_and_flags_of_its_row(tmp_path, style
         ("world bank", ["91.4%"], ["KEN", "EG.ELC", "Updated"]),
         ("statcan", ["Ontario"], ["v246", "2016A", "249"]),
         ("fao", ["Kenya"], ["404", "5510", "5,510"]),
-        ("census", ["2,613,048"], ["6,178", "2,351", "!!"]),
+        ("census", ["2.61 million"], ["6,178", "2,351", "!!"]),
     ],
 )
 def test_a_description_has_labels_and_no_codes_or_margins(tmp_path, style, said, unsaid):

@@ -64,7 +64,7 @@ def test_the_highest_is_that_of_the_whole_file(harvests, options):
     path, rows = harvests
     value, town = max((value, town) for town, year, value in rows if year == 2023 and value)
     text = described(path, sentences=6, **options)
-    assert town in text and f"{int(value):,}" in text, text
+    assert f"highest for {town} ({int(value + 0.5):,} tonnes)" in text, text
 
 
 def test_a_few_chosen_rows_keep_their_addresses(harvests):
@@ -105,4 +105,4 @@ def test_groups_are_those_of_every_record(orders, by, how, combine):
 def test_records_are_described_by_their_totals(orders):
     path, rows = orders
     text = described(path)
-    assert "30,100" in text and f"{int(sum(row[3] for row in rows)):,}" in text, text
+    assert "30,100 orders" in text and f"{sum(row[3] for row in rows) / 1e6:.2f} million" in text, text

@@ -1,5 +1,7 @@
 """Aggregates, subtotals and parents are not ranked with their parts."""
 
+import re
+
 import pytest
 
 from tatagen.workflows.reading import read
@@ -44,11 +46,9 @@ def test_rows_are_compared_only_with_their_siblings(tmp_path, content, peers):
     assert sorted(found) == peers
 
 
-@pytest.mark.parametrize(("content", "ends"), [(COUNTRIES, ("Ghana", "Chile")), (FRUIT, ("Apples", "Leeks"))])
+@pytest.mark.parametrize(("content", "ends"), [(COUNTRIES, ["Chile", "Ghana"]), (FRUIT, ["Leeks", "Apples"])])
 def test_the_extremes_are_those_of_the_parts(tmp_path, content, ends):
-    assert any(
-        all(end in sentence for end in ends) for sentence in described(save(tmp_path, content)).split(". ")
-    )
+    assert re.findall(r"(?:highest|lowest) (?:in|for) (\w+)", described(save(tmp_path, content))) == ends
 
 
 def test_each_level_of_a_cross_tabulation_labels_its_values(tmp_path):

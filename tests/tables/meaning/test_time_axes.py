@@ -6,6 +6,8 @@ import pytest
 
 from table_support import described, listed, save
 
+IN_FULL = {"98/99": "1998/99", "00/01": "2000/01", "2023M11": "November 2023", "2024M01": "January 2024"}
+
 
 @pytest.mark.parametrize(
     ("header", "times"),
@@ -21,7 +23,8 @@ from table_support import described, listed, save
 def test_a_series_listed_newest_first_runs_from_its_earliest_time(tmp_path, header, times):
     rows = (f"{time},{calves}\n" for time, calves in zip(times[::-1], (334, 275, 163), strict=True))
     text = described(save(tmp_path, f"{header},Calves\n{''.join(rows)}"))
-    assert re.search(f"(increased|rose|grew).* from 163 in {times[0]} to 334 in {times[-1]}", text), text
+    first, last = (IN_FULL.get(time, time) for time in (times[0], times[-1]))
+    assert re.search(f"(increased|rose|grew).* from 163 in {first} to 334 in {last}", text), text
 
 
 def test_a_date_split_over_columns_is_one_label(tmp_path):

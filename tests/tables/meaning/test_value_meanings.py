@@ -46,7 +46,7 @@ def test_a_value_is_listed_with_its_meaning(tmp_path, content, at, expected):
 @pytest.mark.parametrize(
     ("content", "said", "unsaid"),
     [
-        (FUELS % "Households surveyed", ["87.5%"], ["4,783%", "8,120%"]),
+        (FUELS % "Households surveyed", ["60.5%"], ["4,783", "8,120"]),
         (SMOKERS, ["33.5%", "Corvia"], ["]%"]),
         (STUDY, ["2.4"], ["0.001", "0.02"]),
         (AGES, ["37.5 years", "project"], []),
