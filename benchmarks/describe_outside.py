@@ -19,7 +19,9 @@ from tatagen.metrics.attribution import Checker
 from tatagen.workflows.describing import describe
 
 # "The figure", quotation marks, or a scale that is not on its number.
-UNFINISHED = re.compile(r"the figure|[“”\"]|\b(?:thousands|millions|billions)\b|(?<!\d )\b[mb]illion\b", re.IGNORECASE)
+UNFINISHED = re.compile(
+    r"the figure|[“”\"]|\b(?:thousands|millions|billions)\b|(?<!\d )\b[mb]illion\b", re.IGNORECASE
+)
 # The subject where a table names none, which is no better than "the figure".
 GENERIC = re.compile(r"\bthe value\b(?! of| added)", re.IGNORECASE)
 
@@ -32,18 +34,39 @@ def figures(path: Path) -> list[object]:
     speed = len(examples) / (time.perf_counter() - start)
     counts = collections.Counter(checker.check(one.text, one.example).verdict for one in written)
     free = [one.text for one in written if not UNFINISHED.search(one.text)]
-    shares = (counts["supported"], counts["contradicted"], len(free), sum(not GENERIC.search(one) for one in free))
-    return [len(rows), len(written), *(f"{count / len(written):.1%} ({count})" for count in shares), f"{speed:.0f}"]
+    shares = (
+        counts["supported"],
+        counts["contradicted"],
+        len(free),
+        sum(not GENERIC.search(one) for one in free),
+    )
+    return [
+        len(rows),
+        len(written),
+        *(f"{count / len(written):.1%} ({count})" for count in shares),
+        f"{speed:.0f}",
+    ]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("folder", type=Path)
     parser.add_argument("--dev", action="store_true", help="measure the development tables instead")
     args = parser.parse_args()
     logging.disable(logging.WARNING)
     file = "dev.jsonl" if args.dev else "test.jsonl"
-    header = ("", "tables", "described", "supported", "contradicted", "free", 'and of "the value"', "a second")
+    header = (
+        "",
+        "tables",
+        "described",
+        "supported",
+        "contradicted",
+        "free",
+        'and of "the value"',
+        "a second",
+    )
     rows = [(name, *figures(args.folder / name.lower() / file)) for name in ("Statista", "HiTab")]
     print(format_columns([header, *rows], labels=1))
 

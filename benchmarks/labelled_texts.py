@@ -42,9 +42,6 @@ def marked(rows: list[dict[str, Any]]) -> Iterator[Labelled]:
         yield from (Labelled(one["text"], one["true"], example, row) for one in row["texts"])
 
 
-
-
-
 def reports(rows: list[dict[str, Any]], seed: int = 0) -> Iterator[Labelled]:
     """HiTab's sentences. One that quotes a cell comes again with another row's value in that cell's place."""
     rng = random.Random(seed)

@@ -30,7 +30,6 @@ def sets(folder: Path, is_held_out: bool) -> Iterator[tuple[str, list[Labelled]]
     yield "HiTab, and swapped values", list(reports(rows_of(folder / "hitab" / split)))
     for name in ("CHOCOLATE", "TabFact", "QuinTD"):
         yield name, list(marked(rows_of(folder / "claims" / f"{name.lower()}.jsonl", is_held_out)))
-    
 
 
 def verdict_on(one: Labelled) -> Verdict:

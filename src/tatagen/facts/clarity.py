@@ -36,7 +36,7 @@ def series_obscurity(reading: Reading, series: Series) -> float:
     if any(_is_faulty(reading, value, axis) for value in named for axis in (ROWS, COLUMNS)):
         return FAULTY
     first, words = series.values[:_MOST_PARTS], reading.words
-    labels = [label for value in first for label in value.labels]
+    labels = {label for value in first for label in value.labels}
     if any(_is_a_gap(reading, value, series.axis) for value in first) or any(
         words.matches("errors", label) or words.matches("sample", label) for label in labels
     ):

@@ -6,7 +6,7 @@ A table is read in the same way whichever language describes it.
 import dataclasses
 import functools
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import babel
 
@@ -16,6 +16,7 @@ from tatagen.language.lexicon import Lexicon
 from tatagen.language.words import fold, words_of
 
 _LABEL_CUES = ("total", "summary", "any", "percentage")
+_REMEMBERED = 4096
 _NUMBER_CUES = ("minus", "percent_after", "percent_before")
 
 
@@ -58,7 +59,13 @@ class LabelWords:
 
     def matches(self, name: str, text: str) -> bool:
         """Whether some language's pattern of this name matches a whole text."""
-        return any(one.matches(name, text) for one in self.pooled)
+        return self._matches(name, text)
+
+    @functools.cached_property
+    def _matches(self) -> Callable[[str, str], bool]:
+        return functools.lru_cache(_REMEMBERED)(
+            lambda name, text: any(one.matches(name, text) for one in self.pooled)
+        )
 
     def heads(self, role: str, header: str) -> bool:
         """Whether a header names a column with this role, as "OBS_VALUE" does `value`.

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal
@@ -145,11 +145,19 @@ class Language:
 
     def plural_of(self, amount: Decimal) -> str:
         """CLDR's name for the form that a noun takes after a number, such as `one`, `few` or `other`."""
-        return str(babel.Locale.parse(self.locale).plural_form(abs(amount)))
+        return str(self._plural_form(abs(amount)))
 
     def matches(self, name: str, text: str) -> bool:
         """Whether it has a pattern of this name, and that matches the whole text."""
-        return name in self.patterns and re.fullmatch(self.patterns[name], text, re.IGNORECASE) is not None
+        return name in self.patterns and self._compiled(name).fullmatch(text) is not None
+
+    @functools.cached_property
+    def _compiled(self) -> Callable[[str], re.Pattern[str]]:
+        return functools.cache(lambda name: re.compile(self.patterns[name], re.IGNORECASE))
+
+    @functools.cached_property
+    def _plural_form(self) -> Callable[[Decimal], str]:
+        return babel.Locale.parse(self.locale).plural_form
 
     @functools.cached_property
     def _lists(self) -> dict[str, frozenset[str]]:

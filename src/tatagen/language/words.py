@@ -25,9 +25,14 @@ def words_of(text: str) -> tuple[str, ...]:
 
 def is_within(text: str, other: str) -> bool:
     """Whether another text has all of this one's longer words and numbers."""
-    stems, own = ({word.removesuffix("s")[:_STEM_LETTERS] for word in words_of(one)} for one in (other, text))
-    has_numbers = all(number in other for number in re.findall(r"\d+", text))
-    return has_numbers and ({stem for stem in own if len(stem) > 2} or own) <= stems
+    own = _stems(text)
+    has_stems = ({stem for stem in own if len(stem) > 2} or own) <= _stems(other)
+    return has_stems and all(number in other for number in re.findall(r"\d+", text))
+
+
+@functools.lru_cache(maxsize=4096)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(word.removesuffix("s")[:_STEM_LETTERS] for word in words_of(text))
 
 
 def has_words(text: str, label: str) -> bool:

@@ -1,5 +1,6 @@
 """Which of a table's series a reader would most want to hear about."""
 
+import functools
 import heapq
 import math
 from collections.abc import Iterator, Mapping
@@ -23,6 +24,7 @@ class Topics:
     def __init__(self, reading: Reading) -> None:
         self._reading, self.salience = reading, Salience(reading)
         self.series = [series for series in reading.series if len(series.exact) > 1]
+        self._awkwardness = functools.cache(self._judged)
         self._first = {one.axis: one.values[0].line(one.axis) for one in reversed(self.series)}
 
     def features(self, series: Series) -> list[str]:
@@ -61,7 +63,7 @@ class Topics:
         )
         return self._awkwardness(series) < _PLAIN and len(" ".join(crossing).split()) <= _FEW_WORDS
 
-    def _awkwardness(self, series: Series) -> float:
+    def _judged(self, series: Series) -> float:
         crossing = series.values[0].heading(1 - series.axis).path
         is_a_change = any(map(self._names_a_change, crossing))
         return (

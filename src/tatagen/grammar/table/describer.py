@@ -13,9 +13,10 @@ from tatagen.facts.stories.points import StoryPoint
 from tatagen.grammar.forest import Forest
 from tatagen.grammar.stepwise import greedy
 from tatagen.grammar.table.choices import Choices
+from tatagen.grammar.table.discourse import Discourse
 from tatagen.grammar.table.glossary import NO_GLOSSARY, Glossary
 from tatagen.grammar.table.scope import Scope
-from tatagen.grammar.table.scopes import Discourse, Scopes
+from tatagen.grammar.table.scopes import Scopes
 from tatagen.grammar.table.sentences import Sentence, forest_of, sentence_of
 from tatagen.grammar.table.wording import Wording
 from tatagen.grammar.treebank import Treebank

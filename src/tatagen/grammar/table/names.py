@@ -63,6 +63,7 @@ class Names:
         )
         self._has_names = functools.cache(self._are_names)
         self._has_countries = functools.cache(self._are_countries)
+        self._named = functools.cache(self._agreeing)
         self._order = functools.cache(self._order_of_dates)
 
     def peers(self, runs: Sequence[Sequence[Label]]) -> list[Name]:
@@ -78,6 +79,13 @@ class Names:
 
     def name(self, labels: Sequence[Label], *, in_context: bool) -> Name:
         """One name for a run of labels. A context opens the sentence, where others stand by a number."""
+        return self._named(tuple(labels), in_context)
+
+    def is_overall(self, labels: Sequence[Label], *, in_context: bool) -> bool:
+        """Whether their name is the language's plain phrase for a total."""
+        return self.name(labels, in_context=in_context).text == total_phrase("Total", self._language)
+
+    def _agreeing(self, labels: Sequence[Label], in_context: bool) -> Name:
         name, patterns = self._name(labels, in_context), self._language.name_flags
         found = (flag for flag, one in patterns.items() if re.match(one, name.bare or name.text))
         return name._replace(agreement=tuple(found))

@@ -12,6 +12,9 @@ from tatagen.language.languages import Language
 from tatagen.language.units import Unit
 from tatagen.tables.observations import Flag, Observation
 
+OwnLabels = Sequence[Sequence[list[Label]]]
+"""For each side of a fact, the labels that tell each of its values from the rest of their series."""
+
 _WORDED = frozenset({Flag.PROJECTED, Flag.PROVISIONAL})
 
 
@@ -22,7 +25,7 @@ class Sides:
     def values(
         self,
         fact: Fact,
-        own: Sequence[Sequence[list[Label]]],
+        own: OwnLabels,
         unit: Unit,
         said: Collection[Flag],
     ) -> dict[str, Scope]:
@@ -30,7 +33,7 @@ class Sides:
 
         Args:
             fact: What they are of.
-            own: For each side, the labels of each of its values.
+            own: Their labels.
             unit: What is written with their numbers.
             said: The flags that the sentence gives once for them all.
         """

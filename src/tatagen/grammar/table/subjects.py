@@ -70,7 +70,6 @@ class Subjects:
         *,
         is_timed: bool,
         is_opening: bool,
-        is_titled: bool = False,
     ) -> Subject:
         """The subject for some values.
 
@@ -80,17 +79,13 @@ class Subjects:
             value: The first of them.
             is_timed: Whether they are in a series over time.
             is_opening: Whether no sentence has yet given the title and the unit.
-            is_titled: Whether an earlier sentence gave the title as the topic, and not as its subject.
         """
-        captions, unit, population = (
-            self._captions,
-            self._quantities.unit(value, [one.text for one in shared]),
-            self._population,
-        )
+        captions, population = self._captions, self._population
+        unit = self._quantities.unit(value, [one.text for one in shared])
         # A unit of their own outweighs the table's.
         notation = value.measure.notation
         note = self._quantities.note if notation == Unit(is_percent=says_percent(captions.unit)) else ""
-        title, measure = captions.title, "" if is_titled else captions.measure
+        title, measure = captions.title, captions.measure
         is_a_base = any(value.line(axis) in lines for axis, lines in enumerate(self._reading.bases))
         if is_apart := is_a_base or any(one.is_apart for one in shared):
             # The table's "percent of women" is not what this row is a percentage of.
@@ -185,7 +180,7 @@ class Subjects:
         return f"{title} – {note}" if "(" in note else f"{title} ({note})", aside
 
     def _is_outdone(self, title: str, noun: Noun) -> bool:
-        """Whether a subject is so full that the title, which has no name or number of its own, adds nothing."""
+        """Whether a subject is so full that a title with no name or number of its own adds nothing."""
         rest = [word for word in self._captions.measure.split()[1:] if not is_within(word, noun.text)]
         is_full = (
             len(noun.text.split()) > max(len(title.split()), LONGEST_REPEATED)
