@@ -9,6 +9,7 @@ import babel.numbers
 
 from tatagen.facts.fact import MOST_TIES, Fact, Shape, evaluate, size_of
 from tatagen.facts.rounding import is_whole
+from tatagen.language.locales import locale_of
 from tatagen.language.units import is_currency
 from tatagen.tables.observations import Observation, amount_of
 
@@ -48,11 +49,11 @@ def format_value(value: Observation, amount: Decimal, sign: str, locale: str) ->
 def format_number(amount: Decimal, locale: str, *, is_money: bool = False) -> str:
     if amount.adjusted() > _MOST_DIGITS:
         return f"{amount.normalize():e}".replace("+", "").replace(
-            ".", babel.numbers.get_decimal_symbol(_locale(locale))
+            ".", babel.numbers.get_decimal_symbol(locale_of(locale))
         )
     pattern = "#,##0.00" if is_money and not is_whole(amount) else "#,##0"
     with decimal.localcontext(_EXACT):
-        return babel.numbers.format_decimal(amount, pattern, _locale(locale), decimal_quantization=False)
+        return babel.numbers.format_decimal(amount, pattern, locale_of(locale), decimal_quantization=False)
 
 
 def in_words(fact: Fact, *, with_values: bool = False) -> str:
@@ -122,11 +123,6 @@ def _rounded(amount: Decimal, places: int) -> Decimal:
 
 
 @functools.cache
-def _locale(name: str) -> babel.Locale:
-    return babel.Locale.parse(name)
-
-
-@functools.cache
 def _sign_comes_first(locale: str) -> bool:
-    pattern = _locale(locale).currency_formats["standard"].pattern
+    pattern = locale_of(locale).currency_formats["standard"].pattern
     return pattern.index("¤") < pattern.index("0")

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-import babel
-
 from tatagen.facts.fact import Worked
 from tatagen.facts.figures import format_number
 from tatagen.language.languages import Language
+from tatagen.language.locales import locale_of
 from tatagen.language.words import words_of
 from tatagen.tables.observations import Observation, amount_of
 
@@ -62,7 +61,7 @@ def rounded_worked(worked: Worked, language: Language) -> Rounded:
 
 def format_rounded(number: Rounded, sign: str, language: Language) -> str:
     """With its currency sign and its scale: "-$2.5 million"."""
-    locale, digits = babel.Locale.parse(language.locale), number.digits
+    locale, digits = locale_of(language.locale), number.digits
     text = format_number(abs(digits), language.locale, is_money=bool(sign) and not number.power)
     is_first = bool(sign) and locale.currency_formats["standard"].pattern.lstrip("\u200f")[0] == "¤"
     pattern = _pattern(language, number.power, language.plural_of(digits)) if number.power else "0"
@@ -107,9 +106,7 @@ def _powers(language: Language) -> list[int]:
 
 @functools.lru_cache(maxsize=256)
 def _pattern(language: Language, power: int, plural: str) -> str:
-    formats = babel.Locale.parse(language.locale).compact_decimal_formats[
-        "short" if language.short_scales else "long"
-    ]
+    formats = locale_of(language.locale).compact_decimal_formats["short" if language.short_scales else "long"]
     found = formats.get(plural, {}).get(str(10**power)) or formats["other"].get(str(10**power))
     pattern = found.pattern.partition(";")[0].replace("\u00a0", " ") if found else "0"
     return pattern if language.capitalises_nouns else pattern.lower()

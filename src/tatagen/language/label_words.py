@@ -8,11 +8,10 @@ import functools
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-import babel
-
 from tatagen.language.label_marks import spaced
 from tatagen.language.languages import Language, languages, load_language
 from tatagen.language.lexicon import Lexicon
+from tatagen.language.locales import locale_of
 from tatagen.language.words import fold, words_of
 
 _LABEL_CUES = ("total", "summary", "any", "percentage")
@@ -151,7 +150,7 @@ def _pooled_lexicon(cues: Sequence[str], language: Language | None = None) -> Le
 
 def _calendar(language: Language) -> Iterator[tuple[str, int, int]]:
     """CLDR's names for months and weekdays, after any further spellings that the language's file has."""
-    locale = babel.Locale.parse(language.locale)
+    locale = locale_of(language.locale)
     for kind, cycle, names, first in (("months", 12, locale.months, 1), ("weekdays", 7, locale.days, 0)):
         for number, spellings in enumerate(language.calendar.get(kind, []), 1):
             yield from ((spelling, cycle, number) for spelling in spellings.split("|"))

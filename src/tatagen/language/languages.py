@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Literal
@@ -14,6 +14,7 @@ import msgspec
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
+from tatagen.language.locales import locale_of
 from tatagen.language.words import fold, words_of
 from tatagen.storage.text_files import read_text
 from tatagen.storage.versions import StoredFormat
@@ -145,19 +146,11 @@ class Language:
 
     def plural_of(self, amount: Decimal) -> str:
         """CLDR's name for the form that a noun takes after a number, such as `one`, `few` or `other`."""
-        return str(self._plural_form(abs(amount)))
+        return str(locale_of(self.locale).plural_form(abs(amount)))
 
     def matches(self, name: str, text: str) -> bool:
         """Whether it has a pattern of this name, and that matches the whole text."""
-        return name in self.patterns and self._compiled(name).fullmatch(text) is not None
-
-    @functools.cached_property
-    def _compiled(self) -> Callable[[str], re.Pattern[str]]:
-        return functools.cache(lambda name: re.compile(self.patterns[name], re.IGNORECASE))
-
-    @functools.cached_property
-    def _plural_form(self) -> Callable[[Decimal], str]:
-        return babel.Locale.parse(self.locale).plural_form
+        return name in self.patterns and _compiled(self.patterns[name]).fullmatch(text) is not None
 
     @functools.cached_property
     def _lists(self) -> dict[str, frozenset[str]]:
@@ -190,8 +183,14 @@ def rewritten(text: str, rewrites: Mapping[str, str]) -> str:
     """A title, unit or subject after each of a language's rewrites that leaves something of it."""
     text = text if _INITIALS.search(text) else text.rstrip(".:")
     for pattern, replacement in rewrites.items() if len(text) <= LONGEST_REWRITTEN else ():
-        text = re.sub(pattern, replacement, text, flags=re.IGNORECASE).strip() or text
+        text = _compiled(pattern).sub(replacement, text).strip() or text
     return text
+
+
+@functools.cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """The languages have more patterns than `re` keeps."""
+    return re.compile(pattern, re.IGNORECASE)
 
 
 @functools.cache

@@ -8,6 +8,7 @@ import babel
 import babel.core
 
 from tatagen.language.label_words import LabelWords
+from tatagen.language.locales import locale_of
 from tatagen.language.words import words_of
 
 # CLDR's codes for groups other than the numbered regions of the United Nations.
@@ -43,13 +44,13 @@ def country_of_code(code: str) -> str | None:
         return None
     aliases = babel.core.get_global("territory_aliases").get(code, [code])
     found = _OWN_CODES.get(code) or (aliases[0] if len(aliases) == 1 else "")
-    return found if found in _locale("en").territories and found not in _GROUPS else None
+    return found if found in locale_of("en").territories and found not in _GROUPS else None
 
 
 def country_name(code: str, locale: str) -> str | None:
     """What a locale calls the country with a code. Metropolitan France, FX, is not France."""
     found = code != "FX" and country_of_code(code)
-    return _locale(locale).territories.get(found) if found else None
+    return locale_of(locale).territories.get(found) if found else None
 
 
 @functools.lru_cache(maxsize=4096)
@@ -57,8 +58,10 @@ def other_names(label: str, locale: str, words: LabelWords) -> frozenset[str]:
     """If a label names a country in any language: its name in a locale and in English, and its initials."""
     if not (code := _codes(words).get(_key(label))) or any(map(str.isdecimal, label)):
         return frozenset()
-    names = {_locale(one).territories.get(code, "") for one in (locale, "en")}
-    initials = "".join(word[0] for word in _locale("en").territories.get(code, "").split() if word.istitle())
+    names = {locale_of(one).territories.get(code, "") for one in (locale, "en")}
+    initials = "".join(
+        word[0] for word in locale_of("en").territories.get(code, "").split() if word.istitle()
+    )
     return frozenset(names | ({initials, ".".join(initials)} if len(initials) > 1 else set())) - {""}
 
 
@@ -70,7 +73,7 @@ def territory_name(label: str, locale: str, words: LabelWords) -> str | None:
     """
     if not (code := _codes(words).get(key := _key(label))) or any(map(str.isdecimal, label)):
         return None
-    own = str(_locale(locale).territories.get(code, label))
+    own = str(locale_of(locale).territories.get(code, label))
     is_english = (
         locale.startswith("en") and label.isascii() and not label.islower() and key in _ENGLISH_BY_HABIT
     )
@@ -88,9 +91,9 @@ def with_capitals(title: str) -> str:
 @functools.cache
 def _english_names() -> re.Pattern[str]:
     countries = (
-        name for code, name in _locale("en").territories.items() if code.isalpha() and " & " not in name
+        name for code, name in locale_of("en").territories.items() if code.isalpha() and " & " not in name
     )
-    months = (rf"{name}(?= \d)" for name in _locale("en").months["format"]["wide"].values())
+    months = (rf"{name}(?= \d)" for name in locale_of("en").months["format"]["wide"].values())
     names = [
         *map(re.escape, sorted(countries, key=len, reverse=True)),
         *months,
@@ -105,7 +108,7 @@ def _english_names() -> re.Pattern[str]:
 @functools.lru_cache(maxsize=16)
 def _codes(words: LabelWords) -> dict[_Name, str]:
     """The code of each territory, by its name in any language. The first language counts."""
-    locales = (_locale(one.locale) for one in reversed(words.pooled))
+    locales = (locale_of(one.locale) for one in reversed(words.pooled))
     return {
         _key(name): code for locale in locales for code, name in locale.territories.items()
     } | _ENGLISH_BY_HABIT
@@ -157,6 +160,7 @@ def _holds_a_country(name: _Name, countries: Collection[_Name]) -> bool:
     )
 
 
+@functools.lru_cache(maxsize=4096)
 def _key(name: str) -> _Name:
     return tuple(word for word in words_of(name.replace("St.", "Saint")) if word not in ("and", "the"))
 
@@ -169,8 +173,3 @@ def _names(words: LabelWords) -> tuple[frozenset[_Name], frozenset[str]]:
     single = {name[0] for name in regions if len(name) == 1} | {"america", "pacific"}
     countries = frozenset(name for code, name in names if not code.isdecimal() and code not in _GROUPS)
     return countries, frozenset(single - {name[0] for name in countries if len(name) == 1})
-
-
-@functools.cache
-def _locale(name: str) -> babel.Locale:
-    return babel.Locale.parse(name)

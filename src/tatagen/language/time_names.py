@@ -7,6 +7,7 @@ import re
 import babel
 import babel.dates
 
+from tatagen.language.locales import locale_of
 from tatagen.language.times import DAYS, Period
 
 # A Monday in a leap year, for times that have no year.
@@ -27,7 +28,7 @@ def time_name(period: Period, locale: str, order: int | None = None) -> str:
     if len(keys) != 1 or period.rest:
         return period.text
     try:
-        return _YEAR_MARK.sub("", _name(period, keys.pop(), babel.Locale.parse(locale)))
+        return _YEAR_MARK.sub("", _name(period, keys.pop(), locale_of(locale)))
     except ValueError:  # 30 February
         return period.text
 

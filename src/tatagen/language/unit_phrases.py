@@ -10,6 +10,7 @@ import babel.numbers
 
 from tatagen.language.label_words import LabelWords
 from tatagen.language.languages import LONGEST_REWRITTEN
+from tatagen.language.locales import locale_of
 from tatagen.language.units import CURRENCY_SIGN, is_currency, says_percent, scale_of
 from tatagen.language.words import fold, words_of
 
@@ -154,7 +155,7 @@ def currency_sign(unit: str, words: LabelWords) -> tuple[str, str]:
 
 def unit_name(unit: str, amount: Decimal, locale: str, words: LabelWords) -> str:
     """What a locale calls so many of a common unit that is spelt out in any language, or else the unit."""
-    code, names = _codes(words).get(words_of(unit)), babel.Locale.parse(locale)
+    code, names = _codes(words).get(words_of(unit)), locale_of(locale)
     if not code or len(unit) <= len("kWh"):
         return unit
     if code in _CURRENCIES:
@@ -175,7 +176,7 @@ def _codes(words: LabelWords) -> dict[tuple[str, ...], str]:
         ("litres",): "volume-liter",
     }
     found |= {("kilometres",): "length-kilometer", ("metres",): "length-meter", ("u", "s", "dollars"): "USD"}
-    for locale in (babel.Locale.parse(one.locale) for one in words.pooled):
+    for locale in (locale_of(one.locale) for one in words.pooled):
         units = ((code, locale._data["unit_patterns"].get(code, {}).get("long", {})) for code in _COMMON)
         money = ((code, locale._data["currency_names_plural"].get(code, {})) for code in _CURRENCIES)
         for code, names in (*units, *money):

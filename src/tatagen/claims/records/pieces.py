@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-import babel
-
 from tatagen.language.lexicon import lexicon_of
+from tatagen.language.locales import locale_of
 from tatagen.language.numbers import FIRST_YEAR, LAST_YEAR, Number
 from tatagen.language.words import WORD, fold, words_of
 
@@ -93,7 +92,7 @@ class RecordWords:
         self.months = {
             name[:length]: number
             for locale in ("en", self.lexicon.language.locale)
-            for number, month in babel.Locale.parse(locale).months["format"]["wide"].items()
+            for number, month in locale_of(locale).months["format"]["wide"].items()
             for name in [fold(month)]
             for length in (_SHORTEST_MONTH, _SHORTEST_MONTH + (number == 9), len(name))
             if name[:length] not in self.lexicon.common

@@ -98,12 +98,15 @@ def _nonterminals(wording: Wording) -> dict[str, Callable[[Scope], Symbol]]:
         return scope.slots[item.name] if isinstance(item, Slot) else item
 
     def define(name: str, rules: tuple[Rule, ...]) -> None:
+        needed = frozenset().union(*(rule.needs | rule.bars for rule in rules))
+
+        @functools.cache
+        def allowed(flags: frozenset[str]) -> list[Rule]:
+            return [rule for rule in rules if rule.needs <= flags and rule.bars.isdisjoint(flags)]
+
         def offer(scope: Scope) -> Rules:
-            return {
-                rule.name: [item_of(item, scope) for item in rule.items]
-                for rule in rules
-                if rule.needs <= scope.flags and rule.bars.isdisjoint(scope.flags)
-            }
+            found = allowed(scope.flags & needed)
+            return {rule.name: [item_of(item, scope) for item in rule.items] for rule in found}
 
         offer.__name__ = name
         symbols[name] = nonterminal(offer)

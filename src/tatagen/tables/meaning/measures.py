@@ -175,22 +175,7 @@ class Measures:
 
     def _telling_labels(self, path: tuple[str, ...]) -> tuple[str, ...]:
         """The labels that say what is measured, or in what unit or scale."""
-        words = self._words
-        return tuple(
-            label
-            for label in path
-            if words.found("measures", label)
-            or self._is_counted(label)
-            or words.found("per", label)
-            or split_unit(label, words)[1]
-            or scale_of(label, words).text
-            or named_unit(label, words)
-        )
-
-    def _is_counted(self, label: str) -> bool:
-        """Whether a label is only a word such as "Employees", or starts as "Number of stores" does."""
-        words = self._words
-        return words.is_only("counted", label) or not words.of("counts").isdisjoint(words_of(label)[:1])
+        return tuple(label for label in path if _is_telling(label, self._words))
 
     def _measure_of(
         self, labels: tuple[str, ...], sign: str, is_percent: bool, is_whole: bool, is_ranked: bool
@@ -209,7 +194,7 @@ class Measures:
         unit = str(notation) or next(filter(None, (named_unit(text, words) for text in sources)), "")
         if labels and is_currency(unit) and not any(scale_of(text, words).text for text in labels):
             # Under "($ million)", employees are neither dollars nor millions, and a price is not millions.
-            if self._is_counted(name) and not (sign or any(named_unit(text, words) for text in labels)):
+            if _is_counted(name, words) and not (sign or any(named_unit(text, words) for text in labels)):
                 scale, unit = Scale(), ""
             elif words.found("per", name) and scale.factor > _THOUSAND:
                 scale = Scale()
@@ -227,3 +212,20 @@ class Measures:
         return Measure(
             name, next((kind for kind, holds in kinds.items() if holds), Kind.AMOUNT), unit, scale, notation
         )
+
+
+@functools.lru_cache(maxsize=4096)
+def _is_telling(label: str, words: LabelWords) -> bool:
+    return bool(
+        words.found("measures", label)
+        or _is_counted(label, words)
+        or words.found("per", label)
+        or split_unit(label, words)[1]
+        or scale_of(label, words).text
+        or named_unit(label, words)
+    )
+
+
+def _is_counted(label: str, words: LabelWords) -> bool:
+    """Whether a label is only a word such as "Employees", or starts as "Number of stores" does."""
+    return words.is_only("counted", label) or not words.of("counts").isdisjoint(words_of(label)[:1])
