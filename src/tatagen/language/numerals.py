@@ -10,7 +10,7 @@ from etils import epy
 
 # The decoder imports this module, and `doctor --run` decodes where neither Babel nor msgspec is installed.
 with epy.lazy_imports():
-    from tatagen.language import languages
+    from tatagen.language import languages, locales
 
 # The decimal mark and the thousands mark. Translators often keep the English ones.
 _ENGLISH_MARKS = ((".", ","), (".", ""))
@@ -73,5 +73,5 @@ def percent_words(language: str) -> list[str]:
 @functools.cache
 def _has_other_marks(language: str) -> bool:
     """Whether a language's own digits take a decimal mark other than the point."""
-    locale = locale_of(languages.load_language(language).locale)
+    locale = locales.locale_of(languages.load_language(language).locale)
     return locale.number_symbols[locale.other_numbering_systems["native"]]["decimal"] != "."
