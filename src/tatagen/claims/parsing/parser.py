@@ -9,6 +9,7 @@ from tatagen.claims.parsing.changes import from_and_to, over_time
 from tatagen.claims.parsing.contributions import driver, exception, share_of_a_change
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.idioms import idiom_of
+from tatagen.claims.parsing.intervals import interval_end, interval_ends
 from tatagen.claims.parsing.levels import Epithet, Levels
 from tatagen.claims.parsing.options import Option, Settled, settle
 from tatagen.claims.parsing.pairs import sides_of, versus
@@ -24,7 +25,7 @@ from tatagen.facts.kinds.change import Change
 from tatagen.facts.kinds.driver import Driver
 from tatagen.facts.kinds.quantified import Quantified
 from tatagen.facts.kinds.ranking import Highest
-from tatagen.facts.kinds.value import Level
+from tatagen.facts.kinds.value import IntervalEnd, Level
 from tatagen.tables.observations import ROWS, Observation
 
 # How many readings are tried for every case, and what each gains in log-odds.
@@ -78,6 +79,11 @@ def parse(grounding: Grounding) -> "Parser":
     return parser
 
 
+def _as_sure(kind: type[Fact], fact: Fact | None, sure: float) -> Parsed:
+    """A claim that rests on another. If it fails, that is as `sure` as the other's reading."""
+    return Parsed(kind, fact, false=sure if fact and evaluate(fact).holds is False else 0.0)
+
+
 class Parser:
     """The claims of one sentence.
 
@@ -93,7 +99,8 @@ class Parser:
         self.claims: dict[int, Parsed] = {}
         self.spent = {one.denial for one in figures.values() if one.denial is not None}
         share, idiom = share_of_a_change(grounding, figures), idiom_of(grounding, figures)
-        taken = {*idiom.kinds, *idiom.spent} if idiom else {share}
+        ends = interval_ends(grounding.index, grounding.sentence, figures)
+        taken = {*ends, *idiom.kinds, *idiom.spent} if idiom else {*ends, share}
         self.figures = {at: figure for at, figure in figures.items() if at not in taken}
         self._said = [one for one in assertions(grounding, self.figures) if one.place not in taken]
         self._quantifier = quantifier_of(grounding, self.figures)
@@ -102,6 +109,10 @@ class Parser:
             self.spent |= idiom.spent
         self._stated: dict[int, Observation] = {}
         self._parse_levels()
+        for place, end in ends.items():
+            self.claims[place] = _as_sure(
+                IntervalEnd, interval_end(place, end, figures[place], self._stated), 1.0
+            )
         # The "most" of "most districts" says how many, and not that a value is over half.
         for said in (
             one for one in self._said if not self._quantifier or one.place != self._quantifier.place
@@ -296,16 +307,12 @@ class Parser:
         change = changes[0] if len({fact.values for fact in changes if fact}) == 1 else None
         sure = max((one.true for one in self.claims.values() if change and one.fact is change), default=0.0)
 
-        def parsed(kind: type[Fact], fact: Fact | None) -> Parsed:
-            """If it fails, that is as sure as the reading of the change is."""
-            return Parsed(kind, fact, false=sure if fact and evaluate(fact).holds is False else 0.0)
-
         if share is not None:
-            self.claims[share] = parsed(
-                Driver, change and driver(self.grounding, change, figures[share].number)
+            self.claims[share] = _as_sure(
+                Driver, change and driver(self.grounding, change, figures[share].number), sure
             )
         for place in self._sentence.places_of("exception") if not self._quantifier else ():
-            self.claims[place] = parsed(Quantified, change and exception(self.grounding, change))
+            self.claims[place] = _as_sure(Quantified, change and exception(self.grounding, change), sure)
 
     def _parse_counts(self) -> None:
         """Takes the number of "the three regions" for the length of a series that the claims are about."""

@@ -72,10 +72,13 @@ def among(grounding: Grounding, said: Assertion, stated: Mapping[int, Observatio
     }
     for value, score in peaks.items() if not own else [(own, _STATED)]:
         readings: dict[LabelMatch | None, list[tuple[float, Series]]] = {}
-        for series in series_through(grounding, value):
+        through = series_through(grounding, value)
+        for series in through:
             match = _subject(grounding, said, series, value)
+            # A parent with peers of its own is ranked among those, and not among its parts.
+            has_peers = any(one.axis == series.axis and value in one.places for one in through)
             is_a_subject = value is not series.total or (
-                match and sentence.has_cue("place", [match.places[0] - 1])
+                match and sentence.has_cue("place", [match.places[0] - 1]) and not has_peers
             )
             # What is lowest in each of a series' values is so among other peers.
             is_all = match and len(grounding.lists.get(match, ())) >= len(series.values)

@@ -140,9 +140,11 @@ class Overtaking(Fact):
             and ahead[0] < 0 < ahead[-1]
         ):
             before, after = both[runs[0] - 1 : runs[0] + 1]
-            if not overlap(*before) and not overlap(*after):
-                first, second = zip(before, after, strict=True)
-                yield cls(first, second, panel.series[top[0]], across=panel.peers)
+            first, second = zip(before, after, strict=True)
+            series = panel.series[top[0]]
+            # Across a gap, the table cannot say when it happened.
+            if not overlap(*before) and not overlap(*after) and _are_next(series, *first):
+                yield cls(first, second, series, across=panel.peers)
 
     @property
     def spoken(self) -> tuple[Observation, ...]:
@@ -243,6 +245,11 @@ def is_regular(series: Series) -> bool:
     return (
         len(places) == len(periods) > 1 and len({two - one for one, two in itertools.pairwise(places)}) == 1
     )
+
+
+def _are_next(series: Series, one: Observation, other: Observation) -> bool:
+    start, end = (period.place if (period := series.period_of(value)) else None for value in (one, other))
+    return start is not None and end == start + 1
 
 
 def _length(pair: tuple[Observation, Observation]) -> Decimal:

@@ -86,3 +86,20 @@ def _is_in_unit(number: Number, value: Observation) -> bool:
     if number.unit.islower():  # A unit in words, which is given as the value's own if it is the same.
         return len(set(units)) < 2
     return len({unit[-1] for unit in units if not unit[-1].isalnum()}) < 2
+
+
+class IntervalEnd(Level):
+    """The lower or, with a direction of 1, the upper end of a value's interval."""
+
+    gloss = {-1: "the interval of {first} starts at {number}", 1: "the interval of {first} ends at {number}"}
+
+    def derive(self) -> Decimal | None:
+        (value,) = self.first
+        if not value.interval:
+            return None
+        return (
+            value.interval[self.direction > 0] * value.measure.scale.factor * (100 if value.is_scaled else 1)
+        )
+
+    def accepts(self, number: Number) -> bool | None:
+        return Fact.accepts(self, number)

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from decimal import Decimal
 
-from tatagen.facts.fact import Fact, size_of
+from tatagen.facts.fact import MOST_TIES, Fact, size_of
 from tatagen.facts.kinds.change import Change
 from tatagen.facts.kinds.course import LargestChange, SteadyChange, Turn
 from tatagen.facts.kinds.ranking import Extremes, Highest, Lowest
@@ -47,9 +47,9 @@ def course(reading: Reading, series: Series) -> list[StoryPoint]:
         lead, led = change(series, start, end), None
     others = [one for one in turns if one is not led and (one.derive() or 0) > _SLIGHT_TURN * span]
     is_whole = lead is not None and not led and lead.first[0] is start
-    points = point(LEAD, lead) or point(LEAD, Level((end,), series=series), Level((start,), series=series))
+    points = point(LEAD, lead) or point(LEAD, Level((start,), series=series), Level((end,), series=series))
     points += point(STRONG, season)
-    points += point(STRONG if not led else FAIR, _ends(series, others))
+    points += point(STRONG if not led else FAIR, _ends(series, others) or _plateau(series, start, end, span))
     if is_whole and not ahead:
         points += point(FAIR, first(SteadyChange.find(series)))
         leap = first(LargestChange.find(series))
@@ -89,6 +89,15 @@ def _is_sharp(turn: Fact, span: Decimal) -> bool:
 
 def _size(value: Observation) -> Decimal:
     return size_of(value) or Decimal(0)
+
+
+def _plateau(series: Series, start: Observation, end: Observation, span: Decimal) -> Fact | None:
+    """A peak that several times share, and that is therefore no turn."""
+    peak = first(Highest.find(series))
+    if not peak or not 1 < len(peak.first) <= MOST_TIES:
+        return None
+    is_above = _size(peak.first[0]) - max(_size(start), _size(end)) > _SLIGHT_TURN * span
+    return peak if is_above and series.places[peak.first[-1]] < series.places[end] else None
 
 
 def _ends(series: Series, turns: Sequence[Fact]) -> Fact | None:

@@ -60,6 +60,8 @@ def leaders(reading: Reading, series: Series) -> tuple[Fact, ...]:
                 return (fact,)
     if len(series.values) > _FEW:  # Which is the higher of two would say little of so many.
         return Level((named[0],), series=series), Level((named[1],), series=series)
+    if len(named) > 2 and amount_of(named[0]) == amount_of(named[-1]):
+        return tuple(Level((value,), series=series) for value in named)
     return pair(series, named[0], named[-1])
 
 

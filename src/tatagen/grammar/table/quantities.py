@@ -98,7 +98,7 @@ class Quantities:
     def of_interval(self, value: Observation) -> list[str]:
         """The ends of an interval that a cell gives with its value."""
         factor = value.measure.scale.factor * (100 if value.is_scaled else 1)
-        ends = rounded_sizes([end * factor for end in value.datum.interval or ()], self._language)
+        ends = rounded_sizes([end * factor for end in value.interval or ()], self._language)
         return [format_rounded(end, "", self._language) for end in ends]
 
     def of_worked(self, worked: Worked, unit: Unit) -> Quantity:
