@@ -104,7 +104,7 @@ def reversed_direction(fact, describer, wording):
     if turned := {
         OPPOSITES[flag] for flag in scope.flags & OPPOSITES.keys() if fact.relation in (*DIRECTED, flag)
     }:
-        scope = dataclasses.replace(scope, flags=scope.flags - OPPOSITES.keys() | turned)
+        scope = dataclasses.replace(scope, flags=scope.flags.difference(OPPOSITES) | turned)
         yield sentence_of(forest_of(scope, wording).derive(lambda _: 0), fact, describer.reading.table).text
 
 

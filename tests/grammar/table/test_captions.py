@@ -289,9 +289,9 @@ def test_a_broken_title_gives_way_to_a_unit_that_serves(title):
         ("en", "Smoking, according to", "In the data on smoking, the"),
         ("en", "Smoking (adults", "In the data on smoking (adults), the"),
         ("en", "Jobs applied for", "In the data on jobs applied for, the"),
-        ("fr", "Tabagisme en fonction de la", "Tabagisme\u00a0: "),
-        ("fr", "Vitamine A", "Vitamine A\u00a0: "),
-        ("sw", "Uvutaji kulingana na", "Uvutaji: "),
+        ("fr", "Tabagisme en fonction de la", "Dans le tableau «\u00a0Tabagisme\u00a0»"),
+        ("fr", "Vitamine A", "Dans le tableau «\u00a0Vitamine A\u00a0»"),
+        ("sw", "Uvutaji kulingana na", "Katika jedwali “Uvutaji”"),
     ],
 )
 def test_a_title_that_is_needed_loses_only_its_loose_end(language, title, opening):

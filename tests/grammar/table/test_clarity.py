@@ -158,8 +158,8 @@ def test_dated_labels_that_cannot_be_ordered_never_give_a_range():
         ("en", "Does measles vary significantly across towns?", "The table shows measles across towns."),
         ("en", "Where is measles worst?", "On the question “Where is measles worst?”, the"),
         ("en", "Measles: boys", "The table is about “Measles: boys”."),
-        ("fr", "La rougeole varie-t-elle entre les villes ?", "Rougeole selon les villes\u00a0: le"),
-        ("sw", "Je, surua hutofautiana katika miji?", "Surua katika miji: asilimia"),
+        ("fr", "La rougeole varie-t-elle entre les villes ?", "Le tableau porte sur «\u00a0rougeole selon les villes"),
+        ("sw", "Je, surua hutofautiana katika miji?", "Jedwali linaonyesha “surua katika miji”."),
     ],
 )
 def test_a_title_that_alone_names_the_subject_is_kept(language, title, opening):
@@ -360,8 +360,8 @@ def test_labels_are_written_so_as_to_be_understood():
     assert said(rows, "comparison")[1].startswith("By soil type, the value")
 
 
-def test_a_french_name_that_would_need_an_article_is_quoted():
-    assert "pour «\u00a0Inde\u00a0»" in said("Inde|51 / Paris|17", "comparison", language="fr")[0]
+def test_a_french_country_has_its_own_preposition_even_among_towns():
+    assert "en Inde (51) que pour Paris" in said("Inde|51 / Paris|17", "comparison", language="fr")[0]
 
 
 def test_a_long_export_with_three_columns_of_labels_is_followed_over_time():

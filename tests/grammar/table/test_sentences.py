@@ -263,7 +263,8 @@ def test_every_noun_of_a_language_can_be_the_subject_of_every_fact(language):
 def test_french_and_arabic_punctuation_is_attached_as_they_write_it():
     rows = [["Kito", 9], ["Lumo", 9], ["Sela", 3]]
     assert said(rows, "highest", title="Puits", unit="%", language="fr") == [
-        "Puits\u00a0: le pourcentage est le plus élevé pour Kito et pour Lumo (9\u00a0%)."
+        "Dans le tableau «\u00a0Puits\u00a0», le pourcentage est le plus élevé "
+        "pour Kito et pour Lumo (9\u00a0%)."
     ]
     assert said(rows, "highest", language="ar") == ["القيمة هي الأعلى في فئة Kito وفي فئة Lumo (9)."]
 

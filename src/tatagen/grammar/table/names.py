@@ -182,7 +182,9 @@ class Names:
         language = self._language
         is_listed = self._has_countries(label.axis, label.level) or self._roles.is_total(label)
         is_listed |= language.labels_stand_bare and len(text.split()) > 1
-        country = territory_name(text, language.locale, self._words) if is_listed else None
+        known = territory_name(text, language.locale, self._words) if is_listed or language.place_phrases else None
+        # Even among towns, "Inde" cannot go without its own preposition.
+        country = known if is_listed or known == text else None
         if country and label.text not in self._glossary:
             text = country
         elif not (self._is_place(label) and (country or self._stands_bare(text) or self._is_name(text))):
