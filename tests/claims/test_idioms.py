@@ -38,6 +38,22 @@ VERDICTS = {
         "Lumo accounted for 15% of the rise in exports between 2010 and 2020.": S,
         "Lumo accounted for 80% of the rise in exports between 2010 and 2020.": C,
     },
+    "Town,Smokers (%) / Kito,33 [28-39] / Lumo,21.4 [18.0-25.1] / Pana,9 [7-12]": {
+        "The share was highest in Kito (33%, interval 28 to 39).": S,
+        "In Lumo, the share is 21.4% (confidence interval 18 to 25.1).": S,
+        "In Lumo, the share is 21.4% (confidence interval 18 to 29.1).": C,
+    },
+    "Sales / Age,2010,2020 / 15-24,9,7 / 25-49,8,5 / 50-64,6,2 / Total,23,14": {
+        "Total sales fell from 23 in 2010 to 14 in 2020. They fell in all three age groups.": S,
+        "Total sales fell from 23 in 2010 to 14 in 2020. They rose in all three age groups.": C,
+        "Total sales fell from 23 in 2010 to 14 in 2020. They fell in all four age groups.": "unverified",
+    },
+    "Crime,Youth,Adult,Total / Theft,40,80,120 / Drugs,5,10,15 / Traffic,2,30,32": {
+        "Overall, theft was highest (120), followed by traffic (32). It was lowest for drugs (15).": S,
+    },
+    "Amount,Seizures / Under 1g,900 / 1g to 500g,600 / 500g to 1kg,49 / 1kg to 10kg,140 / 10kg to 100kg,14": {
+        "Seizures were highest for Under 1g (900), followed by 1g to 500g (600) and 1kg to 10kg (140).": S,
+    },
 }
 CASES = [(text, lines, verdict) for lines, texts in VERDICTS.items() for text, verdict in texts.items()]
 

@@ -177,3 +177,35 @@ def test_an_excerpt_of_a_long_file_shows_no_pattern(tmp_path):
 
     whole, excerpt = harvests(4), harvests(1005)
     assert excerpt.layout.excerpt and "trend" in kinds(whole) and "trend" not in kinds(excerpt)
+
+
+@pytest.mark.parametrize(
+    ("lines", "wanted", "unwanted"),
+    [
+        (
+            "Year,Sales / 2010,100 / 2011,300 / 2012,300 / 2013,250 / 2014,120",
+            "300 in 2011 and in 2012",
+            "low",
+        ),
+        ("Town,Sales / Kito,50 / Lumo,50 / Pana,50", "Lumo", "highest"),
+        ("Region,Sales / NE,412 / SW,96 / SE,131", "highest in NE (412)", "higher"),
+        ("Sales / Town,2010,2020 / Kito,10,45 / Lumo,30,40", "from 10 in 2010 to 45 in 2020", "overtook"),
+        ("Year,Smokers (%) / 2010,21 [18-25] / 2020,24 [21-27]", "21% in 2010 and 24% in 2020", "rose"),
+        ("Area,Sales / Norland,1004 / A,400 / B,250 / C,150 / D,120 / E,80", "1,004 in Norland", "highest"),
+        (
+            "Sales to 2019 with an estimate for 2020 / Year,Sales / 2017,5 / 2018,6 / 2019,9 / 2020,7",
+            "put at 7 in 2020",
+            "fell",
+        ),
+    ],
+)
+def test_a_paragraph_says_no_more_and_no_less_than_its_table_shows(lines, wanted, unwanted):
+    text = told(lines)
+    assert wanted in text and unwanted not in text
+
+
+def test_a_year_in_the_name_of_a_base_is_not_a_time():
+    rows = [["", "2008-base", "", "2018-base", ""], ["", 2015, 2016, 2015, 2016], ["Kito", 12, 9, 14, 11]]
+    (example,) = read_tables(rows, header_rows=2)
+    timed = [one for one in reading_of(example.table).series if one.is_timed]
+    assert [[value.amount for value in one.values] for one in timed] == [[12, 9], [14, 11]]

@@ -58,7 +58,7 @@ def _as_measures(
     found = _judged(rest, start, end)
     # "In 2020, A had 4. B had 5." is about 2020, though B had 5 in another year.
     is_open = found.verdict != "supported" or not all(map(rest.grounding.is_dated, rest.stated))
-    if is_open and any(carried.labels) and not leans:
+    if is_open and (any(carried.labels) or carried.ranked) and not leans:
         rest = Remainder(parse(Grounding(index, sentence, shipped_weights(), *carried)))
         found = _judged(rest, start, end)
     return rest, found

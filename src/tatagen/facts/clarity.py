@@ -41,6 +41,8 @@ def series_obscurity(reading: Reading, series: Series) -> float:
         words.matches("errors", label) or words.matches("sample", label) for label in labels
     ):
         return FAULTY
+    if all(value.is_percent and value.amount == 100 for value in series.exact):
+        return FAULTY  # That each whole is 100% is no finding.
     # "Number of pupils" does not outrank "Number of schools".
     if not series.is_timed and all(words.found("counts", series.label_of(value)) for value in first):
         return FAULTY

@@ -17,12 +17,13 @@ _REWRITES = tuple(
         (r"(?<=[^\W⁰¹²³⁴-⁹]{4})(?<!iles)(?<!tres)(?<!ters)(?<!feet)[⁰¹²³⁴-⁹]{1,2}$", ""),
         (r"(?<=[^\W\d])/ (?=\w)", "/"),
         (r"(?<=[^\d\s]),(?=(?:19|20)\d\d\b)", ", "),
-        (r"(?<=\w) ?:$", ""),
+        (r"(?<=\w) ?(?::|--)$", ""),
+        (r"^([^()]*[^\W\d]) [1-9]\)$", r"\1"),
     )
 )
 # Such as "15-19", "<5" and "65+", which do not say of what.
 BAND = re.compile(r"[<>≤≥] ?\d{1,3}|\d{1,3} ?(?:\+|[-–] ?\d{1,3}\+?)")
-_MARKED = re.compile(r"[*†‡\[=⁰¹²³⁴-⁹/,:_]")
+_MARKED = re.compile(r"[*†‡\[=⁰¹²³⁴-⁹/,:_)]|--")
 SAMPLE_SIZE = re.compile(r"\(?\b[nN] ?= ?(\d{1,3}(?:[,. ]?\d{3}){0,3})\)?")
 _CAMEL_CASE = re.compile(r"[A-Z]?[a-z]{3,}(?:[A-Z][a-z]+|ID)+")
 _COLUMN_NAME = re.compile(r"[A-Za-z][a-z]*(?:_[a-z]+)+")

@@ -158,7 +158,11 @@ def test_dated_labels_that_cannot_be_ordered_never_give_a_range():
         ("en", "Does measles vary significantly across towns?", "The table shows measles across towns."),
         ("en", "Where is measles worst?", "On the question “Where is measles worst?”, the"),
         ("en", "Measles: boys", "The table is about “Measles: boys”."),
-        ("fr", "La rougeole varie-t-elle entre les villes ?", "Le tableau porte sur «\u00a0rougeole selon les villes"),
+        (
+            "fr",
+            "La rougeole varie-t-elle entre les villes ?",
+            "Le tableau porte sur «\u00a0rougeole selon les villes",
+        ),
         ("sw", "Je, surua hutofautiana katika miji?", "Jedwali linaonyesha “surua katika miji”."),
     ],
 )

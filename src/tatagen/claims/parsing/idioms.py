@@ -110,7 +110,11 @@ def _top_few(grounding: Grounding, figures: Figures) -> Idiom | None:
     number, size, options = figures[other].number, int(count.readings[0]), []
     if not (number.is_percent or sentence.places_of("arithmetic")):
         return None
-    for score, value, series in _series(grounding):
+    # With no label of its own, it speaks of what was just ranked.
+    ranked = (
+        None if any(at not in sentence.places_of("total") for at in grounding.labelled) else grounding.ranked
+    )
+    for score, value, series in [(0.0, ranked.values[0], ranked)] if ranked else _series(grounding):
         if not series.is_timed and len(series.exact) > size:
             top = tuple(series.ranked[:size])
             fact = (

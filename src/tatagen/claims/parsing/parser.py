@@ -276,7 +276,8 @@ class Parser:
             # No row needs to be named, but "of five" says which are meant.
             size = facts and facts.get(self._quantifier.total or -1)
             is_other = self._quantifier.total is not None and not (size and evaluate(size).holds)
-            yield Option(option.score + _UNNAMED * (not is_other or bool(facts) * _LESS_LIKELY), facts or {})
+            gain = 0.0 if not facts else _LESS_LIKELY if is_other else 1.0
+            yield Option(option.score + _UNNAMED * gain, facts or {})
 
     def _ranked_change(self, said: Assertion) -> Assertion | None:
         """The change that a superlative is said of, as in "the largest decrease"."""

@@ -213,10 +213,14 @@ def _facts(
 ) -> dict[int, Fact]:
     """The fact of a superlative, with all that are listed as its subject, and that of its runners-up."""
     reach, direction = _reach(grounding, said), 1 if said.kind is Highest else -1
+    clear = grounding.clear[series.axis]
+    # "10kg to 100kg" is not named by "1kg to 10kg (100)".
+    quoted = {at for one in clear if one.is_exact for at in one.places}
     named = [
         (one, found[0])
-        for one in grounding.clear[series.axis]
+        for one in clear
         if len(found := members(grounding, series, one)) == 1
+        and (one.is_exact or quoted.isdisjoint(one.places))
     ]
     first = (
         _subjects(grounding, said, named, value, match)

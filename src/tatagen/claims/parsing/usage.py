@@ -55,9 +55,7 @@ def figures_of(index: TableIndex, sentence: LinkedSentence) -> dict[int, UsedNum
             continue
         if token.sense.multiple and not index.terms.issuperset(token.terms):
             found[place] = UsedNumber(_multiple(sentence, place), Use.MULTIPLE)
-        elif token.number and (
-            sentence.has_cue("every", [place - 1]) and sentence.has_cue("duration", [place + 1])
-        ):
+        elif token.number and _is_a_frequency(sentence, place):
             continue
         elif token.number and _is_a_count(index, sentence, place):
             found[place] = UsedNumber(token.number, Use.COUNT)
@@ -230,6 +228,12 @@ def _is_a_bound(sentence: LinkedSentence, place: int) -> bool:
     return has("between", [before]) and not has("range", range(before))
 
 
+def _is_a_frequency(sentence: LinkedSentence, place: int) -> bool:
+    """True of "every five years", but not of "all five age groups"."""
+    has = sentence.has_cue
+    return has("every", [place - 1]) and has("duration", [place + 1]) and not has("age", [place + 1])
+
+
 def _is_a_placing(sentence: LinkedSentence, place: int) -> bool:
     """Whether an ordinal is that of "ranked 14th" or "14th highest"."""
     return sentence.has_cue("ranked", [place - 1]) or any(
@@ -339,8 +343,10 @@ def _counts_a_dimension(index: TableIndex, sentence: LinkedSentence, place: int)
     else:
         is_second = has("out_of", range(place - 2, place)) and any(map(count_at, range(place - 4, place - 1)))
         whole = count_at(place) if is_second or has("every", [place - 1]) else None
-    own = count_at(place)
-    return bool(whole and own and own <= whole and whole in index.dimension_sizes)
+    own, number = count_at(place), tokens[place].number
+    # "All four" is a count, even if it is a wrong one.
+    is_all = number and number.is_spelt and has("every", [place - 1])
+    return bool(whole and own and own <= whole and (whole in index.dimension_sizes or is_all))
 
 
 def names_the_lines(index: TableIndex, text: str, token: Token) -> bool:

@@ -1,5 +1,6 @@
 """The story of several series side by side: what they do together, and which of them differs."""
 
+from tatagen.facts.clarity import is_a_peer
 from tatagen.facts.kinds.course import LargestChange, Overtaking
 from tatagen.facts.kinds.driver import Driver
 from tatagen.facts.kinds.gap import Gap
@@ -19,7 +20,7 @@ def over_time(reading: Reading, panel: Panel) -> list[StoryPoint]:
     peers = panel.peers
     top = panel.series[peers.ranked[0]]
     exception, overtaking = first(LoneChange.find_across(panel)), first(Overtaking.find_across(panel))
-    leaps = list(LargestChange.find_across(panel))
+    leaps = [one for one in LargestChange.find_across(panel) if is_a_peer(reading, peers, one.second[0])]
     if panel.total and not _is_constant(panel):
         lead, *rest = course(reading, panel.total)
         # Those of the parts speak of "the rise" from their first time to their last.

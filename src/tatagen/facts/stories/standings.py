@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+from decimal import Decimal
 
 from tatagen.facts.clarity import is_a_peer
 from tatagen.facts.fact import MOST_TIES, Fact, overlap
@@ -16,7 +17,7 @@ from tatagen.tables.meaning.totals import is_plain_total
 from tatagen.tables.observations import ROWS, Observation, amount_of
 from tatagen.tables.reading import Reading
 
-_FEW = 4
+_FEW, _NEAR_SUM = 4, Decimal("0.01")
 
 
 def standing(reading: Reading, series: Series) -> list[StoryPoint]:
@@ -48,7 +49,7 @@ def leaders(reading: Reading, series: Series) -> tuple[Fact, ...]:
     """The best that can be said of the top of a series. "Other" neither leads nor follows."""
     named = [value for value in series.ranked[: 3 * _FEW] if is_a_peer(reading, series, value)]
     named = named if len(named) > 1 else series.ranked
-    if named[0] is series.ranked[0] and len(series.values) > 2:
+    if named[0] is series.ranked[0] and len(series.values) > 2 and not _may_be_the_whole(series):
         if fact := first(Leaders.find(series)):
             followers = tuple(itertools.takewhile(named.__contains__, fact.second))
             if followers:
@@ -72,6 +73,14 @@ def pair(series: Series, one: Observation, other: Observation) -> tuple[Fact, ..
         if fact := margin or Comparison.between(series, one, other):
             return (fact,)
     return Level((one,), series=series), Level((other,), series=series)
+
+
+def _may_be_the_whole(series: Series) -> bool:
+    """Whether the first or last of many values is nearly the sum of the rest, as a country's may be."""
+    top, *rest = series.ranked
+    is_an_end = top in (series.values[0], series.values[-1]) and series.total is None and not top.is_percent
+    excess = amount_of(top) - sum(map(amount_of, rest))
+    return is_an_end and len(rest) > _FEW and abs(excess) <= _NEAR_SUM * amount_of(top)
 
 
 def _overall(reading: Reading, series: Series) -> Observation | None:

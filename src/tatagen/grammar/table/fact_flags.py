@@ -27,7 +27,9 @@ def fact_flags(fact: Fact, outlook: Outlook, said: Discourse) -> set[str]:
             "timed": timed,
             "annual": timed and _is_annual(timed, fact),
             "projected": is_projected,
-            "starred": outlook.of(latest) is Standing.STARRED and not is_projected and is_new,
+            "starred": outlook.of(latest) in (Standing.STARRED, Standing.ESTIMATED)
+            and not is_projected
+            and is_new,
             "opening": said.is_opening,
             "first-said": said.values.issuperset(fact.first),
             "second-said": fact.second and said.values.issuperset(fact.second),

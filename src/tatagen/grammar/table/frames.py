@@ -48,7 +48,8 @@ class Frames:
         self, fact: Fact, subject: Subject, labels: Sequence[Label], own: OwnLabels, flags: frozenset[Flag]
     ) -> list[Named]:
         """Who was counted, how they are divided, and some labels, of which a time has these flags."""
-        named = [(self._names.name([one], in_context=True), origin_of([one])) for one in labels]
+        # A month that a label gives in two languages is named once.
+        named = list({self._names.name([one], in_context=True): origin_of([one]) for one in labels}.items())
         if self._language.labels_stand_bare:
             named = _in_order(named)
         else:
@@ -83,6 +84,10 @@ class Frames:
     def _is_in_subject(self, label: Label, subject: Subject) -> bool:
         """Whether the subject has a label's words, and not those of another label beside it."""
         text = subject.noun.text
+        if self._roles.is_total(label) and text.endswith(
+            f" {self._names.name([label], in_context=True).text}"
+        ):
+            return True  # "Worldwide, sales worldwide"
         if label.is_time or not is_within(label.text, text):
             return False
         rivals = self._roles.rivals(label)

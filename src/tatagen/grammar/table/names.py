@@ -182,7 +182,11 @@ class Names:
         language = self._language
         is_listed = self._has_countries(label.axis, label.level) or self._roles.is_total(label)
         is_listed |= language.labels_stand_bare and len(text.split()) > 1
-        known = territory_name(text, language.locale, self._words) if is_listed or language.place_phrases else None
+        known = (
+            territory_name(text, language.locale, self._words)
+            if is_listed or language.place_phrases
+            else None
+        )
         # Even among towns, "Inde" cannot go without its own preposition.
         country = known if is_listed or known == text else None
         if country and label.text not in self._glossary:

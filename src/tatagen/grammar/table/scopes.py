@@ -59,7 +59,7 @@ class Scopes:
         is_same = series is not None and subject.noun == said.noun and setting == said.setting
         flags = fact_flags(fact, self._reading.outlook, said) | self._subject_flags(fact, shared, subject)
         is_framed = bool(flags & {"second-said", "season"}) or (bool(labels) and not is_same)
-        is_pronoun = not measure and said.allows_pronoun(subject.noun, is_framed=is_framed)
+        is_pronoun = (is_same or not measure) and said.allows_pronoun(subject.noun, is_framed=is_framed)
         flags |= those_set({"same": is_same, "anew": subject.noun != said.noun, "pronoun": is_pronoun})
 
         in_common = frozenset.intersection(*(one.flags for one in fact.values)) if series else NO_FLAGS

@@ -73,6 +73,7 @@ def forest_of(scope: Scope, wording: Wording) -> Forest:
 def sentence_of(derivation: Derivation, fact: Fact, table: Table) -> Sentence:
     """The sentence that a derivation writes, with each of its numbers traced."""
     text = derivation.text
+    text = text[:-1] if text.endswith("..") and not text.endswith("...") else text  # "in the U.S."
     numbers = []
     for start, end, (kind, cells) in derivation.spans:
         inside = [] if kind in ("value", "derived") else find_numbers(text[start:end])

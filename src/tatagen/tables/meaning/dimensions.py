@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tatagen.language.label_marks import is_serial
 from tatagen.language.label_words import LabelWords
 from tatagen.language.times import Period, time_order
-from tatagen.tables.observations import MEASURE, TOTAL, Headings
+from tatagen.tables.observations import MEASURE, TOTAL, Heading, Headings
 
 
 class Dimension(NamedTuple):
@@ -77,7 +77,7 @@ def _peers(
         if len(lines) < 2:
             continue
         labels = [paths[line][level] for line in lines]
-        periods = {line: period for line in lines if (period := headings[line].steps[level].period)}
+        periods = {line: period for line in lines if (period := _time_at(headings[line], level))}
         own = sums.get((level, shared), [])
         if len(above := {parents.get(line) for line in lines}) == 1 and not own:
             own = [line for line in above if line in headings and line is not None]
@@ -95,6 +95,17 @@ def _peers(
     if not parents and not is_crossed and _ranks_as_one(list(parts.values()), headings, words):
         grand = [line for steps, line in totals.items() if len(steps) == 1]
         yield Dimension(axis, None, list(parts), grand, is_timed=False, is_whole=True)
+
+
+def _time_at(heading: Heading, level: int) -> Period | None:
+    """A step's period, unless it only has a year in its name, as "2008 base" has above the year 2015."""
+    period = heading.steps[level].period
+    is_a_name = (
+        period
+        and period.rest
+        and any(one.period and one.period.year and not one.period.rest for one in heading.steps)
+    )
+    return None if is_a_name else period
 
 
 def _in_order(periods: Mapping[int, Period]) -> Iterator[list[int]]:

@@ -18,6 +18,8 @@ class Standing(enum.Enum):
     OBSERVED = enum.auto()
     STARRED = enum.auto()
     """Its time has a star that nothing explains, as an estimate's often has."""
+    ESTIMATED = enum.auto()
+    """The title gives the times that were observed, and estimates for later ones."""
     PROJECTED = enum.auto()
 
 
@@ -27,24 +29,31 @@ class Outlook:
     def __init__(self, layout: Layout, title: str, words: LabelWords) -> None:
         self._layout = layout
         found = list(WORD.finditer(title))
-        at = next((at for at, word in enumerate(found) if words.found("projected", word[0])), None)
+        projected, estimated = (
+            next((at for at, word in enumerate(found) if words.found(kind, word[0])), None)
+            for kind in ("projected", "estimated")
+        )
+        at = estimated if projected is None else projected
+        self._later = Standing.ESTIMATED if projected is None else Standing.PROJECTED
         before, after = (
             ([], []) if at is None else map(years_in, (title[: found[at].start()], title[found[at].end() :]))
         )
-        self._is_named = at is not None
+        self._is_named = projected is not None
         self._is_whole = (
-            at is not None
+            projected is not None
             and not before
             # "Population and forecast" has observed values too.
             and not (at and found[at - 1][0].casefold() in words.of("and"))
-            and (at < _OPENING_WORDS or not _CLAUSE.search(title[: found[at].start()]))
+            and (projected < _OPENING_WORDS or not _CLAUSE.search(title[: found[projected].start()]))
         )
         # "From 2010 to 2019, with a forecast until 2025"
         self._last = max(end for _, end in before) if before and after and max(after) > max(before) else None
 
     def of(self, value: Observation) -> Standing:
-        if Flag.PROJECTED in value.flags or (self._last and (value.year or 0) > self._last):
+        if Flag.PROJECTED in value.flags:
             return Standing.PROJECTED
+        if self._last and (value.year or 0) > self._last:
+            return self._later
         steps = (*value.row_heading.steps, *value.column_heading.steps)
         cells = (step.cell for step in steps if step.period and step.cell)
         if not value.flags and any(
