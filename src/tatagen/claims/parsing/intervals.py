@@ -17,7 +17,7 @@ def interval_ends(
     index: TableIndex, sentence: LinkedSentence, figures: Mapping[int, UsedNumber]
 ) -> dict[int, int]:
     """By place, -1 for a lower end and 1 for an upper one. A table with no intervals has none."""
-    found = {}
+    found: dict[int, int] = {}
     for low, high in itertools.pairwise(sorted(figures)):
         before = sentence.tokens[max(low - _REACH, 0) : low]
         is_marked = any(
