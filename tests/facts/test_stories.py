@@ -192,6 +192,27 @@ def test_an_excerpt_of_a_long_file_shows_no_pattern(tmp_path):
         ("Sales / Town,2010,2020 / Kito,10,45 / Lumo,30,40", "from 10 in 2010 to 45 in 2020", "overtook"),
         ("Year,Smokers (%) / 2010,21 [18-25] / 2020,24 [21-27]", "21% in 2010 and 24% in 2020", "rose"),
         ("Area,Sales / Norland,1004 / A,400 / B,250 / C,150 / D,120 / E,80", "1,004 in Norland", "highest"),
+        ("Area,Cases / Men,900 / Women,700 / Kito,500 / Lumo,400 / Pana,300", "500 in Kito", "followed by"),
+        (
+            "Item,Cost / Rent,900 / Food,70 / Fees,333 / Travel,1534 / Air,1022 / Rail,512 / Gifts,41 / "
+            "Post,18 / Tools,12 / Ink,9",
+            "1,534 for Travel",
+            "highest",
+        ),
+        ("Group,Graduates / Total,100 / Employed,80 / Married,60 / Urban,55", "100", "highest"),
+        ("Term,Model / Coefficient,0.4 / R-squared,0.6 / Observations,900", "0.4", "highest"),
+        ("Site,Lead / A,1.5 / B,2.1 / C,>10 / D,3.4 / E,1.0", ">10", "highest"),
+        ("Year,Net loss ($m) / 2020,-50 / 2021,-80 / 2022,-120", "-$120 million in 2022", "declined"),
+        ("Year,Revenue (€bn) / 2022,100 / 2023,110", "€110 billion", "€bn"),
+        ("Year,Capacity (Million kilowatts) / 2022,700 / 2023,900", "700 million kilowatts", "700 kilo"),
+        ("Town,Households (mil.) / Kito,10.4 / Lumo,8.2", "10.4 million", "10,400"),
+        ("Department,Staff / Finance,12 / IT,40 / Marketing,30", "highest for IT (40)", "“"),
+        (
+            "Item,2022,2023 / Revenue,1000,1200 / Cost of sales,600,750 / Gross profit,400,450 / "
+            "Operating expenses,250,320 / Net income,150,130",
+            "from 1,000 in 2022 to 1,200 in 2023",
+            "accounted",
+        ),
         (
             "Sales to 2019 with an estimate for 2020 / Year,Sales / 2017,5 / 2018,6 / 2019,9 / 2020,7",
             "put at 7 in 2020",
@@ -209,3 +230,15 @@ def test_a_year_in_the_name_of_a_base_is_not_a_time():
     (example,) = read_tables(rows, header_rows=2)
     timed = [one for one in reading_of(example.table).series if one.is_timed]
     assert [[value.amount for value in one.values] for one in timed] == [[12, 9], [14, 11]]
+
+
+def test_a_month_is_found_by_the_name_that_a_paragraph_gives_it():
+    assert "900 in March 2024" in told(
+        "Month,Sales / Jan 2024,1200 / Feb 2024,1350 / Mar 2024,900", about="March"
+    )
+
+
+def test_a_count_of_records_is_named_in_the_paragraphs_language():
+    lines = "Date,Customer,Amount / 2024-01-03,Acme,25 / 2024-01-09,Beta,50 / 2024-02-02,Acme,20 / "
+    text = told(lines + "2024-02-15,Core,50 / 2024-03-01,Acme,150 / 2024-03-09,Beta,30", language="fr")
+    assert "enregistrements" in text and "records" not in text

@@ -6,7 +6,6 @@ from tatagen.language.faulty_text import is_damaged
 from tatagen.language.label_marks import BAND
 from tatagen.language.words import has_digit, words_of
 from tatagen.tables.meaning.series import Series
-from tatagen.tables.meaning.totals import is_called_a_total
 from tatagen.tables.observations import COLUMNS, ROWS, Observation
 from tatagen.tables.reading import Reading
 
@@ -19,7 +18,7 @@ _MOST_PARTS = 6
 def obscurity(reading: Reading, fact: Fact) -> float:
     """What a fact's labels take from its log-odds of being stated."""
     named = [value for side in (fact.first, fact.second) if len(side) <= MOST_TIES for value in side]
-    if any(_is_faulty(reading, value, axis) for value in named for axis in (ROWS, COLUMNS)):
+    if any(is_faulty(reading, value, axis) for value in named for axis in (ROWS, COLUMNS)):
         return FAULTY
     if not fact.series:
         is_vague = any(is_remainder(reading, fact.first[0], axis) for axis in (ROWS, COLUMNS))
@@ -33,7 +32,7 @@ def obscurity(reading: Reading, fact: Fact) -> float:
 def series_obscurity(reading: Reading, series: Series) -> float:
     """The same for a series as a topic, judged by the values that a story would name."""
     named = (series.values[0], series.values[-1]) if series.is_timed else series.ranked[:2]
-    if any(_is_faulty(reading, value, axis) for value in named for axis in (ROWS, COLUMNS)):
+    if any(is_faulty(reading, value, axis) for value in named for axis in (ROWS, COLUMNS)):
         return FAULTY
     first, words = series.values[:_MOST_PARTS], reading.words
     labels = {label for value in first for label in value.labels}
@@ -43,6 +42,8 @@ def series_obscurity(reading: Reading, series: Series) -> float:
         return FAULTY
     if all(value.is_percent and value.amount == 100 for value in series.exact):
         return FAULTY  # That each whole is 100% is no finding.
+    if any(words.is_only("ranks", label) for label in labels):
+        return FAULTY  # The highest rank is the lowest number.
     # "Number of pupils" does not outrank "Number of schools".
     if not series.is_timed and all(words.found("counts", series.label_of(value)) for value in first):
         return FAULTY
@@ -65,7 +66,8 @@ def _series_obscurity(reading: Reading, series: Series, first: Observation) -> f
     return _AWKWARD * (is_remainder(reading, value, across) or _compares_measures(reading, series))
 
 
-def _is_faulty(reading: Reading, value: Observation, axis: int) -> bool:
+def is_faulty(reading: Reading, value: Observation, axis: int) -> bool:
+    """Whether a label is repeated, damaged, or a band of nothing that is named."""
     heading = value.heading(axis)
     steps, words = heading.path, reading.words
     # Under "Population", nothing says that "<5" is an age.
@@ -81,18 +83,6 @@ def is_remainder(reading: Reading, value: Observation, axis: int) -> bool:
     labels = value.heading(axis).labels
     return reading.words.is_only("remainders", " ".join(labels)) or any(
         reading.words.matches("remainder", label) for label in labels[-1:]
-    )
-
-
-def is_a_peer(reading: Reading, series: Series, value: Observation) -> bool:
-    """Whether a value may be ranked by name: not "Other", a faulty label, a total or a lone average."""
-    label, words = series.label_of(value), reading.words
-    if is_remainder(reading, value, series.axis) or _is_faulty(reading, value, series.axis):
-        return False
-    tests = (is_called_a_total, lambda text: words.found("ratios", text))
-    others = [series.label_of(one) for one in series.values[:_MOST_PARTS]]
-    return not any(
-        test(label) and 2 * sum(bool(test(one)) for one in others) <= len(others) for test in tests
     )
 
 

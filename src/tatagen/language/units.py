@@ -19,6 +19,9 @@ _PERCENT_SIGN = re.compile("[%\u066a]")
 _A_PERCENTAGE = re.compile(r"(?<!\d)\d{1,3}\s?(?:[%\u066a]|(?:per|pour|por)\s?cento?\b)", re.IGNORECASE)
 _POINTS = re.compile(r"(?:percent(?:age)?|%)[ -]?points?\b|\bpoints? de pourcentage", re.IGNORECASE)
 _MONEY = re.compile(rf"(?:(?<![^\W\d])|(?<=[MT])(?=EUR|USD|CHF))(?:{CURRENCY})(?![^\W\d]{{3}}|\s?[1-9])")
+# With its full stop, "mil." is not the Spanish for a thousand.
+_CLIPPED_SCALE = re.compile(r"(?:^|(?<=[(\[$ ]))([mMbB])il\.(?=[)\]]| dol)")
+_UNIT_OPENERS = ("units", "unit_nouns", "unit_modifiers", "links")
 _SHORT_SCALE = re.compile(
     rf"(?:{CURRENCY})\s?(?P<suffix>(?i:{'|'.join(SUFFIXES)}))\b"
     rf"|(?:(?<![^\s(_])|^)(?P<prefix>(?i:{'|'.join(SUFFIXES)})) ?(?:EUR|USD|CHF|GBP)\b|\(k\)"
@@ -121,6 +124,8 @@ def scale_of(text: str, words: LabelWords) -> Scale:
         return Scale(factor, short[0].removeprefix("in ").lstrip("("))
     if text.endswith("(m)") and (words.found("inhabitants", text) or words.found("counted", text)):
         return Scale(SUFFIXES["m"], "m")
+    if clipped := _CLIPPED_SCALE.search(text):
+        return Scale(10**6 if clipped[1] in "mM" else 10**9, clipped[0])
     lexicon = cell_lexicon(words.language_of(text)) if words.found("scales", text) else None
     for token in read_tokens(text, lexicon) if lexicon else ():
         if token.sense.scale == 1:
@@ -130,7 +135,9 @@ def scale_of(text: str, words: LabelWords) -> Scale:
         # "Thousand Oaks", "over a million" and "per thousand" are no scales.
         is_set_off = last in words.of("in") or before.endswith(("(", "[", ",")) or _MONEY.search(before[-4:])
         heads_a_unit = not last and (
-            not after or after[0] in words.of("units") | words.of("links") or text[token.start].islower()
+            not after
+            or any(after[0] in words.of(name) for name in _UNIT_OPENERS)
+            or text[token.start].islower()
         )
         ends_a_name = not after and (last in words.of("measures") or before[-3:].isupper())
         if is_set_off or heads_a_unit or ends_a_name:

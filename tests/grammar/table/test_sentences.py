@@ -266,7 +266,7 @@ def test_french_and_arabic_punctuation_is_attached_as_they_write_it():
         "Dans le tableau «\u00a0Puits\u00a0», le pourcentage est le plus élevé "
         "pour Kito et pour Lumo (9\u00a0%)."
     ]
-    assert said(rows, "highest", language="ar") == ["القيمة هي الأعلى في فئة Kito وفي فئة Lumo (9)."]
+    assert said(rows, "highest", language="ar") == ["تسجل القيمة أعلى مستوى في فئة Kito وفي فئة Lumo (9)."]
 
 
 def wording_file(folder, **changes):

@@ -261,7 +261,7 @@ def check_english(case, text):
 
 def test_every_english_sentence_is_true_of_its_table():
     verbs, has_millions = set(), False
-    for seed in range(50):
+    for seed in (*range(50), 70, 128):  # The last two have an overtaking.
         case = Case(seed)
         describer = Describer(case.table, load_wording("en"), Choices.load())
         assert describer.facts

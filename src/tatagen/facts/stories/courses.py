@@ -35,6 +35,9 @@ def course(reading: Reading, series: Series) -> list[StoryPoint]:
     is_a_cycle = period and period.cycle in (7, 12) and len(values) >= _FEWEST_IN_A_CYCLE
     if is_a_cycle and (ends := first(Extremes.find(series))):
         return point(LEAD, ends)
+    # A loss that goes from -50 to -120 has neither risen nor fallen in any plain sense.
+    if max(map(_size, values)) <= 0 and reading.words.found("losses", " ".join([reading.title, *end.labels])):
+        return point(LEAD, Level((start,), series=series), Level((end,), series=series))
     season = first(Season.find(series))
     turns = sorted(Turn.within(series, start, end), key=lambda turn: -(turn.derive() or 0))
     span = max(map(_size, values)) - min(map(_size, values))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 
 from tatagen.language.territories import other_names
+from tatagen.language.time_names import time_name
 from tatagen.language.words import WORD, fold
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import AXES, ROWS, Observation
@@ -37,12 +38,22 @@ class Focus:
 def focus_on(reading: Reading, name: str, locale: str, translate: Callable[[str], str]) -> Focus | None:
     """The lines whose label is a name, without regard to case or accents, or else has it among its words."""
     wanted = _key(name)
+    steps = (step for axis in reading.headings for one in axis.values() for step in one.categories)
+    times = {step.text: time_name(step.period, locale) for step in steps if step.period}
     keys = {
-        text: [_key(one) for one in (text, translate(text), *other_names(text, locale, reading.words))]
+        text: [
+            _key(one)
+            for one in (
+                text,
+                times.get(text, text),
+                translate(text),
+                *other_names(text, locale, reading.words),
+            )
+        ]
         for text in _labels(reading)
     }
     exact = {text for text, names in keys.items() if wanted in names}
-    texts = exact or {text for text, names in keys.items() if wanted.strip() and wanted in names[0]}
+    texts = exact or {text for text, names in keys.items() if wanted.strip() and wanted in "".join(names[:2])}
     lines = tuple(
         frozenset(
             line for line, one in headings.items() if any(step.text in texts for step in one.categories)

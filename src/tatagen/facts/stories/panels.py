@@ -1,12 +1,12 @@
 """The story of several series side by side: what they do together, and which of them differs."""
 
-from tatagen.facts.clarity import is_a_peer
 from tatagen.facts.kinds.course import LargestChange, Overtaking
 from tatagen.facts.kinds.driver import Driver
 from tatagen.facts.kinds.gap import Gap
 from tatagen.facts.kinds.patterns import LoneChange, Trend
 from tatagen.facts.kinds.ranking import Highest
 from tatagen.facts.panel import Panel
+from tatagen.facts.rankable import is_a_peer
 from tatagen.facts.stories.courses import change, course
 from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, StoryPoint, first, point
 from tatagen.facts.stories.standings import leaders

@@ -107,6 +107,8 @@ class Paragraph:
         if focus and (own := focus.among(series)):
             return self._of_one(series, own[0])
         panel = panel_around(reading, series) if series.is_timed else self._latest(series)
+        if panel and not self._topics.are_alike(panel.peers):
+            panel = None
         if panel and panel.is_timed and not (focus and not all(map(focus.touches, panel.series.values()))):
             covered.update(panel.series.values(), [panel.peers, panel.total or series])
             return over_time(reading, panel)
@@ -115,9 +117,9 @@ class Paragraph:
         story = standing(reading, series)
         if len(series.values) == 2 and not focus:
             panel = panel_around(reading, series)
-        return story + (
-            point(STRONG - 0.1, first(Dominance.find_across(panel))) if panel and not focus else []
-        )
+        if not panel or focus or not self._topics.are_alike(panel.peers):
+            return story
+        return story + point(STRONG - 0.1, first(Dominance.find_across(panel)))
 
     def _with_favourite(self, series: Series, story: list[StoryPoint]) -> list[StoryPoint]:
         """A story that opens with a peak or a trough, if references chose that far more than its change."""

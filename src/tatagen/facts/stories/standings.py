@@ -2,22 +2,21 @@
 
 import dataclasses
 import itertools
-from decimal import Decimal
 
-from tatagen.facts.clarity import is_a_peer
 from tatagen.facts.fact import MOST_TIES, Fact, overlap
 from tatagen.facts.kinds.comparison import Comparison
 from tatagen.facts.kinds.ranking import Extremes, Highest, Leaders, Lowest, Range
 from tatagen.facts.kinds.share import Concentration, Share
 from tatagen.facts.kinds.sized import Margin, Outlier
 from tatagen.facts.kinds.value import Level
-from tatagen.facts.stories.points import FAIR, LEAD, STRONG, StoryPoint, first, point
+from tatagen.facts.rankable import is_a_peer, is_nested, is_the_odd_one
+from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, StoryPoint, first, point
 from tatagen.tables.meaning.series import Series, are_commensurable
 from tatagen.tables.meaning.totals import is_plain_total
 from tatagen.tables.observations import ROWS, Observation, amount_of
 from tatagen.tables.reading import Reading
 
-_FEW, _NEAR_SUM = 4, Decimal("0.01")
+_FEW = 4
 
 
 def standing(reading: Reading, series: Series) -> list[StoryPoint]:
@@ -28,6 +27,8 @@ def standing(reading: Reading, series: Series) -> list[StoryPoint]:
     is_a_mean = total and amount_of(series.ranked[-1]) <= amount_of(total) <= amount_of(series.ranked[0])
     if overall and is_a_mean and not series.is_summed and spread and _is_plain(reading, spread):
         return point(LEAD, overall, spread)
+    if overall and is_nested(series):
+        return point(LEAD, overall) + point(WEAK, *leaders(reading, series))
     lead = leaders(reading, series)
     points = point(LEAD, overall) + point(STRONG + 0.1 if overall else LEAD, *lead)
     if not lead[0].is_ranking:
@@ -48,8 +49,10 @@ def standing(reading: Reading, series: Series) -> list[StoryPoint]:
 def leaders(reading: Reading, series: Series) -> tuple[Fact, ...]:
     """The best that can be said of the top of a series. "Other" neither leads nor follows."""
     named = [value for value in series.ranked[: 3 * _FEW] if is_a_peer(reading, series, value)]
+    if len(named) < 2 and any(is_the_odd_one(reading, series, value) for value in series.ranked[:_FEW]):
+        return tuple(Level((value,), series=series) for value in series.exact[:2])
     named = named if len(named) > 1 else series.ranked
-    if named[0] is series.ranked[0] and len(series.values) > 2 and not _may_be_the_whole(series):
+    if named[0] is series.ranked[0] and len(series.values) > 2 and not is_nested(series):
         if fact := first(Leaders.find(series)):
             followers = tuple(itertools.takewhile(named.__contains__, fact.second))
             if followers:
@@ -59,7 +62,9 @@ def leaders(reading: Reading, series: Series) -> tuple[Fact, ...]:
         ):
             if _is_plain(reading, fact):
                 return (fact,)
-    if len(series.values) > _FEW:  # Which is the higher of two would say little of so many.
+    # Which is the higher of two would say little of so many, and nothing if one holds the other.
+    if len(series.values) > _FEW or is_nested(series):
+        named = [*(one for one in series.values if one.bound == ">"), *named]
         return Level((named[0],), series=series), Level((named[1],), series=series)
     if len(named) > 2 and amount_of(named[0]) == amount_of(named[-1]):
         return tuple(Level((value,), series=series) for value in named)
@@ -73,14 +78,6 @@ def pair(series: Series, one: Observation, other: Observation) -> tuple[Fact, ..
         if fact := margin or Comparison.between(series, one, other):
             return (fact,)
     return Level((one,), series=series), Level((other,), series=series)
-
-
-def _may_be_the_whole(series: Series) -> bool:
-    """Whether the first or last of many values is nearly the sum of the rest, as a country's may be."""
-    top, *rest = series.ranked
-    is_an_end = top in (series.values[0], series.values[-1]) and series.total is None and not top.is_percent
-    excess = amount_of(top) - sum(map(amount_of, rest))
-    return is_an_end and len(rest) > _FEW and abs(excess) <= _NEAR_SUM * amount_of(top)
 
 
 def _overall(reading: Reading, series: Series) -> Observation | None:

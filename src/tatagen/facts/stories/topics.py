@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 
 from tatagen.facts.clarity import series_obscurity
+from tatagen.facts.rankable import is_nested, is_the_odd_one, sums_other_measures
 from tatagen.facts.salience import Salience
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import COLUMNS, Kind, amount_of
@@ -13,7 +14,8 @@ from tatagen.tables.reading import Reading
 
 # In log-odds. References were written beside their reports, so they cannot teach these.
 _CHANGE_OF_A_CHANGE, _ACROSS_SECTIONS, _UNRANKED, _A_WORD = 2.0, 2.0, 1.0, 0.04
-_PLAIN, _FEW_WORDS = 1.3, 6
+_UNLIKE, _OUTDATED, _PLAIN = 2.5, 1.0, 1.3
+_FEW_WORDS, _JUDGED = 6, 12
 # The most that a series' range is of its largest value, if it is flat and if it is moderate.
 _FLAT, _MODERATE = 0.1, 0.5
 
@@ -63,12 +65,23 @@ class Topics:
         )
         return self._awkwardness(series) < _PLAIN and len(" ".join(crossing).split()) <= _FEW_WORDS
 
+    def are_alike(self, series: Series) -> bool:
+        """Whether all its values are cases of one thing, so that they can be counted."""
+        reading = self._reading
+        return series.is_timed or not (
+            is_nested(series)
+            or sums_other_measures(reading, series)
+            or any(is_the_odd_one(reading, series, value) for value in series.ranked[:_JUDGED])
+        )
+
     def _judged(self, series: Series) -> float:
         crossing = series.values[0].heading(1 - series.axis).path
         is_a_change = any(map(self._names_a_change, crossing))
         return (
             series_obscurity(self._reading, series)
             + _CHANGE_OF_A_CHANGE * is_a_change
+            + _UNLIKE * (not self.are_alike(series))
+            + _OUTDATED * self._is_outdated(series)
             + _UNRANKED * (not series.is_whole)
             + _ACROSS_SECTIONS * self._crosses_sections(series)
             + _A_WORD
@@ -76,6 +89,16 @@ class Topics:
                 len(label.split()) for label in crossing if len(self._reading.headings[1 - series.axis]) > 1
             )
         )
+
+    def _is_outdated(self, series: Series) -> bool:
+        """Whether the table has a later year than the one that a series lies in."""
+        across = 1 - series.axis
+        year = series.values[0].heading(across).year
+        return year is not None and year < self._latest[across]
+
+    @functools.cached_property
+    def _latest(self) -> list[int]:
+        return [max((one.year or 0 for one in axis.values()), default=0) for axis in self._reading.headings]
 
     def _crosses_sections(self, series: Series) -> bool:
         """Whether its values stand under different headings, which may have nothing to do with each other."""

@@ -21,6 +21,7 @@ from tatagen.grammar.table.sentences import Sentence, forest_of, sentence_of
 from tatagen.grammar.table.wording import Wording
 from tatagen.grammar.treebank import Treebank
 from tatagen.language.label_words import label_words
+from tatagen.tables.flat.summary_tables import word_for
 from tatagen.tables.reading import reading_of
 from tatagen.tables.table import Table
 
@@ -50,6 +51,15 @@ class Describer:
         self.reading = reading_of(table, label_words(wording.file))
         self._wording = wording
         self.relations = wording.flags.intersection(KINDS, relations or KINDS)
+        if self.reading.layout.counts_events:  # The reader named their count in the table's language.
+            own = word_for("records", wording.file)
+            glossary = glossary.beside(
+                {
+                    word_for("records", one): own
+                    for one in self.reading.words.pooled
+                    if one is not wording.file
+                }
+            )
         self._scopes = Scopes(self.reading, wording, glossary)
         self._paragraph = Paragraph(self.reading, choices.topics, choices.weights, self.relations)
         self._treebank = choices.treebanks.get(wording.language) or Treebank({})
@@ -108,7 +118,11 @@ class Describer:
         said = Discourse()
         for first, *rest in (one.facts for one in points):
             scope = self._scopes.of(first, said)
-            if not is_alone and "title" in scope.slots and self._wording.has_rule("preface", scope.flags):
+            if (
+                not is_alone
+                and scope.flags >= {"title", "opening"}
+                and self._wording.has_rule("preface", scope.flags)
+            ):
                 yield Scope.of({"preface", *scope.flags}, {"title": scope.slots["title"]}), Topic(first.first)
                 scope = scope.without("title")
             for fact in rest:

@@ -26,6 +26,7 @@ class Discourse:
         is_subject: Whether that was its subject, in words.
         is_pronoun: Whether it was its subject as "it".
         setting: That of the last sentence.
+        division: The section that it ranked, such as "Residence", if it ranked one.
         values: Those whose numbers have been given.
     """
 
@@ -34,6 +35,7 @@ class Discourse:
     is_subject: bool = False
     is_pronoun: bool = False
     setting: Setting = frozenset()
+    division: str = ""
     values: set[Observation] = dataclasses.field(default_factory=set)
 
     def allows_pronoun(self, noun: Noun, *, is_framed: bool) -> bool:

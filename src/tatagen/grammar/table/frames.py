@@ -12,6 +12,7 @@ from tatagen.grammar.table.sides import OwnLabels, Sides
 from tatagen.grammar.table.subjects import Subject
 from tatagen.language.languages import Language
 from tatagen.language.words import is_within
+from tatagen.tables.meaning.totals import is_called_a_total
 from tatagen.tables.observations import NO_FLAGS, ROWS, Flag
 
 
@@ -42,6 +43,7 @@ class Frames:
             one for one in rest if roles.is_total(one) and self._names.is_overall([one], in_context=True)
         ]
         is_total = fact.series is not None and fact.first[0] not in fact.series.places
+        is_total |= any(is_called_a_total(one.text) for one in rest if one not in totals)
         return [one for one in rest if one not in totals[0 if is_total else 1 :]]
 
     def frame(
@@ -60,7 +62,8 @@ class Frames:
         names = [name for name in names if {"time", "day", "dimension"}.isdisjoint(name.flags)]
         are_groups = bool(names) and all(name.text in self._language.phrases for name in names)
         are_ages = any("age" in name.flags for name in names)
-        if are_ages or self._speak_for_themselves(names) or fact.across:
+        # A range with no more said would be taken for that of the whole table.
+        if fact.relation != "range" and (are_ages or self._speak_for_themselves(names) or fact.across):
             named = [one for one in named if "dimension" not in one[0].flags]
         elif are_groups and isinstance(fact, Comparison):
             named = [one for one in named if "dimension" not in one[0].flags or " " in one[0].text]

@@ -24,6 +24,10 @@ class Glossary:
         terms = sorted(map(on_one_line, entries or {}), key=len, reverse=True)
         self._pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, terms))})(?!\w)", re.IGNORECASE)
 
+    def beside(self, defaults: Mapping[str, str]) -> "Glossary":
+        """With further entries, for the terms that it lacks."""
+        return Glossary({term.casefold(): text for term, text in defaults.items()} | self._entries)
+
     def __contains__(self, text: str) -> bool:
         return text.casefold() in self._entries
 

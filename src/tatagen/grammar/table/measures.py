@@ -133,7 +133,11 @@ class MeasureNames:
                 things=self._things(text),
             )
         sort = next((one for one in map(self._name, sorts) if self._nouns.flags(one) is not None), "")
-        return Noun("" if says_percent(sort) else sort, note, sorts)
+        if says_percent(sort) or (unit.is_percent and self._words.found("counts", sort)):
+            return Noun("", note, sorts)
+        # Beside other columns, "the value" would not say that it is that of "N".
+        unsaid = {one.text for one in shared if one.rivals and len(one.text) == 1 and one.text.isalpha()}
+        return Noun(sort, note, tuple(one for one in sorts if sort or one not in unsaid))
 
     def is_a_sort(self, label: str) -> bool:
         """Whether a label says only what sort of number it heads, as "Number" and "Thousands of euros" do."""
@@ -190,9 +194,9 @@ class MeasureNames:
         ):
             return False
         heads = {self._nouns.head(self._name(one.text)) for one in shared if one.rivals}
-        if not (self._words.of("quantities") | self._words.of("ratios")).isdisjoint(
-            heads - {self._nouns.head(title)}
-        ):
+        heads -= {self._nouns.head(title)}
+        is_counted_too = self._words.of("inhabitants").intersection(heads).difference(words_of(title))
+        if is_counted_too or not (self._words.of("quantities") | self._words.of("ratios")).isdisjoint(heads):
             return False
         if any(names_a_rival(title, one) for one in shared) or (measures and self._language.head == "first"):
             return False
@@ -303,6 +307,8 @@ class MeasureNames:
             and "counted" not in flags
             and self._language.head == "last"
             and not self._nouns.is_plural(text)
+            and not self._words.found("counts", text)
+            and not self._words.is_only("dimensions", text)
         )
 
     def _title_words(self) -> list[str]:

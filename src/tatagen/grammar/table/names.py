@@ -49,6 +49,11 @@ class Name(NamedTuple):
         return set(self.flags) <= {"proper"} and self.slot == "label"
 
 
+def _is_initials(text: str) -> bool:
+    """True of "IT", which is no pronoun."""
+    return len(text) == 2 and text.isalpha() and text.isupper() and text != "NO"
+
+
 class Names:
     """The names of one table's labels, in one language."""
 
@@ -132,7 +137,10 @@ class Names:
         texts = [self._glossary(split(one.text, self._words)[0] or one.text) for one in labels]
         texts = [rewritten(text, self._language.label_rewrites) if "( " in text else text for text in texts]
         if self._language.labels_stand_bare and not self._captions.is_foreign:
-            texts = [self._nouns.quietly(text) if text.isupper() else text for text in texts]
+            texts = [
+                self._nouns.quietly(text) if text.isupper() and not _is_initials(text) else text
+                for text in texts
+            ]
         if len(texts) > 1 and is_serial(texts[-1]) and texts[-2][-1:].isalpha():
             return f"{' – '.join(texts[:-1])} {texts[-1]}"
         return " – ".join(texts)
@@ -220,6 +228,8 @@ class Names:
                 noun = uncapitalised(stub)
                 return Name(f"{text} {noun}" if self._nouns.is_plural(stub) else f"{noun} {text}")
             return self._quoted(f"{stub}: {text}")
+        if label.text in self._glossary and not language.labels_stand_bare:
+            return Name(text)
         if not self._stands_bare(text) or (self._captions.is_question and label.axis == ROWS):
             is_name = self._is_name(text) and (label.is_outer or self._has_names(label.axis))
             is_name &= not language.labels_stand_bare or not text.isascii()
@@ -244,6 +254,8 @@ class Names:
         language, words = self._language, words_of(text)
         if not (language.labels_stand_bare and 0 < len(words) <= _MOST_WORDS) or self._captions.is_foreign:
             return False
+        if _is_initials(text):
+            return True
         is_a_claim = self._words.is_only("quoted", text) or self._words.is_only("remainders", text)
         return not (is_a_claim or language.matches("clause", text) or not text[0].isalnum())
 

@@ -1,5 +1,6 @@
 """The unit that is written with a table's numbers, and those numbers as the rules see them."""
 
+import re
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -12,12 +13,16 @@ from tatagen.grammar.table.glossary import Glossary
 from tatagen.grammar.table.nouns import Nouns, uncapitalised
 from tatagen.language.languages import Language, rewritten
 from tatagen.language.unit_phrases import currency_sign, split_measured, unit_name
-from tatagen.language.units import CURRENCY_SIGN, Unit, says_percent
+from tatagen.language.units import CURRENCY_SIGN, Unit, is_currency, says_percent
 from tatagen.language.words import words_of
 from tatagen.tables.observations import AXES, Observation
 from tatagen.tables.reading import Reading
 
 _MOST_SPELT = 10
+
+
+# What is left in a unit once its scale and its year are taken out: "- $", "chained () dollars".
+_LEFT_OVER = re.compile(r"^(?:[-\u2013,]|1,?000) | \( ?\)|,$")
 
 
 class Quantity(NamedTuple):
@@ -67,6 +72,9 @@ class Quantities:
         )
         is_shared = not is_a_base and (value.measure.unit or not is_one_of_many)
         words = notation.words or own or (self._unit if is_shared else "")
+        if not words and value.measure.scale.text and is_currency(value.measure.unit):  # "($m)" is one word.
+            words = value.measure.unit
+        words = _LEFT_OVER.sub("", words)
         sign, words = currency_sign("" if self._opens_with_a_link(words) else words, self._words)
         words = "" if self._words.is_only("counts", words) else self._glossary(words)
         if (

@@ -66,7 +66,9 @@ class Scopes:
         in_verb = {Flag.PROJECTED} if "projected" in flags & self._wording.flags else set()
         in_frame = in_common if any(label.is_time for label in labels) else NO_FLAGS
         # "It" keeps the labels of the sentence before, as does a remark on that sentence.
-        leans = is_same and (is_pronoun or fact.relation in _REMARKS or not labels)
+        division = next((one.text for one in shared if roles.is_dimension(one) and fact.is_ranking), "")
+        is_redivided = division and said.division not in ("", division)
+        leans = is_same and not is_redivided and (is_pronoun or fact.relation in _REMARKS or not labels)
         frame = [] if leans else self._frames.frame(fact, subject, labels, own, in_common - in_verb)
         parts = {
             **self._sides.values(fact, own, subject.unit, in_verb | in_frame),
@@ -77,6 +79,7 @@ class Scopes:
         }
         flags |= self._leader_flags(fact, subject, parts.get("who") or parts["first"])
         said.add(fact, subject.noun, setting, flags)
+        said.division = division
         return Scope.of(flags, self._slots(fact, subject, shared, parts["size"]), **parts)
 
     def _subject(self, fact: Fact, shared: Sequence[Label], own: OwnLabels, said: Discourse) -> Subject:

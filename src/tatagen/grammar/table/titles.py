@@ -63,6 +63,7 @@ def without_other_years(text: str, labelled: Collection[tuple[int, int]], words:
     is_one_year = len(years) == 1 and years[0][0] == years[0][1]
     last = "".join(before[-1:])
     is_governed = is_one_year and (any(map(str.islower, lead)) or words.is_only("prepositions", last))
+    is_governed |= words_of(last) in words.calendar  # "As of September 2020"
     if not before or is_governed or words.found("dates", last) - words.of("periods"):
         return text
     rest = after.split()

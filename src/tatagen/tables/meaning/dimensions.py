@@ -77,7 +77,7 @@ def _peers(
         if len(lines) < 2:
             continue
         labels = [paths[line][level] for line in lines]
-        periods = {line: period for line in lines if (period := _time_at(headings[line], level))}
+        periods = {line: period for line in lines if (period := _time_at(headings[line], level, words))}
         own = sums.get((level, shared), [])
         if len(above := {parents.get(line) for line in lines}) == 1 and not own:
             own = [line for line in above if line in headings and line is not None]
@@ -97,15 +97,13 @@ def _peers(
         yield Dimension(axis, None, list(parts), grand, is_timed=False, is_whole=True)
 
 
-def _time_at(heading: Heading, level: int) -> Period | None:
-    """A step's period, unless it only has a year in its name, as "2008 base" has above the year 2015."""
+def _time_at(heading: Heading, level: int, words: LabelWords) -> Period | None:
+    """A step's period, unless it only has a year in its name, as "2016 dollars" has."""
     period = heading.steps[level].period
-    is_a_name = (
-        period
-        and period.rest
-        and any(one.period and one.period.year and not one.period.rest for one in heading.steps)
-    )
-    return None if is_a_name else period
+    if not (period and period.rest):
+        return period
+    is_dated = any(one.period and one.period.year and not one.period.rest for one in heading.steps)
+    return None if is_dated or words.matches("dollars", " ".join(period.rest)) else period
 
 
 def _in_order(periods: Mapping[int, Period]) -> Iterator[list[int]]:
