@@ -130,7 +130,14 @@ def _spare(rest: Remainder) -> float:
     """The most that the sentence has of any label that no claim uses, apart from such words as "regions"."""
     kinds = {at for at, one in enumerate(rest.tokens) if names_the_lines(rest.index, rest.sentence.text, one)}
     taken = rest.used | rest.parser.spent | kinds | rest.parser.claims.keys()
-    return max((_beyond(one, taken) for found in rest.grounding.matches for one in found), default=0)
+    # The "no" of "no unit given" is not half of "No schooling".
+    matches = (
+        one
+        for found in rest.grounding.matches
+        for one in found
+        if one.is_exact or not all("negation" in rest.tokens[at].cues for at in one.places)
+    )
+    return max((_beyond(one, taken) for one in matches), default=0)
 
 
 def _is_of_something_else(rest: Remainder, fact: Fact) -> bool:
