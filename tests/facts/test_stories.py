@@ -205,6 +205,10 @@ def test_an_excerpt_of_a_long_file_shows_no_pattern(tmp_path):
         ("Year,Net loss ($m) / 2020,-50 / 2021,-80 / 2022,-120", "-$120 million in 2022", "declined"),
         ("Year,Revenue (€bn) / 2022,100 / 2023,110", "€110 billion", "€bn"),
         ("Year,Capacity (Million kilowatts) / 2022,700 / 2023,900", "700 million kilowatts", "700 kilo"),
+        ("Year,Capacity in 1 000 barrels per day / 2018,570 / 2019,581", "570,000 barrels", "570 barrels"),
+        ("Sector,Output (%) / Industry,100 / Food,50 / Metal,30 / Paper,20", "50% for Food", "highest"),
+        ("Interest rates / Loan,2022 / Prime,5% / Mortgage,4% / Deposit,1%", "highest for Prime", "share"),
+        ("Month,Sales / Dec 20,4 / Nov 20,6 / Oct 20,5", "Dec 20", "December 20"),
         ("Town,Households (mil.) / Kito,10.4 / Lumo,8.2", "10.4 million", "10,400"),
         ("Department,Staff / Finance,12 / IT,40 / Marketing,30", "highest for IT (40)", "“"),
         (
@@ -242,3 +246,8 @@ def test_a_count_of_records_is_named_in_the_paragraphs_language():
     lines = "Date,Customer,Amount / 2024-01-03,Acme,25 / 2024-01-09,Beta,50 / 2024-02-02,Acme,20 / "
     text = told(lines + "2024-02-15,Core,50 / 2024-03-01,Acme,150 / 2024-03-09,Beta,30", language="fr")
     assert "enregistrements" in text and "records" not in text
+
+
+def test_no_rise_is_called_the_largest_over_only_part_of_the_table():
+    rows = "Sales / Shop,2000,2010,2020 / Kito,90,50,60 / Lumo,10,70,40 / Pana,,20,50 / Sela,30,30,29"
+    assert "largest" not in told(rows)

@@ -44,6 +44,8 @@ def series_obscurity(reading: Reading, series: Series) -> float:
         return FAULTY  # That each whole is 100% is no finding.
     if any(words.is_only("ranks", label) for label in labels):
         return FAULTY  # The highest rank is the lowest number.
+    if any(words.heads("unit", label) for label in first[0].column_heading.labels[-1:]):
+        return FAULTY
     # "Number of pupils" does not outrank "Number of schools".
     if not series.is_timed and all(words.found("counts", series.label_of(value)) for value in first):
         return FAULTY

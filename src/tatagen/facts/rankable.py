@@ -38,9 +38,11 @@ def is_the_odd_one(reading: Reading, series: Series, value: Observation) -> bool
 
 def is_nested(series: Series) -> bool:
     """Whether the numbers show that some values hold others, as a subtotal does."""
-    if series.is_timed or series.values[0].is_percent or amount_of(series.ranked[-1]) < 0:
+    if series.is_timed or amount_of(series.ranked[-1]) < 0:
         return False
     amounts = list(map(amount_of, series.exact))
+    if series.values[0].is_percent:
+        return max(amounts) == 100 and len(amounts) > 2 and abs(sum(amounts) - 200) <= _NEAR_WHOLE * 200
     if series.total and amount_of(series.total) > max(amounts):
         return len(amounts) > 2 and sum(amounts) > _OVERLAP * amount_of(series.total)
     top = max(amounts)

@@ -13,6 +13,7 @@ from tatagen.language.times import DAYS, Period
 # A Monday in a leap year, for times that have no year.
 _ANY_DAY = datetime.date(2024, 1, 1)
 _QUARTER = re.compile(r"[QT]\d")
+_DAY_OR_YEAR = re.compile(r"[^\W\d]{3}[ -]\d\d")  # "Dec 20"
 _SHORT_SEASON = re.compile(r"['’]?\d\d([/-])['’]?(\d\d)")
 # Russian's abbreviation of "year" would end the sentence.
 _YEAR_MARK = re.compile(r"(?<=\d{4})\s\w\.$")
@@ -25,7 +26,7 @@ def time_name(period: Period, locale: str, order: int | None = None) -> str:
     `order` is 0 if its table's dates have the day first, and 1 if they have the month first.
     """
     keys = {key for at, key in enumerate(period.keys) if key and order in (None, at)}
-    if len(keys) != 1 or period.rest:
+    if len(keys) != 1 or period.rest or _DAY_OR_YEAR.fullmatch(period.text):
         return period.text
     try:
         return _YEAR_MARK.sub("", _name(period, keys.pop(), locale_of(locale)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tatagen.language.label_words import LabelWords, cell_lexicon, label_lexicon
 from tatagen.language.number_words import read_tokens
 from tatagen.language.numbers import CURRENCY, SUFFIXES
-from tatagen.language.words import has_digit, words_of
+from tatagen.language.words import fold, has_digit, words_of
 
 CURRENCY_SIGN = re.compile("(?:US|R)?[$€£¥₦₹₽₵]")
 PER_MANY = re.compile(r"(?<![\d.,=])(?<!= )10{0,2}[,. ]?000\b|[‰°$€£]")
@@ -21,6 +21,7 @@ _POINTS = re.compile(r"(?:percent(?:age)?|%)[ -]?points?\b|\bpoints? de pourcent
 _MONEY = re.compile(rf"(?:(?<![^\W\d])|(?<=[MT])(?=EUR|USD|CHF))(?:{CURRENCY})(?![^\W\d]{{3}}|\s?[1-9])")
 # With its full stop, "mil." is not the Spanish for a thousand.
 _CLIPPED_SCALE = re.compile(r"(?:^|(?<=[(\[$ ]))([mMbB])il\.(?=[)\]]| dol)")
+_THOUSANDS_OF = re.compile(r"(?:^|\( ?|\b[iI]n )(1[, ]?000) ([^\W\d]+)")
 _UNIT_OPENERS = ("units", "unit_nouns", "unit_modifiers", "links")
 _SHORT_SCALE = re.compile(
     rf"(?:{CURRENCY})\s?(?P<suffix>(?i:{'|'.join(SUFFIXES)}))\b"
@@ -124,6 +125,9 @@ def scale_of(text: str, words: LabelWords) -> Scale:
         return Scale(factor, short[0].removeprefix("in ").lstrip("("))
     if text.endswith("(m)") and (words.found("inhabitants", text) or words.found("counted", text)):
         return Scale(SUFFIXES["m"], "m")
+    counted = _THOUSANDS_OF.search(text)
+    if counted and any(fold(counted[2]) in words.of(name) for name in _UNIT_OPENERS):
+        return Scale(1000, counted[1])
     if clipped := _CLIPPED_SCALE.search(text):
         return Scale(10**6 if clipped[1] in "mM" else 10**9, clipped[0])
     lexicon = cell_lexicon(words.language_of(text)) if words.found("scales", text) else None

@@ -53,6 +53,9 @@ def over_time(reading: Reading, panel: Panel) -> list[StoryPoint]:
         ]
     points = point(LEAD, *leaders(reading, peers)) + point(STRONG, overtaking)
     points += point(FAIR + 0.1, trend) + point(FAIR + 0.1, exception)
+    # Unless a trend has named its window, "the largest rise" is taken for that over the whole table.
+    is_whole = all(panel.series[end].values[0] is start for start, end in panel.pairs)
+    leaps = leaps if is_whole or trend else []
     points += [found for leap in leaps for found in point(FAIR, leap)]
     return points + [course(reading, top)[0]._replace(worth=FAIR - 0.05)] * all(
         one.series is not top for one in leaps

@@ -97,7 +97,11 @@ class Subjects:
         tells_apart = any(
             one.text in noun.labels and one.rivals for one in shared if not self._measures.is_a_sort(one.text)
         )
-        text, head = self._called(noun, unit, is_short=not is_full and not tells_apart)
+        text, head = self._called(
+            noun,
+            self._generic(unit, [*own, *(one.text for one in shared)]),
+            is_short=not is_full and not tells_apart,
+        )
         unit, aside = self._unit(unit, noun, is_opening=is_opening)
         heading = ""
         if is_opening or (is_full and not is_apart and says_percent(title)):
@@ -126,9 +130,16 @@ class Subjects:
             unit=unit,
         )
 
-    def _called(self, noun: Noun, unit: Unit, *, is_short: bool) -> tuple[str, str]:
+    def _generic(self, unit: Unit, labels: Sequence[str]) -> str:
+        """The subject where the table names none. A rate or a change in percent is no share."""
+        generic, text = self._language.generic, " ".join([self._captions.title, *labels])
+        if not unit.is_percent:
+            return generic["plain"]
+        is_other = any(self._words.found(name, text) for name in ("changes", "differences", "unshared"))
+        return generic.get("relative", generic["percent"]) if is_other else generic["percent"]
+
+    def _called(self, noun: Noun, generic: str, *, is_short: bool) -> tuple[str, str]:
         """What a sentence calls a measure, and its noun alone. A long one is given in full only once."""
-        generic = self._language.generic["percent" if unit.is_percent else "plain"]
         head = self._nouns.head(noun.text)
         found = re.search(rf"\b{re.escape(head)}\b", noun.text, re.IGNORECASE) if head else None
         is_alone = (
