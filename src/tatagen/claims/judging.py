@@ -42,7 +42,8 @@ def judge_sentences(
         is_unread = not any(one.fact for one in rest.parser.claims.values())
         is_unread &= not any(one.number.is_percent for one in rest.parser.figures.values())
         if index.has_records or (is_unread and not doubt(rest)):
-            found = _as_records(index, sentence, found)
+            is_named = all(map(rest.grounding.is_named_in_full, rest.stated))
+            found = _as_records(index, sentence, found, is_named=is_named)
         sentence.links.update(_links_of(index, rest.parser) if found.values == values else {})
         judged.append(dataclasses.replace(found, links=tuple(sentence.links.values())))
         carried = left_for_the_next(rest.parser)
@@ -113,8 +114,13 @@ def _judged(rest: Remainder, start: int, end: int) -> JudgedSentence:
     )
 
 
-def _as_records(index: TableIndex, sentence: LinkedSentence, found: JudgedSentence) -> JudgedSentence:
-    """A sentence's verdict as one about records, where that is surer than the one `found` about measures."""
+def _as_records(
+    index: TableIndex, sentence: LinkedSentence, found: JudgedSentence, *, is_named: bool
+) -> JudgedSentence:
+    """A sentence's verdict as one about records, where that is surer than the one `found` about measures.
+
+    That one `is_named` if the sentence has the labels of each value that it states.
+    """
     records = parse_records(index, sentence)
     if not records or (found.verdict != "unverified" and not records.needs_records and not index.has_records):
         return found
@@ -130,8 +136,10 @@ def _as_records(index: TableIndex, sentence: LinkedSentence, found: JudgedSenten
             if is_missed
             else found
         )
-    is_shown = found.verdict == "supported" and len(found.values) > 1 and records.verdict == "contradicted"
-    if is_shown or (not index.has_records and records.confidence < _SURE_OF_RECORDS):
+    is_shown = found.verdict == "supported" and len(found.values) > 1 and is_named
+    if (is_shown and records.verdict == "contradicted") or (
+        not index.has_records and records.confidence < _SURE_OF_RECORDS
+    ):
         return found
     claims = (
         _claim(index, sentence.text, start, end, Parsed(type(fact), fact, is_negated))

@@ -38,10 +38,18 @@ class Data:
     tatagen_data: str | None
     tatagen_cache: str | None
 
+    @property
+    def usual_steps(self) -> list[str]:
+        """The `plan_steps` that it would have by default."""
+        return self._steps(None)
+
+    def _steps(self, asked: list | None) -> list[str]:
+        has_teacher = self.teacher_rate > 0 and re.search("_cell_(taught|teacher)", self.mixture_or_task_name)
+        return taught_steps(asked, has_teacher=bool(has_teacher))
+
     def __post_init__(self) -> None:
         # A run stores the list, since a later release may have more kinds.
-        has_teacher = self.teacher_rate > 0 and re.search("_cell_(taught|teacher)", self.mixture_or_task_name)
-        object.__setattr__(self, "plan_steps", taught_steps(self.plan_steps, has_teacher=bool(has_teacher)))
+        object.__setattr__(self, "plan_steps", self._steps(self.plan_steps))
         lengths = self.task_feature_lengths
         require(
             set(lengths) == {"inputs", "targets"}

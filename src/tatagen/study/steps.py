@@ -44,6 +44,9 @@ class Steps:
         if point.kind == "grammar":
             return "grammar"
         training = {name: value for name, value in self.macros.items() if name not in DECODING_MACROS}
+        # The usual steps grow with the grammar, and a finished run keeps those that it was taught.
+        if self.job.experiment and training["PLAN_STEPS"] == self.job.experiment.data.usual_steps:
+            del training["PLAN_STEPS"]
         key = digest([training, self.data.training_digest(point)])
         return f"{point.kind}-{point.languages_name}-seed{point.seed}-{key}"
 
