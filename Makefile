@@ -20,8 +20,9 @@ endif
 demo: install
 	"$(BIN)/tatagen" demo $(if $(DATA),--data "$(DATA)") $(if $(OUT),--out "$(OUT)")
 
+# Many tests start the command, which without bytecode would compile the package each time.
 test: lint $(TEST_TOOLS)
-	"$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)
+	PYTHONDONTWRITEBYTECODE= "$(BIN)/pytest" --numprocesses 2 --dist loadfile $(ARGS)
 
 $(GCLOUD)/.installed:
 	@echo "Installing gcloud $(GCLOUD_VERSION) into $(GCLOUD), for the launcher's tests." >&2

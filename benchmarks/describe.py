@@ -18,7 +18,6 @@ from pathlib import Path
 from tatagen.cli.columns import format_columns
 from tatagen.language.units import says_percent
 from tatagen.metrics.attribution import Checker
-from tatagen.metrics.shares import LabelledValue
 from tatagen.tables import (
     MAX_TABLE_CELLS,
     Example,
@@ -62,28 +61,17 @@ def measure_coverage(examples: Sequence[Example], sentences: int | None) -> None
     """Judged by `check`'s reading of the text, which does not see the cells that the grammar meant."""
     checker = Checker.load()
     counts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    misses = []
     for description in describe([row for row in examples if has_values(row)], sentences=sentences):
-        example, text = description.example, description.text
-        (passes,) = LabelledValue().text_scores([text], [example])
-        is_disputed = any(claim.holds is False for claim in checker.check(text, example).claims)
-        for name in (example.language, "all"):
-            counts[name].update(tables=1, passed=int(passes), disputed=is_disputed)
-        if not passes:
-            misses.append(example.id)
+        verdict = checker.check(description.text, description.example).verdict
+        for name in (description.example.language, "all"):
+            counts[name].update(["tables", verdict])
+    names = ("tables", "supported", "contradicted")
     rows = [
-        (
-            name,
-            count["tables"],
-            count["passed"],
-            f"{count['passed'] / count['tables']:.3f}",
-            count["disputed"],
-        )
-        for name, count in sorted(counts.items(), key=lambda pair: (pair[0] == "all", pair[0]))
+        (language, *(count[name] for name in names))
+        for language, count in sorted(counts.items(), key=lambda pair: (pair[0] == "all", pair[0]))
     ]
-    print(f"A labelled value and no unsupported number, with --sentences {sentences or 'unset'}:")
-    print(format_columns([("language", "tables", "passed", "share", "with a disputed claim"), *rows]))
-    print(f"Missed: {', '.join(misses) or 'none'}\n", flush=True)
+    print(f"The verdicts of check, with --sentences {sentences or 'unset'}:")
+    print(format_columns([("language", *names), *rows]), end="\n\n", flush=True)
 
 
 def measure_guesses(examples: Sequence[Example]) -> None:

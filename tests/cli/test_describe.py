@@ -183,14 +183,14 @@ def test_the_manual_runs_as_printed():
     assert failed == 0 and attempted > 5
 
 
-def test_the_dev_references_attest_the_wordings_but_for_those_that_the_manual_lists(real_data):
+def test_the_references_attest_as_many_phrases_as_the_manual_says(real_data):
     rows = [row for name in ("train", "dev") for row in read_examples(real_data / "tata" / f"{name}.json")]
     manual = (Path(__file__).parents[2] / "docs" / "describe.md").read_text(encoding="utf-8")
     for language in set(TRAINING_LANGUAGES):
         references = [text for row in rows if row.language == language for text in row.references]
-        assert all(
-            f"`{phrase}`" in manual for phrase in unattested_phrases(load_wording(language), references)
-        )
+        wording = load_wording(language)
+        count = len(list(wording.fixed_phrases()))
+        assert f" {count - len(unattested_phrases(wording, references))} of {count} |" in manual, language
 
 
 def test_nearly_every_dev_table_gets_a_labelled_value_and_no_unsupported_number(real_data):

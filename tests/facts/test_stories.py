@@ -209,6 +209,8 @@ def test_an_excerpt_of_a_long_file_shows_no_pattern(tmp_path):
         ("Sector,Output (%) / Industry,100 / Food,50 / Metal,30 / Paper,20", "50% for Food", "highest"),
         ("Interest rates / Loan,2022 / Prime,5% / Mortgage,4% / Deposit,1%", "highest for Prime", "share"),
         ("Month,Sales / Dec 20,4 / Nov 20,6 / Oct 20,5", "Dec 20", "December 20"),
+        ("Forecast of sales / Year,Sales / 2016,5 / 2017,6 / 2018*,7 / 2019*,9", "be 9 in 2019", "to rise"),
+        ("Town,2020 / Kito,4% / Lumo,-2% / Pana,1%", "percentage was highest", "share"),
         ("Town,Households (mil.) / Kito,10.4 / Lumo,8.2", "10.4 million", "10,400"),
         ("Department,Staff / Finance,12 / IT,40 / Marketing,30", "highest for IT (40)", "“"),
         (

@@ -14,7 +14,7 @@ def fact_flags(fact: Fact, outlook: Outlook, said: Discourse) -> set[str]:
     """Its kind, its direction, where it stands in time, and what of it has been said."""
     timed = fact.series if fact.series and fact.series.is_timed else None
     latest = max(fact.values, key=lambda one: timed.places.get(one, 0)) if timed else fact.first[0]
-    is_projected = outlook.is_forecast or outlook.of(latest) is Standing.PROJECTED
+    is_projected = outlook.is_projected(latest)
     is_new = latest not in said.values and not said.is_opening
     is_a_pair = fact.relation in ("change", "comparison")
     direction = fact.direction

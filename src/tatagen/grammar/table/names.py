@@ -15,7 +15,7 @@ from tatagen.language.languages import Language, rewritten
 from tatagen.language.territories import aggregates_among, countries_among, territory_name
 from tatagen.language.time_names import time_name
 from tatagen.language.unit_phrases import split_measured
-from tatagen.language.units import split_unit
+from tatagen.language.units import scale_of, split_unit
 from tatagen.language.words import is_within, words_of
 from tatagen.tables.meaning.hierarchy import QUINTILES
 from tatagen.tables.meaning.populations import as_a_clause, opener, opens_with_among, split_population
@@ -133,7 +133,8 @@ class Names:
     def _text(self, labels: Sequence[Label], *, in_context: bool = False) -> str:
         """Labels as one name, in which a serial number follows its label directly: "Dose 3"."""
         # Only a unit that all the values share stands by their numbers.
-        split = split_measured if in_context else split_unit
+        is_scaled = any(scale_of(one.text, self._words).text for one in labels)  # A scale always does.
+        split = split_measured if in_context or is_scaled else split_unit
         texts = [self._glossary(split(one.text, self._words)[0] or one.text) for one in labels]
         texts = [rewritten(text, self._language.label_rewrites) if "( " in text else text for text in texts]
         if self._language.labels_stand_bare and not self._captions.is_foreign:

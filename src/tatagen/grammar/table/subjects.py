@@ -59,6 +59,7 @@ class Subjects:
         self._captions, self._quantities, self._nouns = captions, quantities, Nouns(language, captions.small)
         is_large = any(amount_of(value) > 100 or value.measure.scale.text for value in reading.at.values())
         self._measures = MeasureNames(language, reading.words, captions, has_large_values=is_large)
+        self._has_negatives = any(value.is_percent and amount_of(value) < 0 for value in reading.at.values())
         self._population = as_a_clause(captions.population)
         self._remarks = Remarks(reading, language, captions.measure, has_unit=quantities.has_unit)
 
@@ -135,7 +136,9 @@ class Subjects:
         generic, text = self._language.generic, " ".join([self._captions.title, *labels])
         if not unit.is_percent:
             return generic["plain"]
-        is_other = any(self._words.found(name, text) for name in ("changes", "differences", "unshared"))
+        is_other = self._has_negatives or any(
+            self._words.found(name, text) for name in ("changes", "differences", "unshared")
+        )
         return generic.get("relative", generic["percent"]) if is_other else generic["percent"]
 
     def _called(self, noun: Noun, generic: str, *, is_short: bool) -> tuple[str, str]:

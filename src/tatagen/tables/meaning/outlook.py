@@ -5,7 +5,7 @@ import re
 
 from tatagen.language.label_words import LabelWords
 from tatagen.language.times import years_in
-from tatagen.language.words import WORD
+from tatagen.language.words import WORD, has_digit
 from tatagen.tables.layout import Layout
 from tatagen.tables.observations import Flag, Observation
 
@@ -27,7 +27,11 @@ class Outlook:
     """What a table's title, flags and stars say of each value."""
 
     def __init__(self, layout: Layout, title: str, words: LabelWords) -> None:
-        self._layout = layout
+        self._starred = {
+            (row, column)
+            for row, column in layout.headers
+            if str(layout.grid[row][column]).endswith("*") and has_digit(layout.grid[row][column])
+        }
         found = list(WORD.finditer(title))
         projected, estimated = (
             next((at for at, word in enumerate(found) if words.found(kind, word[0])), None)
@@ -55,12 +59,13 @@ class Outlook:
         if self._last and (value.year or 0) > self._last:
             return self._later
         steps = (*value.row_heading.steps, *value.column_heading.steps)
-        cells = (step.cell for step in steps if step.period and step.cell)
-        if not value.flags and any(
-            str(self._layout.grid[row][column]).endswith("*") for row, column in cells
-        ):
+        if not value.flags and any(step.period and step.cell in self._starred for step in steps):
             return Standing.PROJECTED if self._is_named else Standing.STARRED
         return Standing.OBSERVED
+
+    def is_projected(self, value: Observation) -> bool:
+        """In a forecast that stars some of its times, the others were observed."""
+        return (self._is_whole and not self._starred) or self.of(value) is Standing.PROJECTED
 
     @property
     def is_forecast(self) -> bool:
