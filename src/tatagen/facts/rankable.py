@@ -16,7 +16,8 @@ _SAMPLE, _MOST_PARTS, _LEADERS = 8, 12, 3
 _SHORT = 3
 # As parts of a sum: how far the rest may miss a whole, and a run of parts its subtotal.
 _NEAR_WHOLE, _NEAR_SUM = Decimal("0.01"), Decimal("0.0005")
-_OVERLAP, _FEWEST_FOR_A_WHOLE, _FEWEST_DIGITS = Decimal("1.1"), 6, 4
+_OVERLAP = Decimal("1.1")
+_FEWEST_FOR_A_WHOLE, _FEWEST_DIGITS = 6, 4
 
 
 def is_a_peer(reading: Reading, series: Series, value: Observation) -> bool:
@@ -42,12 +43,14 @@ def is_nested(series: Series) -> bool:
         return False
     amounts = list(map(amount_of, series.exact))
     if series.values[0].is_percent:
-        return max(amounts) == 100 and len(amounts) > 2 and abs(sum(amounts) - 200) <= _NEAR_WHOLE * 200
+        return (
+            max(amounts) == 100 and len(amounts) > 2 and abs(sum(amounts, Decimal(-200))) <= _NEAR_WHOLE * 200
+        )
     if series.total and amount_of(series.total) > max(amounts):
         return len(amounts) > 2 and sum(amounts) > _OVERLAP * amount_of(series.total)
     top = max(amounts)
     is_an_end = top in (amounts[0], amounts[-1]) and len(amounts) >= _FEWEST_FOR_A_WHOLE
-    if is_an_end and abs(2 * top - sum(amounts)) <= _NEAR_WHOLE * top:
+    if is_an_end and abs(2 * top - sum(amounts, Decimal(0))) <= _NEAR_WHOLE * top:
         return True
     return any(_sums_its_neighbours(amounts, series.exact.index(one)) for one in series.ranked[:_LEADERS])
 

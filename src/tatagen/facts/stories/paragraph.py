@@ -119,8 +119,8 @@ class Paragraph:
             panel = panel_around(reading, series)
         if not panel or focus or not self._topics.are_alike(panel.peers):
             return story
-        own = panel.series[panel.peers.values[0]]
-        if all(reading.words.is_only("statistics", label) for label in own.labelled):
+        pair = panel.series[panel.peers.values[0]]
+        if all(reading.words.is_only("statistics", label) for label in pair.labelled):
             return story  # That each maximum is above its minimum is no finding.
         return story + point(STRONG - 0.1, first(Dominance.find_across(panel)))
 
