@@ -16,7 +16,7 @@ _SAMPLE, _MOST_PARTS, _LEADERS = 8, 12, 3
 _SHORT = 3
 # As parts of a sum: how far the rest may miss a whole, and a run of parts its subtotal.
 _NEAR_WHOLE, _NEAR_SUM = Decimal("0.01"), Decimal("0.0005")
-_OVERLAP = Decimal("1.1")
+_OVERLAP = Decimal("1.25")
 _FEWEST_FOR_A_WHOLE, _FEWEST_DIGITS = 6, 4
 
 
