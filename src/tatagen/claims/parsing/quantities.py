@@ -10,6 +10,7 @@ from tatagen.claims.table_index import TableIndex
 from tatagen.facts.fact import evaluate
 from tatagen.facts.kinds.value import Level
 from tatagen.language.numbers import Number
+from tatagen.language.units import is_currency
 from tatagen.language.words import words_of
 from tatagen.tables.observations import Observation, amount_of
 
@@ -90,6 +91,12 @@ def unit_features(index: TableIndex, number: Number, value: Observation) -> Feat
         found.append(("percent_agrees" if value.is_percent else "percent_differs", 1.0))
     elif value.is_percent and not abs(number.readings[-1]) < 1:
         found.append(("currency_differs" if number.unit or number.scale > 1 else "bare_percent", 1.0))
+    elif (
+        is_currency(value.measure.unit)
+        and _in_unit(index, number, value).unit.isalpha()
+        and number.unit.islower()
+    ):
+        found.append(("currency_differs", 1.0))  # "5 mm" is no sum of money.
     if value.amount and number.readings[0] and number.is_percent == value.is_percent and not value.is_percent:
         sizes = {
             abs(float(value.amount)) * factor for factor in (1, value.measure.scale.factor, number.scale)
