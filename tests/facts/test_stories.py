@@ -20,6 +20,7 @@ from story_support import (
     told,
 )
 
+from tatagen import workflows
 from tatagen.facts.finding import find_facts
 from tatagen.facts.kinds import PLAIN_RELATIONS, Relation
 from tatagen.tables import reading_of
@@ -253,3 +254,16 @@ def test_a_count_of_records_is_named_in_the_paragraphs_language():
 def test_no_rise_is_called_the_largest_over_only_part_of_the_table():
     rows = "Sales / Shop,2000,2010,2020 / Kito,90,50,60 / Lumo,10,70,40 / Pana,,20,50 / Sela,30,30,29"
     assert "largest" not in told(rows)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "Town,Share,Margin of error / Kito,0.6,0.02 / Lumo,0.3,0.02 / Pana,0.1,0.01",
+        "Town,Share,Lower CI,Upper CI / Kito,0.6,0.58,0.62 / Lumo,0.3,0.28,0.32 / Pana,0.1,0.09,0.11",
+        "Town,Share / Kito,0.6 [0.58-0.62] / Lumo,0.3 [0.28-0.32] / Pana,0.1 [0.09-0.11]",
+    ],
+)
+def test_the_interval_of_a_fraction_is_given_in_percent_as_its_value_is(lines):
+    (found,) = workflows.describe([line.split(",") for line in lines.split(" / ")], unit="Percent")
+    assert "Kito (60%, interval 58 to 62)" in found.text

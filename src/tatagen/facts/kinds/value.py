@@ -97,9 +97,7 @@ class IntervalEnd(Level):
         (value,) = self.first
         if not value.interval:
             return None
-        return (
-            value.interval[self.direction > 0] * value.measure.scale.factor * (100 if value.is_scaled else 1)
-        )
+        return value.interval[self.direction > 0] * value.measure.scale.factor
 
     def accepts(self, number: Number) -> bool | None:
         return Fact.accepts(self, number)

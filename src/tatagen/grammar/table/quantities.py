@@ -104,8 +104,8 @@ class Quantities:
         return found
 
     def of_interval(self, value: Observation) -> list[str]:
-        """The ends of an interval that a cell gives with its value."""
-        factor = value.measure.scale.factor * (100 if value.is_scaled else 1)
+        """The ends of an interval that a table gives with a value."""
+        factor = value.measure.scale.factor
         ends = rounded_sizes([end * factor for end in value.interval or ()], self._language)
         return [format_rounded(end, "", self._language) for end in ends]
 

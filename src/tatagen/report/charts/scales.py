@@ -24,13 +24,9 @@ class LinearScale(NamedTuple):
 
 
 def interval_of(value: Observation) -> Interval | None:
-    """A value's interval in the terms of its amount, if it has one that holds it."""
-    for factor in (1, 100) if value.is_scaled else (1,):
-        if (
-            value.interval
-            and min(value.interval) * factor <= amount_of(value) <= max(value.interval) * factor
-        ):
-            return min(value.interval) * factor, max(value.interval) * factor
+    """A value's interval, if it has one that holds it."""
+    if value.interval and min(value.interval) <= amount_of(value) <= max(value.interval):
+        return min(value.interval), max(value.interval)
     return None
 
 

@@ -8,7 +8,7 @@ from tatagen.language.label_words import LabelWords
 from tatagen.language.words import words_of
 from tatagen.tables.layout import Layout
 from tatagen.tables.meaning.totals import names_a_total
-from tatagen.tables.observations import Heading, Headings, Kind, Observation, Position
+from tatagen.tables.observations import Heading, Headings, Kind, Observation, Position, amount_of
 
 # Published ends are rounded, and some are simply wrong.
 _MOSTLY = 0.9
@@ -58,12 +58,23 @@ def with_intervals(
         if not value or value.interval or value.amount is None or first is None:
             continue
         if kinds[line] == Kind.MARGIN:
+            # Beside 0.6 for 60%, a margin of 0.02 is two points.
+            is_a_fraction = value.is_scaled and first < 1 and layout.data[row, line].sign != "%"
+            margin = first.scaleb(2) if is_a_fraction else first
             found[row, estimate] = dataclasses.replace(
-                value, interval=(value.amount - first, value.amount + first)
+                value, interval=(value.amount - margin, value.amount + margin)
             )
         elif second is not None:
             found[row, estimate] = dataclasses.replace(value, interval=(first, second))
-    return found
+    return found | {cell: _in_percent(value) for cell, value in found.items() if value.is_scaled}
+
+
+def _in_percent(value: Observation) -> Observation:
+    """A percentage that is stored as a fraction, with its interval in percent too."""
+    if not value.interval or max(value.interval) >= amount_of(value):
+        return value
+    low, high = value.interval
+    return dataclasses.replace(value, interval=(low.scaleb(2), high.scaleb(2)))
 
 
 def _is_headed(role: str, heading: Heading, words: LabelWords) -> bool:
