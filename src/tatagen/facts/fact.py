@@ -138,6 +138,11 @@ class Fact:
     @property
     def spoken(self) -> tuple[Observation, ...]:
         """The values whose numbers its text gives."""
+        return self.distinct
+
+    @property
+    def distinct(self) -> tuple[Observation, ...]:
+        """Its values, with one for all that tie."""
         return tuple(side[0] for side in self.sides) if self.has_ties else self.values
 
     @property

@@ -41,7 +41,7 @@ def format_value(value: Observation, amount: Decimal, sign: str, locale: str) ->
         return " ".join(value.written.split())
     size = format_number(abs(amount), locale, is_money=bool(sign))
     if sign:
-        size = f"{sign}{size}" if _sign_comes_first(locale) else f"{size}\u00a0{sign}"
+        size = f"{sign}{size}" if sign_comes_first(locale) else f"{size}\u00a0{sign}"
     return f"{value.bound}{'-' * (amount < 0)}{size}"
 
 
@@ -123,6 +123,6 @@ def _rounded(amount: Decimal, places: int) -> Decimal:
 
 
 @functools.cache
-def _sign_comes_first(locale: str) -> bool:
+def sign_comes_first(locale: str) -> bool:
     pattern = locale_of(locale).currency_formats["standard"].pattern
     return pattern.index("¤") < pattern.index("0")

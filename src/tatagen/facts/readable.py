@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from tatagen.facts.fact import Worked
-from tatagen.facts.figures import format_number
+from tatagen.facts.figures import format_number, sign_comes_first
 from tatagen.language.languages import Language
 from tatagen.language.locales import locale_of
 from tatagen.language.words import words_of
@@ -61,9 +61,9 @@ def rounded_worked(worked: Worked, language: Language) -> Rounded:
 
 def format_rounded(number: Rounded, sign: str, language: Language) -> str:
     """With its currency sign and its scale: "-$2.5 million"."""
-    locale, digits = locale_of(language.locale), number.digits
+    digits = number.digits
     text = format_number(abs(digits), language.locale, is_money=bool(sign) and not number.power)
-    is_first = bool(sign) and locale.currency_formats["standard"].pattern.lstrip("\u200f")[0] == "¤"
+    is_first = bool(sign) and sign_comes_first(language.locale)
     pattern = _pattern(language, number.power, language.plural_of(digits)) if number.power else "0"
     if is_first and not pattern.startswith("0"):  # "$ milioni 2.5"
         pattern, sign = f"{sign}\u00a0{pattern}", ""

@@ -22,7 +22,6 @@ _MONEY = re.compile(rf"(?:(?<![^\W\d])|(?<=[MT])(?=EUR|USD|CHF))(?:{CURRENCY})(?
 # With its full stop, "mil." is not the Spanish for a thousand.
 _CLIPPED_SCALE = re.compile(r"(?:^|(?<=[(\[$ ]))([mMbB])il\.(?=[)\]]| dol)")
 _THOUSANDS_OF = re.compile(r"(?:^|\( ?|\b[iI]n )(1[, ]?000) ([^\W\d]+)")
-_UNIT_OPENERS = ("units", "unit_nouns", "unit_modifiers", "links")
 _SHORT_SCALE = re.compile(
     rf"(?:{CURRENCY})\s?(?P<suffix>(?i:{'|'.join(SUFFIXES)}))\b"
     rf"|(?:(?<![^\s(_])|^)(?P<prefix>(?i:{'|'.join(SUFFIXES)})) ?(?:EUR|USD|CHF|GBP)\b|\(k\)"
@@ -126,7 +125,7 @@ def scale_of(text: str, words: LabelWords) -> Scale:
     if text.endswith("(m)") and (words.found("inhabitants", text) or words.found("counted", text)):
         return Scale(SUFFIXES["m"], "m")
     counted = _THOUSANDS_OF.search(text)
-    if counted and any(fold(counted[2]) in words.of(name) for name in _UNIT_OPENERS):
+    if counted and _opens_a_unit(fold(counted[2]), words):
         return Scale(1000, counted[1])
     if clipped := _CLIPPED_SCALE.search(text):
         return Scale(10**6 if clipped[1] in "mM" else 10**9, clipped[0])
@@ -139,11 +138,13 @@ def scale_of(text: str, words: LabelWords) -> Scale:
         # "Thousand Oaks", "over a million" and "per thousand" are no scales.
         is_set_off = last in words.of("in") or before.endswith(("(", "[", ",")) or _MONEY.search(before[-4:])
         heads_a_unit = not last and (
-            not after
-            or any(after[0] in words.of(name) for name in _UNIT_OPENERS)
-            or text[token.start].islower()
+            not after or _opens_a_unit(after[0], words) or text[token.start].islower()
         )
         ends_a_name = not after and (last in words.of("measures") or before[-3:].isupper())
         if is_set_off or heads_a_unit or ends_a_name:
             return Scale(token.sense.scale, text[token.start : token.end])
     return Scale()
+
+
+def _opens_a_unit(word: str, words: LabelWords) -> bool:
+    return any(word in words.of(name) for name in ("units", "unit_nouns", "unit_modifiers", "links"))

@@ -13,12 +13,6 @@ def series_through(grounding: Grounding, value: Observation) -> list[Series]:
     return [one for axis in AXES for one in grounding.index.reading.series_through(value, axis)]
 
 
-def label_in(series: Series, value: Observation) -> str:
-    """The label that tells a value from its peers."""
-    path = value.heading(series.axis).path
-    return "".join(path[-1:]) if series.level is None or series.level >= len(path) else path[series.level]
-
-
 def is_named(grounding: Grounding, series: Series, value: Observation, among: Collection[LabelMatch]) -> bool:
     """Whether a clear match tells a value from its peers."""
     line, label = value.line(series.axis), series.label_of(value)

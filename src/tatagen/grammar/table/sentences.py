@@ -103,7 +103,7 @@ def _nonterminals(wording: Wording) -> dict[str, Callable[[Scope], Symbol]]:
 
         @functools.cache
         def allowed(flags: frozenset[str]) -> list[Rule]:
-            return [rule for rule in rules if rule.needs <= flags and rule.bars.isdisjoint(flags)]
+            return [rule for rule in rules if rule.applies(flags)]
 
         def offer(scope: Scope) -> Rules:
             found = allowed(scope.flags & needed)

@@ -48,6 +48,9 @@ class Rule(NamedTuple):
     bars: frozenset[str]
     items: tuple[str | Call | Slot, ...]
 
+    def applies(self, flags: frozenset[str]) -> bool:
+        return self.needs <= flags and self.bars.isdisjoint(flags)
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Wording:
@@ -68,7 +71,7 @@ class Wording:
 
     def has_rule(self, symbol: str, flags: frozenset[str]) -> bool:
         """Whether a symbol has a rule for a scope with these flags."""
-        return any(rule.needs <= flags and rule.bars.isdisjoint(flags) for rule in self.rules.get(symbol, ()))
+        return any(rule.applies(flags) for rule in self.rules.get(symbol, ()))
 
     @functools.cached_property
     def parts(self) -> frozenset[str]:

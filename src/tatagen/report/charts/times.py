@@ -4,11 +4,11 @@ import calendar
 import itertools
 from collections.abc import Sequence
 
-from tatagen.language.times import Period
+from tatagen.language.times import PARTS_OF_A_YEAR, Period
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import Observation
 
-_PARTS_OF_A_YEAR = {"week": 53, "month": 12, "quarter": 4, "half": 2}
+_PARTS_OF_A_YEAR = {"week": 53, **PARTS_OF_A_YEAR}
 
 
 def places_in_time(group: Sequence[Series]) -> list[list[float]] | None:
@@ -29,7 +29,7 @@ def places_in_time(group: Sequence[Series]) -> list[list[float]] | None:
 
 def period_of(series: Series, value: Observation) -> Period:
     """The time of a value in a series over time."""
-    period = value.heading(series.axis).steps[series.level or 0].period
+    period = series.period_of(value)
     assert period
     return period
 

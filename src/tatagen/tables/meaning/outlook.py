@@ -24,7 +24,11 @@ class Standing(enum.Enum):
 
 
 class Outlook:
-    """What a table's title, flags and stars say of each value."""
+    """What a table's title, flags and stars say of each value.
+
+    Attributes:
+        is_forecast: Whether the title calls the table as a whole a forecast.
+    """
 
     def __init__(self, layout: Layout, title: str, words: LabelWords) -> None:
         self._starred = {
@@ -42,8 +46,7 @@ class Outlook:
         before, after = (
             ([], []) if at is None else map(years_in, (title[: found[at].start()], title[found[at].end() :]))
         )
-        self._is_named = projected is not None
-        self._is_whole = (
+        self.is_forecast = (
             projected is not None
             and not before
             # "Population and forecast" has observed values too.
@@ -60,14 +63,9 @@ class Outlook:
             return self._later
         steps = (*value.row_heading.steps, *value.column_heading.steps)
         if not value.flags and any(step.period and step.cell in self._starred for step in steps):
-            return Standing.PROJECTED if self._is_named else Standing.STARRED
+            return Standing.PROJECTED if self._later is Standing.PROJECTED else Standing.STARRED
         return Standing.OBSERVED
 
     def is_projected(self, value: Observation) -> bool:
         """In a forecast that stars some of its times, the others were observed."""
-        return (self._is_whole and not self._starred) or self.of(value) is Standing.PROJECTED
-
-    @property
-    def is_forecast(self) -> bool:
-        """Whether the title calls the table as a whole a forecast."""
-        return self._is_whole
+        return (self.is_forecast and not self._starred) or self.of(value) is Standing.PROJECTED

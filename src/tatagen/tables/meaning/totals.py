@@ -24,8 +24,8 @@ from tatagen.tables.observations import (
 )
 
 # How many times its largest region a country is, at the least.
-_FEWEST_PLACES = 4
 _DWARFS = 3
+_FEWEST_PLACES = 4
 
 
 def with_crossed_totals(rows: Headings, words: LabelWords) -> Headings:

@@ -19,7 +19,7 @@ from tatagen.tables.table import Example
 _log = logging.getLogger(__name__)
 # A model must be trained on the plans that it will decode among. So raise this by one when a release aligns
 # any reference differently, and unedited stored files are made again. See tests/blueprints/test_store.py.
-RULES_VERSION = 3
+RULES_VERSION = 2
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

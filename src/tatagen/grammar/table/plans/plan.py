@@ -117,7 +117,7 @@ class PlanWriter:
         return f"{text}%" if unit.is_percent and "%" not in text else text
 
     def _texts(self, fact: Fact) -> dict[Observation, str]:
-        amounts = dict(zip(_distinct(fact), shown_amounts(_distinct(fact)), strict=True))
+        amounts = dict(zip(fact.distinct, shown_amounts(fact.distinct), strict=True))
         return {
             value: self.written(value, amounts[side[0] if fact.has_ties else value])
             for side in fact.sides
@@ -138,7 +138,7 @@ class PlanWriter:
 
     def _numbers(self, fact: Fact) -> Iterator[tuple[Figure, list[Rounded], bool]]:
         """Each of a fact's numbers, how the grammar rounds it, and whether a text must give it."""
-        values, texts = _distinct(fact), self._texts(fact)
+        values, texts = fact.distinct, self._texts(fact)
         for value, rounded in zip(values, rounded_values(values, self._language), strict=True):
             text, is_spoken = texts[value], value in fact.spoken
             if value.amount is None:  # A band, such as "34% - 45%"
@@ -174,11 +174,6 @@ def name_of(value: Observation, shared: Collection[str] = (), *, is_own: bool = 
     return ", ".join(
         one.period.text if one.period else one.text for one in steps if (one.text in shared) != is_own
     )
-
-
-def _distinct(fact: Fact) -> list[Observation]:
-    """A fact's values, with one for all that tie."""
-    return [side[0] for side in fact.sides] if fact.has_ties else list(fact.values)
 
 
 @functools.lru_cache(maxsize=4096)
