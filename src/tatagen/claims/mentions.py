@@ -214,7 +214,7 @@ class Labels:
         for place, token in enumerate(tokens):
             if place not in skipped:
                 for term in (*_terms(token), _TOTAL) if "total" in token.cues else _terms(token):
-                    for text in self._weights.get(term, ()):
+                    for text in self._holders(term, token):
                         if not (token.number and token.number.hedge == "under" and text.endswith("+")):
                             hits[text].append((place, term))
         # The "non" of "non-resident" is no word of "non-employer".
@@ -223,6 +223,12 @@ class Labels:
                 if not any(at == place + 1 for at, _ in found):
                     hits[text] = [hit for hit in found if hit[0] != place]
         return hits
+
+    def _holders(self, term: str, token: Token) -> Collection[str]:
+        """The categories with a token's term. Beside "<2 years", "less than 2" does not name "2 years"."""
+        texts = self._weights.get(term, {})
+        bound = _BOUNDS.get(token.number.hedge or "", "") if token.number else ""
+        return [text for text in texts if text in self._weights.get(bound, ())] or texts
 
     def _covered(self, text: str, hits: Sequence[tuple[int, str]]) -> float:
         return sum(self._weights[term][text] for term in dict.fromkeys(term for _, term in hits))

@@ -1,15 +1,14 @@
 """The numerals that a text about a table may use: the reverse of what `support.py` accepts."""
 
-import dataclasses
-import itertools
+import functools
 from collections.abc import Iterator
 
-from tatagen.claims.support import evidence_of
+from tatagen.claims.support import Evidence, evidence_of
+from tatagen.facts.fact import size_of
 from tatagen.language.lexicon import known_language
-from tatagen.language.numbers import find_numbers
-from tatagen.language.numerals import Numeral, rounded_forms
+from tatagen.language.numerals import Numeral, amount_numerals, begins_with_percent, exact_forms, rounded_forms, written_numeral
 from tatagen.tables.datasets.tata.cells import cell_values, label_text
-from tatagen.tables.observations import Cell
+from tatagen.tables.observations import Observation
 from tatagen.tables.table import Table
 
 # More than fit in a model's input.
@@ -17,23 +16,53 @@ _MOST_CELLS = 1024
 
 
 def table_numerals(table: Table, language: str) -> set[Numeral]:
-    """What a text may write of the title, the unit and the first cells."""
+    """What a text may write of the title, the unit and the first cells. Values are in the table's scale."""
     language = known_language(language)
     evidence = evidence_of(table, language)
-    filled = (cell for row in table.grid for cell in row if cell != "")
-    cells = {table.title, table.unit, *itertools.islice(filled, _MOST_CELLS)}
-    found = set()
-    for form in {form for cell in cells for form in _forms_of(cell, language)}:
-        numbers = [token.number for token in evidence.tokens_of(form) if token.number]
-        if len(numbers) == 1 and evidence.accounts_for(numbers[0]):
-            found.add(Numeral(form, evidence.accounts_for(dataclasses.replace(numbers[0], is_percent=True))))
-    return found
+    values = (_of_value(value, evidence, language) for value in evidence.values[:_MOST_CELLS])
+    return set(label_numerals(table, language)).union(*values)
 
 
-def _forms_of(cell: Cell, language: str) -> Iterator[str]:
-    if isinstance(cell, str):
-        yield from (part.text for one in find_numbers(label_text(cell)) for part in (one, *one.parts))
-    for amount in cell_values(cell):
-        sizes = {amount, amount.copy_abs()}
-        for size in sizes | {size.scaleb(2) for size in sizes if -1 <= size <= 1}:
-            yield from rounded_forms(size, language)
+def label_numerals(table: Table, language: str) -> frozenset[Numeral]:
+    """The numbers of the title, the unit and the first labels, as they stand: "1 million", "10 percent"."""
+    language = known_language(language)
+    return _of_labels(evidence_of(table, language), language)
+
+
+# Each of a table's plans asks for these.
+@functools.lru_cache(maxsize=8)
+def _of_labels(evidence: Evidence, language: str) -> frozenset[Numeral]:
+    table, values = evidence.reading.table, {value.position for value in evidence.values}
+    cells = ((cell, (row, column)) for row, line in enumerate(table.grid) for column, cell in enumerate(line))
+    labels = dict.fromkeys(label_text(cell) for cell, position in cells if position not in values)
+    texts = (table.title, table.unit, *list(labels)[:_MOST_CELLS])
+    return frozenset(numeral for text in texts for numeral in _of_text(text, evidence, language))
+
+
+def _of_text(text: str, evidence: Evidence, language: str) -> Iterator[Numeral]:
+    numbers = [token.number for token in evidence.tokens_of_label(text) if token.number]
+    for number in (form for one in numbers for form in (one, *one.parts)):
+        if written := written_numeral(number):
+            # A label may be in another language than the text, which still quotes it.
+            is_percent = written.takes_percent or begins_with_percent(text[number.end :])
+            yield written._replace(takes_percent=is_percent)
+        # The largest reading is the 2009 of "2008-09" and the 1000 of "1,000". A year takes no separator.
+        size = max(number.readings)
+        forms = {f"{size:f}"} if number.is_year else exact_forms(size, language)
+        yield from (Numeral(form, number.is_percent) for form in forms)
+
+
+def _of_value(value: Observation, evidence: Evidence, language: str) -> Iterator[Numeral]:
+    size = size_of(value)
+    if size is None or value.datum.interval or ":" in value.written:
+        # A band, an interval or a duration is quoted.
+        for numeral in _of_text(value.written, evidence, language):
+            yield numeral._replace(takes_percent=numeral.takes_percent or value.is_percent)
+    if size is None:
+        return
+    for amount in {size, abs(size)}:
+        yield from amount_numerals(amount, value.is_percent, language)
+    if value.is_scaled:
+        # A percentage may be quoted as it is stored, but 0.57 is never "1".
+        stored = (form for amount in cell_values(value.cell) for form in rounded_forms(amount, language))
+        yield from (Numeral(form, False) for form in stored if not form.lstrip("-").isdecimal())

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
+from tatagen.claims.aliases import acronym_of, country_words, initials_in
 from tatagen.claims.lines import LinePriors
 from tatagen.claims.mentions import Labels, Mention, named_lines
 from tatagen.claims.support import Evidence, evidence_of
@@ -15,7 +16,7 @@ from tatagen.facts.rounding import is_beyond, is_whole
 from tatagen.language.lexicon import Lexicon
 from tatagen.language.numbers import Number
 from tatagen.language.times import YEARS
-from tatagen.language.words import has_digit, words_of
+from tatagen.language.words import WORD, has_digit, words_of
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import COLUMNS, ROWS, Observation
 from tatagen.tables.table import Table
@@ -67,6 +68,7 @@ class TableIndex:
         labels = {one.text for heading in headings for one in heading.categories}
         words = {value.written for value in evidence.values if value.amount is None}
         self.measures = [heading.name for heading in quantities.values() if len(quantities) == 1]
+        self._captions = {table.title, table.unit, *self.measures}
         self.units = {value.measure.unit for value in evidence.values}
         self._source = {reading.layout.file.replace("_", " "), (reading.layout.sheet or "").replace("_", " ")}
         self._texts = {
@@ -125,7 +127,25 @@ class TableIndex:
     @functools.cached_property
     def known_words(self) -> frozenset[str]:
         """The table's words, and those that the language's own rules can write."""
-        return self.words | self.evidence.lexicon.written
+        return self.words | self.implied_words | self.evidence.lexicon.written
+
+    @functools.cached_property
+    def implied_words(self) -> frozenset[str]:
+        """The words that its own stand for, such as "month" for "monthly" and "Indian" for India."""
+        language = self.evidence.lexicon.language
+        implied = (words_of(said) for word, said in language.implies.items() if word in self.words)
+        return country_words(self._captions, language, self.reading.words).union(*implied)
+
+    @functools.cached_property
+    def acronyms(self) -> frozenset[str]:
+        """The acronyms in its captions, folded."""
+        return frozenset(acronym_of(word) for text in self._captions for word in WORD.findall(text)) - {""}
+
+    @functools.cached_property
+    def initials(self) -> frozenset[str]:
+        """The acronyms that could be made of its captions, folded."""
+        lexicon = self.evidence.lexicon
+        return frozenset(one for text in self._captions for _, one in initials_in(words_of(text), lexicon))
 
     @functools.cached_property
     def has_records(self) -> bool:

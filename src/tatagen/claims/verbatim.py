@@ -24,6 +24,8 @@ _QUOTED = re.compile(r'[“«"„]([^“”«»"„]{1,300})[”»"“]')
 _PIECE = re.compile(rf"\d+(?:[.,]\d+)*|{WORD.pattern}|[<>≤≥+]")
 # In tokens. A shorter run, such as "among married women", may be meant as a label.
 _SHORTEST_ECHO = 4
+# In letters.
+_NEXT_WORD = 20
 
 _Key = tuple[str, ...]
 
@@ -53,6 +55,10 @@ class Verbatim:
             if one.period or one.text[:1] in "'’"
         }
         self._calendar = Calendar(headings, evidence.reading.words)
+        sections = {heading.section for lines in headings for heading in lines.values()}
+        self._is_by_wealth = any(
+            self._reading.words.found("wealth", one) for one in (self._reading.title, self._corner, *sections)
+        )
         names_of = functools.cache(self._names_of)
         for axis, lines in enumerate(headings):
             for line, heading in lines.items():
@@ -98,7 +104,10 @@ class Verbatim:
                 places = range(bisect.bisect_right(ends, start), bisect.bisect_left(starts, end))
                 inside = tokens[places.start : places.stop]
                 is_quoted = key in quoted and any(mark in text[max(start - 3, 0) : start] for mark in '“«"„')
-                if inside and (is_quoted or self._is_label(text, start, end, inside)):
+                if inside and (
+                    is_quoted
+                    or (self._is_label(text, start, end, inside) and not self._is_bounded(key, inside[0]))
+                ):
                     yield Quotation(places, self._owners[key], self._texts[key])
                     at += length - 1
                     break
@@ -114,6 +123,11 @@ class Verbatim:
             if words[at : at + length] in runs
             for step in range(length)
         }
+
+    def _is_bounded(self, key: _Key, first: Token) -> bool:
+        """Whether the "2 years" of "less than 2 years" is rather the label "<2 years"."""
+        sign = {"under": "<", "over": ">"}.get(first.number.hedge or "") if first.number else None
+        return bool(sign) and (sign, *key) in self._owners
 
     def _is_label(self, text: str, start: int, end: int, tokens: Sequence[Token]) -> bool:
         """Whether words outside quotation marks are the label that they spell, and not a value or a claim."""
@@ -133,7 +147,10 @@ class Verbatim:
                 or (token.number.is_spelt and text[start:end] in self._exact and start > 0)
             )
         is_capitalised = start > 0 and text[start].isupper() and text[start:end] in self._exact
-        return is_capitalised or bool(token.terms and not token.cues)
+        # "The lowest wealth quintile" ranks nothing.
+        following = words_of(text[end : end + _NEXT_WORD])[:1] if text[end : end + 1] == " " else ()
+        is_a_quintile = self._is_by_wealth and not self._reading.words.of("wealth").isdisjoint(following)
+        return is_capitalised or is_a_quintile or bool(token.terms and not token.cues)
 
     def _names_of(self, label: str, period: Period | None) -> set[str]:
         """The ways to name a category: without its unit, as a time, by a phrase, or in another language."""
@@ -149,6 +166,9 @@ class Verbatim:
             *(one.get(words_of(bare), "") for one in (language.phrase_for, language.quintile_for)),
             total_phrase(bare, language) or "",
         }
+        if self._is_by_wealth:
+            ends = language.wealth_ends.items()
+            names.update(name for name, labels in ends if words_of(bare) in map(words_of, labels))
         band = without_stub(label, self._reading.layout.stub)
         names |= (
             {band, language.as_an_age(band)} if band != label or language.matches("band", band) else set()

@@ -57,6 +57,8 @@ class Language:
     cues: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     records: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     synonyms: dict[str, str] = dataclasses.field(default_factory=dict)
+    implies: dict[str, str] = dataclasses.field(default_factory=dict)
+    wealth_ends: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     common: tuple[str, ...] = ()
     prefixes: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()

@@ -58,6 +58,7 @@ def assertions(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> list[
     """A sentence's assertions. The next of the same shape takes over at its own clause."""
     sentence, whole = grounding.sentence, range(len(grounding.sentence.tokens))
     found = [Assertion(place, kind, way, whole) for place, kind, way in _cues(grounding)]
+    found = [one for one in found if not _only_introduces(grounding, one, found, figures)]
     for place in (at for at, figure in figures.items() if figure.use in (Use.SIZE, Use.MULTIPLE)):
         if (owner := _owner(sentence, found, place, figures[place].use)) is None:
             # "Improved by 5" is over time, whatever its verb means.
@@ -82,6 +83,8 @@ def assertions(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> list[
         start = sentence.clauses.index(sentence.clauses[first])
         # In "fell to 4 before rising", the clause's number is still the earlier claim's.
         has_number = any(start <= at < first for at in figures)
+        # Not so in "A (3) was lowest, and B (9) highest", where that has its own.
+        has_number &= not (later.kind.shape is Shape.AMONG and any(at < start for at in figures))
         return start if start > earlier.place and not has_number else max(first, earlier.place + 1)
 
     def scope(said: Assertion) -> range:
@@ -91,6 +94,21 @@ def assertions(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> list[
         return range(start, boundary(said, peers[at + 1]) if at + 1 < len(peers) else len(whole))
 
     return [said._replace(scope=scope(said)) for said in found]
+
+
+def _only_introduces(
+    grounding: Grounding, said: Assertion, found: list[Assertion], figures: Mapping[int, UsedNumber]
+) -> bool:
+    """Whether "varies" leaves it to the rest to say how: "it varies by region, ranging from 3 to 9"."""
+    sentence, has = grounding.sentence, grounding.sentence.has_cue
+    numbers = [at for at in figures if at > said.place]
+    if said.kind.shape is not Shape.ENDS or len(numbers) < 2:
+        return False
+    if any(has(cue, range(said.place - 2, said.place + 3)) for cue in ("negation", "slight")):
+        return False
+    is_said_again = any(one.kind is said.kind and said.place < one.place < numbers[0] for one in found)
+    has_ends = any(has(cue, range(said.place, numbers[0])) for cue in ("start", "between"))
+    return is_said_again or (not has_ends and sentence.clauses[numbers[0]] > sentence.clauses[said.place])
 
 
 def _without_echoes(
@@ -181,15 +199,29 @@ def _is_descriptive(grounding: Grounding, place: int, kind: type[Fact]) -> bool:
     if "ranked" in token.cues:  # It says nothing without its place.
         return not any(ordinal_at(grounding.index, sentence, at) for at in (place + 1, place + 2))
     if kind.shape is Shape.OVER_TIME:  # "With rising wealth"
-        return has("with", [place - 1]) and any(
-            not grounding.index.terms.isdisjoint(one.terms) for one in following[:1]
+        return _is_the_scale(grounding, place) or (
+            has("with", [place - 1])
+            and any(not grounding.index.terms.isdisjoint(one.terms) for one in following[:1])
         )
     if kind.shape is Shape.VERSUS and has("alternative", [place - 1]) and "than" not in token.cues:
         # "Aged 65 and older"
-        is_after_a_number = any(one.number for one in sentence.tokens[max(place - 3, 0) : place - 1])
+        is_after_a_number = any(
+            one.number or one.sense.number for one in sentence.tokens[max(place - 3, 0) : place - 1]
+        )
         if place > 1 and (not noun or is_after_a_number):
             return True
     return kind is Comparison and _names_a_group(grounding, place)
+
+
+def _is_the_scale(grounding: Grounding, place: int) -> bool:
+    """Whether a rise only says along what the numbers are given: "it falls as age rises, from 9 to 3"."""
+    sentence, has = grounding.sentence, grounding.sentence.has_cue
+    return bool(has("rise", [place]) and sentence.bindings[0].numbers) and any(
+        has("as", [at])
+        and (has("rise", [at - 1]) or has("fall", [at - 1]))
+        and all(grounding.index.terms.issuperset(one.terms) for one in sentence.tokens[at + 1 : place])
+        for at in range(place - 3, place - 1)
+    )
 
 
 def _names_a_group(grounding: Grounding, place: int) -> bool:

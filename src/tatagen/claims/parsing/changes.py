@@ -57,6 +57,17 @@ def from_and_to(grounding: Grounding, places: Sequence[int]) -> tuple[int | None
     return None, next(iter(places), None)
 
 
+def are_all_starts(grounding: Grounding, said: Assertion, places: Sequence[int]) -> bool:
+    """Whether the numbers after a change are a list of earlier values: "up from 7 in 2010 and 5 in 2000"."""
+    has = grounding.sentence.has_cue
+    return (
+        len(places) > 1
+        and has("start", range(said.place, places[0]))
+        and has("joiner", range(*places[-2:]))
+        and not has("end", said.after)
+    )
+
+
 def _stated_ends(
     grounding: Grounding, said: Assertion, stated: Mapping[int, Observation]
 ) -> tuple[Observation | None, Observation | None]:
@@ -67,6 +78,9 @@ def _stated_ends(
             if not places or grounding.sentence.has_cue("start", said.after)
             else places
         )
+    given = [at for at in stated if at in said.before]
+    if given and are_all_starts(grounding, said, places):
+        places = [given[-1], places[0]]
     start, end = (stated.get(-1 if at is None else at) for at in from_and_to(grounding, places))
     if end and not start:
         earlier = [value for at, value in stated.items() if at < said.scope.start][-1:]
@@ -177,6 +191,21 @@ def _spans(
     whole = [(span[0], span[-1]), *((turn, span[-1]) for turn in turns[-1:]), (0, span[-1])]
     is_an_end = end or (times and has("until", [times[0][0] - 1]))
     return [*whole, *steps] if is_an_end or not steps else [*steps, whole[0]]
+
+
+def time_before(grounding: Grounding, value: Observation, word: int) -> Observation | None:
+    """The value that comes before another by the words at a place, such as "previous year"."""
+    tokens, text = grounding.sentence.tokens, grounding.sentence.text
+    phrase = text[tokens[word].start : tokens[min(word + 1, len(tokens) - 1)].end]
+    is_a_year = bool(grounding.index.reading.words.found("years", phrase))
+    for series in (one for one in series_through(grounding, value) if one.is_timed and one.places.get(value)):
+        place, period = series.places[value], series.period_of(value)
+        if is_a_year and period and not period.is_annual:
+            return next((series.values[at] for at, _ in _a_year_before(series, place)), None)
+        before = series.values[place - 1]
+        is_skipped = is_a_year and value.year and before.year and value.year - before.year != 1
+        return None if is_skipped else before
+    return None
 
 
 def _a_year_before(series: Series, place: int) -> list[tuple[int, int]]:

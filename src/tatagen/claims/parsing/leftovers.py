@@ -13,6 +13,8 @@ from tatagen.claims.parsing.usage import lead_out, ordinal_at
 from tatagen.facts.fact import Shape
 from tatagen.facts.kinds.arithmetic import Complement
 from tatagen.facts.kinds.ranking import Placing
+from tatagen.language.words import fold
+from tatagen.tables.meaning.outlook import Standing
 from tatagen.tables.observations import Kind, crossing_at
 
 _BREAK = re.compile(r"[,;:(\u060c\u061b\u2014]| [-\u2013] ")
@@ -101,6 +103,7 @@ def _qualifier(rest: Remainder) -> str:
     """A word such as "excluding" or a stray "not", which changes what is claimed."""
     tokens, index = rest.tokens, rest.index
     own = {at for at in rest.own if not (tokens[at].terms and index.terms.issuperset(tokens[at].terms))}
+    own -= {at for at in own if fold(rest.word(at)) in index.implied_words}
     # In a language's pattern, 0000 stands for any of the table's times, and 1111 for a superlative.
     ranking = (at for at, one in rest.parser.claims.items() if one.kind.claim == "extreme")
     marks = dict.fromkeys(rest.grounding.times, "0000") | dict.fromkeys(ranking, "1111")
@@ -121,7 +124,12 @@ def _is_a_new_base(rest: Remainder, place: int) -> bool:
     """Whether "per" makes a rate of what the table counts or sums, as in "revenue per visitor"."""
     is_plain = all(one.measure.kind in (Kind.COUNT, Kind.AMOUNT) for one in rest.stated)
     is_a_word = place + 1 < len(rest.tokens) and not rest.tokens[place + 1].number
-    return bool(rest.stated) and is_plain and is_a_word and rest.word(place).lower() not in rest.index.words
+    is_new = (
+        is_a_word
+        and rest.word(place).lower() not in rest.index.words
+        and fold(rest.word(place + 1)) not in rest.index.implied_words
+    )
+    return bool(rest.stated) and is_plain and is_new
 
 
 def _decades(rest: Remainder) -> list[str]:
@@ -196,7 +204,11 @@ def _aside(rest: Remainder) -> str:
 def _modifier(rest: Remainder) -> str:
     """An unknown word that narrows a label, as in "youth unemployment", where the table's labels are few."""
     heads = {
-        at for at in rest.used - rest.grounding.times if not rest.tokens[at].number and rest.tokens[at].terms
+        at
+        for at in rest.used - rest.grounding.times
+        if not rest.tokens[at].number
+        and rest.tokens[at].terms
+        and not rest.tokens[at].cues & {"over", "under"}
     }
     found = (
         at
@@ -212,7 +224,16 @@ def _modifier(rest: Remainder) -> str:
 
 def _judgement(rest: Remainder) -> str:
     found = (at for at in rest.strange if rest.lexicon.language.matches("opinion", rest.word(at)))
+    found = (at for at in found if not _is_the_outlook(rest, at))
     return next((f"“{rest.word(at)}” is a judgement" for at in found), "")
+
+
+def _is_the_outlook(rest: Remainder, place: int) -> bool:
+    """Whether a word such as "forecast" is said of values that the table marks as not observed."""
+    reading = rest.index.reading
+    return bool(reading.words.found("projected", rest.word(place))) and any(
+        reading.outlook.of(value) is not Standing.OBSERVED for value in rest.values or reading.observations
+    )
 
 
 def _is_a_remark(rest: Remainder, place: int) -> bool:

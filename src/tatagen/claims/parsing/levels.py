@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from tatagen.claims.parsing.changes import time_before
 from tatagen.claims.parsing.grounding import Grounding, Zones
 from tatagen.claims.parsing.options import NEGLIGIBLE, Option, any_of
 from tatagen.claims.parsing.peers import is_named, listed_with, named_among, series_through, within_its_time
@@ -98,9 +99,12 @@ class Levels:
             or any((period := one.heading(axis).period) and period.is_day for axis in AXES)
         )
         taken |= {other for one in days for other in within_its_time(grounding, one)} - holders
+        earlier = self._earlier()
         for rank, ((score, value), unit) in enumerate(zip(cells, units, strict=True)):
             if value not in taken and (score + unit > top - NEGLIGIBLE or value in holders):
                 bonus = self._described(value, named) if score > best - _DESCRIBED else 0.0
+                if earlier is not None:
+                    bonus += _DESCRIBED if value in earlier else -_DESCRIBED
                 fact, others = (
                     level(grounding, self._place, number, value),
                     listed_with(grounding, value, self._listed) if self._listed else [],
@@ -119,6 +123,21 @@ class Levels:
                     yield from self._combined(score + unit, value, series)
                     yield from self._shares(score, value, series, is_given=suited > 0)
         yield from self._share_of_stated(best + _CUED * (suited <= 0))
+
+    def _earlier(self) -> list[Observation] | None:
+        """The value that "the previous year" names, if the table has it. None without such words."""
+        sentence, place = self._sentence, self._place
+        given = [value for at, value in sorted(self._taken.items()) if at < place]
+        words = [
+            at
+            for at in sentence.places_of("previous")
+            if sentence.clauses[at] == sentence.clauses[place]
+            and not any(one.number for one in sentence.tokens[place + 1 : at])
+            and at > place
+        ]
+        if not (given and words and self._grounding.index.has_times):
+            return None
+        return list(filter(None, [time_before(self._grounding, given[-1], words[0])]))
 
     def _combined(self, score: float, value: Observation, series: Series) -> Iterator[Option]:
         """The sum and the mean of the parts that are named, or of all if none is."""
@@ -231,7 +250,7 @@ class Levels:
             if (
                 is_described
                 and self._own.isdisjoint(others)
-                and not named_among(self._grounding, series, self._own)
+                and named_among(self._grounding, series, self._own) in ([], [value])
             ):
                 return _DESCRIBED
         return 0.0

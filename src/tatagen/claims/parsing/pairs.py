@@ -8,7 +8,7 @@ from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding, Zones
 from tatagen.tables.meaning.series import Series, are_commensurable
-from tatagen.tables.observations import AXES, Observation, crossing_at
+from tatagen.tables.observations import AXES, Observation, amount_of, crossing_at
 
 # In log-odds: for a pair whose values the sentence gives, and for a second value that goes without saying.
 _STATED, _IMPLIED, _SHARE = 30.0, 3.0, 2.5
@@ -81,8 +81,23 @@ def versus(grounding: Grounding, said: Assertion, stated: Mapping[int, Observati
         yield Pairing(
             _STATED, [ValuePair(ordered[0], ordered[1])]
         )  # "Women are less likely to be single: 25% and 42%"
+    elif closest := _closest(grounding, said, first, second):
+        yield Pairing(_STATED, [closest])
     else:
         yield from between(grounding, left, right, said.scope, [*first, *second])
+
+
+def _closest(
+    grounding: Grounding, said: Assertion, first: Sequence[Observation], second: Sequence[Observation]
+) -> ValuePair | None:
+    """In "A (9) is higher than B (3) and C (5)", the pair that is nearest to failing, if even that holds."""
+    values = [*first, *second]
+    is_in_line = any(len({one.line(axis) for one in values}) == 1 for axis in AXES)
+    if not (first and second and is_in_line) or said.sizes or grounding.lists:
+        return None
+    one = min(first, key=lambda value: amount_of(value) * said.direction)
+    other = max(second, key=lambda value: amount_of(value) * said.direction)
+    return ValuePair(one, other) if (amount_of(one) - amount_of(other)) * said.direction > 0 else None
 
 
 def between(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tatagen.claims.parsing import rankings
 from tatagen.claims.parsing.assertions import PAIRED, Assertion, assertions
-from tatagen.claims.parsing.changes import from_and_to, over_time
+from tatagen.claims.parsing.changes import are_all_starts, from_and_to, over_time
 from tatagen.claims.parsing.contributions import driver, exception, share_of_a_change
 from tatagen.claims.parsing.grounding import Grounding
 from tatagen.claims.parsing.idioms import idiom_of
@@ -16,6 +16,7 @@ from tatagen.claims.parsing.pairs import sides_of, versus
 from tatagen.claims.parsing.peers import series_through
 from tatagen.claims.parsing.quantifiers import for_each_listed, largest_change, quantified, quantifier_of
 from tatagen.claims.parsing.relations import greater_changes, relation_options
+from tatagen.claims.parsing.restatements import restated_shares
 from tatagen.claims.parsing.topics import topic_of
 from tatagen.claims.parsing.usage import Use, UsedNumber, figures_of, is_an_end
 from tatagen.claims.parsing.zones import Clauses
@@ -101,7 +102,9 @@ class Parser:
         share, idiom = share_of_a_change(grounding, figures), idiom_of(grounding, figures)
         ends = interval_ends(grounding.index, grounding.sentence, figures)
         taken = {*ends, *idiom.kinds, *idiom.spent} if idiom else {*ends, share}
-        self.figures = {at: figure for at, figure in figures.items() if at not in taken}
+        restated = restated_shares(grounding.sentence, figures) - taken
+        self.spent |= restated
+        self.figures = {at: figure for at, figure in figures.items() if at not in taken | restated}
         self._said = [one for one in assertions(grounding, self.figures) if one.place not in taken]
         self._quantifier = quantifier_of(grounding, self.figures)
         if idiom:
@@ -120,9 +123,25 @@ class Parser:
             self._parse(said)
         self._parse_counts()
         self._parse_contributions(figures, None if idiom else share)
-        if not self.claims:
-            self.claims = {place: Parsed(type(fact), fact) for place, fact in topic_of(grounding).items()}
+        if self._only_describes_a_list() and (topic := topic_of(grounding)):
+            self.spent.update(self.claims)
+            self.claims = {place: Parsed(type(fact), fact) for place, fact in topic.items()}
         self.claims = dict(sorted(self.claims.items()))
+
+    def _only_describes_a_list(self) -> bool:
+        """Whether it claims nothing, or only calls a list what its title does: "the 10 leading brands"."""
+        index, tokens = self.grounding.index, self._sentence.tokens
+        ranked = [at for at, one in self.claims.items() if one.kind is Highest and not one.fact]
+        counts = [
+            at
+            for at, one in self.figures.items()
+            if one.number.readings[0] in index.dimension_sizes
+            and any("highest" in token.cues for token in tokens[max(at - 1, 0) : at + 2])
+        ]
+        is_titled = index.evidence.lexicon.language.matches("list", index.reading.title) or all(
+            index.title_terms.issuperset(tokens[at].terms) for at in ranked
+        )
+        return is_titled and self.claims.keys() <= {*ranked, *counts}
 
     def _parse_levels(self) -> None:
         places = [at for at, figure in self.figures.items() if figure.use is Use.LEVEL]
@@ -333,7 +352,9 @@ class Parser:
         written = [at for at, figure in self.figures.items() if figure.use is Use.LEVEL]
         places: tuple[int | None, ...] = ()
         if said.kind.shape is Shape.OVER_TIME:
-            places = from_and_to(self.grounding, [at for at in written if at in said.after])
+            following = [at for at in written if at in said.after]
+            is_listed = are_all_starts(self.grounding, said, following)
+            places = () if is_listed else from_and_to(self.grounding, following)
         elif said.kind.shape is Shape.VERSUS and (sides := sides_of(self.grounding, said)):
             left, right = ([at for at in written if at in side] for side in sides)
             is_plain = len(left) == len(right) == 1 and self._sentence.bindings[ROWS].bracketed.issuperset(

@@ -1,5 +1,6 @@
 """The words of a sentence that its claims do not account for, by how strange they are to the table."""
 
+from tatagen.claims.aliases import acronym_of, initials_in
 from tatagen.claims.parsing.parser import Parser
 from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.quantified import Quantified
@@ -40,7 +41,8 @@ class Remainder:
         self.used.update(at for at, one in parser.claims.items() if one.fact and tokens[at].number)
         taken = sentence.repeated | self.grounding.labelled | self.used | parser.spent | parser.claims.keys()
         self.own = [at for at in range(len(tokens)) if at not in taken]
-        words = [at for at in self.own if not tokens[at].number]
+        abbreviated = self._abbreviated()
+        words = [at for at in self.own if not tokens[at].number and at not in abbreviated]
         self.foreign = [at for at in words if not index.known_words.issuperset(words_of(self.word(at)))]
         self.strange = [
             at
@@ -67,6 +69,20 @@ class Remainder:
         ]
         subject = index.measure_terms | index.caption_terms
         self.measured = [at for at in self.familiar if not subject.isdisjoint(tokens[at].terms)]
+
+    def _abbreviated(self) -> set[int]:
+        """The places of the acronyms for words of a caption, and of the words for a caption's acronyms."""
+        words = [self.word(at) for at in range(len(self.tokens))]
+        found = {
+            at for at, word in enumerate(words) if (one := acronym_of(word)) and one in self.index.initials
+        }
+        if self.index.acronyms:
+            # Any words have initials, so only a name counts, or words that the acronym follows.
+            for run, initials in initials_in([fold(word) for word in words], self.lexicon):
+                is_a_name = words[run[0]][0].isupper() and words[run[-1]][0].isupper()
+                is_defined = initials in map(acronym_of, words[run.stop : run.stop + 1])
+                found.update(run if initials in self.index.acronyms and (is_a_name or is_defined) else ())
+        return found
 
     def word(self, first: int, last: int | None = None) -> str:
         """The text of a token, or of a run of them."""

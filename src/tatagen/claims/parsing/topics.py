@@ -20,7 +20,8 @@ def topic_of(grounding: Grounding) -> dict[int, Fact]:
     if place is None or not reading.observations or sentence.has_cue("that", [place + 1]):
         return {}
     terms = {term for token in tokens[place + 1 :] if not token.number for term in token.terms}
-    terms -= index.evidence.lexicon.neutral - index.terms
+    lexicon = index.evidence.lexicon
+    terms -= (lexicon.neutral | set(map(lexicon.term, index.implied_words))) - index.terms
     if len(terms & index.terms) < _MOST * len(terms) or terms.isdisjoint(
         index.caption_terms | index.measure_terms
     ):

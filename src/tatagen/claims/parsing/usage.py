@@ -183,7 +183,7 @@ def _use(index: TableIndex, sentence: LinkedSentence, place: int) -> Use:
     )
     if has("by", [before]) and not has_end and (is_related or is_only_by):
         return Use.SIZE
-    if _follows_a_gap(sentence, place):
+    if _follows_a_gap(sentence, place) and not _is_one_of_two_sides(sentence, place):
         return Use.SIZE
     # "Rose 5%", and "a rise of 5%"
     word = before - bool(has("of", [before]))
@@ -200,6 +200,14 @@ def _follows_a_gap(sentence: LinkedSentence, place: int) -> bool:
     has, numbers = sentence.has_cue, sentence.bindings[ROWS].numbers
     start = max((at for at in numbers if at < place), default=-1) + 1
     return any(has("difference", [at]) and has("between", range(at, place)) for at in range(start, place))
+
+
+def _is_one_of_two_sides(sentence: LinkedSentence, place: int) -> bool:
+    """Whether a number is the first of "the gap between A (12%) and B (87%)"."""
+    bracketed = sentence.bindings[ROWS].bracketed
+    return (
+        place in bracketed and sentence.has_cue("joiner", [place + 1, place + 2]) and max(bracketed) > place
+    )
 
 
 def _are_joined_or_signed(sentence: LinkedSentence, place: int) -> bool:
@@ -306,6 +314,11 @@ def _is_a_count(index: TableIndex, sentence: LinkedSentence, place: int) -> bool
     if not is_whole(number.readings[0]) or not 0 <= number.readings[0] <= _MOST_COUNTED:
         return False
     if sentence.has_cue("previous", [place + 1]):
+        return False
+    # "Three years" may be the label "3 years", and "four or more years" the label "4+ years".
+    noun = place + (3 if sentence.has_cue("alternative", [place + 1]) else 1)
+    nouns = {term for one in tokens[noun : noun + 1] if "duration" in one.cues for term in one.terms}
+    if any(name.cell and name.neighbours & nouns for name in index.evidence.names_of(number)):
         return False
     if number.share and not any(token.cues & RELATING for token in tokens):
         return False

@@ -44,6 +44,11 @@ class Clauses:
     def _zone(self, match: LabelMatch, place: int) -> str:
         if owners := self._pairs.get(match):
             return ("paired" if place in owners else "mispaired") + "_said" * self._is_said
+        # In "since 2010, from 3 to 5", the year is not that of the 5.
+        has = self._sentence.has_cue
+        is_a_start = match.places[0] in self._grounding.times and has("since", [match.places[0] - 1])
+        if is_a_start and has("end", [lead_in(self._sentence, place)]):
+            return "other_after"
         # The brackets after a list are of all its labels.
         last = self._grounding.lists.get(match, [match])[-1]
         owner = next((at for at in self._bracketed if 0 < at - last.places[-1] <= 2), None)
@@ -93,11 +98,15 @@ class Clauses:
                     _listed(before[::-1], len(run))[::-1],
                     _listed(clear[len(before) :], len(run)),
                 ):
-                    if len(run) > 1 and len(listed) == len(run):
+                    if len(run) > 1 and len(listed) == len(run) and not self._has_numbers(listed):
                         for match, place in zip(self._in_time(listed), run, strict=True):
                             found.setdefault(match, set()).add(place)
                         break
         return dict(found)
+
+    def _has_numbers(self, listed: Sequence[LabelMatch]) -> bool:
+        """Whether labels have numbers between them, as in "5, against 4 in 2010 and 3 in 2000"."""
+        return any(listed[0].places[0] < at < listed[-1].places[0] for at in self._places)
 
     def _in_order(self, run: list[int]) -> list[int]:
         """Two numbers with the one after "from" first."""
