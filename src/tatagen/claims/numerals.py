@@ -4,9 +4,18 @@ import functools
 from collections.abc import Iterator
 
 from tatagen.claims.support import Evidence, evidence_of
+from tatagen.claims.table_index import TableIndex, index_of
 from tatagen.facts.fact import size_of
 from tatagen.language.lexicon import known_language
-from tatagen.language.numerals import Numeral, amount_numerals, begins_with_percent, exact_forms, rounded_forms, written_numeral
+from tatagen.language.numbers import Number
+from tatagen.language.numerals import (
+    Numeral,
+    amount_numerals,
+    begins_with_percent,
+    exact_forms,
+    rounded_forms,
+    written_numeral,
+)
 from tatagen.tables.datasets.tata.cells import cell_values, label_text
 from tatagen.tables.observations import Observation
 from tatagen.tables.table import Table
@@ -18,8 +27,8 @@ _MOST_CELLS = 1024
 def table_numerals(table: Table, language: str) -> set[Numeral]:
     """What a text may write of the title, the unit and the first cells. Values are in the table's scale."""
     language = known_language(language)
-    evidence = evidence_of(table, language)
-    values = (_of_value(value, evidence, language) for value in evidence.values[:_MOST_CELLS])
+    index = index_of(table, language)
+    values = (_of_value(value, index, language) for value in index.evidence.values[:_MOST_CELLS])
     return set(label_numerals(table, language)).union(*values)
 
 
@@ -52,16 +61,26 @@ def _of_text(text: str, evidence: Evidence, language: str) -> Iterator[Numeral]:
         yield from (Numeral(form, number.is_percent) for form in forms)
 
 
-def _of_value(value: Observation, evidence: Evidence, language: str) -> Iterator[Numeral]:
-    size = size_of(value)
+def _of_value(value: Observation, index: TableIndex, language: str) -> Iterator[Numeral]:
+    size, evidence = size_of(value), index.evidence
     if size is None or value.datum.interval or ":" in value.written:
         # A band, an interval or a duration is quoted.
         for numeral in _of_text(value.written, evidence, language):
             yield numeral._replace(takes_percent=numeral.takes_percent or value.is_percent)
     if size is None:
         return
+    # A table that gives no unit may still hold percentages or proportions.
+    whole = index.implied_whole(value)
+    is_in_points = whole and any(
+        evidence.lexicon.has_cue(one, "points") for one in (*value.labels, index.reading.unit)
+    )
     for amount in {size, abs(size)}:
-        yield from amount_numerals(amount, value.is_percent, language)
+        yield from amount_numerals(amount, value.is_percent or (whole == 100 and not is_in_points), language)
+        # A spreadsheet may have stored 16.6 as 0.166.
+        if whole == 1 or (
+            abs(amount) < 1 and evidence.has_value(Number(text="", start=0, readings=(amount.scaleb(2),)))
+        ):
+            yield from amount_numerals(amount.scaleb(2), whole == 1, language)
     if value.is_scaled:
         # A percentage may be quoted as it is stored, but 0.57 is never "1".
         stored = (form for amount in cell_values(value.cell) for form in rounded_forms(amount, language))

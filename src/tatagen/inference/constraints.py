@@ -12,7 +12,9 @@ import jax
 import jax.numpy as jnp
 
 from tatagen.inference.guides import Guide, Rules
-from tatagen.inference.number_trie import DEAD, NEVER, OPEN, read
+from tatagen.inference.number_contexts import PERCENT_STATES, Context
+from tatagen.inference.number_trie import NEVER, Cursor, context_of, read
+from tatagen.inference.percent_words import BARRED, IDLE
 from tatagen.inference.search import Written
 from tatagen.inference.spelling import END_CLASS
 from tatagen.model.shapes import Array, Bool, Int
@@ -23,17 +25,18 @@ class Track(NamedTuple):
 
     plans: Bool[Array, "*batch plans"]
     """Those that it may yet write, or the one that it wrote."""
-    node: Int[Array, "*batch"]
+    cursor: Cursor
     """In the trie of numbers."""
-    stated: Int[Array, "*batch"]
-    """The flags of the numbers that its text has."""
+    percent_state: Int[Array, "*batch"]
+    """How much of a percent word it has written after a number that takes none."""
 
 
 def start(guides: Guide, shape: tuple[int, ...]) -> Track:
     plans = 1 if guides.plans is None else guides.plans.shape[-2]
-    return Track(
-        jnp.ones((*shape, plans), bool), jnp.full(shape, OPEN, jnp.int32), jnp.zeros(shape, jnp.int32)
+    cursor = Cursor(
+        jnp.full(shape, Context.OPEN.value, jnp.int32), jnp.zeros(shape, bool), jnp.zeros(shape, jnp.int32)
     )
+    return Track(jnp.ones((*shape, plans), bool), cursor, jnp.full(shape, IDLE, jnp.int32))
 
 
 def text_of(written: Written, marker: Any) -> Written:
@@ -76,13 +79,18 @@ def follow(
         own = own._replace(plans=jnp.where(is_planning, (following == token) & own.plans, own.plans))
         if guide.numbers is None:
             return own
-        symbols = rules.symbols[guide.aliases[rules.classes[token]]]
-        node, stated = read(guide.numbers, own.plans.argmax(), own.node, symbols)
+        plan, kind = own.plans.argmax(), rules.classes[token]
+        cursor = read(guide.numbers, plan, own.cursor, rules.symbols[guide.aliases[kind]])
         # Only a prefix that was forced on the output can hold a number that is not allowed.
-        return own._replace(
-            node=jnp.where(is_planning | (node == DEAD), OPEN, node),
-            stated=jnp.where(is_planning, 0, own.stated | stated),
+        restarts = is_planning | (cursor.node == Context.DEAD.value)
+        cursor = Cursor(
+            jnp.where(restarts, Context.OPEN.value, cursor.node),
+            cursor.in_range & ~restarts,
+            jnp.where(is_planning, 0, cursor.stated),
         )
+        started = jnp.asarray(PERCENT_STATES)[context_of(guide.numbers, plan, cursor)]
+        moved = jnp.asarray(rules.percent_moves)[own.percent_state, kind].astype(jnp.int32)
+        return Track(own.plans, cursor, jnp.where(started == IDLE, moved, started))
 
     if parents is not None:
         track = jax.tree.map(lambda part: part[jnp.arange(len(parents))[:, None], parents], track)
@@ -100,10 +108,11 @@ def _classes(rules: Any, guide: Any, own: Track, tokens_left: Array) -> Bool[Arr
     """Which classes of token may come next. A number is begun only if there is room to finish it."""
     trie, plan = guide.numbers, own.plans.argmax()
     gaps = trie.gaps[plan].astype(jnp.int32)
-    nodes, _ = read(trie, plan, own.node, rules.symbols[guide.aliases])
-    unstated = trie.required[plan] & ~(own.stated | trie.flags[plan, own.node])
-    may_end = (gaps[own.node] == 0) & (unstated == 0)
-    return (gaps[nodes] <= jnp.clip(tokens_left, 0, NEVER - 1)).at[END_CLASS].set(may_end)
+    nodes, here = read(trie, plan, own.cursor, rules.symbols[guide.aliases]).node, own.cursor.node
+    unstated = trie.required[plan] & ~(own.cursor.stated | trie.flags[plan, here])
+    may_end = (gaps[here] <= 0) & (unstated == 0)
+    fits = (gaps[nodes] <= jnp.clip(tokens_left, 0, NEVER - 1)).at[END_CLASS].set(may_end)
+    return fits & (jnp.asarray(rules.percent_moves)[own.percent_state] != BARRED)
 
 
 def _for_each(function: Callable[..., Any], guides: Guide, positions: Array, hypotheses: Any) -> Any:

@@ -17,6 +17,7 @@ class Rules(NamedTuple):
     """The tokens that end a cell blueprint. Only what follows them is penalised for repetition."""
     classes: Int[np.ndarray, " vocab"] | None = None
     symbols: Int[np.ndarray, "classes length"] | None = None
+    percent_moves: Int[np.ndarray, "states classes"] | None = None
 
 
 class Guide(NamedTuple):
