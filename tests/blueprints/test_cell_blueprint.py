@@ -113,7 +113,7 @@ def test_a_file_gives_back_its_entries_and_is_not_taken_for_questions(written):
 @pytest.mark.parametrize(
     ("line", "change", "message"),
     [
-        (0, {"version": 3}, "version 3, and this tatagen reads 2"),
+        (0, {"version": 4}, "version 4, and this tatagen reads 3"),
         (0, {"version": 1, "kind": "english"}, "kind is 'english'"),
         (1, {"blueprint": "soared: 1"}, "line 2: blueprint cannot be read"),
         (1, {"text": None}, "line 2: text is empty"),

@@ -6,6 +6,7 @@ import pytest
 
 from tatagen import workflows
 from tatagen.errors import InputError
+from tatagen.experiment.config import load_experiment
 from tatagen.model.huggingface import export_model
 from tatagen.tables import Prediction
 
@@ -28,7 +29,7 @@ def folder(planning_model, tmp_path_factory):
 @pytest.fixture
 def planner(folder, monkeypatch):
     """The tiny model, as if it had been trained on cell blueprints."""
-    macros = {"MIXTURE_OR_TASK_NAME": "tata_cell_taught_en", "MAX_NEW_TOKENS": 64}
+    macros = {"MIXTURE_OR_TASK_NAME": "tata_cell_taught_en", "MAX_NEW_TOKENS": 64, "NUM_ROUNDS": 2}
     monkeypatch.setattr("tatagen.experiment.prediction.stored_macros", lambda source: macros)
     return folder
 
@@ -45,14 +46,17 @@ def test_the_grammar_says_named_cells_or_an_edited_blueprint(cli, tables):
     assert status == 2 and "7" in err
 
 
-def test_a_model_is_held_to_each_plan_in_a_file(cli, planner, tables, tmp_path):
+@pytest.mark.parametrize(
+    ("flags", "writer"), [(["--gin_file=gin/decoding/raw.gin"], "model"), ([], "grammar")]
+)
+def test_a_model_is_held_to_each_plan_in_a_file(cli, planner, tables, tmp_path, flags, writer):
     asked = [{"id": "T-en-1", "cells": [[3, 1]]}, {"id": "T-en-1", "blueprint": "value: Lumo, Wells = 7"}]
     (tmp_path / "plans.jsonl").write_text("\n".join(map(json.dumps, asked)))
-    status, out, _ = cli("infer", planner, "--tables", tables, "--plans", tmp_path / "plans.jsonl")
+    status, out, _ = cli("infer", planner, "--tables", tables, "--plans", tmp_path / "plans.jsonl", *flags)
     assert status == 0
     assert [(one["cells"], one["generator"]) for one in lines(out)] == [
-        ([[3, 1]], "model"),
-        ([[2, 1]], "model"),
+        ([[3, 1]], writer),
+        ([[2, 1]], writer),
     ]
 
 
@@ -60,6 +64,18 @@ def test_several_sentences_have_different_plans_and_name_their_generator(planner
     (found,) = workflows.describe(tables, model=planner, sentences=2, candidates=2)
     assert len(set(found.blueprint.splitlines())) == 2
     assert [one.generator for one in found.sentences] == ["grammar"] * 2
+
+
+def test_describe_writes_the_paragraph_that_infer_does(folder, tables, monkeypatch):
+    macros = load_experiment(
+        ["gin/mixtures/cell_blueprint_en.gin"], {"NUM_ROUNDS": 2, "MAX_NEW_TOKENS": 64}
+    ).portable_macros
+    monkeypatch.setattr("tatagen.experiment.prediction.stored_macros", lambda source: macros)
+    (inferred,) = workflows.infer(overrides={"CHECKPOINT_PATH": folder}, tables=[tables])
+    (described,) = workflows.describe(tables, model=folder)
+    assert (described.text, described.blueprint) == (inferred.text, inferred.blueprint)
+    assert inferred.blueprint.startswith("about: || ") and inferred.text.startswith("The table shows")
+    assert len(described.sentences) == inferred.blueprint.count("||") + 1
 
 
 def test_a_qa_blueprint_is_forced_on_a_model_that_writes_those(folder, tables):

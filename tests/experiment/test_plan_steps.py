@@ -12,7 +12,19 @@ from tatagen.experiment.prediction import open_predictor
 from tatagen.writing.writer import given_plan
 
 PLAIN = ["change", "comparison", "extremes", "highest", "lowest", "range", "share", "value"]
-ALL = sorted([*PLAIN, *SHOWING])
+UNWORDED = [
+    "coverage",
+    "complement",
+    "difference",
+    "fluctuation",
+    "majority",
+    "mean",
+    "percent change",
+    "placing",
+    "ratio",
+    "sum",
+]
+ALL = sorted([*PLAIN, *SHOWING, *UNWORDED])
 TAUGHT = {"MIXTURE_OR_TASK_NAME": "tata_cell_taught_en"}
 GROWTH = "grew Sales: 2016 = 100; to 2020 = 215; is 115%"
 
@@ -22,7 +34,7 @@ GROWTH = "grew Sales: 2016 = 100; to 2020 = 215; is 115%"
     [
         (TAUGHT, ALL),
         ({"MIXTURE_OR_TASK_NAME": "tata_cell_teacher"}, ALL),
-        # References are aligned to the plain kinds alone.
+        # References alone have too few of the other kinds to teach them.
         ({"MIXTURE_OR_TASK_NAME": "tata_cell_blueprint"}, PLAIN),
         (TAUGHT | {"TEACHER_RATE": 0}, PLAIN),
         (TAUGHT | {"PLAN_STEPS": ["value", "gap", "gap"]}, ["gap", "value"]),

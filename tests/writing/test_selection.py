@@ -1,7 +1,10 @@
 """Selection among candidates that the tests write."""
 
+import collections
+
 import pytest
 
+from tatagen.blueprints import split_output
 from tatagen.experiment.config import load_experiment
 from tatagen.grammar.table.plans import Planner
 from tatagen.inference.decoding import Decoding, Output
@@ -11,6 +14,8 @@ from tatagen.metrics.attribution.checker import DEV_WEIGHTS
 from tatagen.tables import Example, Table, read_examples
 from tatagen.tables.ids import table_key
 from tatagen.writing import writer as writing
+from tatagen.writing.constraints import Brief, Guidance
+from tatagen.writing.selection import CandidateSelector
 
 TABLE = Table(
     title="Homes with a well in towns and villages",
@@ -24,25 +29,32 @@ BACKWARDS = "In towns, homes with a well fell from 29% in 2006 to 90% in 2018."
 MISLABELLED = "In villages, homes with a well rose from 29% in 2006 to 90% in 2018."
 
 
+PARAGRAPH = PLANNER.from_text(f"about: || {PLAN.text} || value: Villages, 2018 = 48%")
+OPENING = "This chart shows homes with a well in towns and villages."
+ENDING = "In 2018, 48% of homes in villages had a well."
+UNSHOWN = "Wells are paid for by donors in Belmora."
+Round = collections.namedtuple("Round", "method seed begun")
+
+
 @pytest.fixture
-def write(tiny_model, monkeypatch):
+def write(planning_model, monkeypatch):
     """Gives the prediction, and the settings of each round, when the model writes these rounds of texts."""
 
-    def run(*rounds, **macros):
+    def run(*rounds, plan=PLAN, kind="cells", files=("gin/decoding/select.gin",), **macros):
         asked = []
 
-        def generate(model, inputs, decoding: Decoding, **_):
-            asked.append(decoding)
-            texts = (f"Blueprint: {PLAN.text} Verbalisation: {text}" for text in rounds[len(asked) - 1])
+        def generate(model, inputs, decoding: Decoding, prefixes, **_):
+            begun = model.vocabulary.decode(prefixes[0])
+            asked.append(Round(decoding.decode_method, decoding.decode_seed, split_output(begun).text))
+            opening = begun or (f"Blueprint: {plan.text} Verbalisation:" if kind == "cells" else "")
+            texts = (f"{opening} {text}".strip() for text in rounds[len(asked) - 1])
             yield 0, [Output(text=text, tokens=(), stop="eos") for text in texts]
 
         monkeypatch.setattr(writing, "generate_as_finished", generate)
         macros = {"CONSTRAIN_PLAN": False, "NUM_ROUNDS": len(rounds), **macros}
-        writer = writing.Writer(
-            tiny_model, load_experiment(["gin/decoding/select.gin"], macros).decoding, "cells"
-        )
+        writer = writing.Writer(planning_model, load_experiment(files, macros).decoding, kind)
         row = tokenize(
-            Example(id="T-en-1", table=TABLE), tiny_model.vocabulary, 64, between_cells=True, tagged=False
+            Example(id="T-en-1", table=TABLE), planning_model.vocabulary, 64, between_cells=True, tagged=False
         )
         return writer.write([writing.TextRequest(row)])[0], asked
 
@@ -57,7 +69,7 @@ def test_a_true_text_is_chosen_wherever_it_stands(write):
 def test_more_are_drawn_with_a_new_seed_until_one_passes(write):
     found, asked = write([BACKWARDS], [MISLABELLED], [GOOD], [])
     assert found.text == GOOD
-    assert [(one.decode_method, one.decode_seed) for one in asked] == [
+    assert [one[:2] for one in asked] == [
         ("greedy", 0),
         ("sample", 1),
         ("sample", 2),
@@ -69,6 +81,68 @@ def test_where_none_passes_the_grammar_says_the_same_plan(write):
     assert (found.text, found.generator, found.blueprint) == (PLANNER.say(PLAN).text, "grammar", PLAN.text)
     assert write([BACKWARDS], GRAMMAR_FALLBACK=False)[0].text == BACKWARDS
     assert write([GOOD], MIN_SCORE=1.0)[0].generator == "grammar"
+
+
+def test_only_the_sentence_that_fails_is_drawn_again(write):
+    found, asked = write([f"{OPENING} {BACKWARDS} {ENDING}"], [f"{GOOD} {ENDING}"], plan=PARAGRAPH)
+    assert (found.text, found.generator, found.generators) == (f"{OPENING} {GOOD} {ENDING}", "model", None)
+    assert [one.begun for one in asked] == ["", OPENING]
+
+
+def test_the_grammar_writes_the_sentence_that_never_passes_and_the_model_goes_on(write):
+    found, asked = write([f"{OPENING} {BACKWARDS}"], [MISLABELLED], [ENDING], plan=PARAGRAPH, NUM_ROUNDS=2)
+    assert found.text == f"{OPENING} {PLANNER.sentences(PARAGRAPH)[1].text} {ENDING}"
+    assert (found.generator, found.generators) == ("grammar", ("model", "grammar", "model"))
+    assert len(asked) == 3
+
+
+@pytest.mark.parametrize(
+    "text", [f"{GOOD} {ENDING}", f"{OPENING} {OPENING}", f"{OPENING} {ENDING} {GOOD}", f"{OPENING} {GOOD}"]
+)
+def test_a_true_text_that_skips_or_reorders_its_plan_is_not_the_models(write, text):
+    assert write([text], [""], [""], plan=PARAGRAPH, NUM_ROUNDS=1)[0].generator == "grammar"
+
+
+def test_what_runs_on_beyond_the_plan_is_cut_off(write):
+    found, _ = write([f"{GOOD} {UNSHOWN}"])
+    assert (found.text, found.generator) == (GOOD, "model")
+
+
+def test_a_model_of_cell_blueprints_selects_by_default_whatever_its_run_stored(write):
+    assert write(*[[BACKWARDS]] * 8, files=(), NUM_ROUNDS=None)[0].text == PLANNER.say(PLAN).text
+    stored = {"NUM_ROUNDS": 1, "GRAMMAR_FALLBACK": False}
+    assert load_experiment(stored=stored).decoding.for_kind("cells").grammar_fallback
+    assert not load_experiment(["gin/decoding/raw.gin"]).decoding.for_kind("cells").selects
+    assert write([BACKWARDS], kind="none", files=(), NUM_ROUNDS=None)[0].text == BACKWARDS
+
+
+def test_without_a_plan_a_text_keeps_its_supported_sentences(write):
+    found, asked = write([f"{ENDING} {UNSHOWN}"], [GOOD], kind="none")
+    assert (found.text, found.generator, asked[1].begun) == (f"{ENDING} {GOOD}", "model", ENDING)
+    found, _ = write([f"{ENDING} {BACKWARDS}"], kind="none")
+    assert found.text.startswith(ENDING) and "fell" not in found.text
+    assert found.generators == ("model", "grammar")
+
+
+def test_unverified_sentences_may_be_kept_and_contradicted_ones_never(write):
+    options = {"kind": "none", "files": (), "KEEP_UNVERIFIED": True, "GRAMMAR_FALLBACK": True}
+    assert write([f"{UNSHOWN} {GOOD}"], **options)[0].text == f"{UNSHOWN} {GOOD}"
+    assert write([f"{UNSHOWN} {BACKWARDS}"], [GOOD], **options)[0].text == f"{UNSHOWN} {GOOD}"
+    found, _ = write([BACKWARDS], [MISLABELLED], **options)
+    assert (found.text, found.generator) == (PLANNER.say(PLANNER.leading(1)[0]).text, "grammar")
+
+
+def test_an_output_that_cannot_be_drawn_again_is_finished_by_the_grammar(tiny_model):
+    decoding = Decoding(constrain_plan=False).for_kind("cells")
+    guidance = Guidance(tiny_model.vocabulary, tiny_model.architecture.vocab_size, decoding, "cells")
+    output = Output(
+        text=f"Blueprint: {PARAGRAPH.text} Verbalisation: {OPENING} {BACKWARDS}", tokens=(), stop="eos"
+    )
+    found = CandidateSelector(decoding).settle(Brief(guidance, Example(id="T-en-1", table=TABLE)), output)
+    assert found.prediction.text == " ".join(
+        [OPENING, *(one.text for one in PLANNER.sentences(PARAGRAPH)[1:])]
+    )
+    assert found.prediction.generators == ("model", "grammar", "grammar")
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,23 @@
-"""A cell blueprint as text: `rose Urban: 2006 = 29%; to 2018 = 90% | value: Rural, 2018 = 92%`."""
+"""A cell blueprint as text: `about: || rose Urban: 2006 = 29%; to 2018 = 90% | value: Rural, 2018 = 92%`."""
 
 import dataclasses
+import itertools
 import re
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from tatagen.errors import InputError
 from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds import KINDS
+from tatagen.facts.kinds.coverage import Topic
 
 # For each relation and direction, the word that opens a step and the word before its second side.
-_WORDS = {(name, way): words for name, kind in KINDS.items() for way, words in kind.steps.items()}
+_WORDS = {
+    (name, way): words
+    for name, kind in sorted(KINDS.items(), key=lambda one: not one[1].is_worded)
+    for way, words in kind.steps.items()
+}
 _MEANINGS = {words: meaning for meaning, words in _WORDS.items()}
 _OPENINGS = tuple(dict.fromkeys(opening for opening, _ in _WORDS.values()))
 _DERIVING = {
@@ -19,6 +26,9 @@ _DERIVING = {
     if KINDS[name].shape is Shape.DERIVED or KINDS[name].worked is not Fact.worked
 }
 _TIE, _SHARE = "and", "is"
+_BREAK, _ABOUT = "||", Topic.steps[0][0]
+UNSTATED = "_"
+"""In place of a value that the text does not give."""
 _LONGEST_QUOTED = 200
 _HEAD = re.compile(rf"\s*({'|'.join(_OPENINGS)})(?:\s([^:]*))?:(.*)", re.IGNORECASE | re.DOTALL)
 
@@ -46,7 +56,7 @@ class Step:
 
     Attributes:
         relation: The kind of fact, such as `value`, `highest` or `change`.
-        first: One cell, or several, such as all that tie.
+        first: One cell, or several, such as all that tie. What the table is about has none.
         second: The other side of a relation that has two.
         direction: 1 if a change is a rise or the first side of a comparison is higher, and -1 if the reverse.
         context: The labels that all its cells have.
@@ -65,18 +75,33 @@ class Step:
         first, second = (f"; {_TIE} ".join(map(_item_text, side)) for side in (self.first, self.second))
         head = f"{opening} {_escape(self.context)}".rstrip()
         parts = (first, second and f"{joiner} {second}", self.share and f"{_SHARE} {_escape(self.share)}")
-        return f"{head}: {'; '.join(filter(None, parts))}"
+        return f"{head}: {'; '.join(filter(None, parts))}".rstrip()
 
 
 @dataclasses.dataclass(frozen=True)
 class CellBlueprint:
-    """A plan as a model writes it. Only a `Planner` knows whether it is true of a table."""
+    """A plan as a model writes it. Only a `Planner` knows whether it is true of a table.
+
+    Attributes:
+        steps: What to say, in order.
+        breaks: The places of the steps that begin a sentence, after the first.
+    """
 
     steps: tuple[Step, ...]
+    breaks: tuple[int, ...] = ()
+
+    @classmethod
+    def of_sentences(cls, sentences: Sequence[Sequence[Step]]) -> Self:
+        breaks = tuple(itertools.accumulate(map(len, sentences[:-1])))
+        return cls(tuple(itertools.chain(*sentences)), breaks)
+
+    @property
+    def sentences(self) -> list[tuple[Step, ...]]:
+        return [self.steps[start:end] for start, end in itertools.pairwise((0, *self.breaks, None))]
 
     def render(self) -> str:
         """In the form that SentencePiece gives back: NFKC, with single spaces."""
-        return " | ".join(step.render() for step in self.steps)
+        return f" {_BREAK} ".join(" | ".join(step.render() for step in one) for one in self.sentences)
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -85,8 +110,8 @@ class CellBlueprint:
         Raises:
             InputError: A step is malformed.
         """
-        parts = [part for part in _plain(text).split("|") if part.strip()] or [""]
-        return cls(tuple(map(_step, parts)))
+        sentences = ([part for part in one.split("|") if part.strip()] for one in _plain(text).split(_BREAK))
+        return cls.of_sentences([list(map(_step, one)) for one in list(filter(None, sentences)) or [[""]]])
 
 
 def is_cell_blueprint(text: str) -> bool:
@@ -104,6 +129,10 @@ def _step(text: str) -> Step:
     if not (head := _HEAD.fullmatch(text)):
         raise error(f"does not open with one of {', '.join(_OPENINGS)} and then a colon")
     opening, (start, *rest) = head[1].lower(), head[3].split(";")
+    if opening == _ABOUT:
+        if (head[2] or "").strip() or head[3].strip():
+            raise error(f"says what the whole table is about, so nothing follows '{_ABOUT}:'")
+        return Step(relation=Topic.relation, first=())
     sides, joiners, share = [[_item(start)]], [], ""
     for word, _, part in (part.strip().partition(" ") for part in rest if part.strip()):
         if word.lower() == _TIE:

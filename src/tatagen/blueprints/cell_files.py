@@ -1,4 +1,4 @@
-"""Files of cell blueprints: version 2 of the blueprint file. See docs/cell_blueprints.md."""
+"""Files of cell blueprints: version 3 of the blueprint file. See docs/cell_blueprints.md."""
 
 import collections
 import dataclasses
@@ -26,7 +26,7 @@ from tatagen.tables.datasets.tata.rows import table_of
 from tatagen.tables.observations import Position
 from tatagen.tables.reading import address_of
 
-_FORMAT = dataclasses.replace(QA_FORMAT, version=2)
+_FORMAT = dataclasses.replace(QA_FORMAT, version=3, older=(2,))
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

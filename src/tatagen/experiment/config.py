@@ -9,7 +9,7 @@ from tatagen.errors import InputError, require
 from tatagen.experiment.settings import load_settings
 from tatagen.facts.kinds import PLAIN_RELATIONS, taught_steps
 from tatagen.files import PathLike
-from tatagen.inference.decoding import Decoding
+from tatagen.inference.decoding import UNSELECTED, Decoding
 from tatagen.metrics import METRICS
 from tatagen.metrics.stata.splits import Selection
 from tatagen.model.architecture import Architecture
@@ -170,6 +170,10 @@ class Experiment:
         )
         return self.decoding.blueprint_kind or next(kinds, "none")
 
+    @property
+    def selects_by_stata(self) -> bool:
+        return self.decoding.for_kind(self.blueprint_kind).selects and self.decoding.selector == "stata"
+
 
 def macros_of(*parts: Any) -> dict[str, Any]:
     """The fields of these parts of an experiment, by their names in gin."""
@@ -184,4 +188,8 @@ def load_experiment(
 ) -> Experiment:
     # Runs stored no steps and no form while these were all that there were.
     stored = {"PLAN_STEPS": list(PLAIN_RELATIONS), "INPUT_FORM": "tata", **stored} if stored else None
+    # Selection is switched off only by whoever decodes, and never by what a run happened to store.
+    stored = stored and {
+        name: value for name, value in stored.items() if (name, value) not in UNSELECTED.items()
+    }
     return load_settings(Experiment, "gin/defaults.gin", gin_files, overrides, search_paths, stored)

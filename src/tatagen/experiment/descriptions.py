@@ -7,15 +7,20 @@ from typing import Any
 from tatagen.errors import InputError
 from tatagen.experiment.gin_macros import config_root
 from tatagen.experiment.prediction import open_predictor
+from tatagen.facts.kinds.coverage import Topic
 from tatagen.files import PathLike
 from tatagen.grammar.table import Sentence, Trace
-from tatagen.grammar.table.plans.planner import planner_for
-from tatagen.tables import Example, Fit, Link, Prediction, link_numbers
+from tatagen.tables import Example, Fit, Link, link_numbers
+from tatagen.writing.drafts import Composition
 from tatagen.writing.writer import given_plan
 
 _log = logging.getLogger(__name__)
 _MOST_WARNINGS = 10
 _SELECTING = "gin/decoding/select.gin"
+# For a model with no plan of cells. Most of what such a model writes is neither shown nor refuted.
+_GUARDED = {"KEEP_UNVERIFIED": True, "NUM_ROUNDS": 4, "GRAMMAR_FALLBACK": True}
+# A model is taught none longer, so more sentences are written one at a time.
+_LONGEST_PARAGRAPH = 4
 
 
 def write_about(
@@ -23,16 +28,28 @@ def write_about(
     model: PathLike,
     selection: Mapping[str, Any],
     *,
-    count: int,
+    count: int | None,
     blueprint: str | None,
     cells: Sequence[Sequence[int] | str] | None,
-) -> list[list[Prediction]]:
-    """Up to `count` texts for each table. Selection is on for cell blueprints, or if any of it is set."""
-    overrides = {"CHECKPOINT_PATH": str(model), **selection}
-    predictor = open_predictor((), overrides)
-    kind = predictor.experiment.blueprint_kind
-    if kind == "cells" or selection:
-        predictor = open_predictor([config_root() / _SELECTING], overrides)
+) -> list[list[Composition]]:
+    """Each table's text, as `infer` gives it but with no contradicted sentence; or up to `count` texts."""
+    overrides, files = {"CHECKPOINT_PATH": str(model), **selection}, []
+    experiment = open_predictor((), overrides).experiment
+    kind, decoding = experiment.blueprint_kind, experiment.decoding
+    if kind != "cells" and selection:
+        files = [config_root() / _SELECTING]
+    elif not decoding.for_kind(kind).selects and not selection:
+        overrides |= _GUARDED
+    if (
+        kind == "cells"
+        and Topic.relation in (experiment.data.plan_steps or ())
+        and count
+        and count <= _LONGEST_PARAGRAPH
+    ):
+        room = decoding.max_new_tokens * max(count, decoding.plan_sentences) // decoding.plan_sentences
+        overrides |= {"PLAN_SENTENCES": count, "MAX_NEW_TOKENS": room}
+        count = None
+    predictor, count = open_predictor(files, overrides), count or 1
     if count > 1 and kind == "none":
         raise InputError("This model writes one text, with no plan. Leave out --sentences, or --model.")
     plans = [
@@ -43,23 +60,22 @@ def write_about(
     for row, plan in zip(predictor.tokenize(examples), plans, strict=True):
         different = writer.different_plans(row, count) if count > 1 else []
         groups.append([predictor.request(row, one) for one in different] or [predictor.request(row, plan)])
-    written = iter(writer.write([request for group in groups for request in group]))
+    written = iter(writer.compose([request for group in groups for request in group]))
     return [[next(written) for _ in group] for group in groups]
 
 
-def traced(examples: Sequence[Example], written: Sequence[Sequence[Prediction]]) -> list[list[Sentence]]:
-    """Each table's texts that are not empty. Warns of the numbers in doubt."""
+def traced(examples: Sequence[Example], written: Sequence[Sequence[Composition]]) -> list[list[Sentence]]:
+    """Each table's sentences that are not empty. Warns of the numbers in doubt."""
     found, warnings = [], []
-    for example, predictions in zip(examples, written, strict=True):
+    for example, texts in zip(examples, written, strict=True):
         sentences = []
-        for prediction in (one for one in predictions if one.text.strip()):
-            if prediction.generator == "grammar":
-                planner = planner_for(example)
-                sentences.append(planner.say(planner.from_text(prediction.blueprint or "")))
-            else:
-                links = link_numbers(prediction.text, example.table, example.language)
+        for part in (part for text in texts for part in text.parts):
+            if isinstance(part, Sentence):
+                sentences.append(part)
+            elif part.strip():
+                links = link_numbers(part, example.table, example.language)
                 warnings += _doubts(example.id, links)
-                sentences.append(Sentence(text=prediction.text, numbers=tuple(map(_trace, links))))
+                sentences.append(Sentence(text=part, numbers=tuple(map(_trace, links))))
         found.append(sentences)
     for warning in warnings[:_MOST_WARNINGS]:
         _log.warning("%s", warning)

@@ -47,7 +47,7 @@ class Predictor:
     @functools.cached_property
     def model(self) -> Model:
         decoding, weights = self.experiment.decoding, self.experiment.weights
-        if self._selects_by_stata:
+        if self.experiment.selects_by_stata:
             check_models([decoding.selector_path or RELEASED_STATA])
         model = load_model(self.source, weights.tatagen_vocab)
         check_vocabulary(weights, model.vocabulary)
@@ -58,7 +58,7 @@ class Predictor:
         experiment, model = self.experiment, self.model
         if self.in_one_shape:
             model = dataclasses.replace(model, params=jax.device_put(model.params))
-        stata = load_stata(experiment.decoding.selector_path) if self._selects_by_stata else None
+        stata = load_stata(experiment.decoding.selector_path) if experiment.selects_by_stata else None
         return Writer(
             model,
             experiment.decoding,
@@ -108,10 +108,6 @@ class Predictor:
             form=data.input_form or example.input_form,
             planned=planned,
         )
-
-    @property
-    def _selects_by_stata(self) -> bool:
-        return self.experiment.decoding.selects and self.experiment.decoding.selector == "stata"
 
 
 def open_predictor(

@@ -6,7 +6,7 @@ from typing import Any
 from tatagen.errors import InputError
 from tatagen.experiment.training_data import Examples
 from tatagen.files import PathLike
-from tatagen.inference.decoding import DECODING_MACROS
+from tatagen.inference.decoding import DECODING_MACROS, UNSELECTED
 from tatagen.training.recipe import LOSS
 
 # Places, the run's length, and how updates are computed or watched. The data and the vocabulary
@@ -16,6 +16,7 @@ _MAY_CHANGE = {
     *("TATAGEN_DATA", "MIXED_DATA", "TATAGEN_CACHE", "TATAGEN_VOCAB", "MIXTURE_OR_TASK_MODULE"),
     *("EPOCHS", "FINETUNE_STEPS", "EVAL_PERIOD", "EVALS_PER_EPOCH", "CHECKPOINT_PERIOD"),
     *("NUM_MICROBATCHES", "REMAT", "SCAN_LAYERS", "SHARDING", "NUM_PARTITIONS", "BFLOAT16_PRODUCTS"),
+    *UNSELECTED,
 }
 # These change the dev texts, and so the best checkpoint if a metric chooses that.
 _OF_DEV_TEXTS = {"EVAL_TABLES", *DECODING_MACROS}

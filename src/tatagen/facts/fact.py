@@ -81,7 +81,9 @@ class Fact:
     cues: ClassVar[Mapping[str, int]] = {}
     """The lists in a language's `cues` whose words assert it, each with its direction."""
     steps: ClassVar[Mapping[int, tuple[str, str]]] = {}
-    """By direction, the words before its two sides in a cell blueprint. Without them it is never written."""
+    """By direction, the words before its two sides in a cell blueprint. Without them it is never planned."""
+    is_worded: ClassVar[bool] = True
+    """Whether the grammar has rules for it. If not, a model learns to word it from references."""
     gloss: ClassVar[Mapping[int, str]]
     """By direction, the fact in English, with `{first}`, `{second}` and `{number}`."""
     is_ranking: ClassVar[bool] = False

@@ -19,30 +19,39 @@ _POWERS, _BEYOND_WORDS = (12, 9, 6), 16
 
 
 class Rounded(NamedTuple):
-    """A number's `digits`, the `power` of ten that a word gives, and whether its zeros only look exact."""
+    """A number's `digits`, the `power` of ten that a word gives, and whether its zeros only look exact.
+
+    One that `is_short` has lost decimals, so it cannot be padded to whole cents.
+    """
 
     digits: Decimal
     power: int = 0
     is_rough: bool = False
+    is_short: bool = False
 
     @property
     def size(self) -> Decimal:
         return self.digits.scaleb(self.power, _EXACT)
 
 
-def rounded_values(values: Sequence[Observation], language: Language) -> list[Rounded]:
-    """Some values in their scale, with as many more digits as it takes to keep them apart."""
+def rounded_values(
+    values: Sequence[Observation], language: Language, *, finely: bool = False
+) -> list[Rounded]:
+    """Some values in their scale, with as many more digits as it takes to keep them apart.
+
+    They have three significant digits or, `finely`, two decimals: 309 million, or 309.14 million.
+    """
     exact = [amount_of(value) * value.measure.scale.factor for value in values]
     shown = [
         size if one.datum.shown is None else one.datum.shown * one.measure.scale.factor
         for one, size in zip(values, exact, strict=True)
     ]
-    return rounded_sizes(shown if len(set(shown)) == len(set(exact)) else exact, language)
+    return rounded_sizes(shown if len(set(shown)) == len(set(exact)) else exact, language, finely=finely)
 
 
-def rounded_sizes(sizes: Sequence[Decimal], language: Language) -> list[Rounded]:
+def rounded_sizes(sizes: Sequence[Decimal], language: Language, *, finely: bool = False) -> list[Rounded]:
     for more in range(_MOST_MORE):
-        found = [_rounded(size, more, _powers(language)) for size in sizes]
+        found = [_rounded(size, more, _powers(language), finely) for size in sizes]
         if len({one.size for one in found}) == len(set(sizes)):
             break
     return found
@@ -62,7 +71,9 @@ def rounded_worked(worked: Worked, language: Language) -> Rounded:
 def format_rounded(number: Rounded, sign: str, language: Language) -> str:
     """With its currency sign and its scale: "-$2.5 million"."""
     digits = number.digits
-    text = format_number(abs(digits), language.locale, is_money=bool(sign) and not number.power)
+    text = format_number(
+        abs(digits), language.locale, is_money=bool(sign) and not (number.power or number.is_short)
+    )
     is_first = bool(sign) and sign_comes_first(language.locale)
     pattern = _pattern(language, number.power, language.plural_of(digits)) if number.power else "0"
     if is_first and not pattern.startswith("0"):  # "$ milioni 2.5"
@@ -71,20 +82,22 @@ def format_rounded(number: Rounded, sign: str, language: Language) -> str:
     return f"{text}\u00a0{sign}" if sign and not is_first else text
 
 
-def _rounded(size: Decimal, more: int, powers: Sequence[int]) -> Rounded:
+def _rounded(size: Decimal, more: int, powers: Sequence[int], finely: bool) -> Rounded:
     magnitude = size.adjusted() if size else 0
     places = -min(int(size.normalize(_EXACT).as_tuple().exponent), 0)
     if 6 <= magnitude < _BEYOND_WORDS and powers:
-        near = _to_place(size, magnitude - _DIGITS + 1 - more)
+        lead = next(one for one in powers if one <= magnitude) if finely else magnitude
+        near = _to_place(size, lead - _DIGITS + 1 - more)
         power = next(one for one in powers if one <= near.adjusted())
         digits = _plain(near.scaleb(-power, _EXACT))
         return Rounded(
             digits, power, near != size and digits >= 10 and near == _to_place(near, near.adjusted())
         )
-    is_short = places <= 2 if magnitude < 3 else places <= 1 and magnitude < 4
+    is_short = places <= 2 if finely or magnitude < 3 else places <= 1 and magnitude < 4
     if not places or is_short or size == _to_place(size, magnitude - _DIGITS):
         return Rounded(_plain(size))
-    return Rounded(_plain(_to_place(size, min(magnitude - _DIGITS + 1, -(magnitude < 3)) - more)))
+    near = _to_place(size, min(magnitude - _DIGITS + 1, -(magnitude < 3)) - more)
+    return Rounded(_plain(near), is_short=near != _to_place(size, -2))
 
 
 def _to_place(amount: Decimal, power: int) -> Decimal:

@@ -64,6 +64,14 @@ def _is_within(amount: Decimal, found: _Intervals) -> bool:
     return False
 
 
+def is_near(amount: Decimal, number: Number) -> bool:
+    """Whether a number gives an idea of an amount. "Over 10" is true of 500, but gives none."""
+    return (
+        _is_within(amount, intervals(number, loosely=True))
+        or abs(amount - number.readings[0]) <= abs(amount) * _COARSE
+    )
+
+
 def is_whole(amount: Decimal) -> bool:
     return amount == amount.to_integral_value()
 

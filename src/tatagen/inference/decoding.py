@@ -6,9 +6,10 @@ from typing import Literal
 
 from tatagen.errors import require, require_seed
 from tatagen.tables import Prediction
-from tatagen.tables.outputs import split_output
+from tatagen.tables.outputs import MOST_SENTENCES, split_output
 
 _MAX_NEW_TOKENS, MAX_CANDIDATES = 4096, 256
+_USUAL_ROUNDS = 8
 
 
 def check_output_length(setting: str, tokens: int) -> None:
@@ -35,11 +36,13 @@ class Decoding:
     constrain_numbers: bool | None = None
     constrain_ending: bool = True
     num_candidates: int = 1
-    num_rounds: int = 1
+    num_rounds: int | None = None
     selector: Literal["check", "stata"] = "check"
     selector_path: str | None = None
     min_score: float = 0.0
-    grammar_fallback: bool = False
+    grammar_fallback: bool | None = None
+    keep_unverified: bool = False
+    plan_sentences: int = 3
 
     def __post_init__(self) -> None:
         for name in ("repetition_penalty", "num_beams", "temperature", "top_k", "decode_batch_size"):
@@ -51,7 +54,7 @@ class Decoding:
         count = self.num_candidates
         require(1 <= count <= MAX_CANDIDATES, "NUM_CANDIDATES", count, f"from 1 to {MAX_CANDIDATES}")
         require(
-            1 <= self.num_rounds <= MAX_CANDIDATES,
+            self.num_rounds is None or 1 <= self.num_rounds <= MAX_CANDIDATES,
             "NUM_ROUNDS",
             self.num_rounds,
             f"from 1 to {MAX_CANDIDATES}",
@@ -59,14 +62,32 @@ class Decoding:
         if self.decode_method == "beam":
             require(count <= self.num_beams, "NUM_CANDIDATES", count, "at most NUM_BEAMS in beam search")
         require(0 <= self.min_score <= 1, "MIN_SCORE", self.min_score, "from 0 to 1")
+        count = self.plan_sentences
+        require(1 <= count <= MOST_SENTENCES, "PLAN_SENTENCES", count, f"from 1 to {MOST_SENTENCES}")
+
+    def for_kind(self, kind: str) -> "Decoding":
+        """With the defaults of a model that writes this kind of blueprint. One that writes cells selects."""
+        has_plans, fallback = kind == "cells", self.grammar_fallback
+        return dataclasses.replace(
+            self,
+            num_rounds=self.num_rounds or (_USUAL_ROUNDS if has_plans else 1),
+            grammar_fallback=has_plans if fallback is None else fallback,
+        )
+
+    @property
+    def draws_again(self) -> bool:
+        """Whether an input may need more than one output."""
+        return self.num_candidates > 1 or (self.num_rounds or 1) > 1
 
     @property
     def selects(self) -> bool:
         """Whether outputs are judged."""
-        return self.num_candidates > 1 or self.num_rounds > 1 or self.grammar_fallback
+        return self.draws_again or bool(self.grammar_fallback)
 
 
 DECODING_MACROS = frozenset(field.name.upper() for field in dataclasses.fields(Decoding))
+UNSELECTED = {"NUM_ROUNDS": 1, "GRAMMAR_FALLBACK": False}
+"""The macros that switch selection off."""
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -26,8 +26,8 @@ from tatagen.tables import Example, Prediction, format_predictions
 _log = logging.getLogger(__name__)
 # A run whose study was killed saves before it ends, and holds its folder until then.
 _SECONDS_FOR_A_SAVE = 120
-Grammar = Callable[[Sequence[Example]], Iterable[Prediction]]
-"""Gives the table grammar's text for each table."""
+Grammar = Callable[[Sequence[Example], int | None], Iterable[Prediction]]
+"""Gives the table grammar's text for each table: of so many sentences, or its usual paragraph."""
 
 
 def preparation(run: RunPlan, profile: str | None, search_flags: Sequence[str]) -> list[list[str]]:
@@ -137,7 +137,8 @@ class CellWorker:
         clear_drafts(steps.outputs)
         run, tables = steps.run, steps.job.tables
         if run is None:
-            write_atomically(steps.predictions, format_predictions(self._grammar(tables.examples)))
+            written = self._grammar(tables.examples, None if steps.job.in_paragraphs else 1)
+            write_atomically(steps.predictions, format_predictions(written))
             return
         write_atomically(config := steps.outputs / "decoding.gin", format_macros(steps.decoding))
         flags: list[PathLike] = ["--tables", tables.path]

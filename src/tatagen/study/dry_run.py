@@ -103,7 +103,7 @@ class _T5xCommands:
                 "MIXED_DATA": None,
                 "INPUT_FORM": _input_form(job.run),
             }
-        if job.experiment.decoding.selects:
+        if job.experiment.decoding.for_kind(job.experiment.blueprint_kind).selects:
             return [*commands, self._command("tatagen infer", None, steps.run, macros)]
         return [*commands, self._command("python -m t5x.infer", "infer", steps.run, macros)]
 

@@ -80,7 +80,9 @@ class _Grid:
                 test_set=test_set,
                 test_languages=described if learns_them and described != languages else (),
             )
-            return Job(point=point, tables=tables, run=run, experiment=experiment)
+            return Job(
+                point=point, tables=tables, run=run, experiment=experiment, in_paragraphs=setup.paragraph
+            )
 
         candidates = self._candidates(setup, size, languages) if size else [({}, None, None)]
         tests = [

@@ -39,12 +39,16 @@ class RunPlan:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Job:
-    """A cell to finish. Its experiment is its run's, with its own decoding. The grammar has neither."""
+    """A cell to finish. Its experiment is its run's, with its own decoding. The grammar has neither.
+
+    The grammar writes one sentence for a table, unless it is to write `in_paragraphs`.
+    """
 
     point: GridPoint
     tables: CellTables
     run: RunPlan | None = None
     experiment: Experiment | None = None
+    in_paragraphs: bool = False
 
     @property
     def lineage(self) -> list[RunPlan]:

@@ -72,6 +72,7 @@ class Setup(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     data: _Text | None = None
     start_from: _Text | None = None
     optional: bool = False
+    paragraph: bool = False
     sizes: list[str]
     languages: list
     seeds: list[int]
@@ -111,6 +112,8 @@ def _checked(study: Study, name: str) -> Setup:
     require(is_known, f"sizes of SETUPS[{name!r}]", setup.sizes, f"among {tuple(study.sizes)}")
     if setup.kind == "grammar" and (setup.data or setup.start_from):
         raise InputError(f"SETUPS[{name!r}]: the grammar is not trained. Remove its data and start_from.")
+    if setup.paragraph and setup.kind != "grammar":
+        raise InputError(f"SETUPS[{name!r}]: paragraph is for the grammar. For a model, set PLAN_SENTENCES.")
     if setup.choose_by is not None:
         setup.choose_by, *others = metric_names(setup.choose_by)
         require(not others, f"The choose_by of SETUPS[{name!r}]", [setup.choose_by, *others], "one metric")

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tatagen.experiment.config import Experiment
+from tatagen.experiment.config import Experiment, macros_of
 from tatagen.experiment.stata import RELEASED_STATA
-from tatagen.inference.decoding import DECODING_MACROS
+from tatagen.inference.decoding import DECODING_MACROS, UNSELECTED
 from tatagen.study.jobs import Job, RunPlan
 from tatagen.study.records import digest
 from tatagen.study.run_plans import PLACES, decoding_of
@@ -17,13 +17,22 @@ from tatagen.training.recipe import LOSS
 
 INITIAL = "INITIAL_CHECKPOINT_PATH"
 # A run's settings are its defaults ever after, and cells that differ in these share a run.
-_OF_ONE_CELL = ("CONSTRAIN_", "NUM_CANDIDATES", "NUM_ROUNDS", "SELECTOR", "MIN_SCORE", "GRAMMAR_FALLBACK")
+_OF_ONE_CELL = (
+    "CONSTRAIN_",
+    "NUM_CANDIDATES",
+    "NUM_ROUNDS",
+    "SELECTOR",
+    "MIN_SCORE",
+    "GRAMMAR_FALLBACK",
+    "KEEP_UNVERIFIED",
+    "PLAN_SENTENCES",
+)
 # No cell trains StATA, so this is held at one value, and its default renames no run.
 _UNREAD = {"STATA_SPLIT": "tables"}
 # Macros that are newer than some finished runs, with the values at which they are no part of a name.
 _SILENT_AT = {
     **dict.fromkeys(("DATA_LANGUAGES", "MIXED_DATA", "INPUT_FORM", "ROW_LENGTHS")),
-    **{"MIXING_TEMPERATURE": 1.0, "BEST_METRIC": LOSS},
+    **{"MIXING_TEMPERATURE": 1.0, "BEST_METRIC": LOSS, "KEEP_UNVERIFIED": False, "PLAN_SENTENCES": 3},
 }
 
 
@@ -110,8 +119,15 @@ class Steps:
 
     @functools.cached_property
     def outputs(self) -> Path:
-        name = f"{self.job.point.test_set}-{digest([self.decoding, self.job.tables.path.name])}"
-        return self.out / "outputs" / (self.run.name if self.run else "grammar") / name
+        named = {
+            name: value for name, value in self.decoding.items() if (name, value) not in _SILENT_AT.items()
+        }
+        if named and (experiment := self.job.experiment):
+            own = macros_of(experiment.decoding.for_kind(experiment.blueprint_kind))
+            named |= {name: own[name] for name in UNSELECTED}
+        name = f"{self.job.point.test_set}-{digest([named, self.job.tables.path.name])}"
+        grammar = "grammar-paragraphs" if self.job.in_paragraphs else "grammar"
+        return self.out / "outputs" / (self.run.name if self.run else grammar) / name
 
     @property
     def predictions(self) -> Path:
@@ -121,5 +137,5 @@ class Steps:
         """The names of the models that the cell has yet to load."""
         if self.run and (experiment := self.job.experiment) and not self.predictions.exists():
             yield self.run.initial_model()
-            if experiment.decoding.selects and experiment.decoding.selector == "stata":
+            if experiment.selects_by_stata:
                 yield experiment.decoding.selector_path or RELEASED_STATA

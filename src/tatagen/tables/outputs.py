@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 MARKER = re.compile(r"Verbali[sz]ation(?: ?\([^()|.:]*\))? ?:")
 """What ends a blueprint, in the spellings that a model may give it."""
+MOST_SENTENCES = 8
+"""The most that a cell blueprint may plan."""
 
 _OPENING = re.compile(r"\s*Blueprint ?:")
 

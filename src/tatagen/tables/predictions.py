@@ -38,7 +38,8 @@ class Prediction:
         cells: The cells that the text states, as (row, column) in the table's grid, from 0.
         at: The address of each of those cells in the table's source, such as `C3`.
         stop: Why decoding stopped.
-        generator: `model` or `grammar`.
+        generators: Who wrote each sentence, if a model wrote only some.
+        generator: `model` if a model wrote all of it, and otherwise `grammar`.
     """
 
     id: str
@@ -47,6 +48,7 @@ class Prediction:
     cells: tuple[tuple[int, int], ...] | None = None
     at: tuple[str, ...] | None = dataclasses.field(default=None, compare=False)
     stop: str | None = None
+    generators: tuple[str, ...] | None = None
     generator: str | None = None
 
 
@@ -172,6 +174,9 @@ def _prediction(record: Record) -> Prediction:
         cells=_cells(record),
         at=tuple(map(str, at)) if isinstance(at := record.fields.get("at"), list) else None,
         stop=_optional_text(record, "stop"),
+        generators=tuple(map(str, each))
+        if isinstance(each := record.fields.get("generators"), list)
+        else None,
         generator=generator,
     )
 

@@ -35,8 +35,8 @@ class Description:
     Attributes:
         example: The table, as it was read. Cells are counted in its grid.
         language: The code of the language that was asked for.
-        sentences: Each with its numbers traced. A model's whole text counts as one.
-        generator: `model` if a model wrote any sentence, and otherwise `grammar`. Each has its own, too.
+        sentences: Each with its numbers traced. A model's text counts as one unless it was judged in parts.
+        generator: `model` if a model wrote every sentence, and otherwise `grammar`. Each has its own, too.
         reason: Why there is no sentence, if there is none, and what to do about it.
         blueprint: The plan that was given or that a model wrote, if any. Several have a line each.
         stop: Why a model stopped writing.
@@ -58,6 +58,7 @@ class Description:
 
     def to_prediction(self) -> Prediction:
         cells = tuple(dict.fromkeys(cell for sentence in self.sentences for cell in sentence.cells))
+        writers = tuple(sentence.generator for sentence in self.sentences)
         return Prediction(
             id=self.example.id,
             text=self.text,
@@ -65,6 +66,7 @@ class Description:
             cells=cells,
             at=tuple(address_of(self.example.table, cell) for cell in cells),
             stop=self.stop,
+            generators=writers if len(set(writers)) > 1 else None,
             generator=self.generator,
         )
 
@@ -94,17 +96,17 @@ def describe(
         language: A language's tag, or the path of a file of wordings. By default a data set's row is
             described in its own language, and any other table in English.
         sentences: How many, if the table has so much to say. By default the grammar writes up to 3, and a
-            model 1. Each of a model's follows a different plan.
-        model: A run folder, to write with in place of the grammar. Its text may be untrue.
+            model what `infer` gives.
+        model: A run folder, to write with in place of the grammar. No contradicted sentence is kept.
         choices: A file that `train_describe` wrote, in place of the choices that ship with tatagen.
         title: The table's title, in place of any that the source has.
         unit: What its values measure, such as `Percent` or `kg`.
         cells: The values to state, each as its address or as [row, column] in the table's grid, from 0.
         blueprint: The plan to follow: of cells, or of questions and answers for a model that writes those.
-        candidates: How many texts a model draws, to choose among. By default a model that writes cell
-            blueprints draws as `gin/decoding/select.gin` says, and any other writes one, which is kept.
+        candidates: How many texts a model draws, to choose among. By default it draws one,
+            and another only for a sentence that fails.
         stata: A StATA model to choose with, in place of `check`.
-        fallback: Whether the grammar writes when no candidate passes, as it does wherever they are drawn.
+        fallback: Whether the grammar writes a sentence of which no draw passes, as it does by default.
         about: The row, column or section to speak of, by its label or by words of that.
         glossary: The user's own words for labels, titles and units: a mapping, or a file of two columns.
         **reading: `sheet`, `decimal` and the other options of `read_tables`.
@@ -146,7 +148,7 @@ def describe(
         raise InputError(f"A plan is for one table, and there are {len(examples)}. Give one table.")
     if model is not None:
         code = wording.language if wording else None
-        return _by_model(examples, model, code, selection, sentences or 1, asked)
+        return _by_model(examples, model, code, selection, sentences, asked)
     return [
         _by_grammar(example, wording or load_wording(_language_of(example)), learnt, sentences, asked, terms)
         for example in examples
@@ -262,7 +264,7 @@ def _by_model(
     model: PathLike,
     language: str | None,
     selection: Mapping[str, Any],
-    count: int,
+    count: int | None,
     asked: _Asked,
 ) -> list[Description]:
     # Imported here, so that the grammar does not wait for JAX.
@@ -274,18 +276,19 @@ def _by_model(
         )
     read = [example.replace(language=language or example.language) for example in examples]
     written = write_about(read, model, selection, count=count, **asked._asdict()) if examples else []
+    found = [[one.prediction for one in texts] for texts in written]
     return [
         Description(
             example=example,
             language=language or _language_of(example),
             sentences=tuple(sentences),
-            generator="model" if any(one.generator == "model" for one in predictions) else "grammar",
+            generator="model" if all(one.generator == "model" for one in predictions) else "grammar",
             reason="" if sentences else "the model wrote no text. Leave out --model to use the grammar.",
             model_was_asked=True,
             blueprint=_joined([one.blueprint for one in predictions]),
             stop=max((one.stop for one in predictions if one.stop), key="length".__eq__, default=None),
         )
-        for example, predictions, sentences in zip(examples, written, traced(read, written), strict=True)
+        for example, predictions, sentences in zip(examples, found, traced(read, written), strict=True)
     ]
 
 

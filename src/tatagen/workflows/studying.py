@@ -34,7 +34,9 @@ def study(
         InputError: The grid or the data cannot be used, or another process is running this study.
     """
     runner = StudyRunner(gin_files, overrides, out, data, gin_search_paths)
-    return runner.run(blueprints, lambda rows: [one.to_prediction() for one in describe(rows, sentences=1)])
+    return runner.run(
+        blueprints, lambda rows, count: [one.to_prediction() for one in describe(rows, sentences=count)]
+    )
 
 
 def plan_study(

@@ -7,8 +7,8 @@ from collections.abc import Collection
 
 import numpy as np
 
-from tatagen.blueprints import Blueprint, CellBlueprint, format_target
-from tatagen.claims.numerals import table_numerals
+from tatagen.blueprints import Blueprint, CellBlueprint, format_target, split_output
+from tatagen.claims.numerals import label_numerals, table_numerals
 from tatagen.errors import InputError
 from tatagen.grammar.table.plans import Plan, Planner
 from tatagen.grammar.table.plans.numerals import plan_numerals
@@ -59,7 +59,7 @@ class Guidance:
         if not self.constrains_numbers:
             return Rules(marker)
         spelling = spelling_of(self.vocabulary, self.rows)
-        return Rules(marker, spelling.classes, spelling.symbols)
+        return Rules(marker, spelling.classes, spelling.symbols, spelling.percent_moves)
 
     def opening(self, blueprint: Blueprint | CellBlueprint, language: str) -> Tokens:
         """The tokens of a blueprint and its marker."""
@@ -72,6 +72,9 @@ class Guidance:
 
 class Brief:
     """What one output about one table may be. `given` is a plan that it must follow."""
+
+    begun = ""
+    """What it must begin with, from its blueprint on, if some of its sentences have been written."""
 
     def __init__(self, guidance: Guidance, example: Example, given: Plan | Blueprint | None = None) -> None:
         self._guidance, self.example, self.given = guidance, example, given
@@ -90,9 +93,24 @@ class Brief:
     def planner(self) -> Planner:
         return planner_for(self.example, self._guidance.steps)
 
+    def going_on(self, output: Output, plan: Plan | None, text: str) -> "Brief":
+        """The brief of an output that has the blueprint of another, and this text to begin with."""
+        brief = Brief(self._guidance, self.example, plan or self.given)
+        vars(brief)["planner"] = self.planner
+        opening = output.text.rstrip().removesuffix(split_output(output.text).text.rstrip())
+        brief.begun = f"{format_target(plan.blueprint, '') if plan else opening.rstrip()} {text}".lstrip()
+        return brief
+
+    def new_text(self, output: Output) -> str:
+        """What an output adds to the text that it had to begin with."""
+        begun = split_output(self._guidance.vocabulary.decode(self.prefix)).text if self.begun else ""
+        return split_output(output.text).text.strip().removeprefix(begun.strip()).strip()
+
     @property
     def prefix(self) -> Tokens:
-        """The tokens of a given plan, where no guide holds it."""
+        """The tokens that it has `begun` with, or those of a given plan, where no guide holds it."""
+        if self.begun:
+            return tuple(self._guidance.vocabulary.encode(self.begun))
         if self.given is None or self._guidance.constrains_plan:
             return ()
         blueprint = self.given.blueprint if isinstance(self.given, Plan) else self.given
@@ -142,13 +160,21 @@ class Brief:
         """The plans by their tokens: those that leave half of the output for text, or else the shortest."""
         guidance, found = self._guidance, dict[Tokens, Plan]()
         if guidance.constrains_plan:
-            for plan in [self.given] if isinstance(self.given, Plan) else self.planner.plans():
+            for plan in self._plans():
                 found.setdefault(guidance.opening(plan.blueprint, self.language), plan)
         longest = max(guidance.decoding.max_new_tokens // 2, min(map(len, found), default=0))
         return {ids: plan for ids, plan in found.items() if len(ids) <= longest}
 
+    def _plans(self) -> list[Plan]:
+        if isinstance(self.given, Plan):
+            return [self.given]
+        if self.planner.plans_paragraphs:
+            return self.planner.paragraphs(self._guidance.decoding.plan_sentences)
+        return self.planner.plans()
+
     def _allowance(self, plan: Plan) -> Allowance:
-        names, required = plan_numerals(plan, self.language)
+        quoted = label_numerals(self.example.table, self.language)
+        names, required = plan_numerals(plan, self.language, quoted)
         if self._guidance.decoding.constrain_ending:
             return Allowance(names, required)
         return Allowance(names.union(*required))

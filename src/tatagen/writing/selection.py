@@ -1,31 +1,22 @@
-"""Chooses among a model's candidates for a table, with the grammar to fall back on."""
+"""Judges what a model wrote by the verdict of each sentence, and ranks the candidates that do as well."""
 
-import dataclasses
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from tatagen.blueprints import split_output
-from tatagen.errors import InputError
+from tatagen.claims.texts import judge_after
+from tatagen.claims.verdicts import JudgedSentence
 from tatagen.grammar.table.plans import Plan
+from tatagen.grammar.table.plans.fidelity import Wordings
 from tatagen.inference.decoding import Decoding, Output
-from tatagen.language.languages import require_file
-from tatagen.metrics.attribution import Checker, Verdict
+from tatagen.language.languages import lacks_file, require_file
+from tatagen.metrics.attribution import Checker
 from tatagen.metrics.attribution.checker import DEV_WEIGHTS
+from tatagen.metrics.attribution.fluency import lacks_ending
 from tatagen.metrics.failures import find_failures
 from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.learned import StataScorer, exposure_of
-from tatagen.tables import Example, Fit, Prediction, link_numbers
+from tatagen.tables import Example, Prediction
 from tatagen.writing.constraints import Brief
-
-
-class Candidate(NamedTuple):
-    passes: bool
-    score: float
-    output: Output
-
-
-def best_of(candidates: Sequence[Candidate]) -> Candidate:
-    return max(candidates, key=lambda candidate: candidate[:2])
+from tatagen.writing.drafts import Attempt, Composition, Draft
 
 
 class CandidateSelector:
@@ -33,72 +24,102 @@ class CandidateSelector:
 
     def __init__(self, decoding: Decoding, stata: StataScorer | None = None) -> None:
         self._decoding, self._stata = decoding, stata
+        self._scores = decoding.num_candidates > 1 or decoding.min_score > 0
         self._checker = Checker.load((None if stata else decoding.selector_path) or DEV_WEIGHTS)
 
     def check_held_out(self, examples: Sequence[Example]) -> None:
         """Refuses tables that it was trained on, or whose language it cannot read."""
-        for example in examples:
-            remedy = "Or set NUM_CANDIDATES = 1 and GRAMMAR_FALLBACK = False."
+        for example in () if self._decoding.keep_unverified and not self._scores else examples:
+            remedy = "Or set NUM_CANDIDATES = 1, NUM_ROUNDS = 1 and GRAMMAR_FALLBACK = False."
             require_file(example.language, example.id, "choosing among candidates", remedy)
-        exposure = exposure_of(self._stata) if self._stata else self._checker.exposure
-        check_held_out("The selector", exposure, examples)
+        if self._scores:
+            exposure = exposure_of(self._stata) if self._stata else self._checker.exposure
+            check_held_out("The selector", exposure, examples)
 
-    def best(self, briefs: Sequence[Brief], outputs: Sequence[Sequence[Output]]) -> list[Candidate]:
-        """For each brief, its best-scored output that passes, or else of all. Among equals, the first."""
+    def advance(self, drafts: Sequence[Draft], outputs: Sequence[Sequence[Output]]) -> None:
+        """Gives each draft the best of its outputs. A sentence whose draws are used up is then settled."""
         distinct = [list({output.text: output for output in group}.values()) for group in outputs]
-        pairs = [(brief, output) for brief, group in zip(briefs, distinct, strict=True) for output in group]
-        judged = iter(self._judge(pairs))
-        return [best_of([next(judged) for _ in group]) for group in distinct]
+        pairs = [(draft, output) for draft, group in zip(drafts, distinct, strict=True) for output in group]
+        attempts = (
+            self._attempt(*pair, score) for pair, score in zip(pairs, self._score(pairs), strict=True)
+        )
+        for draft, group in zip(drafts, distinct, strict=True):
+            draft.take([next(attempts) for _ in group])
+            if not draft.is_done and draft.draws >= (self._decoding.num_rounds or 1):
+                (draft.leave_to_the_grammar if self._decoding.grammar_fallback else draft.keep_as_it_is)()
 
-    def _judge(self, pairs: Sequence[tuple[Brief, Output]]) -> list[Candidate]:
-        examples = [brief.example for brief, _ in pairs]
-        written = [output.as_prediction(brief.example.id) for brief, output in pairs]
-        verdicts = [self._checker.check(one.text, row) for one, row in zip(written, examples, strict=True)]
-        scores = [verdict.score for verdict in verdicts]
+    def settle(self, brief: Brief, output: Output) -> Composition:
+        """The text of an output that cannot be drawn again. From its first fault on, the grammar writes."""
+        draft = Draft(brief)
+        self.advance([draft], [[output]])
+        while not draft.is_done:
+            draft.leave_to_the_grammar()
+        return draft.composition()
+
+    def _score(self, pairs: Sequence[tuple[Draft, Output]]) -> list[float]:
+        if not self._scores:
+            return [0.0] * len(pairs)
+        examples = [draft.brief.example for draft, _ in pairs]
+        texts = [output.as_prediction("").text for _, output in pairs]
         if self._stata:
-            results = self._stata.score([one.text for one in written], examples)
-            scores = [one.score if one.probability is None else one.probability for one in results]
-        return [
-            Candidate(
-                score >= self._decoding.min_score
-                and _is_sound(verdict)
-                and not find_failures(prediction, brief.example)
-                and (not (plan := brief.plan_of(output)) or brief.planner.keeps_to(plan, prediction.text)),
-                score,
-                output,
+            results = self._stata.score(texts, examples)
+            return [one.score if one.probability is None else one.probability for one in results]
+        return [self._checker.check(text, row).score for text, row in zip(texts, examples, strict=True)]
+
+    def _attempt(self, draft: Draft, output: Output, score: float) -> Attempt:
+        brief = draft.brief
+        text, plan = brief.new_text(output), brief.plan_of(output)
+        if lacks_file(brief.example.language):  # Nothing can be held against it.
+            return Attempt(output, plan, (text,), "", is_complete=True)
+        judged = (
+            judge_after(draft.text, text, brief.planner.index) if score >= self._decoding.min_score else []
+        )
+        if plan and not self._decoding.keep_unverified:
+            groups = list(_planned(draft, plan, judged))
+            is_complete = len(draft.parts) + len(groups) == len(plan.sentences)
+            passed = [" ".join(one.text for one in group) for group in groups]
+            count = sum(map(len, groups))
+        else:
+            plan, count = (
+                None,
+                next((at for at, one in enumerate(judged) if not self._passes(one, brief)), len(judged)),
             )
-            for (brief, output), prediction, verdict, score in zip(
-                pairs, written, verdicts, scores, strict=True
-            )
-        ]
+            is_complete = count == len(judged) and score >= self._decoding.min_score
+            if not self._decoding.keep_unverified:
+                is_complete &= not find_failures(output.as_prediction(""), brief.example)
+                count = min(count, len(judged) - (not is_complete))
+            passed = [text] if is_complete else [one.text for one in judged[:count]]
+        rest = " ".join(one.text for one in judged[count:]) if count > 0 else text
+        return Attempt(output, plan, tuple(passed), rest, is_complete, score)
 
-    def settle(self, brief: Brief, best: Candidate) -> Prediction:
-        """The candidate as a prediction, or the grammar's text if it fails and the grammar may stand in."""
-        if best.passes or not self._decoding.grammar_fallback:
-            return brief.prediction(best.output)
-        blank = Prediction(id=brief.example.id, text="", generator="grammar")
-        if plan := brief.plan_of(best.output) or _plan_of_numbers(brief, best.output):
-            text = brief.planner.say(plan).text
-            return dataclasses.replace(blank, text=text, blueprint=plan.text, cells=plan.cells, at=plan.at)
-        return blank
+    def _passes(self, sentence: JudgedSentence, brief: Brief) -> bool:
+        if self._decoding.keep_unverified:
+            return sentence.verdict != "contradicted"
+        return _is_sound(sentence, brief.example)
 
 
-def _plan_of_numbers(brief: Brief, output: Output) -> Plan | None:
-    """A plan for an output with no true one: that of the cells in its blueprint, or the table's best."""
-    blueprint = split_output(output.text).blueprint or ""
-    links = link_numbers(blueprint, brief.example.table, brief.language)
-    try:
-        return brief.planner.from_cells([link.cell for link in links if link.value and link.cell])
-    except InputError:
-        return next(iter(brief.planner.leading(1)), None)
+def _planned(draft: Draft, plan: Plan, judged: Sequence[JudgedSentence]) -> Iterator[list[JudgedSentence]]:
+    """The sentences that word each of a plan's next, for as long as they do. A step may have its own."""
+    brief, said, sentences = draft.brief, draft.text, iter(judged)
+    models = brief.planner.sentences(plan)
+    for part, model in list(zip(plan.sentences, models, strict=True))[len(draft.parts) :]:
+        wordings, group = Wordings(part, brief.planner.index, model.text, said), []
+        for sentence in sentences:
+            group.append(sentence)
+            if len(group) > len(part.facts) or not _is_sound(sentence, brief.example):
+                return
+            if wordings.accepts(group):
+                break
+        else:
+            return
+        said = " ".join([said, *(one.text for one in group)])
+        yield group
 
 
-def _is_sound(verdict: Verdict) -> bool:
-    """Whether a text states a value, each is the table's under its own labels, and no claim is false."""
-    values = [link for link in verdict.numbers if link.value]
+def _is_sound(sentence: JudgedSentence, example: Example) -> bool:
+    """Whether a sentence is supported and whole, and shows none of the known failures."""
     return (
-        all(link.source for link in verdict.numbers)
-        and all(link.fit is Fit.RIGHT for link in values)
-        and any(not link.is_approximate for link in values)
-        and not any(claim.holds is False for sentence in verdict.sentences for claim in sentence.claims)
+        sentence.verdict == "supported"
+        and not lacks_ending(sentence.text)
+        and not find_failures(Prediction(id=example.id, text=sentence.text), example)
     )

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import itertools
 import logging
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -20,7 +21,8 @@ from tatagen.model.pretrained import Model
 from tatagen.progress import progress
 from tatagen.tables import Example, Prediction
 from tatagen.writing.constraints import Brief, Guidance
-from tatagen.writing.selection import CandidateSelector, best_of
+from tatagen.writing.drafts import Composition, Draft
+from tatagen.writing.selection import CandidateSelector
 
 _log = logging.getLogger(__name__)
 # A table's plans take about a megabyte, so only this many tables have theirs at once.
@@ -87,12 +89,17 @@ class Writer:
         steps: Collection[str] | None = None,
         shape: OneShape | None = None,
     ) -> None:
+        decoding = decoding.for_kind(kind)
         self._model, self._decoding, self._dtype, self._shape = model, decoding, dtype, shape
         self._guidance = Guidance(model.vocabulary, model.architecture.vocab_size, decoding, kind, steps)
         self._selector = CandidateSelector(decoding, stata) if decoding.selects else None
 
     def write(self, requests: Sequence[TextRequest], *, quietly: bool = False) -> list[Prediction]:
         """A prediction for each request, in order. `quietly` shows no progress, and counts no faults."""
+        return [one.prediction for one in self.compose(requests, quietly=quietly)]
+
+    def compose(self, requests: Sequence[TextRequest], *, quietly: bool = False) -> list[Composition]:
+        """As `write`, with the sentences of each text."""
         needs_tables = self._selector or self._guidance.has_guides
         if needs_tables and not all(request.row.example.has_table for request in requests):
             raise InputError(
@@ -101,7 +108,7 @@ class Writer:
             )
         if self._selector:
             self._selector.check_held_out([request.row.example for request in requests])
-        predictions: list[Prediction] = []
+        texts: list[Composition] = []
         step = _GUIDED_AT_ONCE if self._guidance.has_guides or self._selector else max(len(requests), 1)
         with (
             contextlib.nullcontext(lambda: None)
@@ -116,14 +123,15 @@ class Writer:
                     outputs[index] = found
                     advance()
                 if self._selector:
-                    predictions += self._select(self._selector, briefs, [row for row, _ in part], outputs)
+                    texts += self._select(self._selector, briefs, [row for row, _ in part], outputs)
                 else:
-                    predictions += [
-                        brief.prediction(one) for brief, (one,) in zip(briefs, outputs, strict=True)
+                    texts += [
+                        Composition.whole(brief.prediction(one))
+                        for brief, (one,) in zip(briefs, outputs, strict=True)
                     ]
         if not quietly:
-            self._report(predictions)
-        return predictions
+            self._report([one.prediction for one in texts])
+        return texts
 
     def different_plans(self, row: Tokenized, count: int) -> list[Plan] | list[Blueprint]:
         """Up to `count`: the grammar's choice of cells that do not repeat, or blueprints that are sampled."""
@@ -146,21 +154,27 @@ class Writer:
         briefs: Sequence[Brief],
         rows: Sequence[Tokenized],
         outputs: list[list[Output]],
-    ) -> list[Prediction]:
-        """The best text for each table. Later rounds sample anew for those with no candidate that passes."""
-        best = selector.best(briefs, outputs)
-        for number in range(1, self._decoding.num_rounds):
-            if not (left := [index for index, one in enumerate(best) if not one.passes]):
+    ) -> list[Composition]:
+        """Each table's text. A later round samples anew from the first sentence that has not passed."""
+        drafts = list(map(Draft, briefs))
+        selector.advance(drafts, outputs)
+        for number in itertools.count(1):
+            if not (left := [index for index, one in enumerate(drafts) if not one.is_done]):
                 break
-            _log.info("Round %d: drawing again for %d of %d.", number + 1, len(left), len(briefs))
+            _log.log(
+                logging.INFO if number == 1 else logging.DEBUG,
+                "Drawing again for %d of %d.",
+                len(left),
+                len(briefs),
+            )
             seed = (self._decoding.decode_seed + number) % _SEEDS
             sampling = dataclasses.replace(self._decoding, decode_method="sample", decode_seed=seed)
-            again = [briefs[index] for index in left]
-            drawn = dict(self._decode(again, [rows[index] for index in left], sampling))
-            found = selector.best(again, [drawn[place] for place in range(len(left))])
-            for index, one in zip(left, found, strict=True):
-                best[index] = best_of([best[index], one])
-        return list(map(selector.settle, briefs, best))
+            again = [drafts[index] for index in left]
+            drawn = dict(
+                self._decode([one.brief for one in again], [rows[index] for index in left], sampling)
+            )
+            selector.advance(again, [drawn[place] for place in range(len(left))])
+        return [draft.composition() for draft in drafts]
 
     def _decode(
         self, briefs: Sequence[Brief], rows: Sequence[Tokenized], decoding: Decoding
@@ -194,4 +208,4 @@ class Writer:
                 *(unfinished, total, self._decoding.max_new_tokens),
             )
         if replaced := sum(one.generator == "grammar" for one in predictions):
-            _log.info("For %d of %d texts no candidate passed, so the grammar wrote them.", replaced, total)
+            _log.info("In %d of %d texts the grammar wrote what the model could not.", replaced, total)

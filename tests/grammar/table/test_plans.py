@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 import pytest
+from plan_support import AGES, COUNTS, RANGE, RISE, TOWNS, UNIT, YEARS
 from story_support import SHOWING
 
 from tatagen.blueprints import CellBlueprint
@@ -14,31 +15,6 @@ from tatagen.grammar.table.wording import load_wording
 from tatagen.tables import Example, Table, find_numbers, read_examples
 
 from support import SAMPLE
-
-UNIT = "Percentage of households with a well"
-TOWNS = Table(
-    title="Wells by town",
-    unit=UNIT,
-    grid=(("Kito", 0.57), ("Lumo", 0.12), ("Mara", 0.33), ("Nuru", 0.415), ("Pana", 0.2)),
-)
-YEARS = Table(
-    title="Trends in wells",
-    unit=UNIT,
-    grid=(("", "2006 DHS", "2012 DHS", "2018 DHS"), ("Urban", 29, 78, 64), ("Rural", 21, 35, 48)),
-)
-COUNTS = Table(
-    title="Number of wells",
-    grid=(
-        ("", "Deep", "Shallow", "Total"),
-        ("Kito", 30, 11, 41),
-        ("Lumo", 50, 17, 67),
-        ("Mara", 40, 52, 92),
-        ("Total", 120, 80, 200),
-    ),
-)
-AGES = Table(title="Wells", unit="Percent", grid=(("<2 years", 5), ("2021-02-03 00:00:00", 9), ("4+", 7)))
-RANGE = "range: Lumo = 12%; to Kito = 57%"
-RISE = "rose Urban: 2006 = 29%; to 2012 = 78%"
 
 
 @pytest.mark.parametrize(
@@ -71,7 +47,7 @@ def test_named_cells_get_the_relation_that_holds(table, cells, text):
         ([[1, True]], r"not \[row, column\]"),
         ([[-1, 1]], "outside the table, whose 3 rows and 4 columns"),
         ([[1, 0]], "holds 'Urban'"),
-        ([[1, 1], [2, 2], [1, 3], [2, 1]], "at most 3"),
+        ([[1, 1], [2, 2], [1, 3], [2, 1], [1, 2]], "at most 4"),
     ],
 )
 def test_cells_that_are_not_values_are_refused(cells, message):
@@ -104,6 +80,17 @@ def test_an_edited_plan_need_not_be_in_the_standard_form(table, edited, text):
         (YEARS, "fell Urban: 2006 = 29%; to 2012 = 78%", "does not hold"),
         (YEARS, "fell Urban: 2012 = 78%; to 2006 = 29%", "does not hold"),
         (COUNTS, "share Deep: Kito = 30; of Total = 120; is 30%", "does not hold"),
+        (TOWNS, "value: Mara = over 40%", "the table has 33%"),
+        (TOWNS, "value: Kito = 57%; and Lumo = 12%", "does not hold"),
+        (TOWNS, "ranked: Mara = 33%; is 2", "does not hold"),
+        (TOWNS, "ranked: Mara = 33%", "does not hold"),
+        (TOWNS, "most: Nuru = _", "does not hold"),
+        (TOWNS, "multiple: Kito = 57%; of Pana = 20%; is 4", "does not hold"),
+        (COUNTS, "sum Deep: Kito = 30; and Lumo = 50; is 90", "does not hold"),
+        (COUNTS, "sum Deep: Kito = 30; and Kito = 30; is 60", "does not hold"),
+        (TOWNS, "about Kito: 57%", "nothing follows 'about:'"),
+        (TOWNS, " || ".join(["value: Kito = 57%"] * 9), "at most 8"),
+        (Table(grid=TOWNS.grid), "about:", "needs a title"),
         (Table(grid=(("", "A", "B"), ("Kito", 1, 1), ("Lumo", 2, 3))), "value: Kito = 1", "could mean"),
     ],
 )
@@ -123,6 +110,8 @@ def assert_true_of_the_grid(plan, grid):
     """By brute force, for a grid of whole numbers with one header row and one header column."""
     for step in CellBlueprint.parse(plan.text).steps:
         found = []
+        if step.relation == "coverage":
+            continue
         for item in (*step.first, *step.second):
             labels = {*step.context.split(", "), *item.label.split(", ")}
             (row,) = (index for index, cells in enumerate(grid) if index and cells[0] in labels)
@@ -138,7 +127,7 @@ def holds(step, found, grid):
     (row, column), (other, later) = found[0], found[-1]
     line = grid[row][1:] if step.context == grid[row][0] else [cells[column] for cells in grid[1:]]
     first, last, way = amounts[0], amounts[-1], step.direction
-    sizes = [Decimal(size) for size in step.share.split(" / ") if size]
+    sizes = [Decimal(size.removesuffix(" points")) for size in step.share.split(" / ") if size]
     is_change = row == other and column < later and way == (first < last) - (first > last)
     # In the step's direction: how far each town moves between its two years, and its own town year by year.
     moves = sorted(way * (cells[later] - cells[column]) for cells in grid[1:])
@@ -223,86 +212,6 @@ def test_the_grammars_own_words_are_recognised():
             assert not planner.is_grammar_text(plan, other)
 
 
-@pytest.mark.parametrize(
-    ("table", "reference", "plan", "text"),
-    [
-        (TOWNS, "Having a well ranges from 12% in Lumo to 57% in Kito.", RANGE, None),
-        (
-            TOWNS,
-            "Wells are most common in Kito (57%), followed by Nuru (42%) (Figure 2)",
-            "highest: Kito = 57% | value: Nuru = 41.5%",
-            "Wells are most common in Kito (57%), followed by Nuru (41.5%).",
-        ),
-        (
-            TOWNS,
-            "Water matters. However, only twelve percent of households in Lumo have a well. Some have 99.",
-            "value: Lumo = 12%",
-            "12 percent of households in Lumo have a well.",
-        ),
-        (
-            TOWNS,
-            "In Mara, about one third of households (33%) have a well.",
-            "value: Mara = 33%",
-            "In Mara, 33% of households have a well.",
-        ),
-        (
-            YEARS,
-            "In urban areas, wells rose sharply from 29% in 2006 to 78% in 2012.",
-            RISE,
-            "In urban areas, wells rose from 29% in 2006 to 78% in 2012.",
-        ),
-        (
-            YEARS,
-            "In 2018, rural households (48%) were less likely to have a well than urban ones (64%).",
-            "higher 2018: Urban = 64%; than Rural = 48%",
-            None,
-        ),
-    ],
-)
-def test_a_supported_reference_is_aligned_to_a_plan(table, reference, plan, text):
-    found = Planner(table, "en").align(reference)
-    assert found.plan.text == plan
-    assert found.text == (text or reference)
-
-
-@pytest.mark.parametrize(
-    ("table", "reference", "reason"),
-    [
-        (TOWNS, "Wells matter to households.", "no value"),
-        (TOWNS, "In Kito, 75% of households have a well.", "foreign number"),
-        (TOWNS, "In Lumo, 57% of households have a well.", "wrong label"),
-        (TOWNS, "57% of households have a well.", "missing label"),
-        (TOWNS, "In Mara, a third of households have a well.", "inexact number"),
-        (TOWNS, "Wells are most common in Nuru (41.5%).", "unsupported claim"),
-        (TOWNS, "Wells are lowest in Kito (57%) and highest in Lumo (12%).", "unsupported claim"),
-        (TOWNS, "Wells are highest in Kito (57%), followed by Mara (33%).", "unsupported claim"),
-        (TOWNS, "Having a well ranges from 20% in Pana to 57% in Kito.", "unsupported claim"),
-        (TOWNS, "Wells are more common in Lumo (12%) than in Mara (33%).", "unsupported claim"),
-        (YEARS, "In urban areas, wells fell from 29% in 2006 to 78% in 2012.", "unsupported claim"),
-        (TOWNS, "In Kito, 57% of households in Belmora have a well.", "beyond the plan"),
-        (TOWNS, "In Kito, 57% of households do not have a well.", "beyond the plan"),
-        (TOWNS, "In Kito, 57% have a well, thanks to generous foreign aid programmes.", "beyond the plan"),
-        (TOWNS, "This is 57% in Kito.", "needs context"),
-    ],
-)
-def test_an_unsupported_reference_is_left_out(table, reference, reason):
-    found = Planner(table, "en").align(reference)
-    assert (found.plan, found.left_out) == (None, reason)
-
-
-@pytest.mark.parametrize(
-    ("language", "title", "reference"),
-    [
-        ("fr", "Le taux varie-t-il ?", "Le taux varie de 12 % à Lumo à 57 % à Kito."),
-        ("sw", "Kaya zenye kisima", "Kaya zenye kisima huanzia asilimia 12 Lumo hadi asilimia 57 Kito."),
-    ],
-)
-def test_a_reference_is_aligned_in_its_own_language(language, title, reference):
-    assert (
-        Planner(Table(title=title, unit="%", grid=TOWNS.grid), language).align(reference).plan.text == RANGE
-    )
-
-
 def test_shuffling_moves_values_and_keeps_totals():
     copies = {shuffled(COUNTS, load_wording("en"), random.Random(seed)).grid for seed in range(12)}
     assert len(copies) > 3
@@ -318,7 +227,7 @@ def test_the_teacher_is_endless_seeded_and_true_of_the_table_that_it_shows():
     assert first == again != other
     tables = {lesson.table for lesson in first}
     assert {example.table for example in examples} < tables
-    assert len(tables) <= len(first) / 6
+    assert len(tables) <= len(first) / 3
     for lesson in first:
         assert_true_of_the_grid(lesson.plan, lesson.table.grid)
         stated = set(re.findall(r"(\d+)(?:%| percent\b)", lesson.text))
@@ -343,12 +252,69 @@ def test_plans_read_back_in_every_language_of_the_sample():
             assert planner.from_text(plan.text).cells == plan.cells
 
 
-def test_most_real_alignments_are_among_the_offered_plans(real_data):
-    offered = []
-    for example in read_examples(real_data / "tata" / "dev.json"):
-        if example.language == "en":
-            planner = Planner(example.table, "en")
-            plans = [found.plan for found in map(planner.align, example.references) if found.plan]
-            offered += [plan in planner.plans() for plan in plans]
-    assert len(offered) >= 40
-    assert sum(offered) >= 0.85 * len(offered)
+SALES = Table(
+    title="Sales of Acme (in million dollars)", grid=(("", "Sales"), ("2018", 856.413), ("2019", 4700))
+)
+
+
+@pytest.mark.parametrize("written", ["4.7 billion", "4,700 million", "4700", "4,700,000,000"])
+def test_a_value_is_planned_in_its_scale_and_read_in_any(written):
+    plan = Planner(SALES, "en").from_text(f"value: 2019 = {written}")
+    assert plan.text.endswith("= 4.7 billion")
+    assert plan.required == (("4.7 billion", 4_700_000_000, False),)
+
+
+def test_the_grammar_gives_a_plans_numbers_as_the_plan_has_them():
+    planner = Planner(SALES, "en")
+    plan = planner.from_cells([[1, 1]])
+    assert "856.41 million" in plan.text and "856.41 million" in planner.say(plan).text
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "numbers"),
+    [
+        (TOWNS, "value: Nuru = over 40%", {"41.5"}),
+        (TOWNS, "ranked: Nuru = 41.5%; is 2", {"41.5"}),
+        (TOWNS, "multiple: Kito = 57%; of Pana = 20%; is 2.9", {"57", "20"}),
+        (COUNTS, "sum Deep: Kito = _; and Lumo = _; is 80", {"30", "50"}),
+    ],
+)
+def test_a_hedge_or_a_step_that_only_a_model_words_reads_back_and_the_grammar_gives_its_values(
+    table, text, numbers
+):
+    planner = Planner(table, "en")
+    plan = planner.from_text(text)
+    assert plan.text == text
+    assert {number.text for number in find_numbers(planner.say(plan).text)} == numbers
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_paragraph_opens_with_the_topic_and_says_nothing_twice(seed):
+    table = random_table(random.Random(seed))
+    planner = Planner(table, "en")
+    plans = planner.paragraphs()
+    assert len({plan.text for plan in plans}) == len(plans) > 5
+    assert max(len(plan.sentences) for plan in plans) == 3
+    for plan in plans:
+        assert plan.text.startswith("about: || ") and planner.from_text(plan.text) == plan
+        assert_true_of_the_grid(plan, table.grid)
+        assert len({one.text for one in plan.sentences}) == len(plan.sentences)
+        opening, *rest = planner.sentences(plan)
+        assert opening.text.startswith("The table shows") and len(rest) == len(plan.sentences) - 1
+    assert not any(plan.has_topic or plan.parts for plan in planner.paragraphs(1))
+
+
+def test_a_table_with_no_title_has_no_opening_and_a_model_without_that_step_has_no_paragraphs():
+    assert not any(plan.has_topic for plan in Planner(Table(grid=YEARS.grid), "en").paragraphs())
+    planner = Planner(YEARS, "en", steps=["value", "change"])
+    assert {len(plan.sentences) for plan in planner.paragraphs()} == {1}
+
+
+def test_the_teacher_begins_with_references_made_up_into_paragraphs():
+    own = "In urban areas, wells rose from 29% in 2006 to 78% in 2012."
+    references = (f"{own} Donors deserve thanks.", "In 2018, 48% of rural households had a lovely well.")
+    lessons = teach([Example(id="a-en-0", table=YEARS, references=references)])
+    first, second = itertools.islice(lessons, 2)
+    assert first.text.startswith(f"{own} ") and first.plan.sentences[0].text == RISE
+    assert second.plan.has_topic and f" {own} " in second.text
+    assert not any("lovely" in one.text or "Donors" in one.text for one in itertools.islice(lessons, 20))

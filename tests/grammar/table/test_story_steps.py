@@ -47,14 +47,14 @@ STEPS = {
         {"3 / 4": "4", "upward": "downward"},
     ),
     "exception": (
-        "exception: Pana, 2010 = 44%; down Pana, 2020 = 31%; is 13",
+        "exception: Pana, 2010 = 44%; down Pana, 2020 = 31%; is 13 points",
         {"down": "up", "Pana, 2010 = 44%; down Pana, 2020 = 31%": "Kito, 2010 = 28%; up Kito, 2020 = 41%"},
     ),
     "driver": ("drove: Kito, 2010 = 100; up Kito, 2020 = 260; is 80%", {"80%": "60%", "; up": "; down"}),
     "gap": (
         "narrowed: Men, 2000 = 80%; and Men, 2020 = 90%; "
-        "against Women, 2000 = 60%; and Women, 2020 = 85%; is 20 / 5",
-        {"narrowed": "widened", "20 / 5": "5 / 20"},
+        "against Women, 2000 = 60%; and Women, 2020 = 85%; is 20 points / 5 points",
+        {"narrowed": "widened", "20 points / 5": "5 points / 20"},
     ),
     "overtaking": (
         "overtook: Kito, 2019 = 20; and Kito, 2020 = 40; against Lumo, 2019 = 32; and Lumo, 2020 = 34",

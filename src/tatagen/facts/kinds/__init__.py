@@ -14,11 +14,13 @@ KINDS: dict[str, type[Fact]] = {
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Fact) and "relation" in vars(kind)
 }
-Relation = enum.StrEnum("Relation", {name.upper(): name for name, kind in KINDS.items() if kind.steps})  # type: ignore[misc]
+PLANNED = {name: kind for name, kind in KINDS.items() if kind.steps}
+"""The kinds that a plan may have."""
+Relation = enum.StrEnum("Relation", {name.upper(): name for name, kind in PLANNED.items() if kind.is_worded})  # type: ignore[misc]
 """The kinds that the grammar writes, such as `Relation.HIGHEST`. Each is its kind's `relation`."""
 
 PLAIN_RELATIONS = ("value", "highest", "lowest", "extremes", "range", "comparison", "change", "share")
-"""The kinds that need no more than their own cells, and to which references are aligned."""
+"""The kinds that need no more than their own cells. A run that stores no kinds was taught these."""
 
 
 def taught_steps(asked: object, *, has_teacher: bool = True) -> list[str]:
@@ -27,7 +29,7 @@ def taught_steps(asked: object, *, has_teacher: bool = True) -> list[str]:
     Raises:
         InputError: They are not a list of such kinds.
     """
-    known = [str(one) for one in Relation]
+    known = list(PLANNED)
     if asked is None:
         return sorted(known if has_teacher else PLAIN_RELATIONS)
     is_valid = isinstance(asked, list) and "value" in asked and all(one in known for one in asked)

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from tatagen.facts.fact import Fact, Shape, excess, size_of, sum_of
+from tatagen.facts.fact import Fact, Shape, Worked, excess, size_of, sum_of
 from tatagen.facts.rounding import agrees, half_step
 from tatagen.language.numbers import Number
 
@@ -17,7 +17,7 @@ _ROUGH_MULTIPLE = Decimal("0.1")
 class Derived(Fact):
     """A number that rounded cells give only roughly. A text that lies within that error is not refuted."""
 
-    shape = Shape.DERIVED
+    shape, is_worded, has_ties = Shape.DERIVED, False, False
 
     def slack(self) -> Decimal:
         """How far the rounding of its cells could have moved what it comes to."""
@@ -38,6 +38,7 @@ class Derived(Fact):
 
 class AbsoluteDifference(Derived):
     relation = "difference"
+    steps = {0: ("differs", "from")}
     gloss = {0: "{first} and {second} differ by {number}{points}"}
 
     @property
@@ -53,6 +54,7 @@ class PercentChange(Derived):
     """By how much of the second value the first differs from it."""
 
     relation, derives_percent = "percent change", True
+    steps = {0: ("shifted", "from")}
     gloss = {0: "{first} differs from {second} by {number}"}
 
     def derive(self) -> Decimal | None:
@@ -65,12 +67,17 @@ class PercentChange(Derived):
 
 class Ratio(Derived):
     relation = "ratio"
+    steps = {0: ("multiple", "of")}
     gloss = {0: "{first} is {number} times {second}"}
 
     def derive(self) -> Decimal | None:
         first, second = map(size_of, self.values)
         is_comparable = excess(*self.values) is not None
         return first / second if is_comparable and first and second and first / second > 0 else None
+
+    @property
+    def worked(self) -> tuple[Worked, ...]:
+        return (Worked(self.derive() or Decimal(0), "multiple"),)
 
     def slack(self) -> Decimal:
         return _relative_slack(self)
@@ -94,6 +101,7 @@ class Ratio(Derived):
 
 class Sum(Derived):
     relation, keeps_unit = "sum", True
+    steps = {0: ("sum", "")}
     gloss = {0: "{first} add up to {number}"}
 
     def derive(self) -> Decimal | None:
@@ -102,6 +110,7 @@ class Sum(Derived):
 
 class Mean(Derived):
     relation, keeps_unit = "mean", True
+    steps = {0: ("mean", "")}
     gloss = {0: "the mean of {first} is {number}"}
 
     def derive(self) -> Decimal | None:
@@ -116,6 +125,7 @@ class Complement(Derived):
     """What a percentage leaves of the whole."""
 
     relation, derives_percent = "complement", True
+    steps = {0: ("rest", "")}
     gloss = {0: "{first} leaves {number} for the rest"}
 
     def derive(self) -> Decimal | None:

@@ -113,7 +113,8 @@ class Turn(Fact):
 
 
 class Fluctuation(Course):
-    relation, cues = "fluctuation", {"fluctuate": 0}
+    relation, cues, is_worded = "fluctuation", {"fluctuate": 0}, False
+    steps = {0: ("varied", "to")}
     gloss = {0: "{first} went up and down to {second}"}
 
     def test(self) -> bool | None:

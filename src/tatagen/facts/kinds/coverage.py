@@ -3,16 +3,25 @@
 import dataclasses
 
 from tatagen.facts.fact import Fact
+from tatagen.tables.observations import Observation
 
 
 class Topic(Fact):
     """A table, or its series if it has one, runs from the first value to the second."""
 
-    relation = "coverage"
+    relation, is_worded = (
+        "coverage",
+        False,
+    )  # Its sentence is a paragraph's preface, and has no rule of its own.
+    steps = {0: ("about", "")}
     gloss = {0: "the table runs from {first} to {second}"}
 
     def derive(self) -> None:
         return None
+
+    @property
+    def spoken(self) -> tuple[Observation, ...]:
+        return ()
 
     def test(self) -> bool | None:
         # A part of its span is covered too, but is not what the table shows.

@@ -3,9 +3,10 @@
 import dataclasses
 import itertools
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import ClassVar, Self
 
-from tatagen.facts.fact import MOST_TIES, Fact, Shape, overlap
+from tatagen.facts.fact import MOST_TIES, Fact, Shape, Worked, overlap
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import COLUMNS, Observation, amount_of
 
@@ -122,12 +123,17 @@ class Placing(Fact):
 
     place: int = 1
 
-    relation, claim = "placing", "extreme"
+    relation, claim, is_worded, has_ties = "placing", "extreme", False, False
+    steps = {1: ("ranked", ""), -1: ("trailing", "")}
     gloss = {1: "{first} is number {place} from the top", -1: "{first} is number {place} from the bottom"}
 
     @property
     def slots(self) -> dict[str, object]:
         return {"place": self.place}
+
+    @property
+    def worked(self) -> tuple[Worked, ...]:
+        return (Worked(Decimal(self.place), "count"),)
 
     def test(self) -> bool | None:
         if not self.series or self.series.has_rival or any(value.bound for value in self.series.values):

@@ -60,7 +60,7 @@ class Margin(Comparison):
 class Outlier(Ratio):
     """The highest value is so many times the next."""
 
-    relation = "outlier"
+    relation, is_worded = "outlier", True
     steps = {0: ("outlier", "over")}
 
     @classmethod
@@ -81,10 +81,6 @@ class Outlier(Ratio):
             and not overlap(top, following)
         ):
             yield fact
-
-    @property
-    def worked(self) -> tuple[Worked, ...]:
-        return (Worked(self.derive() or Decimal(0), "multiple"),)
 
     @property
     def spoken(self) -> tuple[Observation, ...]:

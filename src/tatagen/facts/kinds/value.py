@@ -67,7 +67,8 @@ class Level(Fact):
 class Majority(Fact):
     """A percentage is over half."""
 
-    relation = "majority"
+    relation, is_worded = "majority", False
+    steps = {0: ("most", "")}
     cues = {"majority": 0}
     gloss = {0: "{first} is over half"}
 

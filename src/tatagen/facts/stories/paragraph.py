@@ -55,7 +55,7 @@ class Paragraph:
         told: set[Hashable] = set()
         for weight, story in self._stories(focus, lambda: pads and len(found) < count):
             for one in self._sayable(story):
-                keys = {_key(fact) for fact in one.facts}
+                keys = {gist(fact) for fact in one.facts}
                 is_repeated = weight < 1 and told.issuperset(
                     value for fact in one.facts for value in fact.values
                 )
@@ -213,7 +213,7 @@ def _stated(fact: Fact) -> list[Observation]:
     return [*fact.spoken, *(value for side in ties for value in side)]
 
 
-def _key(fact: Fact) -> Hashable:
+def gist(fact: Fact) -> Hashable:
     """What two facts share if one only repeats the other."""
     plain = fact if fact.relation in ("leap", "driver") else next(iter(fact.simpler()), fact)
     return plain.relation, frozenset(plain.cells)

@@ -7,6 +7,7 @@ from tatagen.facts.fact import Fact
 from tatagen.facts.finding import find_facts
 from tatagen.facts.kinds import KINDS
 from tatagen.facts.kinds.coverage import Topic
+from tatagen.facts.kinds.value import Level
 from tatagen.facts.stories.focus import Focus
 from tatagen.facts.stories.paragraph import Paragraph
 from tatagen.facts.stories.points import StoryPoint
@@ -37,6 +38,7 @@ class Describer:
         choices: What ranks topics and wordings.
         glossary: The user's own words for the table's.
         relations: The only kinds of fact to offer, if not all that the language can word.
+        finely: Whether a number in millions has two decimals, in place of three significant digits.
     """
 
     def __init__(
@@ -47,10 +49,12 @@ class Describer:
         *,
         glossary: Glossary = NO_GLOSSARY,
         relations: Collection[str] | None = None,
+        finely: bool = False,
     ) -> None:
         self.reading = reading_of(table, label_words(wording.file))
         self._wording = wording
-        self.relations = wording.flags.intersection(KINDS, relations or KINDS)
+        worded = (name for name, kind in KINDS.items() if kind.is_worded)
+        self.relations = wording.flags.intersection(worded, relations or KINDS)
         if self.reading.layout.counts_events:  # The reader named their count in the table's language.
             own = word_for("records", wording.file)
             glossary = glossary.beside(
@@ -60,7 +64,7 @@ class Describer:
                     if one is not wording.file
                 }
             )
-        self._scopes = Scopes(self.reading, wording, glossary)
+        self._scopes = Scopes(self.reading, wording, glossary, finely=finely)
         self._paragraph = Paragraph(self.reading, choices.topics, choices.weights, self.relations)
         self._treebank = choices.treebanks.get(wording.language) or Treebank({})
 
@@ -76,6 +80,10 @@ class Describer:
         """
         return [fact for one in self._points(count, None) for fact in one.facts][: count or USUAL_SENTENCES]
 
+    def can_word(self, fact: Fact) -> bool:
+        """Whether a fact, which may have been read from a text, is in a form that the rules expect."""
+        return len(fact.values) == 1 if isinstance(fact, Level) else fact.series is not None
+
     def scope(self, fact: Fact, *, is_opening: bool = True) -> Scope:
         """A fact as the language's rules see it."""
         return self._scopes.of(fact, Discourse(is_opening))
@@ -84,10 +92,23 @@ class Describer:
         """Every wording of a fact. Only an opening sentence gives the title and a long unit."""
         return forest_of(self.scope(fact, is_opening=is_opening), self._wording)
 
-    def forests(self, facts: Sequence[Fact]) -> list[Forest]:
-        """Every wording of each of some facts, as the sentences of one paragraph."""
-        said = Discourse()
-        return [forest_of(self._scopes.of(fact, said), self._wording) for fact in facts]
+    @functools.cached_property
+    def preface(self) -> Forest | None:
+        """Every wording of what the table is about, if its title can make a sentence."""
+        scope = self._scopes.preface()
+        return scope and forest_of(scope, self._wording)
+
+    def forests(self, facts: Sequence[Fact], said: Discourse | None = None) -> list[Forest]:
+        """Every wording of each of some facts, as the sentences of a paragraph. A topic needs a preface."""
+        said, found = said or Discourse(), []
+        for fact in facts:
+            if isinstance(fact, Topic) and self.preface:
+                found.append(self.preface)
+                said.has_title = True
+            else:
+                scope = self._scopes.of(fact, said)
+                found.append(forest_of(scope.without("title") if said.has_title else scope, self._wording))
+        return found
 
     def say(self, fact: Fact, *, is_opening: bool = True) -> Sentence:
         return self.likeliest(self.forest(fact, is_opening=is_opening), fact)

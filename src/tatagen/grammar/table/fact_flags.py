@@ -20,6 +20,7 @@ def fact_flags(fact: Fact, outlook: Outlook, said: Discourse) -> set[str]:
     direction = fact.direction
     if fact.second and is_a_pair:
         direction = sign_of(amount_of(fact.second[0]) - amount_of(fact.first[0]))
+    is_a_change = fact.relation in ("change", "growth") and bool(direction)
     return those_set(
         {
             str(fact.relation): True,
@@ -33,6 +34,8 @@ def fact_flags(fact: Fact, outlook: Outlook, said: Discourse) -> set[str]:
             "opening": said.is_opening,
             "first-said": said.values.issuperset(fact.first),
             "second-said": fact.second and said.values.issuperset(fact.second),
+            "just-said": is_a_change
+            and fact.second == (said.value,) == (timed.values[-1] if timed else None,),
             "up": direction > 0,
             "down": direction < 0,
             "equal": not direction and is_a_pair,

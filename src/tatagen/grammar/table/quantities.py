@@ -40,7 +40,16 @@ class Quantities:
         note: The table's unit, if that describes the numbers and cannot follow one: "Percent of women".
     """
 
-    def __init__(self, reading: Reading, language: Language, captions: Captions, glossary: Glossary) -> None:
+    def __init__(
+        self,
+        reading: Reading,
+        language: Language,
+        captions: Captions,
+        glossary: Glossary,
+        *,
+        finely: bool = False,
+    ) -> None:
+        self._finely = finely
         self._reading, self._language, self._words = reading, language, reading.words
         self._glossary, self._is_foreign = glossary, captions.is_foreign
         unit, self._unit, self.note = captions.unit, captions.title_unit, ""
@@ -90,7 +99,9 @@ class Quantities:
 
     def of_values(self, values: Sequence[Observation], unit: Unit) -> list[Quantity]:
         found = []
-        for value, number in zip(values, rounded_values(values, self._language), strict=True):
+        for value, number in zip(
+            values, rounded_values(values, self._language, finely=self._finely), strict=True
+        ):
             if value.amount is None or ":" in value.written:
                 text = format_value(value, Decimal(0), "", self._language.locale)
                 found.append(Quantity(text, unit.words, ("percent",) * (unit.is_percent and "%" not in text)))

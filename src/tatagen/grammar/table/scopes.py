@@ -28,12 +28,14 @@ _NO_ANSWERS = frozenset({"time", "day", "place", "age", "phrase"})
 class Scopes:
     """Makes the scopes of one table's facts, in one language."""
 
-    def __init__(self, reading: Reading, wording: Wording, glossary: Glossary) -> None:
+    def __init__(
+        self, reading: Reading, wording: Wording, glossary: Glossary, *, finely: bool = False
+    ) -> None:
         self._reading, self._wording, self._glossary = reading, wording, glossary
         self._language = language = wording.file
         self._captions = captions = read_captions(reading, language, glossary)
         self._roles = LabelRoles(reading, language)
-        quantities = Quantities(reading, language, captions, glossary)
+        quantities = Quantities(reading, language, captions, glossary, finely=finely)
         self._names = Names(reading, language, self._roles, captions, glossary)
         self._subjects = Subjects(reading, language, captions, quantities)
         self._sides = Sides(language, self._names, quantities)
@@ -69,6 +71,7 @@ class Scopes:
         division = next((one.text for one in shared if roles.is_dimension(one) and fact.is_ranking), "")
         is_redivided = division and said.division not in ("", division)
         leans = is_same and not is_redivided and (is_pronoun or fact.relation in _REMARKS or not labels)
+        leans |= "just-said" in flags & self._wording.flags
         frame = [] if leans else self._frames.frame(fact, subject, labels, own, in_common - in_verb)
         parts = {
             **self._sides.values(fact, own, subject.unit, in_verb | in_frame),
@@ -81,6 +84,12 @@ class Scopes:
         said.add(fact, subject.noun, setting, flags)
         said.division = division
         return Scope.of(flags, self._slots(fact, subject, shared, parts["size"]), **parts)
+
+    def preface(self) -> Scope | None:
+        """The scope of a sentence that says what the table is about, if its title can make one."""
+        title, flags = self._subjects.heading()
+        scope = Scope.of({PREFACE, *flags}, {"title": rules.Value(self._title(title, flags), TITLE)})
+        return scope if title and self._wording.has_rule(PREFACE, scope.flags) else None
 
     def _subject(self, fact: Fact, shared: Sequence[Label], own: OwnLabels, said: Discourse) -> Subject:
         roles, glossary = self._roles, self._glossary
@@ -151,7 +160,7 @@ class Scopes:
         used = [label for label in shared if self._glossary(label.text) in subject.noun.labels]
         origin = origin_of(used) if used and not subject.noun.is_title else TITLE
         slots: dict[str, str] = {
-            "title": rules.Value(self._title(subject), TITLE),
+            "title": rules.Value(self._title(subject.title, subject.title_flags), TITLE),
             "subject": rules.Value(subject.text, origin),
             "noun": subject.head,
             "things": rules.Value(subject.noun.things, origin),
@@ -167,14 +176,14 @@ class Scopes:
             slots["month"] = rules.Value(month, origin_of(self._roles.own(series, value)))
         return slots
 
-    def _title(self, subject: Subject) -> str:
-        """The title, in quotation marks unless it can be part of a sentence."""
+    def _title(self, title: str, flags: frozenset[str]) -> str:
+        """A title, in quotation marks unless it can be part of a sentence."""
         if self._language.labels_stand_bare:
-            is_quoted = bool(subject.title_flags & {"question", "foreign"})
+            is_quoted = bool(flags & {"question", "foreign"})
         else:
-            has_colon = "foreign" in subject.title_flags and ": " in subject.title
-            is_quoted = PREFACE in self._wording.rules or "question" in subject.title_flags or has_colon
-        return subject.title.join(self._language.quotes) if is_quoted and subject.title else subject.title
+            has_colon = "foreign" in flags and ": " in title
+            is_quoted = PREFACE in self._wording.rules or "question" in flags or has_colon
+        return title.join(self._language.quotes) if is_quoted and title else title
 
 
 def _beside_a_lone_value(labels: Sequence[Label]) -> list[Label]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from tatagen.errors import InputError
 from tatagen.facts.fact import Fact
@@ -87,6 +87,16 @@ def sentence_of(derivation: Derivation, fact: Fact, table: Table) -> Sentence:
     # A capital that is two letters, as that of ß is, would move the spans.
     capital = text[0].upper() if len(text[0].upper()) == 1 and not text[1:2].isupper() else text[0]
     return Sentence(text=capital + text[1:], numbers=tuple(numbers), fact=fact)
+
+
+def joined(sentences: Sequence[Sentence]) -> Sentence:
+    """Some sentences as one text, which has the first one's fact."""
+    text, numbers = "", list[Trace]()
+    for one in sentences:
+        start = len(text) + bool(text and one.text)
+        numbers += [dataclasses.replace(n, start=n.start + start, end=n.end + start) for n in one.numbers]
+        text = " ".join(filter(None, (text, one.text)))
+    return Sentence(text=text, numbers=tuple(numbers), fact=sentences[0].fact if sentences else None)
 
 
 @functools.lru_cache(maxsize=16)

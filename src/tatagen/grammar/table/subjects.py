@@ -177,6 +177,14 @@ class Subjects:
             return unit._replace(words=""), "" if is_repeated or is_known else words
         return unit, ""
 
+    def heading(self) -> tuple[str, frozenset[str]]:
+        """The title, with a unit that says more, and its flags."""
+        title, note = self._captions.title, self._quantities.note
+        if not title:
+            return "", frozenset()
+        heading = self._with_note(title, "" if is_within(note, title) else self._nouns.in_sentence(note))
+        return heading, self._title_flags(heading, is_timed=True)
+
     def _opening(self, noun: Noun, title: str, aside: str) -> tuple[str, str]:
         """What a first sentence says that the table is about, and has in brackets after its subject."""
         if noun.is_title and not aside and "(" not in noun.note:
@@ -187,11 +195,14 @@ class Subjects:
             not note and self._is_outdone(title, noun)
         ):
             return note, aside
+        return self._with_note(title, note), aside
+
+    def _with_note(self, title: str, note: str) -> str:
         if not self._captions.is_question and self._language.labels_stand_bare:
             title = title if self._captions.is_foreign else self._nouns.in_sentence(title)
         if note.startswith("(") or not note:
-            return f"{title} {note}".strip(), aside
-        return f"{title} – {note}" if "(" in note else f"{title} ({note})", aside
+            return f"{title} {note}".strip()
+        return f"{title} – {note}" if "(" in note else f"{title} ({note})"
 
     def _is_outdone(self, title: str, noun: Noun) -> bool:
         """Whether a subject is so full that a title with no name or number of its own adds nothing."""

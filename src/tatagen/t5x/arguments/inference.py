@@ -16,6 +16,7 @@ from tatagen.experiment.gin_macros import import_module
 from tatagen.experiment.models import stored_macros
 from tatagen.experiment.stata import RELEASED_STATA, find_card
 from tatagen.facts.kinds import PLAIN_RELATIONS
+from tatagen.inference.decoding import UNSELECTED, Output
 from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.scored_tables import join_to_tables
 from tatagen.metrics.stata.card import CARD_FILE, Card, parse_card
@@ -28,6 +29,7 @@ from tatagen.t5x.checkpoints import is_orbax, restore_config
 from tatagen.t5x.model import T5XModel
 from tatagen.t5x.outputs import write_chunk
 from tatagen.t5x.partitioner import Partitioner
+from tatagen.tables import Example, Prediction
 from tatagen.tasks.reading import (
     check_mixing,
     examples_checksum,
@@ -38,6 +40,7 @@ from tatagen.tasks.reading import (
 from tatagen.tasks.stata import texts_task
 from tatagen.training.loss import objective_of
 from tatagen.writing.constraints import Brief, Guidance
+from tatagen.writing.selection import CandidateSelector
 
 _log = logging.getLogger(__name__)
 _SETTINGS_FILE = "tatagen_settings.json"
@@ -69,10 +72,10 @@ def model() -> T5XModel:
             f"{start.checkpoint} {'is' if card else 'is not'} a StATA model, so it cannot do "
             f"{experiment.data.mixture_or_task_name}. Give the mixture that it was trained on."
         )
-    if experiment.decoding.selects:
+    if experiment.decoding.draws_again:
         raise InputError(
-            "T5X writes one output for each input, and cannot choose among several. Unset NUM_CANDIDATES, "
-            "NUM_ROUNDS and GRAMMAR_FALLBACK, or give MODEL_DIR to `tatagen infer`, which can."
+            "T5X writes one output for each input, and cannot choose among several. Unset NUM_CANDIDATES "
+            "and NUM_ROUNDS, or give MODEL_DIR to `tatagen infer`, which can."
         )
     guidance = _guidance()
     return T5XModel(
@@ -172,6 +175,11 @@ def _agrees(settings: dict[str, Any], **stored: Any) -> bool:
     # A run's own steps are offered, whatever is set here.
     idle = (*_IDLE_DATA, *["plan_steps"] * bool(_macros(str(start.checkpoint), _source())))
     stored["data"] |= {name: settings["data"][name] for name in idle}
+    stored["decoding"] |= {
+        name.lower(): settings["decoding"][name.lower()]
+        for name, off in UNSELECTED.items()
+        if stored["decoding"][name.lower()] == off
+    }
     if not card:
         stored["stata"] = settings["stata"]  # A model that writes text reads none of these.
     return stored == settings
@@ -179,10 +187,21 @@ def _agrees(settings: dict[str, Any], **stored: Any) -> bool:
 
 def write(*arguments: Any) -> None:
     guidance = _guidance()
+    decoding = guidance.decoding.for_kind(guidance.kind)
+    selector = CandidateSelector(decoding) if decoding.grammar_fallback else None
+
+    def predict(example: Example, output: Output) -> Prediction:
+        brief = Brief(guidance, example)
+        return (
+            selector.settle(brief, output).prediction
+            if selector and example.table.grid
+            else brief.prediction(output)
+        )
+
     write_chunk(
         *arguments,
         vocabulary=guidance.vocabulary,
-        predict=lambda example, output: Brief(guidance, example).prediction(output),
+        predict=predict,
         not_held_out=_not_held_out[0],
     )
 

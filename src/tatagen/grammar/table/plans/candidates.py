@@ -8,12 +8,13 @@ from collections.abc import Callable, Iterator, Sequence
 from tatagen.facts.fact import Fact
 from tatagen.facts.kinds.ranking import Highest
 from tatagen.facts.relations import Relations
-from tatagen.grammar.table.plans.plan import MOST_STEPS
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import Observation, Position, amount_of
 
 Candidate = tuple[float, tuple[Fact, ...]]
 
+USUAL_STEPS = 3
+"""The most steps in a sentence that is offered."""
 # Beyond these, only the most salient series and their notable values are paired, so the work stays linear.
 _MOST_SERIES, _MOST_PAIRED, _MOST_CHAINED, _MOST_LISTED = 32, 10, 7, 64
 # In log-odds, against the grammar's own fact for the series.
@@ -56,10 +57,10 @@ def best_candidates(relations: Relations, salience: Callable[[Fact], float], cou
 def _lists(relations: Relations, leading: Sequence[Series]) -> Iterator[list[Position]]:
     """A whole series of three, and neighbours in a column that the grammar would not compare."""
     for series in leading:
-        if len(series.values) == MOST_STEPS and not series.is_timed:
+        if len(series.values) == USUAL_STEPS and not series.is_timed:
             yield [value.position for value in series.values]
     cells = sorted(itertools.islice(relations.lone, _MOST_LISTED), key=lambda cell: cell[::-1])
-    for length in range(2, MOST_STEPS + 1):
+    for length in range(2, USUAL_STEPS + 1):
         for start in range(len(cells) - length + 1):
             run = cells[start : start + length]
             if run[0][1] == run[-1][1] and not any(
@@ -86,7 +87,7 @@ def _paired(relations: Relations, series: Series, salience: Callable[[Fact], flo
             (fact,),
         )
     if series.is_timed and (whole := relations.pair(values[0].position, values[-1].position)):
-        for steps in range(2, MOST_STEPS + 1):
+        for steps in range(2, USUAL_STEPS + 1):
             runs = list(_runs(values[-_MOST_CHAINED:], steps + 1))
             for run in runs:
                 if facts := relations.in_pairs([value.position for value in run]):
@@ -100,8 +101,8 @@ def _runs(values: Sequence[Observation], length: int) -> Iterator[tuple[Observat
 
 def _with_followers(relations: Relations, highest: Fact) -> Iterator[tuple[Fact, ...]]:
     """A highest value with those that follow it, unless there is a tie for the next place."""
-    following = relations.runners_up(highest)[:MOST_STEPS]
-    for count in range(1, min(len(following) + 1, MOST_STEPS)):
+    following = relations.runners_up(highest)[:USUAL_STEPS]
+    for count in range(1, min(len(following) + 1, USUAL_STEPS)):
         is_tied = count < len(following) and amount_of(following[count - 1]) == amount_of(following[count])
         is_timed = highest.series and highest.series.is_timed
         if (

@@ -11,15 +11,16 @@ from tatagen.blueprints.cell_files import format_cell_blueprints, provenance
 from tatagen.blueprints.files import CELLS
 from tatagen.blueprints.store import BlueprintStore
 from tatagen.errors import InputError
-from tatagen.facts.kinds import PLAIN_RELATIONS
-from tatagen.grammar.table.plans.planner import Planner
+from tatagen.facts.kinds.coverage import Topic
+from tatagen.grammar.table.plans.aligning import Aligner
 from tatagen.language.languages import file_language
+from tatagen.progress import progress
 from tatagen.tables.table import Example
 
 _log = logging.getLogger(__name__)
 # A model must be trained on the plans that it will decode among. So raise this by one when a release aligns
 # any reference differently, and unedited stored files are made again. See tests/blueprints/test_store.py.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -37,11 +38,12 @@ class AlignmentCoverage:
 def align_examples(examples: Iterable[Example]) -> Iterator[CellEntry]:
     """An entry for each reference in a language that has a file, aligned or not."""
     for example in examples:
-        if not example.references or not file_language(example.language):
+        if not example.references or not (language := file_language(example.language)):
             continue
-        planner = Planner(example.table, example.language, steps=PLAIN_RELATIONS)
+        aligner = Aligner(example.table, language)
         for reference in example.references:
-            found = planner.align(reference)
+            found = aligner.align(reference)
+            facts = found.plan.facts if found.plan else ()
             yield CellEntry(
                 id=example.id,
                 language=example.language,
@@ -49,7 +51,7 @@ def align_examples(examples: Iterable[Example]) -> Iterator[CellEntry]:
                 reference=reference,
                 blueprint=found.plan.blueprint if found.plan else None,
                 text=found.text,
-                step_cells=tuple(fact.cells for fact in found.plan.facts) if found.plan else (),
+                step_cells=tuple(() if isinstance(fact, Topic) else fact.cells for fact in facts),
                 left_out=str(found.left_out or ""),
             )
 
@@ -83,7 +85,12 @@ def is_usable(content: bytes, source: str) -> bool:
 
 def aligned_text(store: BlueprintStore, split: str) -> str:
     """The text of a split's file under today's rules."""
-    return format_cell_blueprints(align_examples(store.splits.get(split, ())), RULES_VERSION)
+    rows, entries = store.splits.get(split, ()), list[CellEntry]()
+    with progress("Aligning", len(rows)) as advance:
+        for row in rows:
+            entries += align_examples([row])
+            advance()
+    return format_cell_blueprints(entries, RULES_VERSION)
 
 
 def check_earlier_files(store: BlueprintStore, split: str) -> None:

@@ -1,81 +1,136 @@
-"""Whether a text says its plan and no more. The grammar's own text for the plan shows what that takes."""
+"""Whether a sentence says its plan and no more, which takes more than that `check` supports it."""
 
 import collections
+import dataclasses
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 
+from tatagen.claims.linking import read_sentences
 from tatagen.claims.table_index import TableIndex
 from tatagen.claims.verbatim import label_key, quoted_keys
-from tatagen.facts.rounding import rounds_to
+from tatagen.claims.verdicts import JudgedSentence
+from tatagen.facts.kinds.coverage import Topic
+from tatagen.facts.kinds.value import Level
+from tatagen.facts.rounding import agrees, rounds_to
 from tatagen.grammar.table.plans.plan import Figure, Plan
-from tatagen.language.tokens import Token
+from tatagen.language.numbers import Number
+from tatagen.language.time_names import time_name
+from tatagen.language.tokens import NO_SENSE
+from tatagen.language.words import fold, words_of
+from tatagen.tables.observations import AXES
 
 _PAIRS = (("(", ")"), ("“", "”"), ("«", "»"))
 
 
-def keeps_to_plan(text: str, plan: Plan, index: TableIndex, model: str, pieces: Iterable[str]) -> bool:
-    """`model` is the grammar's likeliest text for the plan, and `pieces` are those of all its texts."""
-    labels = {label for fact in plan.facts for one in fact.values for label in one.labels}
-    label_terms = {term for label in labels for term in _terms(label, index)}
-    known = index.title_terms | index.unit_terms | label_terms
-    known |= {term for piece in pieces for term in _terms(piece, index)}
-    tokens = index.evidence.tokens_of(text)
-    is_foreign = any(not known.issuperset(one.terms) for one in tokens if not one.number and not one.cues)
-    is_percent = any(figure.is_percent for figure in plan.required)
-    return (
-        not is_foreign
-        and _states_its_values(tokens, plan)
-        and _changes(text, index) <= _changes(model, index)
-        and all(text.count(a) - text.count(b) in (0, model.count(a) - model.count(b)) for a, b in _PAIRS)
-        and quoted_keys(text) <= quoted_keys(model) | set(map(label_key, labels))
-        and (is_percent or _percent_words(text, index) <= _percent_words(model, index))
-        and _names_its_cells(text, model, label_terms, index)
-    )
+@dataclasses.dataclass(frozen=True)
+class Wordings:
+    """The texts that keep to a plan.
 
+    Attributes:
+        plan: What they say.
+        index: Its table.
+        model: The grammar's likeliest, which shows what saying it takes.
+        said: The sentences that come before them.
+    """
 
-def _states_its_values(tokens: Sequence[Token], plan: Plan) -> bool:
-    """Each one, and not as "more than" or "about" it. A cell such as "<1" is itself a bound."""
-    has_bound = any(one.bound for fact in plan.facts for one in fact.values)
-    numbers = [one.number for one in tokens if one.number]
-    plain = [one for one in numbers if has_bound or not one.hedge]
+    plan: Plan
+    index: TableIndex
+    model: str
+    said: str = ""
 
-    def is_stated(figure: Figure) -> bool:
-        # The grammar's own "about 400 million" is no hedge of the model's.
-        own = (
-            (rounded, one)
-            for rounded in plan.readable[figure]
-            for one in (numbers if rounded.is_rough else plain)
+    def accepts(self, sentences: Sequence[JudgedSentence]) -> bool:
+        """Whether some supported sentences are one of them, and claim what the plan does."""
+        text = " ".join(one.text for one in sentences)
+        facts = [fact for one in sentences for claim in one.claims for fact in claim.facts]
+        has_topic = any(isinstance(fact, Topic) for fact in facts)
+        # With no new number to give, only its words show that it is the plan's sentence.
+        has_relation = not all(isinstance(fact, Level) for fact in facts)
+        is_new = (
+            has_relation
+            or bool(self._unstated(self.said))
+            or all(isinstance(one, Level) for one in self.plan.facts)
         )
-        return any(rounds_to(figure.amount, one) for one in plain) or any(
-            rounded.size in one.readings for rounded, one in own
+        return has_topic == self.plan.has_topic and is_new and text not in self.said and self.has(text)
+
+    def has(self, text: str) -> bool:
+        """Whether a text gives the plan's numbers and labels, and adds nothing."""
+        return (
+            not self._unstated(f"{self.said} {text}")
+            and self._adds_nothing(text)
+            and self._names_its_cells(text)
         )
 
-    return all(map(is_stated, plan.required))
+    def _unstated(self, text: str) -> list[Figure]:
+        """The numbers that it lacks. "More than" one will do only if the plan, or the cell, has that."""
+        has_bound = any(one.bound for fact in self.plan.facts for one in fact.values)
+        numbers = [one.number for one in self.index.evidence.tokens_of(text) if one.number]
+
+        def states(number: Number, figure: Figure) -> bool:
+            is_plain = has_bound or number.hedge in (None, "about")
+            if is_plain and (rounds_to(figure.amount, number) or rounds_to(-figure.amount, number)):
+                return True
+            is_its_own = words_of(number.text) == words_of(figure.text)
+            return is_its_own and bool(agrees(number, figure.amount))
+
+        return [figure for figure in self.plan.required if not any(states(one, figure) for one in numbers)]
+
+    def _adds_nothing(self, text: str) -> bool:
+        """Whether it has no word, change, quotation or percentage that the plan does not call for."""
+        index, model, table = self.index, self.model, self.index.reading.table
+        labels = {label for fact in self.plan.facts for one in fact.values for label in one.labels}
+        known = [model, table.title, table.unit, *labels]
+        is_percent = any(figure.is_percent for figure in self.plan.required)
+        return (
+            foreign_words(text, index) <= foreign_words(model, index)
+            and self._cues([text], "rise", "fall") <= self._cues(known, "rise", "fall")
+            and all(text.count(a) - text.count(b) in (0, model.count(a) - model.count(b)) for a, b in _PAIRS)
+            and quoted_keys(text) <= set(map(label_key, labels)).union(*map(quoted_keys, known))
+            and (is_percent or self._cues([text], "percentage") <= self._cues(known, "percentage"))
+        )
+
+    def _names_its_cells(self, text: str) -> bool:
+        """Each word of a label that the grammar needs is there, not just in the title, and not twice."""
+        ours, theirs = (collections.Counter(self._own_terms(one)) for one in (text, self.model))
+        tokens = (one for label in self._labels(text) for one in self.index.evidence.tokens_of_label(label))
+        return all(
+            min(theirs[term], 1) <= ours[term] <= max(theirs[term], 1) + (term in self.index.caption_terms)
+            for token in tokens
+            for term in token.terms
+        )
+
+    def _labels(self, text: str) -> Iterator[str]:
+        """The labels that tell its cells from others, but for times that a text gives in its own words."""
+        reading, locale = self.index.reading, self.index.evidence.lexicon.language.locale
+        values = (one for fact in self.plan.facts if not isinstance(fact, Topic) for one in fact.values)
+        axes = [axis for axis in AXES if len(reading.headings[axis]) > 1]
+        sentences = read_sentences(text, self.index)
+        for value, axis in itertools.product(values, axes):
+            is_named = any(one.bindings[axis].strength(value) >= 1 for one in sentences)
+            for step in value.heading(axis).steps:
+                if not step.period:
+                    yield step.text
+                elif not (is_named and step.period.part == "quarter"):
+                    yield from (step.text, time_name(step.period, locale, 0))
+
+    def _own_terms(self, text: str) -> Iterator[str]:
+        tokens = self.index.evidence.tokens_of(text)
+        echoes = self.index.verbatim.echoes(text, tokens)
+        return (term for place, token in enumerate(tokens) if place not in echoes for term in token.terms)
+
+    def _cues(self, texts: Iterable[str], *names: str) -> set[str]:
+        tokens = (token for text in texts for token in self.index.evidence.tokens_of(text))
+        return {cue for token in tokens for cue in token.cues.intersection(names)}
 
 
-def _changes(text: str, index: TableIndex) -> set[str]:
-    return {cue for token in index.evidence.tokens_of(text) for cue in token.cues & {"rise", "fall"}}
-
-
-def _names_its_cells(text: str, model: str, label_terms: set[str], index: TableIndex) -> bool:
-    """Each word of a label that the grammar needs is there, and is not just the title's, nor said twice."""
-    ours, theirs = (collections.Counter(_own_terms(one, index)) for one in (text, model))
-    return all(
-        min(theirs[term], 1)
-        <= ours[term]
-        <= max(theirs[term], 1) + (term in index.title_terms | index.unit_terms)
-        for term in label_terms
-    )
-
-
-def _own_terms(text: str, index: TableIndex) -> Iterator[str]:
-    tokens = index.evidence.tokens_of(text)
-    echoes = index.verbatim.echoes(text, tokens)
-    return (term for place, token in enumerate(tokens) if place not in echoes for term in token.terms)
-
-
-def _terms(text: str, index: TableIndex) -> Iterator[str]:
-    return (term for token in index.evidence.tokens_of_label(text) for term in token.terms)
-
-
-def _percent_words(text: str, index: TableIndex) -> int:
-    return sum("percentage" in token.cues for token in index.evidence.tokens_of(text))
+def foreign_words(text: str, index: TableIndex) -> set[str]:
+    """The words of a text that are neither the table's nor among those that any report might use."""
+    lexicon = index.evidence.lexicon
+    return {
+        fold(word)
+        for token in index.evidence.tokens_of(text)
+        if not token.number
+        and token.sense is NO_SENSE
+        and not index.terms.issuperset(token.terms)
+        and not lexicon.neutral.issuperset(token.terms)
+        and not index.known_words.issuperset(words_of(word := text[token.start : token.end]))
+    }

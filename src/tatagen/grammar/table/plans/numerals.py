@@ -4,9 +4,7 @@ import functools
 import re
 from collections.abc import Collection
 
-from tatagen.facts.readable import rounded_sizes
 from tatagen.grammar.table.plans.plan import Figure, Plan
-from tatagen.language.languages import load_language
 from tatagen.language.lexicon import lexicon_of
 from tatagen.language.number_words import read_tokens
 from tatagen.language.numerals import Numeral, amount_numerals, exact_forms, number_words, written_numeral
@@ -37,7 +35,7 @@ def plan_numerals(
         others = (_roundings(other, language) for other in plan.required if other.amount != figure.amount)
         taken = {(one.text, one.scale) for numerals in (names, *others) for one in numerals}
         forms = {one for one in _roundings(figure, language) if (one.text, one.scale) not in taken}
-        forms |= _exact(figure, language) | _as_money(figure, language)
+        forms |= _exact(figure, language)
         if own := _own(figure, language):
             required.append(forms | own)
         else:
@@ -55,15 +53,6 @@ def _exact(figure: Figure, language: str) -> frozenset[Numeral]:
     return _roundings(figure, language) & amount_numerals(
         figure.amount, figure.is_percent, language, exactly=True
     )
-
-
-@functools.lru_cache(maxsize=4096)
-def _as_money(figure: Figure, language: str) -> frozenset[Numeral]:
-    """The grammar's rounding with the two decimals that it gives to money: $2.50."""
-    (rounded,) = rounded_sizes([figure.amount], load_language(language))
-    if figure.is_percent or rounded.power or rounded.digits.as_tuple().exponent != -1:
-        return frozenset()
-    return frozenset(Numeral(f"{form}0", False) for form in exact_forms(rounded.digits, language))
 
 
 @functools.lru_cache(maxsize=4096)

@@ -1,40 +1,46 @@
 """One table in one language: the plans that are true of it, and their sentences."""
 
-import dataclasses
 import functools
+import itertools
 import math
 import random
 from collections.abc import Collection, Iterator, Sequence
 
 from tatagen.blueprints import CellBlueprint, split_output
-from tatagen.claims.table_index import index_of
+from tatagen.claims.table_index import TableIndex, index_of
 from tatagen.errors import InputError, require
 from tatagen.facts.clarity import obscurity
-from tatagen.facts.fact import Fact
-from tatagen.facts.kinds import PLAIN_RELATIONS
+from tatagen.facts.fact import Fact, size_of
+from tatagen.facts.kinds import PLAIN_RELATIONS, PLANNED
+from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.relations import Relations
 from tatagen.facts.salience import Salience
 from tatagen.grammar.derivation import Derivation
 from tatagen.grammar.forest import Forest
 from tatagen.grammar.table.choices import Choices
-from tatagen.grammar.table.describer import Describer
+from tatagen.grammar.table.describer import USUAL_SENTENCES, Describer
+from tatagen.grammar.table.discourse import Discourse
 from tatagen.grammar.table.glossary import NO_GLOSSARY, Glossary
 from tatagen.grammar.table.plans.aligning import Aligner, Alignment
-from tatagen.grammar.table.plans.candidates import Candidate, best_candidates
-from tatagen.grammar.table.plans.fidelity import keeps_to_plan
+from tatagen.grammar.table.plans.candidates import USUAL_STEPS, Candidate, best_candidates
+from tatagen.grammar.table.plans.fidelity import Wordings
 from tatagen.grammar.table.plans.matching import is_realisation
-from tatagen.grammar.table.plans.plan import MOST_STEPS, Plan, PlanWriter
-from tatagen.grammar.table.plans.requests import StepReader, check_length, facts_of_cells
-from tatagen.grammar.table.sentences import Sentence, Trace, sentence_of
+from tatagen.grammar.table.plans.paragraphs import can_lead, following, latest_values
+from tatagen.grammar.table.plans.plan import Plan, paragraph_of
+from tatagen.grammar.table.plans.rendering import PlanWriter
+from tatagen.grammar.table.plans.requests import check_length, facts_of_cells
+from tatagen.grammar.table.plans.step_reading import StepReader
+from tatagen.grammar.table.sentences import Sentence, joined, sentence_of
 from tatagen.grammar.table.wording import Wording, load_wording
 from tatagen.grammar.treebank import Treebank
 from tatagen.language.languages import require_file
 from tatagen.language.lexicon import known_language
 from tatagen.tables import Example
+from tatagen.tables.outputs import MOST_SENTENCES
 from tatagen.tables.table import Table
 
-USUAL_PLANS = 256
+USUAL_PLANS, USUAL_PARAGRAPHS = 256, 64
 
 
 class Planner:
@@ -60,9 +66,17 @@ class Planner:
         self.table = table
         self._wording = load_wording(language) if isinstance(language, str) else language
         self._choices = choices or Choices.load()
-        self._describer = Describer(table, self._wording, self._choices, glossary=glossary, relations=steps)
+        self._describer = Describer(
+            table, self._wording, self._choices, glossary=glossary, relations=steps, finely=True
+        )
+        unworded = (name for name, kind in PLANNED.items() if not kind.is_worded)
+        self._kinds = self._describer.relations.union(
+            one for one in unworded if steps is None or one in steps
+        )
         self._relations = Relations(self._describer.facts)
         self._writer = PlanWriter(self._describer.reading, self._wording.file)
+        self._stories: dict[int | None, tuple[Fact, ...]] = {}
+        self._sentence_plans: dict[Fact, Plan] = {}
 
     def plans(self, limit: int = USUAL_PLANS) -> list[Plan]:
         """At most `limit`, best first, each with a text of its own. A table with no values has none."""
@@ -72,6 +86,48 @@ class Planner:
             plan = self._writer.plan(facts)
             found.setdefault(plan.text, plan)
         return list(found.values())
+
+    @property
+    def plans_paragraphs(self) -> bool:
+        """Whether it has a step for what the table is about, as a model that writes paragraphs does."""
+        return Topic.relation in self._kinds
+
+    def paragraphs(self, sentences: int = USUAL_SENTENCES, limit: int = USUAL_PARAGRAPHS) -> list[Plan]:
+        """At most `limit` plans of up to so many sentences, best first. Each has another leading finding."""
+        require(limit > 0, "limit", limit, "above 0")
+        story, latest = self._story(sentences), latest_values(self._describer.reading)
+        others = (facts for _, facts in self._candidates(USUAL_PLANS) if can_lead(facts, story, latest))
+        found: dict[str, Plan] = {}
+        for facts in itertools.islice(itertools.chain([story[:1]] * bool(story), others), limit):
+            plan = self.paragraph(self._writer.plan(facts), sentences)
+            found.setdefault(plan.text, plan)
+        return list(found.values())
+
+    def paragraph(self, plan: Plan, sentences: int = USUAL_SENTENCES, *, opens: bool = True) -> Plan:
+        """A plan made up to so many sentences with further findings. It `opens` with the table's topic."""
+        require(1 <= sentences <= MOST_SENTENCES, "sentences", sentences, f"from 1 to {MOST_SENTENCES}")
+        if sentences == 1 or not self.plans_paragraphs:
+            return plan
+        parts = [*self._opening[: opens and not plan.has_topic], *plan.sentences]
+        for fact in itertools.islice(
+            following(plan.facts, self._story(sentences)), max(sentences - len(parts), 0)
+        ):
+            if fact not in self._sentence_plans:
+                self._sentence_plans[fact] = self._writer.plan([fact])
+            parts.append(self._sentence_plans[fact])
+        return paragraph_of(parts)
+
+    def complete(
+        self, alignment: Alignment, sentences: int, rng: random.Random, *, opens: bool = True
+    ) -> tuple[Plan, str] | None:
+        """An aligned reference as a paragraph: its plan, and its own sentences among the grammar's."""
+        if not alignment.plan or not self._kinds.issuperset(fact.relation for fact in alignment.plan.facts):
+            return None
+        own = dict(zip(map(id, alignment.plan.sentences), alignment.sentences, strict=True))
+        plan = self.paragraph(alignment.plan, sentences, opens=opens)
+        theirs = [one for one in plan.sentences if id(one) not in own]
+        said = iter(self.sentences(paragraph_of(theirs), rng, after=alignment.plan) if theirs else ())
+        return plan, " ".join(own.get(id(one)) or next(said).text for one in plan.sentences)
 
     def leading(self, count: int) -> list[Plan]:
         """Up to `count` plans that do not repeat each other: those of the sentences of `describe`."""
@@ -97,51 +153,86 @@ class Planner:
         Raises:
             InputError: It is malformed, a label or value is not the table's, or a relation does not hold.
         """
-        blueprint = split_output(text).blueprint
-        steps = CellBlueprint.parse(text if blueprint is None else blueprint).steps
-        check_length(len(steps))
-        if unknown := [step for step in steps if step.relation not in self._describer.relations]:
+        written = split_output(text).blueprint
+        blueprint = CellBlueprint.parse(text if written is None else written)
+        check_length(max(map(len, blueprint.sentences)), len(blueprint.sentences))
+        if unknown := [step for step in blueprint.steps if step.relation not in self._kinds]:
             raise InputError(
                 f"The plan's step {unknown[0].render()!r} is of a kind that this model was not taught, "
-                f"or that this language cannot word. Use {', '.join(sorted(self._describer.relations))}."
+                f"or that this language cannot word. Use {', '.join(sorted(self._kinds))}."
             )
-        return self._writer.plan(list(map(self._reader.fact, steps)))
+        return paragraph_of(
+            [self._writer.plan(list(map(self._reader.read, one))) for one in blueprint.sentences]
+        )
 
     def say(self, plan: Plan, rng: random.Random | None = None) -> Sentence:
         """The grammar's text, a sentence for each step: the likeliest, or one drawn with `rng`."""
-        text, numbers = "", list[Trace]()
+        return joined(self.sentences(plan, rng))
+
+    def sentences(
+        self, plan: Plan, rng: random.Random | None = None, *, after: Plan | None = None
+    ) -> list[Sentence]:
+        """The grammar's text for each sentence of a plan. Its findings may come `after` another plan's."""
+        worded = [self._worded(one) for one in plan.sentences]
+        facts = [fact for one in worded for fact in one]
+        forests = self._describer.forests(facts, _discourse(plan, after))
         drawn: dict[tuple[str, ...], int] = {}
-        for fact, forest in zip(plan.facts, self._describer.forests(plan.facts), strict=True):
-            if rng is None:
-                one = self._describer.likeliest(forest, fact)
-            else:
-                one = sentence_of(self._draw(forest, rng, drawn), fact, self.table)
-            start = len(text) + bool(text)
-            numbers += [dataclasses.replace(n, start=n.start + start, end=n.end + start) for n in one.numbers]
-            text = f"{text} {one.text}" if text else one.text
-        return Sentence(text=text, numbers=tuple(numbers), fact=plan.facts[0])
+        said = (
+            sentence_of(self._draw(forest, rng, drawn), fact, self.table)
+            if rng
+            else self._describer.likeliest(forest, fact)
+            for fact, forest in zip(facts, forests, strict=True)
+        )
+        return [joined(list(itertools.islice(said, len(one)))) for one in worded]
 
     def is_grammar_text(self, plan: Plan, text: str) -> bool:
         """Whether a text is, but for case and spaces, any of those that the grammar has for a plan."""
-        return is_realisation(text, self._forests(plan))
+        facts = self._worded(plan)
+        in_place = self._describer.forests(facts, _discourse(plan, None))
+        # For each step: in its place, as an opening sentence, and as a later one that stands alone.
+        steps = [
+            [forest, *(self._describer.forest(fact, is_opening=x) for x in (True, False) if fact.is_worded)]
+            for fact, forest in zip(facts, in_place, strict=True)
+        ]
+        return is_realisation(text, steps)
 
     def keeps_to(self, plan: Plan, text: str) -> bool:
         """Whether a text, in words of its own or not, names all of a plan's cells and adds nothing."""
-        nodes = (node for step in self._forests(plan) for forest in step for node in forest.nodes)
-        pieces = {item for node in nodes for body in node.bodies for item in body if isinstance(item, str)}
-        index = index_of(self.table, known_language(self._wording.language, self.table.title))
-        return keeps_to_plan(text, plan, index, self.say(plan).text, pieces)
+        return Wordings(plan, self.index, self.say(plan).text).has(text)
 
     def align(self, reference: str) -> Alignment:
         """The plan that a reference states, unless the table does not support it."""
         return self._aligner.align(reference)
 
-    def _forests(self, plan: Plan) -> list[list[Forest]]:
-        """For each step: in its place, as an opening sentence, and as a later one that stands alone."""
-        return [
-            [forest, *(self._describer.forest(fact, is_opening=x) for x in (True, False))]
-            for fact, forest in zip(plan.facts, self._describer.forests(plan.facts), strict=True)
-        ]
+    @functools.cached_property
+    def index(self) -> TableIndex:
+        """The table as `check` reads it."""
+        return index_of(self.table, known_language(self._wording.language, self.table.title))
+
+    def _worded(self, plan: Plan) -> list[Fact]:
+        """A plan's facts as the grammar can say them. Of one that it has no rule for, it gives the values."""
+        facts: list[Fact] = []
+        for fact in plan.facts:
+            if isinstance(fact, Topic):
+                facts += [fact] * bool(self._describer.preface)
+            elif fact.relation in self._describer.relations and self._describer.can_word(fact):
+                facts.append(fact)
+            else:
+                given = {
+                    value
+                    for one in (*facts, *plan.facts)
+                    if one.is_worded and one is not fact
+                    for value in one.spoken
+                }
+                facts += [Level((value,)) for value in fact.values if value not in given]
+        return facts
+
+    def _story(self, sentences: int) -> tuple[Fact, ...]:
+        """The findings of `describe`, with lesser ones only for a long paragraph."""
+        count = sentences if sentences > USUAL_SENTENCES + 1 else None
+        if count not in self._stories:
+            self._stories[count] = tuple(self._offered(self._describer.choose(count)))
+        return self._stories[count]
 
     def _offered(self, facts: Sequence[Fact]) -> Iterator[Fact]:
         """Each fact of a paragraph as a plan's text would give it back, if that can."""
@@ -164,7 +255,7 @@ class Planner:
             return math.fsum(weights.get(name, 0.0) for name in features(fact)) - obscurity(reading, fact)
 
         found = best_candidates(self._relations, salience, count)
-        story = tuple(self._offered(self._describer.choose()))[:MOST_STEPS]
+        story = () if self.plans_paragraphs else self._story(USUAL_SENTENCES)[:USUAL_STEPS]
         if len(story) > 1 and any(fact.relation not in PLAIN_RELATIONS for fact in story):
             return [found[0], (found[0][0], story), *found[1:]][:count]
         return found
@@ -184,13 +275,34 @@ class Planner:
         return forest.derive(choose)
 
     @functools.cached_property
+    def _opening(self) -> list[Plan]:
+        """The plan of a sentence on what the table is about, if the grammar could stand in for that."""
+        values = self._describer.reading.observations
+        return [self._writer.plan([Topic((values[0],))])] if values and self._describer.preface else []
+
+    @functools.cached_property
     def _reader(self) -> StepReader:
-        return StepReader(self._relations, self._writer)
+        return StepReader(self._relations, self._writer, self.index, self._opening)
 
     @functools.cached_property
     def _aligner(self) -> Aligner:
-        language = known_language(self._wording.language, self.table.title)
-        return Aligner(self.table, language, self._relations, self._writer)
+        return Aligner(self.table, known_language(self._wording.language, self.table.title))
+
+
+def _discourse(plan: Plan, after: Plan | None) -> Discourse:
+    """What a plan's sentences may lean on. In a paragraph, any of them may follow one in other words."""
+    if after is None:
+        return Discourse(uses_pronouns=not plan.parts)
+    sizes = {figure.amount for figure in after.required}
+    facts = [fact for fact in after.facts if not isinstance(fact, Topic)]
+    last, *others = after.sentences[-1].facts
+    return Discourse(
+        is_opening=not facts,
+        uses_pronouns=False,
+        has_title=after.has_topic,
+        value=last.first[0] if isinstance(last, Level) and not others else None,
+        values={value for fact in facts for value in fact.values if size_of(value) in sizes},
+    )
 
 
 def planner_for(example: Example, steps: Collection[str] | None = None) -> Planner:

@@ -5,15 +5,18 @@ import random
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from tatagen.grammar.table.plans.aligning import Aligner, Alignment
 from tatagen.grammar.table.plans.plan import Plan
-from tatagen.grammar.table.plans.planner import Planner
+from tatagen.grammar.table.plans.planner import USUAL_SENTENCES, Planner
 from tatagen.grammar.table.plans.shuffling import shuffled
 from tatagen.grammar.table.wording import load_wording
 from tatagen.tables.table import Example, Table
 
 # Training encodes a table once for all its targets, so a further one is cheap.
-_PLANS_A_TABLE = 6
+_PLANS_A_TABLE = 3
 _SHUFFLED_SHARE = 0.5
+# A user's own plan is mostly one sentence, with no opening.
+_LENGTHS = (1, USUAL_SENTENCES, USUAL_SENTENCES, USUAL_SENTENCES + 1)
 
 
 class Lesson(NamedTuple):
@@ -30,19 +33,35 @@ def teach(
 ) -> Iterator[Lesson]:
     """Goes round the tables without end, in a new order each time. It ends only if none has a plan.
 
+    A reference's supported sentences are made up into a paragraph with the grammar's. The first round has
+    only these, each opening as its reference does, so a large data set teaches mostly people's words.
     `steps` are the only kinds of fact to teach, if not all.
     """
+    aligned: dict[int, list[Alignment]] = {}
     for lap in itertools.count():
         rng, is_empty = random.Random(f"{seed} {lap}"), True
-        for example in rng.sample(examples, len(examples)):
+        for index in rng.sample(range(len(examples)), len(examples)):
+            example = examples[index]
             table, wording = example.table, load_wording(example.language)
-            if rng.random() < _SHUFFLED_SHARE:
-                table = shuffled(table, wording, rng)
             planner = Planner(table, wording, steps=steps)
-            for plan in planner.sample(_PLANS_A_TABLE, rng):
-                # T5's vocabulary has no "<", and "<2 years" without it is false.
-                if "<" not in (text := planner.say(plan, rng).text):
-                    is_empty = False
-                    yield Lesson(example.id, table, plan, text)
-        if is_empty:
+            if index not in aligned:
+                aligner = Aligner(table, wording.language, is_strict=True)
+                aligned[index] = list(map(aligner.align, example.references * planner.plans_paragraphs))
+            completed = (
+                planner.complete(one, rng.choice(_LENGTHS[1:]), rng, opens=lap > 0) for one in aligned[index]
+            )
+            lessons = [Lesson(example.id, table, *pair) for pair in completed if pair]
+            if lap:
+                if rng.random() < _SHUFFLED_SHARE:
+                    planner = Planner(shuffled(table, wording, rng), wording, steps=steps)
+                leads = planner.sample(_PLANS_A_TABLE, rng)
+                plans = (planner.paragraph(one, rng.choice(_LENGTHS)) for one in leads)
+                lessons += [
+                    Lesson(example.id, planner.table, one, planner.say(one, rng).text) for one in plans
+                ]
+            # T5's vocabulary has no "<", and "<2 years" without it is false.
+            for lesson in (one for one in lessons if "<" not in one.text):
+                is_empty = False
+                yield lesson
+        if is_empty and lap:
             return
