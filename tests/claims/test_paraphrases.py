@@ -79,6 +79,29 @@ VERDICTS = {
 }
 CASES = [(text, lines, verdict) for lines, texts in VERDICTS.items() for text, verdict in texts.items()]
 
+SW = "Kaya zinazotumia visima | Asilimia | ,Kaya / Kito,48 / Lumo,21 / Pana,62 / Sefu,30"
+HA = "Gidaje masu rijiya | Kaso | ,Gidaje / Kito,48 / Lumo,21 / Pana,62 / Sefu,30"
+IG = "Ezinụlọ nwere olulu mmiri | Pasentị | ,Ezinụlọ / Kito,48 / Lumo,21 / Pana,62"
+YO = "Àwọn ilé tó ní kànga | Ìdá ọgọ́ọ̀rún | ,Ilé / Kito,48 / Lumo,21 / Pana,62"
+AR = "نسبة الطلاب حسب النشاط | النسبة المئوية | ,الطلاب / دروس الفن,48 / دروس الطب,21"
+AGES = "Wakazi wenye simu | Asilimia | ,Wakazi / <20,35 / 20-39,20 / 40+,62"
+TRANSLATED = [
+    ("Kaya 3 kati ya kaya 10 za Sefu hutumia visima.", SW, S, "sw"),
+    ("Kaya 3 kati ya kaya 10 za Pana hutumia visima.", SW, C, "sw"),
+    ("Kaya zinazotumia visima ni juu katika Pana na Kito kuliko wilaya nyingine.", SW, U, "sw"),
+    ("Asilimia 35 ya wakazi wa chini ya miaka 20 wana simu.", AGES, S, "sw"),
+    ("Alal misali, kashi 48 na gidajen Kito suna da rijiya.", HA, S, "ha"),
+    ("Gidaje masu rijiya a Pana sun fi yawa fiye da sauran dukkan yankuna.", HA, S, "ha"),
+    ("Gidaje masu rijiya a Kito sun fi yawa fiye da sauran dukkan yankuna.", HA, C, "ha"),
+    ("Na Kito na Lumo, pasentị 48 na pasentị 21 nke ezinụlọ nwere olulu mmiri, iche iche.", IG, S, "ig"),
+    ("Ìdá méjìdínláàádọ́ta (48) àwọn ilé ní Kito ló ní kànga.", YO, S, "yo"),
+    ("Ìdá mọ́kànlélógún àwọn ilé ní Lumo ló ní kànga.", YO, S, "yo"),
+    ("Ìdá mọ́kàndínlógún àwọn ilé ní Lumo ló ní kànga.", YO, C, "yo"),
+    ("Iye dínkù láti 77 ní ọdún 1998 sí 77 lọ́dún 2009.", "Sales | | ,Sales / 1998,77 / 2009,70", C, "yo"),
+    ("على سبيل المثال، بلغت نسبة الطلاب في دروس فن 48%.", AR, S, "ar"),
+    ("على سبيل المثال، بلغت نسبة الطلاب في دروس طب 48%.", AR, C, "ar"),
+]
+
 
 def verdict_on(text: str, lines: str, language: str = "en") -> str:
     title, unit, rows = (part.strip() for part in lines.split("|"))
@@ -91,3 +114,8 @@ def verdict_on(text: str, lines: str, language: str = "en") -> str:
 @pytest.mark.parametrize(("text", "lines", "verdict"), CASES, ids=[text for text, *_ in CASES])
 def test_a_paraphrase_is_supported_only_if_the_table_shows_it(text, lines, verdict):
     assert verdict_on(text, lines) == verdict
+
+
+@pytest.mark.parametrize(("text", "lines", "verdict", "language"), TRANSLATED)
+def test_word_order_and_affixes_are_the_languages_own(text, lines, verdict, language):
+    assert verdict_on(text, lines, language) == verdict

@@ -57,7 +57,9 @@ class Verbatim:
         self._calendar = Calendar(headings, evidence.reading.words)
         sections = {heading.section for lines in headings for heading in lines.values()}
         self._is_by_wealth = any(
-            self._reading.words.found("wealth", one) for one in (self._reading.title, self._corner, *sections)
+            self._reading.words.found(kind, one)
+            for kind in ("wealth", "riches")
+            for one in (self._reading.title, self._corner, *sections)
         )
         names_of = functools.cache(self._names_of)
         for axis, lines in enumerate(headings):

@@ -36,6 +36,7 @@ class Lexicon:
         self.language = language
         self.common = frozenset(map(fold, language.common))
         self._suffixes = list(map(fold, language.suffixes))
+        self._affixes = re.compile(language.patterns["affix"]) if "affix" in language.patterns else None
         self._synonyms = {fold(word): fold(usual) for word, usual in language.synonyms.items()}
         senses: dict[tuple[str, ...], Sense] = {}
 
@@ -111,14 +112,25 @@ class Lexicon:
         prefixes = self.language.prefixes
         if not word.startswith(prefixes):
             return [word]
-        bare = (word[len(prefix) :] for prefix in reversed(prefixes) if word.startswith(prefix))
-        return [word, *(form for form in bare if len(form) >= _SHORTEST_STEM)]
+        # An article of two letters is seldom part of the word, so it may leave a shorter one.
+        found = (one for one in reversed(prefixes) if word.startswith(one))
+        return [
+            word,
+            *(word[len(one) :] for one in found if len(word) - len(one) >= _SHORTEST_STEM - (len(one) > 1)),
+        ]
 
     def _term(self, word: str) -> str:
         """What a word is matched to labels by: its first letters, or nothing if it is a common word."""
-        if word in self.common:
+        if word in self.common or any(
+            word.removeprefix(one) in self.common for one in self.language.prefixes
+        ):
             return ""
-        bare = self._forms(self._synonyms.get(word, word))[-1]
+        bare = self._forms(next(filter(None, map(self._synonyms.get, self._forms(word))), word))[-1]
+        # A word's own first letter may look like a clitic, and must go whether or not a clitic precedes it.
+        while (shorter := self._forms(bare)[-1]) != bare:
+            bare = shorter
+        if self._affixes and len(core := self._affixes.sub("", bare)) >= _SHORTEST_STEM:
+            bare = core
         stems = (bare.removesuffix(suffix) for suffix in self._suffixes if bare.endswith(suffix))
         stem = next((stem for stem in stems if len(stem) >= _SHORTEST_STEM), bare)
         # Without this "unimproved" and "uninformed" would be told apart by three letters.

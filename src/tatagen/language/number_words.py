@@ -53,12 +53,14 @@ def read_tokens(text: str, lexicon: Lexicon) -> list[Token]:
         tokens = list(_with_spelt_numbers(text, tokens, lexicon))
     if any(sense.scale > 1 for sense in senses):
         tokens = _with_scales(text, tokens, lexicon)
+    if any(sense.number is not None for sense in senses):
+        tokens = _without_glosses(text, tokens)
     if any("minus" in sense.cues for sense in senses):
         tokens = _with_minus_words(text, tokens)
     if any("figure" in sense.cues for sense in senses):
         tokens = list(_without_figure_numbers(text, tokens))
     if any("ratio" in sense.cues for sense in senses):
-        tokens = list(_with_ratios(text, tokens))
+        tokens = list(_with_ratios(text, tokens, lexicon))
     for index, token in enumerate(tokens):
         if token.number and senses:
             token.number = _in_context(text, tokens, index, token.number)
@@ -76,6 +78,23 @@ def _with_scales(text: str, tokens: Sequence[Token], lexicon: Lexicon) -> list[T
             if number and not number.is_percent and word.sense.scale > 1 and is_in_order:
                 joined[-1] = number_token(number.scaled(text, last.start, token.end, word.sense.scale))
                 continue
+        joined.append(token)
+    return joined
+
+
+def _without_glosses(text: str, tokens: Sequence[Token]) -> list[Token]:
+    """Makes one token of "twelve (12)"."""
+    joined: list[Token] = []
+    for token in tokens:
+        last = joined[-1].number if joined else None
+        if (
+            last
+            and token.number
+            and last.is_spelt
+            and last.readings == token.number.readings
+            and text[last.end : token.end + 1].lstrip() == f"({token.number.text})"
+        ):
+            token = number_token(dataclasses.replace(last, text=text[joined.pop().start : token.end + 1]))
         joined.append(token)
     return joined
 
@@ -190,21 +209,23 @@ def _continues_figures(text: str, tokens: Sequence[Token], index: int, last: Num
     return is_listed and 0 < min(number.readings) - min(last.readings) <= 1
 
 
-def _with_ratios(text: str, tokens: Sequence[Token]) -> Iterator[Token]:
+def _with_ratios(text: str, tokens: Sequence[Token], lexicon: Lexicon) -> Iterator[Token]:
     index = 0
     while index < len(tokens):
         token, stop = tokens[index], index + 1
-        if token.number and (ratio := _ratio_at(text, tokens, index)):
+        if token.number and (ratio := _ratio_at(text, tokens, index, lexicon)):
             share, stop = ratio
             yield _share(text, token.start, tokens[stop - 1].end, share, is_spelt=token.number.is_spelt)
             # Any words inside it may be labels.
-            yield from tokens[index + 1 : stop - 2]
+            yield from (one for one in tokens[index + 1 : stop - 1] if "ratio" not in one.cues)
         else:
             yield token
         index = stop
 
 
-def _ratio_at(text: str, tokens: Sequence[Token], index: int) -> tuple[Fraction, int] | None:
+def _ratio_at(
+    text: str, tokens: Sequence[Token], index: int, lexicon: Lexicon
+) -> tuple[Fraction, int] | None:
     part = _count(tokens[index].number)
     if not part:
         return None
@@ -214,16 +235,27 @@ def _ratio_at(text: str, tokens: Sequence[Token], index: int) -> tuple[Fraction,
         word = _next(text, tokens, link - 1)
         if not word or word.number:
             return None
-        after = _next(text, tokens, link)
+        last = _after_its_noun(text, tokens, link) if lexicon.language.scale_first else link
+        after = _next(text, tokens, last)
         if "ratio" in word.cues and after and part < (whole := _count(after.number)):
             is_compound = text[after.end : after.end + 1] in ("-", "–", "+") or text[after.start - 1] in "'’"
             # Beside a word such as "countries", some languages' "4 in 5" counts them.
-            beside = (*tokens[max(index - 1, 0) : index], *tokens[link + 2 : link + 4])
+            beside = (*tokens[max(index - 1, 0) : index], *tokens[link + 1 : last + 4])
             is_usual = (part == 1 or whole in _DENOMINATORS) and not any(
                 "cases" in one.cues for one in beside
             )
-            return (Fraction(part, whole), link + 2) if is_usual and not is_compound else None
+            return (Fraction(part, whole), last + 2) if is_usual and not is_compound else None
     return None
+
+
+def _after_its_noun(text: str, tokens: Sequence[Token], link: int) -> int:
+    """The place of the last word of what is counted, where that comes first: "3 kati ya kaya 10"."""
+    last = link
+    while last < link + _WORDS_INSIDE_A_RATIO and (word := _next(text, tokens, last)):
+        if word.number or word.cues & {"duration", "age", "percent_before"}:
+            break
+        last += 1
+    return last
 
 
 def _count(number: Number | None) -> int:
@@ -252,6 +284,8 @@ def _in_context(text: str, tokens: Sequence[Token], index: int, number: Number) 
     if number.is_spelt and number.readings == (1,) and not is_percent:
         tokens[index].terms = (fold(number.text),)
         return None
+    # Some languages say "under years 5".
+    first -= _has_cue(text, tokens, first, "duration", step=-1) and not is_percent
     hedge = next((cue for cue in _HEDGES if _has_cue(text, tokens, first, cue, step=-1)), number.hedge)
     if number.is_year:
         hedge = None

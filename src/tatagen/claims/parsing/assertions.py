@@ -160,7 +160,7 @@ def _cues(grounding: Grounding) -> Iterator[tuple[int, type[Fact], int]]:
         kind, direction = min(options, key=lambda one: (one[0].shape is Shape.VERSUS) != has_than)
         # "More than any other" is the most.
         than = next((at for at in sentence.places_of("than") if at >= place), -2)
-        if kind is Comparison and direction and sentence.has_cue("any_other", [than + 1]):
+        if kind is Comparison and direction and _is_all_the_rest(sentence, than):
             kind, direction = (Highest if direction > 0 else Lowest), 0
         # A title that asks whether a thing varies does not make "varies from" a quotation.
         if _is_quoted(grounding, place) and not (
@@ -174,6 +174,16 @@ def _cues(grounding: Grounding) -> Iterator[tuple[int, type[Fact], int]]:
         if kind.shape is not last_shape or is_a_turn or not is_close:
             yield place, kind, direction
         last_place, last_shape, last_direction = place, kind.shape, direction
+
+
+def _is_all_the_rest(sentence: LinkedSentence, than: int) -> bool:
+    """Whether "than" is followed by "any other", or by words such as "in all the regions that remain"."""
+    has = sentence.has_cue
+    every = next((at for at in range(than + 1, than + 6) if has("every", [at])), None)
+    is_all = than >= 0 and every is not None and has("other", range(every - 2, every + 4))
+    return has("any_other", [than + 1]) or (
+        is_all and not has("most", range(than, than + 4)) and not has("highest", range(than, than + 4))
+    )
 
 
 def _is_a_hedge(sentence: LinkedSentence, place: int) -> bool:

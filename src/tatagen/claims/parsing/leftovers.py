@@ -13,6 +13,7 @@ from tatagen.claims.parsing.usage import lead_out, ordinal_at
 from tatagen.facts.fact import Shape
 from tatagen.facts.kinds.arithmetic import Complement
 from tatagen.facts.kinds.ranking import Placing
+from tatagen.facts.kinds.value import Majority
 from tatagen.language.words import fold
 from tatagen.tables.meaning.outlook import Standing
 from tatagen.tables.observations import Kind, crossing_at
@@ -33,6 +34,7 @@ def doubt(rest: Remainder, place: int | None = None) -> str:
         or _name(rest, place)
         or _qualifier(rest)
         or _topic(rest)
+        or _sides(rest)
         or (unused_label(rest) if is_ranking else "")
     )
 
@@ -157,6 +159,21 @@ def _topic(rest: Remainder) -> str:
     return ""
 
 
+def _sides(rest: Remainder) -> str:
+    """A comparison with no numbers whose sides are not those that were read: none, or "most other towns"."""
+    has, claims = rest.sentence.has_cue, rest.parser.claims
+    for place, fact in ((at, one.fact) for at, one in claims.items() if one.fact):
+        is_of_others = isinstance(fact, Majority) and has("other", range(place, place + _MOST_QUOTED))
+        is_versus = fact.claim != "extreme" and not rest.stated and rest.tokens[place].cues & {"more", "less"}
+        is_unnamed = not any(map(rest.grounding.used, fact.values[:_MOST_QUOTED]))
+        is_unread = any(at > place and at in rest.own for at in rest.sentence.places_of("other"))
+        if is_of_others or (
+            is_versus and (is_unread or (is_unnamed and not rest.sentence.places_of("than")))
+        ):
+            return f"it is not clear which cells “{rest.word(place)}” is about"
+    return ""
+
+
 def _cause(rest: Remainder) -> str:
     causes = ((at, rest.tokens[at].terms) for at in rest.own if "cause" in rest.tokens[at].cues)
     found = (at for at, terms in causes if not (terms and rest.index.terms.issuperset(terms)))
@@ -210,16 +227,20 @@ def _modifier(rest: Remainder) -> str:
         and rest.tokens[at].terms
         and not rest.tokens[at].cues & {"over", "under"}
     }
+    # Where the head comes first, a word that narrows it follows it, as in "chômage juvénile".
+    step = 1 if rest.lexicon.language.head == "last" else -1
     found = (
-        at
+        sorted((at, at + step))
         for at in rest.unknown
-        if at + 1 in heads
-        and rest.sentence.text[rest.tokens[at].end : rest.tokens[at + 1].start] == " "
-        and (at == 0 or not rest.tokens[at - 1].terms)
+        if at + step in heads
+        and rest.word(*sorted((at, at + step))) == " ".join(map(rest.word, sorted((at, at + step))))
+        and not (0 <= at - step < len(rest.tokens) and rest.tokens[at - step].terms)
         and not rest.lexicon.language.matches("participle", rest.word(at))
     )
     is_simple = all(len(value.labels) < 3 for value in rest.values)
-    return next((f"the table has no “{rest.word(at, at + 1)}”" for at in found if is_simple), "")
+    # A verb follows a label too, and a lone unknown word is taken for that.
+    is_simple &= step > 0 or len(rest.unknown) > 1
+    return next((f"the table has no “{rest.word(*pair)}”" for pair in found if is_simple), "")
 
 
 def _judgement(rest: Remainder) -> str:

@@ -49,6 +49,8 @@ def quantifier_of(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> Qu
     for place in sorted(
         {*counts, *(at for cue in (*_WORDS, "only") for at in sentence.places_of(cue))} - named
     ):
+        if sentence.has_cue("every", [place]) and _is_the_other_side(grounding, place):
+            continue
         word = next((one for one in _WORDS if sentence.has_cue(one, [place])), None)
         # "The three regions" are all of them.
         word = "count" if place in counts and not sentence.has_cue("definite", [place - 1]) else word
@@ -74,6 +76,12 @@ def quantifier_of(grounding: Grounding, figures: Mapping[int, UsedNumber]) -> Qu
                 place, "only", is_the_only and bool(index.time_terms.intersection(tokens[place + 1].terms))
             )
     return None
+
+
+def _is_the_other_side(grounding: Grounding, place: int) -> bool:
+    """Whether an "all" is that of "than all the other districts", which makes one ranking."""
+    has = grounding.sentence.has_cue
+    return has("than", range(place - 5, place)) and has("other", range(place - 2, place + 4))
 
 
 def quantified(

@@ -275,11 +275,16 @@ def _is_a_length(index: TableIndex, sentence: LinkedSentence, place: int) -> boo
     # The other end of a range stands between it and its word.
     first, last = _other_end(sentence, place, -1), _other_end(sentence, place, 1)
     before, after = lead_in(sentence, first), list(lead_out(sentence, last))[:1]
+    # A language that says "million 5" also says "years 5". But "year 1998 to 70" ends in a value.
+    start = tokens[first].number
+    is_dated = bool(start and start.is_year)
+    is_led = index.evidence.lexicon.language.scale_first and index.reading.are_percentages
+    leading = set() if is_dated else {"age", "duration"} if is_led else {"age"}
     words = [
         at
         for at in (before, before - 1)
         if at >= 0
-        and "age" in tokens[at].cues
+        and tokens[at].cues & leading
         and are_joined(sentence.text, tokens[at], tokens[at + 1])
         and (at == before or not tokens[before].terms)
     ]
