@@ -1,107 +1,94 @@
-"""The figures of docs/cell_blueprints.md: `python benchmarks/cell_blueprints.py data/tata`.
+"""The figures of docs/cell_blueprints.md.
 
-It reads the train and dev files only, and downloads FLAN-T5's vocabulary.
+    python benchmarks/cell_blueprints.py DATA
+    python benchmarks/cell_blueprints.py DATA --sheet sheet.jsonl
+
+DATA holds `tata/` and `statista/`, of which only the train and dev files are read. With --sheet, it also
+draws 100 aligned references for a reader, whose verdicts are kept in alignment_reads.tsv.
 """
 
 import argparse
 import collections
 import csv
-import itertools
 import json
-import statistics
+import random
 import time
-from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from tatagen.blueprints import format_target
 from tatagen.cli.columns import format_columns
-from tatagen.grammar.table.plans import Alignment, Plan, Planner, teach
-from tatagen.model.vocabulary import Vocabulary, load_vocabulary
-from tatagen.tables import linearize, read_examples
-from tatagen.tables.ids import language_of
+from tatagen.grammar.table.plans.aligning import Aligner, Alignment
+from tatagen.tables import Example, read_examples
 
 _READS = Path(__file__).with_name("alignment_reads.tsv")
-_LESSONS = 4800
+_FILES = ("tata/train.json", "tata/dev.json", "statista/dev.jsonl")
+# How many are read: of a file's English references, and of those in each other language.
+_DRAWN = {("tata/train.json", True): 30, ("tata/dev.json", False): 5, ("statista/dev.jsonl", True): 35}
+
+
+class Found(NamedTuple):
+    example: Example
+    reference: int
+    alignment: Alignment
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("data", type=Path)
-    parser.add_argument("--vocabulary", default="google/flan-t5-small")
+    parser.add_argument("--sheet", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    splits = {
-        "train": read_examples(args.data / "train.json"),
-        "validation": read_examples(args.data / "dev.json"),
-    }
-
-    found: dict[tuple[str, str, int], Alignment] = {}
-    counts: dict[tuple[str, str], collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    sizes, seconds = [], 0.0
-    for split, examples in splits.items():
-        for example in examples:
-            start = time.process_time()
-            planner = Planner(example.table, example.language)
-            alignments = list(map(planner.align, example.references))
-            seconds += time.process_time() - start
-            is_needed = example.language == "en" or any(one.plan for one in alignments)
-            plans = planner.plans() if is_needed else []
-            sizes += [len(plans)] * (example.language == "en")
-            for index, one in enumerate(alignments):
-                found[split, example.id, index] = one
-                counts[split, example.language].update(
-                    references=1,
-                    aligned=bool(one.plan),
-                    offered=one.plan in plans,
-                    in_64=one.plan in plans[:64],
-                )
-    counts["all", ""] = sum(counts.values(), collections.Counter())
-    names = ("references", "aligned", "offered", "in_64")
-    rows = [(*key, *(count[name] for name in names)) for key, count in counts.items()]
-    print(format_columns([("split", "language", *names), *rows], labels=2))
-    print(
-        dict(collections.Counter(str(one.left_out) for one in found.values() if one.left_out).most_common())
-    )
-    print(
-        f"Aligning took {seconds:.1f} s. An English table has a median of {statistics.median(sizes)} plans."
-    )
-    _report_reads(found)
-
-    vocabulary = load_vocabulary(args.vocabulary)
-    english = [example for example in splits["train"] if example.language == "en"]
+    groups: dict[tuple[str, str], list[Found]] = collections.defaultdict(list)
     start = time.process_time()
-    lessons = list(itertools.islice(teach(english), _LESSONS))
-    tables = [table for table, _ in itertools.groupby(lesson.table for lesson in lessons)]
-    inputs = statistics.mean(len(vocabulary.encode(linearize(table))) + 1 for table in tables)
+    for file in _FILES:
+        for example in read_examples(args.data / file):
+            aligner = Aligner(example.table, example.language)
+            found = enumerate(map(aligner.align, example.references))
+            groups[file, example.language] += [Found(example, *one) for one in found]
     seconds = time.process_time() - start
-    print(f"{_LESSONS} lessons took {seconds:.1f} s: {len(tables)} inputs of {inputs:.0f} tokens.")
-    _report_tokens("teacher", [(lesson.plan, lesson.text) for lesson in lessons], vocabulary)
-    aligned = (found["train", one.id, index] for one in english for index in range(len(one.references)))
-    _report_tokens("references", [(one.plan, one.text) for one in aligned if one.plan], vocabulary)
+
+    rows = []
+    for key, group in sorted(groups.items()):
+        aligned = sum(one.alignment.plan is not None for one in group)
+        rows.append((*key, len(group), aligned, f"{aligned / len(group):.1%}"))
+    print(format_columns([("file", "language", "references", "aligned", "share"), *rows], labels=2))
+    every = [one.alignment for group in groups.values() for one in group]
+    print(dict(collections.Counter(str(one.left_out) for one in every if one.left_out).most_common()))
+    print(f"Aligning took {1000 * seconds / len(every):.0f} ms a reference.")
+    if args.sheet:
+        _write_sheet(args.sheet, groups, random.Random(args.seed))
+    else:
+        _report_reads(groups)
 
 
-def _report_reads(found: dict[tuple[str, str, int], Alignment]) -> None:
-    """The verdicts by language, and how many of the alignments are still those that were read."""
+def _write_sheet(path: Path, groups: dict[tuple[str, str], list[Found]], rng: random.Random) -> None:
+    with path.open("w", encoding="utf-8") as sheet:
+        for (file, language), group in sorted(groups.items()):
+            aligned = [one for one in group if one.alignment.plan]
+            for example, reference, found in rng.sample(aligned, _DRAWN.get((file, language == "en"), 0)):
+                table = {"title": example.table.title, "unit": example.table.unit, "grid": example.table.grid}
+                said = {"plan": found.plan.text, "cells": found.plan.cells, "text": found.text}
+                line = {"file": file, "id": example.id, "reference": reference, **table, **said}
+                print(json.dumps(line, ensure_ascii=False), file=sheet)
+
+
+def _report_reads(groups: dict[tuple[str, str], list[Found]]) -> None:
+    """The verdicts by file, and how many of the alignments still have the cells that were read."""
+    plans = {
+        (file, one.example.id, str(one.reference)): one.alignment.plan
+        for (file, _), group in groups.items()
+        for one in group
+    }
     verdicts: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     with _READS.open(encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
-            plan = found.get((row["split"], row["id"], int(row["reference"])), Alignment()).plan
-            now = plan and (" ".join(step.relation for step in plan.blueprint.steps), json.dumps(plan.cells))
-            count = verdicts[language_of(row["id"])]
-            count.update(
-                {row["model_labelled_verdict"]: 1, "unchanged": now == (row["relations"], row["cells"])}
-            )
-    for language, count in verdicts.items():
-        print(language, dict(count))
-
-
-def _report_tokens(name: str, pairs: Sequence[tuple[Plan, str]], vocabulary: Vocabulary) -> None:
-    def summary(texts: Iterable[str], end: int = 0) -> str:
-        lengths = [len(vocabulary.encode(text)) + end for text in texts]
-        return f"mean {statistics.mean(lengths):.0f}, longest {max(lengths)}"
-
-    targets = summary((format_target(plan.blueprint, text) for plan, text in pairs), end=1)
-    plans, texts = summary(plan.text for plan, _ in pairs), summary(text for _, text in pairs)
-    print(f"Tokens of the {name}: plan {plans}; text {texts}; target {targets}.")
+            plan = plans.get((row["file"], row["id"], row["reference"]))
+            is_unchanged = plan is not None and json.dumps(plan.cells) == row["cells"]
+            verdicts[row["file"]].update({row["model_labelled_verdict"]: 1, "unchanged": is_unchanged})
+    for name, count in verdicts.items():
+        print(name, dict(count))
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from tatagen.tables.outputs import MOST_SENTENCES
 from tatagen.tables.table import Table
 
 # Words that are neither in the table nor in the language's lists.
-_MOST_FOREIGN_WORDS = 3
+_MOST_FOREIGN_WORDS = 4
 # A word such as "this" or "however" points back if it is among a sentence's first few.
 _OPENING_WORDS = 3
 
@@ -100,11 +100,15 @@ class Aligner:
         points_back &= not any(cues & {"data", "figure"} for cues in opening)  # "This chart"
         if (points_back and not follows_on) or text.count("(") != text.count(")"):
             raise UnalignedError(Fault.NEEDS_CONTEXT)
-        if lacks_a_label(statements, read_sentences(f"{said} {text}", self._index)):
+        if lacks_a_label(statements, read_sentences(f"{said} {text}", self._index), self._index.reading):
             raise UnalignedError(Fault.MISSING_LABEL)
-        if len(foreign_words(text, self._index)) > self._most_foreign:
+        plan = self._writer.plan(statements)
+        # With no number to bear it out, other words may well make it a claim about other cells.
+        if len(foreign_words(text, self._index)) > (
+            self._most_foreign if plan.required else min(self._most_foreign, 1)
+        ):
             raise UnalignedError(Fault.BEYOND_THE_PLAN)
-        return self._writer.plan(statements), self._in_digits(sentence)
+        return plan, self._in_digits(sentence)
 
     def _in_digits(self, sentence: JudgedSentence) -> str:
         """A sentence with "Seventy-seven percent" as "77 percent", which constraints can follow."""

@@ -76,7 +76,9 @@ def statements_of(sentence: JudgedSentence, reading: Reading) -> list[Statement]
     return [_statement(fact, numbers) for fact in sorted(facts.values(), key=place)]
 
 
-def lacks_a_label(statements: Sequence[Statement], sentences: Sequence[LinkedSentence]) -> bool:
+def lacks_a_label(
+    statements: Sequence[Statement], sentences: Sequence[LinkedSentence], reading: Reading
+) -> bool:
     """Whether some sentences leave it open which rows and columns the last of them is about.
 
     An exact number shows its cell, so its labels may be paraphrased, and the latest time may go unsaid.
@@ -92,7 +94,10 @@ def lacks_a_label(statements: Sequence[Statement], sentences: Sequence[LinkedSen
             return True
         years = (other.year or 0 for other in sentences[-1].bindings[axis].labels.headings.values())
         is_latest = heading.year == max(years) and all(step.period for step in heading.steps)
-        return is_latest or (value not in one.values and strength > 0)
+        is_alone = (
+            heading.year is None and sum(other.amount == value.amount for other in reading.observations) == 1
+        )
+        return is_latest or (value not in one.values and (strength > 0 or is_alone))
 
     found = (one for one in statements if not isinstance(one.fact, Topic))
     return not all(is_named(one, value, axis) for one in found for value in one.fact.values for axis in AXES)
