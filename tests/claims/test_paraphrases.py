@@ -12,7 +12,16 @@ WELLS = "Households with a well by district | Percent | ,Share / Kito,48 / Lumo,
 TRENDS = "Households with a well | Percent | ,Share / 2000,57 / 2005,41 / 2010,48 / 2015,54 / 2020,57"
 WEALTH = "Cars by wealth | Percent | ,Share / Lowest,12 / Second,20 / Middle,31 / Fourth,44 / Highest,58"
 TEA = "Tea exports of India (in million GBP) | | ,Exports / 2016,310 / 2017,342 / 2018,365 / 2019*,390"
+WINE = "Leading wine exporters in 2019 | tonnes | ,Exports / Acme,50 / Borg,30 / Cato,10"
 VERDICTS = {
+    WINE: {
+        "In 2019, Acme was the leading wine exporter, with 50 tonnes.": S,
+        "In 2019, Borg was the leading wine exporter, with 30 tonnes.": C,
+        "Among the leading wine exporters in 2019, Borg exported 30 tonnes.": S,
+        "In 2019, Borg exported 30 tonnes in the United States.": U,
+        "In 2019, Borg exported 30 tonnes in the U.S.": U,
+        "This chart shows the leading wine exporters in the United States in 2019.": U,
+    },
     WELLS: {
         "Almost half of households in Kito (48%) have a well.": S,
         "Over half of households in Kito (48%) have a well.": U,

@@ -27,6 +27,11 @@ def country_words(captions: Iterable[str], language: Language, words: LabelWords
     return frozenset(word for name in names for word in words_of(name))
 
 
+def countries_in(text: str, language: Language, words: LabelWords) -> Iterator[str]:
+    """The countries and regions that a text names."""
+    return (name for name in _names(WORD.findall(text), words) if other_names(name, language.locale, words))
+
+
 def acronym_of(word: str) -> str:
     """The folded letters of a word such as "GDP" or "NGOs", or nothing if it is no acronym."""
     return fold(found[1]) if (found := _ACRONYM.fullmatch(word)) else ""

@@ -44,6 +44,11 @@ SALES = Table(
             "Sales rose by about 25% from 2017 to 2018.",
             "grew Sales: 2017 = _; to 2018 = _; is about 25%",
         ),
+        (
+            YEARS,
+            "In rural areas, wells rose from 21% in 2006 to 35% in 2012 to 48% in 2018.",
+            "rose Rural: 2006 = 21%; to 2012 = 35% | rose Rural: 2012 = 35%; to 2018 = 48%",
+        ),
         (COUNTS, "Kito and Lumo together have 80 deep wells.", "sum Deep: Kito = _; and Lumo = _; is 80"),
         (
             SALES,

@@ -257,6 +257,10 @@ def _is_quoted(grounding: Grounding, place: int) -> bool:
     """Whether a word is the title's own, as in "highest level of education" or the subject "growth"."""
     index, sentence = grounding.index, grounding.sentence
     token, captions = sentence.tokens[place], index.title_terms | index.unit_terms | index.measure_terms
+    before = sentence.text[sentence.tokens[0].start : token.start]
+    # Under "Leading exporters", "Acme was the leading exporter" still puts Acme first.
+    if token.cues & {"highest", "lowest"} and index.evidence.lexicon.language.matches("singled_out", before):
+        return any(place in one.places for matches in sentence.matches for one in matches if one.is_exact)
     is_subject = fold(sentence.text[token.start : token.end]) in index.evidence.lexicon.language.noun_flags
     terms = {term for one in sentence.tokens[place : place + 2 - is_subject] for term in one.terms}
     return place in sentence.repeated or ((is_subject or len(terms) > 1) and terms <= captions)

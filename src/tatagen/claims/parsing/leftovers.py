@@ -6,6 +6,7 @@ Each function gives a phrase for the user, or nothing.
 import itertools
 import re
 
+from tatagen.claims.aliases import countries_in
 from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.peers import series_through
 from tatagen.claims.parsing.remainder import Remainder
@@ -14,7 +15,7 @@ from tatagen.facts.fact import Shape
 from tatagen.facts.kinds.arithmetic import Complement
 from tatagen.facts.kinds.ranking import Placing
 from tatagen.facts.kinds.value import Majority
-from tatagen.language.words import fold
+from tatagen.language.words import fold, words_of
 from tatagen.tables.meaning.outlook import Standing
 from tatagen.tables.observations import Kind, crossing_at
 
@@ -32,6 +33,7 @@ def doubt(rest: Remainder, place: int | None = None) -> str:
     return (
         next(absent, "")
         or _name(rest, place)
+        or _country(rest)
         or _qualifier(rest)
         or _topic(rest)
         or _sides(rest)
@@ -99,6 +101,15 @@ def _name(rest: Remainder, place: int | None) -> str:
         is_named = fact and all(rest.grounding.is_named_in_full(value) for value in fact.values)
         found = [at for at in found if not (is_named and clauses[at] in others)]
     return next((f"the table has no “{rest.word(at)}”" for at in found), "")
+
+
+def _country(rest: Remainder) -> str:
+    """A country that the table lacks, though its words are as common as "United" and "States"."""
+    if not any(rest.word(at)[0].isupper() for at in rest.foreign):
+        return ""
+    foreign = {word for at in rest.foreign for word in words_of(rest.word(at))}
+    names = countries_in(rest.word(0, len(rest.tokens) - 1), rest.lexicon.language, rest.index.reading.words)
+    return next((f"the table has no “{name}”" for name in names if words_of(name)[0] in foreign), "")
 
 
 def _qualifier(rest: Remainder) -> str:

@@ -10,6 +10,7 @@ from tatagen.claims.linking import read_sentences
 from tatagen.claims.table_index import index_of
 from tatagen.claims.texts import judge_text
 from tatagen.claims.verdicts import JudgedSentence
+from tatagen.facts.fact import size_of
 from tatagen.facts.kinds.value import Level
 from tatagen.grammar.table.plans.fidelity import foreign_words
 from tatagen.grammar.table.plans.plan import Plan, paragraph_of
@@ -21,7 +22,7 @@ from tatagen.tables.outputs import MOST_SENTENCES
 from tatagen.tables.table import Table
 
 # Words that are neither in the table nor in the language's lists.
-_MOST_FOREIGN_WORDS = 4
+_MOST_FOREIGN_WORDS = 3
 # A word such as "this" or "however" points back if it is among a sentence's first few.
 _OPENING_WORDS = 3
 
@@ -103,6 +104,15 @@ class Aligner:
         if lacks_a_label(statements, read_sentences(f"{said} {text}", self._index), self._index.reading):
             raise UnalignedError(Fault.MISSING_LABEL)
         plan = self._writer.plan(statements)
+        claimed = {value for one in statements for value in one.fact.values}
+        given = {link.value for link in sentence.links if link.value and not link.is_approximate}
+        sizes = {figure.amount for figure in (*plan.required, *plan.allowed)}
+        if any(
+            size_of(value) not in sizes
+            for value in given
+            if value.amount is not None and value not in claimed
+        ):
+            raise UnalignedError(Fault.BEYOND_THE_PLAN)
         # With no number to bear it out, other words may well make it a claim about other cells.
         if len(foreign_words(text, self._index)) > (
             self._most_foreign if plan.required else min(self._most_foreign, 1)

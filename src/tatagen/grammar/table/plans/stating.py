@@ -2,6 +2,7 @@
 
 import dataclasses
 import enum
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 from tatagen.claims.links import LinkedSentence
@@ -23,6 +24,8 @@ from tatagen.tables.observations import AXES, Observation, amount_of
 from tatagen.tables.reading import Reading
 
 _MOST_CELLS = 2 * MOST_TIES
+# With no number, the "highest" of fewer may well be meant along the other axis.
+_FEWEST_RANKED = 3
 # How much of what sets a label apart a text must have.
 _LEAST_OF_A_LABEL = 0.45
 
@@ -63,6 +66,12 @@ def statements_of(sentence: JudgedSentence, reading: Reading) -> list[Statement]
         raise UnalignedError(Fault.BEYOND_THE_PLAN)
     numbers = {value: fact.stated for fact in claimed if type(fact) is Level for value in fact.first}
     relations = _merged([_in_its_series(fact, reading) for fact in claimed if type(fact) is not Level])
+    relations += _further_changes(relations, [fact.first[0] for fact in claimed if type(fact) is Level])
+    if any(
+        fact.is_ranking and not numbers and fact.series and len(fact.series.values) < _FEWEST_RANKED
+        for fact in relations
+    ):
+        raise UnalignedError(Fault.MISSING_LABEL)
     taken = {value for fact in relations if not isinstance(fact, Topic) for value in fact.values}
     alone = [fact for fact in claimed if type(fact) is Level and not taken.issuperset(fact.first)]
     order = {value: at for at, value in reversed(list(enumerate(numbers)))}
@@ -139,6 +148,17 @@ def _can_be_planned(fact: Fact) -> bool:
     is_sized = all(value.amount is not None for value in fact.values) or not fact.worked
     are_tied = not fact.has_ties or all(len({value.amount for value in side}) == 1 for side in fact.sides)
     return is_sized and are_tied and len(fact.values) <= _MOST_CELLS and bool(evaluate(strict).holds)
+
+
+def _further_changes(relations: Sequence[Fact], stated: Sequence[Observation]) -> list[Fact]:
+    """The steps to the later values of "rose from 7 to 45 to 61", which has only the one word."""
+    if len(relations) != 1 or type(change := relations[0]) is not Change or not (series := change.series):
+        return []
+    places = series.places
+    later = (one for one in stated if places.get(one, -1) > places.get(change.second[0], len(places)))
+    pairs = itertools.pairwise([*change.second, *sorted(later, key=places.__getitem__)])
+    steps = (Change((one,), (other,), series, change.direction) for one, other in pairs)
+    return list(itertools.takewhile(lambda step: evaluate(step).holds, steps))
 
 
 def _merged(facts: Sequence[Fact]) -> list[Fact]:
