@@ -57,6 +57,7 @@ class Language:
     cues: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     records: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     synonyms: dict[str, str] = dataclasses.field(default_factory=dict)
+    respellings: dict[str, str] = dataclasses.field(default_factory=dict)
     implies: dict[str, str] = dataclasses.field(default_factory=dict)
     wealth_ends: dict[str, list[str]] = dataclasses.field(default_factory=dict)
     common: tuple[str, ...] = ()
@@ -65,6 +66,7 @@ class Language:
     units_first: bool = False
     scale_first: bool = False
     capitalises_nouns: bool = False
+    negations_match: bool = False
     reference_rewrites: dict[str, str] = dataclasses.field(default_factory=dict)
     failures: dict[str, str] = dataclasses.field(default_factory=dict)
     # For sentences that are written.

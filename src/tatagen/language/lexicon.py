@@ -4,6 +4,7 @@ import dataclasses
 import fnmatch
 import functools
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 from typing import Any
@@ -13,6 +14,7 @@ from tatagen.language.words import fold, words_of
 
 _SHORTEST_STEM, _STEM_LETTERS = 3, 5
 _WORDS_REMEMBERED = 50_000
+_NEGATION = "<not>"
 _RULE_MARKUP = re.compile(r"\[[^\]]*\]|<[^>]*>|\{[^}]*\}")
 
 
@@ -93,6 +95,25 @@ class Lexicon:
                 return sense
         return None
 
+    def terms_of(self, words: tuple[str, ...], sense: Sense) -> tuple[str, ...]:
+        """What the folded words of a phrase with some sense are matched to labels by.
+
+        Where a verb is negated by one word and a noun by another, all negations share a term, so that
+        "não têm poço" names the label "Sem poço". A verb that has its negation as an affix keeps its stem.
+        """
+        terms = tuple(filter(None, map(self.term, words)))
+        if not (self.language.negations_match and "negation" in sense.cues):
+            return terms
+        return (
+            (_NEGATION,)
+            if any(one in self._phrases for one in self._forms(words[0]))
+            else (_NEGATION, *terms)
+        )
+
+    def is_homograph(self, written: str) -> bool:
+        """Whether only accents tell a word from a cue, as with Yorùbá "tọ́jú" (treat) and "tóju" (over)."""
+        return self.language.matches("homograph", unicodedata.normalize("NFC", written))
+
     def has_cue(self, text: str, cue: str) -> bool:
         """Whether any word or phrase of a text is such a cue."""
         words = words_of(text)
@@ -129,6 +150,9 @@ class Lexicon:
         # A word's own first letter may look like a clitic, and must go whether or not a clitic precedes it.
         while (shorter := self._forms(bare)[-1]) != bare:
             bare = shorter
+        # An alphabet without some letters respells foreign names, but not in every text.
+        for foreign, own in self.language.respellings.items():
+            bare = bare.replace(foreign, own)
         if self._affixes and len(core := self._affixes.sub("", bare)) >= _SHORTEST_STEM:
             bare = core
         stems = (bare.removesuffix(suffix) for suffix in self._suffixes if bare.endswith(suffix))

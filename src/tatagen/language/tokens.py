@@ -64,7 +64,8 @@ def _words(text: str, lexicon: Lexicon) -> Iterator[Token]:
     words = tuple(fold(match[0]) for match in matches)
     index = 0
     while index < len(words):
-        if not (sense := lexicon.sense_at(words, index)):
+        sense = lexicon.sense_at(words, index)
+        if not sense or lexicon.is_homograph(matches[index][0]):
             start, end = matches[index].span()
             term = lexicon.term(words[index])
             yield Token(start=start, end=end, terms=(term,) if term else ())
@@ -76,7 +77,7 @@ def _words(text: str, lexicon: Lexicon) -> Iterator[Token]:
                 sense = lexicon.sense_at(words[index : last + 1], 0) or NO_SENSE
                 break
         stop = index + sense.length
-        terms = tuple(filter(None, map(lexicon.term, words[index:stop])))
+        terms = lexicon.terms_of(words[index:stop], sense)
         start, end = matches[index].start(), matches[stop - 1].end()
         yield Token(start=start, end=end, terms=terms, sense=sense, cues=sense.cues)
         index = stop

@@ -120,7 +120,7 @@ class Grounding:
             for one, other in itertools.pairwise(match for match in clear if match not in self.spans):
                 between = self.sentence.tokens[one.places[-1] + 1 : other.places[0]]
                 has_comma = not _COMMAS.isdisjoint(self._gap(one, other))
-                is_joined = has_comma or any("joiner" in token.cues for token in between)
+                is_joined = has_comma or self._has_and(one, other)
                 is_close = len(between) <= _LONGEST_LINK and not any(
                     token.number or token.cues & COMPARING for token in between
                 )
@@ -132,7 +132,8 @@ class Grounding:
             match: listed
             for match, listed in found.items()
             if len(listed) > 2
-            or self.sentence.has_cue("joiner", range(listed[0].places[-1], listed[1].places[0]))
+            or self.sentence.has_cue("joiner", listed[0].places[-1:])
+            or self._has_and(*listed)
         }
 
     @functools.cached_property
@@ -277,6 +278,13 @@ class Grounding:
         """The text between two matches."""
         tokens = self.sentence.tokens
         return self.sentence.text[tokens[one.places[-1]].end : tokens[other.places[0]].start]
+
+    def _has_and(self, one: LabelMatch, other: LabelMatch) -> bool:
+        """Whether "and" stands between two matches, or is attached to the second, as it is in Arabic."""
+        sentence, first = self.sentence, self.sentence.tokens[other.places[0]]
+        return sentence.has_cue("joiner", range(one.places[-1] + 1, other.places[0])) or (
+            self.index.evidence.lexicon.language.matches("conjoined", sentence.text[first.start : first.end])
+        )
 
     def _is_a_rival(self, match: LabelMatch) -> bool:
         """Whether loose words name a label so plainly as to stand against one that is quoted."""

@@ -140,6 +140,7 @@ def _is_a_new_base(rest: Remainder, place: int) -> bool:
     is_new = (
         is_a_word
         and rest.word(place).lower() not in rest.index.words
+        and not rest.index.implied_words.issuperset(words_of(rest.word(place)))
         and fold(rest.word(place + 1)) not in rest.index.implied_words
     )
     return bool(rest.stated) and is_plain and is_new

@@ -119,7 +119,9 @@ def _own_value(
     """The value of a number that is given as the highest, where the sentence does not call another row so."""
     after = [value for at, value in stated.items() if at in _reach(grounding, said) and at > said.place]
     before = [value for at, value in stated.items() if at in said.before]
-    return next(iter(after[:1] or before[-1:]), None)
+    # Arabic says "17% at the least", so the number after such a phrase is another claim's.
+    is_postposed = before and grounding.sentence.has_cue("postposed", [said.place])
+    return before[-1] if is_postposed else next(iter(after[:1] or before[-1:]), None)
 
 
 def _reach(grounding: Grounding, said: Assertion) -> range:

@@ -62,7 +62,8 @@ def figures_of(index: TableIndex, sentence: LinkedSentence) -> dict[int, UsedNum
         elif token.number and (
             _is_a_length(index, sentence, place)
             or _is_a_bound(sentence, place)
-            or sentence.has_cue("per", [place - 1])
+            # A percentage is no rate's base: Portuguese "usado por 2%" is "used by 2%".
+            or (sentence.has_cue("per", [place - 1]) and not token.number.is_percent)
         ):
             continue
         elif token.number and (place in sentence.bindings[ROWS].numbers or _is_unclaimed(sentence, place)):
@@ -181,7 +182,10 @@ def _use(index: TableIndex, sentence: LinkedSentence, place: int) -> Use:
         and not (number and number.is_year)
         and index.has_times
     )
-    if has("by", [before]) and not has_end and (is_related or is_only_by):
+    # Arabic has one word for "by" and "at". In brackets, and with no change, it gives a value.
+    is_at = has("at", [before]) and place in sentence.bindings[ROWS].bracketed
+    is_at &= not any(has(cue, range(place)) for cue in ("rise", "fall"))
+    if has("by", [before]) and not (has_end or is_at) and (is_related or is_only_by):
         return Use.SIZE
     if _follows_a_gap(sentence, place) and not _is_one_of_two_sides(sentence, place):
         return Use.SIZE
