@@ -124,6 +124,12 @@ class Settings:
         return float(rate)
 
     @property
+    def sentence_share(self) -> float:
+        share = self._get("SENTENCE_SHARE", 0.0)
+        require(type(share) in (int, float) and 0 <= share <= 1, "SENTENCE_SHARE", share, "from 0 to 1")
+        return float(share)
+
+    @property
     def plan_steps(self) -> tuple[str, ...]:
         return tuple(taught_steps(self._get("PLAN_STEPS", None)))
 

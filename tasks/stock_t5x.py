@@ -18,7 +18,15 @@ TASK_MACROS = frozenset(
         *("TATAGEN_DATA", "TATAGEN_CACHE", "TATAGEN_VOCAB"),
         *("MIXED_DATA", "MIXING_TEMPERATURE", "DATA_LANGUAGES", "INPUT_FORM"),
         *("MISSING_REFERENCES", "REQUIRE_SHARED_VALUE", "CUT_BETWEEN_CELLS"),
-        *("TEACHER_EXAMPLES", "TEACHER_RATE", "TEACHER_SEED", "PLAN_STEPS", "STATA_SPLIT", "STATA_LANGUAGES"),
+        *(
+            "TEACHER_EXAMPLES",
+            "TEACHER_RATE",
+            "TEACHER_SEED",
+            "SENTENCE_SHARE",
+            "PLAN_STEPS",
+            "STATA_SPLIT",
+            "STATA_LANGUAGES",
+        ),
         *METRIC_MACROS,
     }
 )

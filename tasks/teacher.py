@@ -2,16 +2,21 @@
 
 import functools
 import itertools
+import random
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import tensorflow as tf
 
 from tatagen.blueprints import format_target
+from tatagen.claims.table_index import index_of
 from tatagen.errors import InputError
-from tatagen.grammar.table.plans import teach
+from tatagen.grammar.table.plans import Lesson, teach
+from tatagen.grammar.table.plans.prompts import sentence_prompts
+from tatagen.language.lexicon import known_language
 from tatagen.language.tags import language_name
 from tatagen.tables import LANGUAGES, Example
-from tatagen.tables.input_forms import model_input
+from tatagen.tables.input_forms import ModelInput, model_input
 from tatagen.tables.table import InputForm
 from tatagen.tasks.records import TEXT_FIELDS, record_of
 from tatagen.tasks.settings import Settings
@@ -45,7 +50,12 @@ class TeacherSource(TataSource):
             )
         settings = self._settings
         records = _records(
-            self._tables(), size, settings.teacher_seed, settings.plan_steps, settings.input_form
+            self._tables(),
+            size,
+            settings.teacher_seed,
+            settings.plan_steps,
+            settings.input_form,
+            settings.sentence_share,
         )
         return tf.data.Dataset.from_generator(lambda: iter(records), output_signature=_SIGNATURE)
 
@@ -64,11 +74,38 @@ def _can_teach(tables: tuple[Example, ...]) -> bool:
 
 @functools.lru_cache(maxsize=2 * len(LANGUAGES))
 def _records(
-    tables: tuple[Example, ...], size: int, seed: int, steps: tuple[str, ...], form: InputForm
+    tables: tuple[Example, ...],
+    size: int,
+    seed: int,
+    steps: tuple[str, ...],
+    form: InputForm,
+    sentence_share: float,
 ) -> list[dict[str, Any]]:
-    records = []
-    for name, table, plan, text in itertools.islice(teach(tables, seed, steps), size):
-        example = Example(id=name, language=tables[0].language, table=table, references=(text,))
-        inputs = model_input(example, form, planned=plan.cells)
-        records.append(record_of(example, inputs, format_target(plan.blueprint, text)))
-    return records
+    return list(
+        itertools.islice(
+            _each(teach(tables, seed, steps), tables, form, sentence_share, random.Random(seed)), size
+        )
+    )
+
+
+def _each(
+    lessons: Iterable[Lesson],
+    tables: Sequence[Example],
+    form: InputForm,
+    sentence_share: float,
+    rng: random.Random,
+) -> Iterator[dict[str, Any]]:
+    """Each lesson as one example, with its blueprint before its text, or as one for each of its sentences."""
+    language, last = tables[0].language, set[str]()
+    for name, table, plan, text, sentences in lessons:
+        example = Example(id=name, language=language, table=table, references=(text,))
+        if rng.random() >= sentence_share:
+            inputs = model_input(example, form, planned=plan.cells)
+            yield record_of(example, inputs, format_target(plan.blueprint, text))
+            continue
+        prompts = sentence_prompts(example, plan, sentences, index_of(table, known_language(language)))
+        # A table's lessons come together, and share their opening and often their ending.
+        for prompt, sentence in zip(prompts, sentences, strict=True):
+            if prompt not in last:
+                yield record_of(example, ModelInput([prompt], [0]), sentence)
+        last = {*prompts, *last} if last.intersection(prompts) else set(prompts)

@@ -144,6 +144,7 @@ def test_each_setting_of_the_data_has_the_split_read_again(is_read):
         "REQUIRE_SHARED_VALUE": not load_experiment().data.require_shared_value,
         "CUT_BETWEEN_CELLS": not load_experiment().data.cut_between_cells,
         "TEACHER_SEED": 1,
+        "SENTENCE_SHARE": 0.5,
         "INPUT_FORM": "headed",
         "DATA_LANGUAGES": ["en"],
         "STATA_SPLIT": "tables",

@@ -64,11 +64,21 @@ def test_the_tasks_read_the_file_that_align_stored(tmp_path, monkeypatch):
 def test_the_teacher_writes_from_training_tables_only_under_any_prefix(folder):
     tatagen.tasks.register("taught", data_dir=folder, teacher_examples=60)
     targets = texts("taught_cell_teacher_en", "train")
-    assert len(targets) == 60
+    assert len(targets) == 60 and all(target.startswith("Blueprint: ") for target in targets)
     assert all("Kito" in target or "Lumo" in target for target in targets)
     # Only a shuffled copy gives Kito the value that every table gives Lumo.
     assert {"Kito = 7" in target for target in targets} == {True, False}
     assert seqio.get_mixture_or_task("taught_cell_teacher_en").splits == ("train",)
+
+
+def test_a_share_of_the_lessons_is_set_a_sentence_at_a_time():
+    gin.parse_config(["TEACHER_EXAMPLES = 40", "SENTENCE_SHARE = 1.0"])
+    inputs, targets = (
+        texts("tata_cell_teacher_en", "train", f"{name}_pretokenized") for name in ("inputs", "targets")
+    )
+    assert len(targets) == 40 and all(one.startswith("Say: ") for one in inputs)
+    assert not any("Blueprint" in one for one in targets)
+    assert HIGHER in targets
 
 
 def test_seqio_and_the_engines_mix_the_teacher_in_at_the_same_rate(vocabulary_file):

@@ -50,7 +50,7 @@ def write(planning_model, monkeypatch):
             texts = (f"{opening} {text}".strip() for text in rounds[len(asked) - 1])
             yield 0, [Output(text=text, tokens=(), stop="eos") for text in texts]
 
-        monkeypatch.setattr(writing, "generate_as_finished", generate)
+        monkeypatch.setattr("tatagen.writing.rounds.generate_as_finished", generate)
         macros = {"CONSTRAIN_PLAN": False, "NUM_ROUNDS": len(rounds), **macros}
         writer = writing.Writer(planning_model, load_experiment(files, macros).decoding, kind)
         row = tokenize(
@@ -150,6 +150,8 @@ def test_an_output_that_cannot_be_drawn_again_is_finished_by_the_grammar(tiny_mo
     [
         "Homes with a well in towns and villages rose from 29% in 2006 to 90% in 2018.",
         "In towns, homes with a telephone rose from 29% in 2006 to 90% in 2018.",
+        "In towns worldwide, homes with a well rose from 29% in 2006 to 90% in 2018.",
+        "In towns, average homes with a well rose from 29% in 2006 to 90% in 2018.",
         "For “Towns”, homes with a “Well” rose from 29% in 2006 to 90% in 2018.",
         "In towns (homes with a well rose from 29% in 2006 to 90% in 2018.",
         "In 2006, in towns, homes with a well rose from 29% in 2006 to 90% in 2018.",

@@ -70,6 +70,11 @@ class Step:
     context: str = ""
     share: str = ""
 
+    @property
+    def opening(self) -> str:
+        """The word that it begins with."""
+        return _WORDS[self.relation, self.direction][0]
+
     def render(self) -> str:
         opening, joiner = _WORDS[self.relation, self.direction]
         first, second = (f"; {_TIE} ".join(map(_item_text, side)) for side in (self.first, self.second))

@@ -8,8 +8,10 @@ from typing import Any, Literal
 from tatagen.errors import InputError, require
 from tatagen.experiment.settings import load_settings
 from tatagen.facts.kinds import PLAIN_RELATIONS, taught_steps
+from tatagen.facts.kinds.coverage import Topic
 from tatagen.files import PathLike
 from tatagen.inference.decoding import UNSELECTED, Decoding
+from tatagen.inference.inputs import PromptForm
 from tatagen.metrics import METRICS
 from tatagen.metrics.stata.splits import Selection
 from tatagen.model.architecture import Architecture
@@ -40,6 +42,7 @@ class Data:
     teacher_examples: int
     teacher_rate: float
     teacher_seed: int
+    sentence_share: float
     plan_steps: list | None
     cut_between_cells: bool
     split: str
@@ -61,9 +64,17 @@ class Data:
         """The `plan_steps` that it would have by default."""
         return self._steps(None)
 
+    @property
+    def is_stepwise(self) -> bool:
+        """Whether its model was taught to word a plan a sentence at a time."""
+        return self.sentence_share > 0 and self._has_teacher and Topic.relation in (self.plan_steps or ())
+
+    @property
+    def _has_teacher(self) -> bool:
+        return self.teacher_rate > 0 and bool(re.search("_cell_(taught|teacher)", self.mixture_or_task_name))
+
     def _steps(self, asked: list | None) -> list[str]:
-        has_teacher = self.teacher_rate > 0 and re.search("_cell_(taught|teacher)", self.mixture_or_task_name)
-        return taught_steps(asked, has_teacher=bool(has_teacher))
+        return taught_steps(asked, has_teacher=self._has_teacher)
 
     def __post_init__(self) -> None:
         # A run stores the list, since a later release may have more kinds.
@@ -169,6 +180,13 @@ class Experiment:
             if re.search(f"_{end}(_[a-z]{{2,3}}(_[A-Z0-9]\\w*)?)?$", task)
         )
         return self.decoding.blueprint_kind or next(kinds, "none")
+
+    @property
+    def prompt_form(self) -> PromptForm | None:
+        """How the input for one sentence is cut and tagged, if its model reads those."""
+        data = self.data
+        form = PromptForm(data.task_feature_lengths["inputs"], data.missing_references == "tag")
+        return form if data.is_stepwise else None
 
     @property
     def selects_by_stata(self) -> bool:

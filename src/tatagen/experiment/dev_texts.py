@@ -75,6 +75,7 @@ class DevTexts:
             experiment.blueprint_kind,
             experiment.recipe.dtype,
             steps=experiment.data.plan_steps,
+            prompts=experiment.prompt_form,
         )
         return self.report(writer.write([TextRequest(row) for row in self.rows], quietly=True))
 

@@ -67,6 +67,7 @@ class Predictor:
             stata,
             experiment.data.plan_steps,
             OneShape(experiment.data.task_feature_lengths["inputs"]) if self.in_one_shape else None,
+            experiment.prompt_form,
         )
 
     def read_split(self) -> list[Tokenized]:

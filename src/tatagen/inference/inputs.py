@@ -5,6 +5,7 @@ import dataclasses
 import itertools
 import logging
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 from tatagen.model.vocabulary import Vocabulary
 from tatagen.tables import Example
@@ -28,6 +29,21 @@ class Tokenized:
     was_cut: bool = False
 
 
+class PromptForm(NamedTuple):
+    """The most tokens in an input that is not a table, and whether it ends with the tag."""
+
+    length: int
+    tagged: bool
+
+    def tokens(self, prompt: str, vocabulary: Vocabulary) -> tuple[int, ...]:
+        ending = _ending(vocabulary, self.tagged)
+        return (*vocabulary.encode(prompt)[: self.length - len(ending)], *ending)
+
+
+def _ending(vocabulary: Vocabulary, tagged: bool) -> tuple[int, ...]:
+    return (*vocabulary.encode(DESCRIBE_TAG if tagged else ""), vocabulary.special.end)
+
+
 def tokenize(
     example: Example,
     vocabulary: Vocabulary,
@@ -44,7 +60,7 @@ def tokenize(
     """
     written = model_input(example, form, planned=planned)
     tokens: Sequence[int] = vocabulary.encode(written.text)
-    ending = (*vocabulary.encode(DESCRIBE_TAG if tagged else ""), vocabulary.special.end)
+    ending = _ending(vocabulary, tagged)
     room = length - len(ending)
     if (was_cut := len(tokens) > room) and between_cells:
         tokens = _whole_parts(written, vocabulary, room) or tokens

@@ -32,7 +32,13 @@ _UNREAD = {"STATA_SPLIT": "tables"}
 # Macros that are newer than some finished runs, with the values at which they are no part of a name.
 _SILENT_AT = {
     **dict.fromkeys(("DATA_LANGUAGES", "MIXED_DATA", "INPUT_FORM", "ROW_LENGTHS")),
-    **{"MIXING_TEMPERATURE": 1.0, "BEST_METRIC": LOSS, "KEEP_UNVERIFIED": False, "PLAN_SENTENCES": 3},
+    **{
+        "MIXING_TEMPERATURE": 1.0,
+        "BEST_METRIC": LOSS,
+        "KEEP_UNVERIFIED": False,
+        "PLAN_SENTENCES": 3,
+        "SENTENCE_SHARE": 0.0,
+    },
 }
 
 

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import itertools
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
@@ -73,11 +73,13 @@ class Guidance:
 class Brief:
     """What one output about one table may be. `given` is a plan that it must follow."""
 
+    is_stepwise = False
+    """Whether the output is a single sentence of its plan, with no blueprint before it."""
     begun = ""
     """What it must begin with, from its blueprint on, if some of its sentences have been written."""
 
     def __init__(self, guidance: Guidance, example: Example, given: Plan | Blueprint | None = None) -> None:
-        self._guidance, self.example, self.given = guidance, example, given
+        self.guidance, self.example, self.given = guidance, example, given
         if guidance.has_guides:
             remedy = "Or set CONSTRAIN_NUMBERS and CONSTRAIN_PLAN to False."
             require_file(example.language, example.id, "constrained decoding", remedy)
@@ -91,11 +93,11 @@ class Brief:
 
     @functools.cached_property
     def planner(self) -> Planner:
-        return planner_for(self.example, self._guidance.steps)
+        return planner_for(self.example, self.guidance.steps)
 
     def going_on(self, output: Output, plan: Plan | None, text: str) -> "Brief":
         """The brief of an output that has the blueprint of another, and this text to begin with."""
-        brief = Brief(self._guidance, self.example, plan or self.given)
+        brief = Brief(self.guidance, self.example, plan or self.given)
         vars(brief)["planner"] = self.planner
         opening = output.text.rstrip().removesuffix(split_output(output.text).text.rstrip())
         brief.begun = f"{format_target(plan.blueprint, '') if plan else opening.rstrip()} {text}".lstrip()
@@ -103,28 +105,32 @@ class Brief:
 
     def new_text(self, output: Output) -> str:
         """What an output adds to the text that it had to begin with."""
-        begun = split_output(self._guidance.vocabulary.decode(self.prefix)).text if self.begun else ""
+        begun = split_output(self.guidance.vocabulary.decode(self.prefix)).text if self.begun else ""
         return split_output(output.text).text.strip().removeprefix(begun.strip()).strip()
 
     @property
     def prefix(self) -> Tokens:
         """The tokens that it has `begun` with, or those of a given plan, where no guide holds it."""
         if self.begun:
-            return tuple(self._guidance.vocabulary.encode(self.begun))
-        if self.given is None or self._guidance.constrains_plan:
+            return tuple(self.guidance.vocabulary.encode(self.begun))
+        if self.given is None or self.guidance.constrains_plan:
             return ()
         blueprint = self.given.blueprint if isinstance(self.given, Plan) else self.given
-        return self._guidance.opening(blueprint, self.language)
+        return self.guidance.opening(blueprint, self.language)
 
     def guide(self) -> Guide:
-        guidance, table = self._guidance, self.example.table
-        plans = None
+        guidance, plans = self.guidance, None
         if guidance.constrains_plan:
             # A table with no values gets the empty plan.
             plans = plan_rows(list(self._offered) or [guidance.opening(CellBlueprint(()), self.language)])
-        if not guidance.constrains_numbers:
-            return Guide(plans)
-        allowances = [self._allowance(plan) for plan in self._offered.values()]
+        return (
+            self.number_guide(plans, self._offered.values()) if guidance.constrains_numbers else Guide(plans)
+        )
+
+    def number_guide(self, plans: np.ndarray | None, offered: Iterable[Plan]) -> Guide:
+        """A guide with the numbers of each plan that is offered, or with none, of the whole table."""
+        guidance, table = self.guidance, self.example.table
+        allowances = list(map(self._allowance, offered))
         spelling = spelling_of(guidance.vocabulary, guidance.rows)
         trie = build_trie(
             allowances or [Allowance(table_numerals(table, self.language))],
@@ -137,14 +143,14 @@ class Brief:
         """The true plan of cells that an output wrote, if it wrote one."""
         if isinstance(self.given, Plan):
             return self.given
-        if self._guidance.constrains_plan:
+        if self.guidance.constrains_plan:
             offered = self._offered.items()
             # Under T5X an output has lost its unknown tokens.
             shortened = ((tuple(one for one in ids if one != UNKNOWN_ID), plan) for ids, plan in offered)
             openings = itertools.chain(offered, shortened)
             return next((plan for ids, plan in openings if output.tokens[: len(ids)] == ids), None)
         try:
-            return self.planner.from_text(output.text) if self._guidance.kind == "cells" else None
+            return self.planner.from_text(output.text) if self.guidance.kind == "cells" else None
         except InputError:
             return None
 
@@ -158,23 +164,24 @@ class Brief:
     @functools.cached_property
     def _offered(self) -> dict[Tokens, Plan]:
         """The plans by their tokens: those that leave half of the output for text, or else the shortest."""
-        guidance, found = self._guidance, dict[Tokens, Plan]()
+        guidance, found = self.guidance, dict[Tokens, Plan]()
         if guidance.constrains_plan:
-            for plan in self._plans():
+            for plan in self.plans():
                 found.setdefault(guidance.opening(plan.blueprint, self.language), plan)
         longest = max(guidance.decoding.max_new_tokens // 2, min(map(len, found), default=0))
         return {ids: plan for ids, plan in found.items() if len(ids) <= longest}
 
-    def _plans(self) -> list[Plan]:
+    def plans(self) -> list[Plan]:
+        """Those that it may follow, best first."""
         if isinstance(self.given, Plan):
             return [self.given]
         if self.planner.plans_paragraphs:
-            return self.planner.paragraphs(self._guidance.decoding.plan_sentences)
+            return self.planner.paragraphs(self.guidance.decoding.plan_sentences)
         return self.planner.plans()
 
     def _allowance(self, plan: Plan) -> Allowance:
         quoted = label_numerals(self.example.table, self.language)
         names, required = plan_numerals(plan, self.language, quoted)
-        if self._guidance.decoding.constrain_ending:
+        if self.guidance.decoding.constrain_ending:
             return Allowance(names, required)
         return Allowance(names.union(*required))

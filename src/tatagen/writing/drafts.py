@@ -75,7 +75,8 @@ class Draft:
         """Adds the sentences of the best of some attempts. Among equals, that is the first."""
         earlier = [self._best._replace(passed=())] if self.draws else []
         self._best = best = max([*earlier, *attempts], key=lambda one: one.merit)
-        self.draws = 1 if best.passed else self.draws + 1
+        # An output that goes on beyond what passed has been a draw of the next sentence too.
+        self.draws = int(not self.brief.is_stepwise) if best.passed else self.draws + 1
         self._add(best.passed, is_done=best.is_complete)
 
     def leave_to_the_grammar(self) -> None:
@@ -89,9 +90,11 @@ class Draft:
             self._add([planner.say(plan)] if plan else [], is_done=True)
 
     def keep_as_it_is(self) -> None:
-        """Ends with the best that the model wrote, though it fails."""
-        self._is_cut_short = self._best.output.stop == "length"
-        self._add([self._best.rest], is_done=True)
+        """Takes the best that the model wrote, though it fails."""
+        best, self.draws = self._best, 0
+        self._is_cut_short |= best.output.stop == "length"
+        has_more = self.brief.is_stepwise and best.plan and len(self.parts) + 1 < len(best.plan.sentences)
+        self._add([best.rest], is_done=not has_more)
 
     def composition(self) -> Composition:
         best = self._best

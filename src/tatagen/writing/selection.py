@@ -1,5 +1,6 @@
 """Judges what a model wrote by the verdict of each sentence, and ranks the candidates that do as well."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from tatagen.claims.texts import judge_after
@@ -74,8 +75,8 @@ class CandidateSelector:
         judged = (
             judge_after(draft.text, text, brief.planner.index) if score >= self._decoding.min_score else []
         )
-        if plan and not self._decoding.keep_unverified:
-            groups = list(_planned(draft, plan, judged))
+        if plan and (brief.is_stepwise or not self._decoding.keep_unverified):
+            groups = list(itertools.islice(_planned(draft, plan, judged), 1 if brief.is_stepwise else None))
             is_complete = len(draft.parts) + len(groups) == len(plan.sentences)
             passed = [" ".join(one.text for one in group) for group in groups]
             count = sum(map(len, groups))

@@ -4,32 +4,32 @@ import contextlib
 import dataclasses
 import itertools
 import logging
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
 
 from tatagen.blueprints import Blueprint, is_cell_blueprint, split_output
 from tatagen.errors import InputError
 from tatagen.grammar.table.plans import Plan
 from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.inference.decoding import MAX_CANDIDATES, Decoding, Output
-from tatagen.inference.generate import generate_as_finished
-from tatagen.inference.guides import Constraints
-from tatagen.inference.inputs import Tokenized
+from tatagen.inference.inputs import PromptForm, Tokenized
 from tatagen.inference.sizing import OneShape
 from tatagen.metrics.learned import StataScorer
 from tatagen.model.pretrained import Model
+from tatagen.model.vocabulary import Tokens
 from tatagen.progress import progress
 from tatagen.tables import Example, Prediction
 from tatagen.writing.constraints import Brief, Guidance
-from tatagen.writing.drafts import Composition, Draft
+from tatagen.writing.drafts import Composition
+from tatagen.writing.rounds import Rounds
 from tatagen.writing.selection import CandidateSelector
+from tatagen.writing.stepwise import PlanChoice, SentenceBrief
 
 _log = logging.getLogger(__name__)
 # A table's plans take about a megabyte, so only this many tables have theirs at once.
 _GUIDED_AT_ONCE = 256
 # Samples often share their blueprint.
 _SAMPLES_A_PLAN = 4
-_SEEDS = 2**32
 
 
 class TextRequest(NamedTuple):
@@ -77,6 +77,7 @@ class Writer:
         stata: Scores the candidates in place of `check`.
         steps: The kinds of step that it was taught, if not all.
         shape: Makes every call use the same compiled code.
+        prompts: The form of its input for one sentence, if it was taught to word a plan in that way.
     """
 
     def __init__(
@@ -88,10 +89,13 @@ class Writer:
         stata: StataScorer | None = None,
         steps: Collection[str] | None = None,
         shape: OneShape | None = None,
+        prompts: PromptForm | None = None,
     ) -> None:
         decoding = decoding.for_kind(kind)
-        self._model, self._decoding, self._dtype, self._shape = model, decoding, dtype, shape
+        self._vocabulary, self._decoding = model.vocabulary, decoding
         self._guidance = Guidance(model.vocabulary, model.architecture.vocab_size, decoding, kind, steps)
+        self._prompts = prompts if self._guidance.constrains_plan else None
+        self._rounds = Rounds(model, self._guidance, dtype, shape)
         self._selector = CandidateSelector(decoding, stata) if decoding.selects else None
 
     def write(self, requests: Sequence[TextRequest], *, quietly: bool = False) -> list[Prediction]:
@@ -118,17 +122,11 @@ class Writer:
             for start in range(0, len(requests), step):
                 part = requests[start : start + step]
                 briefs = [Brief(self._guidance, row.example, plan) for row, plan in part]
-                outputs: list[list[Output]] = [[] for _ in part]
-                for index, found in self._decode(briefs, [row for row, _ in part], self._decoding):
-                    outputs[index] = found
-                    advance()
-                if self._selector:
-                    texts += self._select(self._selector, briefs, [row for row, _ in part], outputs)
+                inputs = [row.inputs for row, _ in part]
+                if self._prompts:
+                    texts += self._by_sentence(briefs, inputs, self._prompts, advance)
                 else:
-                    texts += [
-                        Composition.whole(brief.prediction(one))
-                        for brief, (one,) in zip(briefs, outputs, strict=True)
-                    ]
+                    texts += self._at_once(briefs, inputs, advance)
         if not quietly:
             self._report([one.prediction for one in texts])
         return texts
@@ -143,56 +141,66 @@ class Writer:
             decode_method="greedy",
             num_candidates=min(_SAMPLES_A_PLAN * count, MAX_CANDIDATES),
         )
-        ((_, outputs),) = self._decode([brief], [row], sampling)
+        ((_, outputs),) = self._rounds.first([brief], [row.inputs], sampling)
         parts = (split_output(output.text) for output in outputs)
         found = dict.fromkeys(Blueprint.parse(one.blueprint or "") for one in parts if one.reached_text)
         return [blueprint for blueprint in found if blueprint.pairs][:count]
 
-    def _select(
-        self,
-        selector: CandidateSelector,
-        briefs: Sequence[Brief],
-        rows: Sequence[Tokenized],
-        outputs: list[list[Output]],
+    def _at_once(
+        self, briefs: Sequence[Brief], inputs: Sequence[Tokens], advance: Callable[[], None]
     ) -> list[Composition]:
-        """Each table's text. A later round samples anew from the first sentence that has not passed."""
-        drafts = list(map(Draft, briefs))
-        selector.advance(drafts, outputs)
-        for number in itertools.count(1):
-            if not (left := [index for index, one in enumerate(drafts) if not one.is_done]):
-                break
-            _log.log(
-                logging.INFO if number == 1 else logging.DEBUG,
-                "Drawing again for %d of %d.",
-                len(left),
-                len(briefs),
+        """The texts of a model that writes any blueprint and all its text as one output."""
+        outputs: list[list[Output]] = [[] for _ in briefs]
+        for index, found in self._rounds.first(briefs, inputs):
+            outputs[index] = found
+            advance()
+        if self._selector:
+            return self._rounds.settle(
+                self._selector, briefs, [[one] for one in outputs], lambda at, _: inputs[at]
             )
-            seed = (self._decoding.decode_seed + number) % _SEEDS
-            sampling = dataclasses.replace(self._decoding, decode_method="sample", decode_seed=seed)
-            again = [drafts[index] for index in left]
-            drawn = dict(
-                self._decode([one.brief for one in again], [rows[index] for index in left], sampling)
-            )
-            selector.advance(again, [drawn[place] for place in range(len(left))])
-        return [draft.composition() for draft in drafts]
+        return [
+            Composition.whole(brief.prediction(one)) for brief, (one,) in zip(briefs, outputs, strict=True)
+        ]
 
-    def _decode(
-        self, briefs: Sequence[Brief], rows: Sequence[Tokenized], decoding: Decoding
-    ) -> Iterator[tuple[int, list[Output]]]:
-        guidance, count = self._guidance, decoding.num_candidates
-        guides = [brief.guide() for brief in briefs] if guidance.has_guides else []
-        # Candidates fill a batch as inputs do, but share their input's keys and values.
-        slots = max(min(decoding.decode_batch_size, 4 * decoding.decode_batch_size // count), 1)
-        return generate_as_finished(
-            self._model,
-            [row.inputs for row in rows],
-            dataclasses.replace(decoding, decode_batch_size=slots),
-            num_outputs=count,
-            prefixes=[brief.prefix for brief in briefs],
-            constraints=Constraints(guidance.rules, guides) if guides or guidance.kind == "cells" else None,
-            dtype=self._dtype,
-            shape=self._shape,
-        )
+    def _by_sentence(
+        self,
+        briefs: Sequence[Brief],
+        inputs: Sequence[Tokens],
+        prompts: PromptForm,
+        advance: Callable[[], None],
+    ) -> list[Composition]:
+        """The texts of a model that chooses a plan, and then words all its sentences side by side."""
+
+        def input_of(_: int, brief: Any) -> Tokens:
+            return prompts.tokens(brief.prompt, self._vocabulary)
+
+        choices = list(map(PlanChoice, briefs))
+        written = self._rounds.choose(choices, inputs)
+        plans = {at: plan for at, one in enumerate(choices) if (plan := one.chosen(written.get(at)))}
+        openings = {at: SentenceBrief(briefs[at], plan) for at, plan in plans.items()}
+        asked = [
+            (at, one.at(place)) for at, one in openings.items() for place in range(len(one.plan.sentences))
+        ]
+        drawn: dict[int, list[list[Output]]] = {
+            at: [[] for _ in plan.sentences] for at, plan in plans.items()
+        }
+        for index, found in self._rounds.first(
+            [one for _, one in asked], list(itertools.starmap(input_of, asked))
+        ):
+            at, brief = asked[index]
+            drawn[at][brief.place] = found
+            if all(drawn[at]):
+                advance()
+        if self._selector:
+            texts = self._rounds.settle(
+                self._selector, list(openings.values()), list(drawn.values()), input_of
+            )
+        else:
+            texts = [openings[at].joined([output for (output,) in each]) for at, each in drawn.items()]
+        found_texts = dict(zip(plans, texts, strict=True))
+        # A table with no values has no plan, and so nothing to say.
+        blanks = (Prediction(id=one.example.id, text="", generator="grammar") for one in briefs)
+        return [found_texts.get(at) or Composition(blank, ()) for at, blank in enumerate(blanks)]
 
     def _report(self, predictions: Sequence[Prediction]) -> None:
         total = len(predictions)

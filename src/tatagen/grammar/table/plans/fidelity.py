@@ -82,10 +82,24 @@ class Wordings:
         is_percent = any(figure.is_percent for figure in self.plan.required)
         return (
             foreign_words(text, index) <= foreign_words(model, index)
+            and self._narrows_nothing(text, model)
             and self._cues([text], "rise", "fall") <= self._cues(known, "rise", "fall")
             and all(text.count(a) - text.count(b) in (0, model.count(a) - model.count(b)) for a, b in _PAIRS)
             and quoted_keys(text) <= set(map(label_key, labels)).union(*map(quoted_keys, known))
             and (is_percent or self._cues([text], "percentage") <= self._cues(known, "percentage"))
+        )
+
+    def _narrows_nothing(self, text: str, model: str) -> bool:
+        """Whether each word such as "average" or "worldwide" is the table's, or the grammar's."""
+        evidence = self.index.evidence
+        known = self.index.terms.union(*(one.terms for one in evidence.tokens_of(model)))
+        words = ((one, fold(text[one.start : one.end])) for one in evidence.tokens_of(text))
+        return all(
+            word in self.index.words
+            or (token.terms and known.issuperset(token.terms))
+            or word in words_of(model)
+            for token, word in words
+            if evidence.lexicon.language.matches("narrows", word)
         )
 
     def _names_its_cells(self, text: str) -> bool:

@@ -119,7 +119,7 @@ class Planner:
 
     def complete(
         self, alignment: Alignment, sentences: int, rng: random.Random, *, opens: bool = True
-    ) -> tuple[Plan, str] | None:
+    ) -> tuple[Plan, tuple[str, ...]] | None:
         """An aligned reference as a paragraph: its plan, and its own sentences among the grammar's."""
         if not alignment.plan or not self._kinds.issuperset(fact.relation for fact in alignment.plan.facts):
             return None
@@ -127,7 +127,7 @@ class Planner:
         plan = self.paragraph(alignment.plan, sentences, opens=opens)
         theirs = [one for one in plan.sentences if id(one) not in own]
         said = iter(self.sentences(paragraph_of(theirs), rng, after=alignment.plan) if theirs else ())
-        return plan, " ".join(own.get(id(one)) or next(said).text for one in plan.sentences)
+        return plan, tuple(own.get(id(one)) or next(said).text for one in plan.sentences)
 
     def leading(self, count: int) -> list[Plan]:
         """Up to `count` plans that do not repeat each other: those of the sentences of `describe`."""

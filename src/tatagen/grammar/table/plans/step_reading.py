@@ -77,21 +77,12 @@ class StepReader:
         """A fact with the numbers that its step gives roughly, or not at all."""
         values: dict[Observation, Number | None] = {}
         for item, fits in zip((*step.first, *step.second), itertools.chain(*sides), strict=True):
-            number = self._number(item.value)
+            number = number_in(item.value, self._index)
             for value in (one for one in fact.values if one.position in fits):
                 if item.value == UNSTATED or (number and is_rough(number) and not value.bound):
                     values[value] = number
-        worked = self._number(step.share)
+        worked = number_in(step.share, self._index)
         return Statement(fact, values, worked if worked and is_rough(worked) else None)
-
-    def _number(self, written: str) -> Number | None:
-        """The one number in a text, which may be in the language's words. A plan's hedges are in English."""
-        hedge = _HEDGE.match(written)
-        rest = written[hedge.end() if hedge else 0 :].removesuffix(POINTS)
-        numbers = [one.number for one in self._index.evidence.tokens_of(rest) if one.number]
-        if len(numbers) != 1:
-            return None
-        return dataclasses.replace(numbers[0], hedge=hedge[1].lower()) if hedge else numbers[0]
 
     def _cells(self, step: Step, item: Item, given: str) -> list[Position]:
         """The cells with these labels, or else with these among others, that have the value."""
@@ -114,7 +105,7 @@ class StepReader:
             self._writer.written(value).replace("%", "")
         ):
             return True
-        number, size = self._number(written), size_of(value)
+        number, size = number_in(written, self._index), size_of(value)
         if (
             size is None
             or value.amount is None
@@ -168,11 +159,21 @@ class StepReader:
         return are_placed and bool(evaluate(dataclasses.replace(fact, direction=step.direction)).holds)
 
     def _works_out(self, fact: Fact, written: str) -> bool:
-        numbers = [self._number(one.strip()) for one in written.split(" / ")]
+        numbers = [number_in(one.strip(), self._index) for one in written.split(" / ")]
         return len(numbers) == len(fact.worked) and all(
             number and _stands_for(number, worked.amount, fact.first[0])
             for number, worked in zip(numbers, fact.worked, strict=True)
         )
+
+
+def number_in(written: str, index: TableIndex) -> Number | None:
+    """The one number in part of a step, which may be in the language's words. Its hedge is in English."""
+    hedge = _HEDGE.match(written)
+    rest = written[hedge.end() if hedge else 0 :].removesuffix(POINTS)
+    numbers = [one.number for one in index.evidence.tokens_of(rest) if one.number]
+    if len(numbers) != 1:
+        return None
+    return dataclasses.replace(numbers[0], hedge=hedge[1].lower()) if hedge else numbers[0]
 
 
 def _stands_for(number: Number, size: Decimal, value: Observation) -> bool:

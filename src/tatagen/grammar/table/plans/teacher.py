@@ -26,6 +26,8 @@ class Lesson(NamedTuple):
     table: Table
     plan: Plan
     text: str
+    sentences: tuple[str, ...] = ()
+    """The text of each of the plan's sentences."""
 
 
 def teach(
@@ -50,15 +52,15 @@ def teach(
             completed = (
                 planner.complete(one, rng.choice(_LENGTHS[1:]), rng, opens=lap > 0) for one in aligned[index]
             )
-            lessons = [Lesson(example.id, table, *pair) for pair in completed if pair]
+            pairs = list(filter(None, completed))
+            lessons = [Lesson(example.id, table, plan, " ".join(said), said) for plan, said in pairs]
             if lap:
                 if rng.random() < _SHUFFLED_SHARE:
                     planner = Planner(shuffled(table, wording, rng), wording, steps=steps)
                 leads = planner.sample(_PLANS_A_TABLE, rng)
-                plans = (planner.paragraph(one, rng.choice(_LENGTHS)) for one in leads)
-                lessons += [
-                    Lesson(example.id, planner.table, one, planner.say(one, rng).text) for one in plans
-                ]
+                for plan in (planner.paragraph(one, rng.choice(_LENGTHS)) for one in leads):
+                    said = tuple(one.text for one in planner.sentences(plan, rng))
+                    lessons.append(Lesson(example.id, planner.table, plan, " ".join(said), said))
             # T5's vocabulary has no "<", and "<2 years" without it is false.
             for lesson in (one for one in lessons if "<" not in one.text):
                 is_empty = False
