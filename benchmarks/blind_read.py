@@ -6,7 +6,9 @@
 
 `sheet` writes sheet.jsonl for the reader, and key.json, which the reader must not see. The reader writes
 verdicts.tsv beside them, a line for each item: its number, a verdict and a reason, with tabs between.
-A text that several systems share is read once.
+A text that several systems share is read once. With --versus, pairs.jsonl has two systems' texts side by
+side, and its reader writes preferences.tsv likewise, with `first`, `second` or `tie`.
+A data set other than TaTA has no rated texts, and none of its texts is copied into the labels.
 """
 
 import argparse
@@ -22,31 +24,43 @@ from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score
 
 from tatagen.cli.columns import format_columns
-from tatagen.tables import Example, read_examples, read_predictions
+from tatagen.tables import Example, read_folder, read_predictions
 from tatagen.tables.datasets.annotations import ANNOTATIONS_FILE, REFERENCE_SYSTEM, read_annotations
 from tatagen.tables.ids import language_of
+from tatagen.tables.input_forms import as_written
 
 Item = tuple[Example, str, dict[str, str]]
 VERDICTS = ("attributable", "not attributable", "not understandable")
 COLUMNS = ("systems", "id", "generator", "human_label", "model_labelled_verdict", "reason", "text")
+PREFERS = "prefers"
 RATED_SYSTEMS = ("mt5_xxl", REFERENCE_SYSTEM)
 
 
 def write_sheet(args: argparse.Namespace) -> None:
     rng = random.Random(args.seed)
-    tables = {row.id: row for row in read_examples(args.data / "test.json") if row.language in args.languages}
+    tables = {row.id: row for row in read_folder(args.data)["test"] if row.language in args.languages}
+    systems = {name: read_predictions(path) for name, _, path in (one.partition("=") for one in args.systems)}
+    tables = {
+        name: tables[name]
+        for name in set(tables).intersection(*({one.id for one in each} for each in systems.values()))
+    }
+    is_tata = (args.data / ANNOTATIONS_FILE).exists()
     chosen = set(rng.sample(sorted(tables), min(args.tables, len(tables))))
     writers = collections.defaultdict(list)
-    for name, _, path in (system.partition("=") for system in args.systems):
-        for output in read_predictions(path):
+    for name, outputs in systems.items():
+        for output in outputs:
             if output.id in chosen:
                 writers[output.id, output.generator or "model", output.text].append(name)
     items: list[Item] = [
-        (tables[table], text, {"systems": " ".join(names), "generator": generator, "text": text})
+        (
+            tables[table],
+            text,
+            {"systems": " ".join(names), "generator": generator, "text": text if is_tata else "-"},
+        )
         for (table, generator, text), names in writers.items()
     ]
-    annotations = read_annotations(args.data / ANNOTATIONS_FILE)
-    for name in RATED_SYSTEMS:
+    annotations = read_annotations(args.data / ANNOTATIONS_FILE) if is_tata else []
+    for name in RATED_SYSTEMS if is_tata else ():
         rated = [one for one in annotations if one.system == name and one.example.language in args.languages]
         for one in rng.sample(rated, args.rated // len(RATED_SYSTEMS)):
             # Their text is TaTA's, and is not copied into the labels.
@@ -55,10 +69,23 @@ def write_sheet(args: argparse.Namespace) -> None:
 
     args.folder.mkdir(parents=True)
     (args.folder / "key.json").write_text(json.dumps([{"id": row.id, **key} for row, _, key in items]))
-    with (args.folder / "sheet.jsonl").open("w", encoding="utf-8") as sheet:
-        for number, (row, text, _) in enumerate(items):
-            shown = {"item": number, "title": row.table.title, "unit": row.table.unit, "grid": row.table.grid}
-            print(json.dumps({**shown, "text": text}, ensure_ascii=False), file=sheet)
+    _write(args.folder / "sheet.jsonl", [(row, {"text": text}) for row, text, _ in items])
+    if args.versus:
+        texts = {name: {one.id: one.text for one in systems[name]} for name in args.versus}
+        orders = {table: rng.sample(args.versus, 2) for table in sorted(chosen)}
+        (args.folder / "orders.json").write_text(json.dumps(orders))
+        pairs = [
+            (tables[one], {"first": texts[a][one], "second": texts[b][one]}) for one, (a, b) in orders.items()
+        ]
+        _write(args.folder / "pairs.jsonl", pairs)
+
+
+def _write(path: Path, items: list[tuple[Example, dict[str, str]]]) -> None:
+    with path.open("w", encoding="utf-8") as sheet:
+        for number, (row, texts) in enumerate(items):
+            written = as_written(row)
+            shown = {"item": number, "title": written.title, "unit": written.unit, "grid": row.table.grid}
+            print(json.dumps(shown | texts, ensure_ascii=False), file=sheet)
 
 
 def join(args: argparse.Namespace) -> None:
@@ -71,12 +98,22 @@ def join(args: argparse.Namespace) -> None:
     writer.writeheader()
     for number, key in enumerate(keys):
         writer.writerow(key | dict(zip(("model_labelled_verdict", "reason"), verdicts[number], strict=False)))
+    if (path := args.folder / "orders.json").exists():
+        lines = (args.folder / "preferences.tsv").read_text(encoding="utf-8").splitlines()
+        for (table, order), line in zip(json.loads(path.read_bytes()).items(), lines, strict=True):
+            _, choice, reason = line.split("\t")
+            winner = {"first": order[0], "second": order[1], "tie": "neither"}[choice]
+            own = {"model_labelled_verdict": f"{PREFERS} {winner}", "reason": reason}
+            writer.writerow({"systems": " ".join(sorted(order)), "id": table, **own})
 
 
 def count(args: argparse.Namespace) -> None:
-    groups = collections.defaultdict(list)
+    groups, preferences = collections.defaultdict(list), collections.Counter[str]()
     with args.labels.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
+            if row["model_labelled_verdict"].startswith(PREFERS):
+                preferences[row["model_labelled_verdict"]] += 1
+                continue
             language = language_of(row["id"])
             for system in row["systems"].split():
                 groups[language, system, row["generator"]].append(row)
@@ -84,6 +121,8 @@ def count(args: argparse.Namespace) -> None:
                 groups["all", "rated by people", "-"].append(row)
     header = ("language", "system", "generator", "read", "passed", "95% interval", "people", "agree", "kappa")
     print(format_columns([header, *((*group, *_figures(rows)) for group, rows in sorted(groups.items()))]))
+    for verdict, times in preferences.most_common():
+        print(f"Side by side, the reader {verdict} on {times}.")
 
 
 def _figures(rows: list[dict[str, str]]) -> tuple[Any, ...]:
@@ -109,6 +148,9 @@ def main() -> None:
     sheet.add_argument("--languages", nargs="+", default=["en"])
     sheet.add_argument("--tables", type=int, default=100, help="test tables, the same for every system")
     sheet.add_argument("--rated", type=int, default=100, help="half by mT5-XXL, and half references")
+    sheet.add_argument(
+        "--versus", nargs=2, metavar="NAME", help="two of the systems, to compare side by side"
+    )
     sheet.add_argument("--seed", type=int, default=0)
     joined.add_argument("folder", type=Path)
     counted.add_argument("labels", type=Path)

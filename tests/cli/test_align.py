@@ -27,7 +27,7 @@ def test_it_writes_highlighted_cells_and_prints_coverage(cli, folder, tmp_path):
         ["validation", "fr", "1", "0", "0.000"],
     ]
     header, aligned, *others = map(json.loads, (tmp_path / "cells.jsonl").read_bytes().splitlines())
-    assert (header["version"], header["kind"]) == (2, "cells")
+    assert (header["version"], header["kind"]) == (3, "cells")
     assert aligned["highlighted_cells"] == [[1, 1], [2, 1]]
     assert aligned["steps"] == [{"relation": "comparison", "cells": [[1, 1], [2, 1]]}]
     assert [line["left_out"] for line in others] == ["foreign number", "no value"]

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tatagen.experiment.config import Experiment, macros_of
+from tatagen.experiment.config import Experiment, load_experiment, macros_of
 from tatagen.experiment.stata import RELEASED_STATA
 from tatagen.inference.decoding import DECODING_MACROS, UNSELECTED
 from tatagen.study.jobs import Job, RunPlan
 from tatagen.study.records import digest
-from tatagen.study.run_plans import PLACES, decoding_of
+from tatagen.study.run_plans import MIXTURES, PLACES, decoding_of
 from tatagen.tables.datasets.mixing import mixed_rates
 from tatagen.training.recipe import LOSS
 
@@ -37,7 +37,6 @@ _SILENT_AT = {
         "BEST_METRIC": LOSS,
         "KEEP_UNVERIFIED": False,
         "PLAN_SENTENCES": 3,
-        "SENTENCE_SHARE": 0.0,
     },
 }
 
@@ -78,6 +77,9 @@ class RunSteps:
         # The usual steps grow with the grammar, and a finished run keeps those that it was taught.
         if named["PLAN_STEPS"] == experiment.data.usual_steps:
             del named["PLAN_STEPS"]
+        usual = load_experiment([f"gin/mixtures/{MIXTURES[plan.kind][0]}.gin"])
+        if named["SENTENCE_SHARE"] == usual.data.sentence_share:  # Likewise.
+            del named["SENTENCE_SHARE"]
         if "MIXED_DATA" in named:  # Their rows count, wherever they lie.
             named["MIXED_DATA"] = list(mixed_rates(named["MIXED_DATA"]).values())
         key = digest([named, plan.training.digest()])

@@ -227,7 +227,6 @@ def test_the_teacher_is_endless_seeded_and_true_of_the_table_that_it_shows():
     assert first == again != other
     tables = {lesson.table for lesson in first}
     assert {example.table for example in examples} < tables
-    assert len(tables) <= len(first) / 3
     for lesson in first:
         assert_true_of_the_grid(lesson.plan, lesson.table.grid)
         stated = set(re.findall(r"(\d+)(?:%| percent\b)", lesson.text))
@@ -314,7 +313,9 @@ def test_the_teacher_begins_with_references_made_up_into_paragraphs():
     own = "In urban areas, wells rose from 29% in 2006 to 78% in 2012."
     references = (f"{own} Donors deserve thanks.", "In 2018, 48% of rural households had a lovely well.")
     lessons = teach([Example(id="a-en-0", table=YEARS, references=references)])
-    first, second = itertools.islice(lessons, 2)
+    first, *later = itertools.islice(lessons, 4)
     assert first.text.startswith(f"{own} ") and first.plan.sentences[0].text == RISE
-    assert second.plan.has_topic and f" {own} " in second.text
-    assert not any("lovely" in one.text or "Donors" in one.text for one in itertools.islice(lessons, 20))
+    assert later[0].plan.has_topic and later[0].sentences[1] == own
+    # A word from outside the table waits for the second round.
+    assert ["lovely" in one.text for one in later] == [False, True, False]
+    assert not any("Donors" in one.text for one in (first, *later))

@@ -12,8 +12,6 @@ from tatagen.grammar.table.plans.shuffling import shuffled
 from tatagen.grammar.table.wording import load_wording
 from tatagen.tables.table import Example, Table
 
-# Training encodes a table once for all its targets, so a further one is cheap.
-_PLANS_A_TABLE = 3
 _SHUFFLED_SHARE = 0.5
 # A user's own plan is mostly one sentence, with no opening.
 _LENGTHS = (1, USUAL_SENTENCES, USUAL_SENTENCES, USUAL_SENTENCES + 1)
@@ -36,7 +34,8 @@ def teach(
     """Goes round the tables without end, in a new order each time. It ends only if none has a plan.
 
     A reference's supported sentences are made up into a paragraph with the grammar's. The first round has
-    only these, each opening as its reference does, so a large data set teaches mostly people's words.
+    only these, each opening as its reference does and with no word from outside its table. So a large data
+    set teaches the best of people's words, and a small one all of them, among more of the grammar's.
     `steps` are the only kinds of fact to teach, if not all.
     """
     aligned: dict[int, list[Alignment]] = {}
@@ -46,8 +45,8 @@ def teach(
             example = examples[index]
             table, wording = example.table, load_wording(example.language)
             planner = Planner(table, wording, steps=steps)
-            if index not in aligned:
-                aligner = Aligner(table, wording.language, is_strict=True)
+            if lap < 2:
+                aligner = Aligner(table, wording.language, is_strict=not lap)
                 aligned[index] = list(map(aligner.align, example.references * planner.plans_paragraphs))
             completed = (
                 planner.complete(one, rng.choice(_LENGTHS[1:]), rng, opens=lap > 0) for one in aligned[index]
@@ -57,7 +56,7 @@ def teach(
             if lap:
                 if rng.random() < _SHUFFLED_SHARE:
                     planner = Planner(shuffled(table, wording, rng), wording, steps=steps)
-                leads = planner.sample(_PLANS_A_TABLE, rng)
+                leads = planner.sample(1, rng)
                 for plan in (planner.paragraph(one, rng.choice(_LENGTHS)) for one in leads):
                     said = tuple(one.text for one in planner.sentences(plan, rng))
                     lessons.append(Lesson(example.id, planner.table, plan, " ".join(said), said))
