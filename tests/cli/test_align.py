@@ -30,13 +30,13 @@ def test_it_writes_highlighted_cells_and_prints_coverage(cli, folder, tmp_path):
     assert (header["version"], header["kind"]) == (3, "cells")
     assert aligned["highlighted_cells"] == [[1, 1], [2, 1]]
     assert aligned["steps"] == [{"relation": "comparison", "cells": [[1, 1], [2, 1]]}]
-    assert [line["left_out"] for line in others] == ["foreign number", "no value"]
+    assert [line["left_out"] for line in others] == ["contradicted", "unverified"]
 
 
 def test_an_edited_file_is_kept_beside_the_new_one(cli, folder):
     arguments = ("blueprints", "align", "--data", folder, "--split", "train", "--json")
     (coverage,) = json.loads(cli(*arguments)[1])["coverage"]
-    assert coverage["left_out"] == {"foreign number": 1}
+    assert coverage["left_out"] == {"contradicted": 1}
     (path := Path(coverage["file"])).write_text("mine")
     cli(*arguments)
     assert [other.read_text() for other in path.parent.iterdir() if other != path] == ["mine"]

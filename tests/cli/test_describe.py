@@ -9,10 +9,12 @@ import pytest
 from tatagen.errors import InputError
 from tatagen.grammar.table import Choices, load_wording
 from tatagen.grammar.table.training import unattested_phrases
+from tatagen.inference.decoding import Output
 from tatagen.tables import Fit, Prediction, link_numbers, read_examples, unsupported_numbers
 from tatagen.tables.ids import TRAINING_LANGUAGES
-from tatagen.workflows import train_describe
+from tatagen.workflows import infer, train_describe
 from tatagen.workflows.describing import describe
+from tatagen.writing.drafts import Composition
 
 SALES = "Month,Sales\nJanuary,1200\nFebruary,900\nMarch,2100\nApril,1500\n"
 
@@ -98,12 +100,29 @@ def test_a_model_is_given_the_table_and_its_numbers_are_traced(cli, sales, monke
 
     def write_about(examples, model, selection, **asked):
         assert model == "runs/first" and examples[0].table.grid[1] == ("January", 1200)
-        return [[Prediction(id=examples[0].id, text=text, stop="eos", generator="model")]]
+        return [[Composition.whole(Prediction(id=examples[0].id, text=text, stop="eos", generator="model"))]]
 
     monkeypatch.setattr("tatagen.experiment.descriptions.write_about", write_about)
     status, out, err = cli("describe", sales, "--model", "runs/first", "--format", "jsonl")
     assert status == 0 and json.loads(out)["generator"] == "model" and json.loads(out)["cells"][0] == [2, 1]
     assert "does not support 77." in err and "label to 1200." in err
+
+
+@pytest.mark.parametrize("kept", ["Sales were 900 in February.", "Sales are paid for by donors in Belmora."])
+def test_describe_drops_a_contradicted_sentence_that_infer_gives(sales, tiny_folder, monkeypatch, kept):
+    false = "Sales were 900 in January."
+
+    def generate(model, inputs, decoding, prefixes, **_):
+        yield (
+            0,
+            [Output(text=f"{model.vocabulary.decode(prefixes[0]) or kept} {false}", tokens=(), stop="eos")],
+        )
+
+    monkeypatch.setattr("tatagen.writing.rounds.generate_as_finished", generate)
+    assert infer(overrides={"CHECKPOINT_PATH": tiny_folder}, tables=[sales])[0].text == f"{kept} {false}"
+    (found,) = describe(sales, model=tiny_folder)
+    assert found.text.startswith(kept) and false not in found.text
+    assert (found.generator, found.to_prediction().generators) == ("grammar", ("model", "grammar"))
 
 
 def test_a_real_model_describes_a_csv_file(sales, tiny_folder):

@@ -157,14 +157,16 @@ def _generation_config(model: Model, decoding: Decoding) -> dict[str, Any]:
 
 
 def _differences(model: Model, experiment: Experiment) -> Iterator[str]:
-    decoding, kind = experiment.decoding, experiment.blueprint_kind
+    kind = experiment.blueprint_kind
+    decoding = experiment.decoding.for_kind(kind)
     guidance = Guidance(model.vocabulary, model.architecture.vocab_size, decoding, kind)
     lost = {
         "CONSTRAIN_PLAN": guidance.constrains_plan,
         "CONSTRAIN_NUMBERS": guidance.constrains_numbers,
         "NUM_CANDIDATES": decoding.num_candidates > 1,
-        "NUM_ROUNDS": decoding.num_rounds > 1,
+        "NUM_ROUNDS": decoding.num_rounds != 1,
         "GRAMMAR_FALLBACK": decoding.grammar_fallback,
+        "SENTENCE_SHARE": experiment.data.is_stepwise,
     }
     if names := [name for name, is_used in lost.items() if is_used]:
         yield (
