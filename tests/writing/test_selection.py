@@ -161,6 +161,22 @@ def test_a_text_that_drops_adds_or_repeats_something_does_not_keep_to_its_plan(t
     assert PLANNER.keeps_to(PLAN, GOOD) and not PLANNER.keeps_to(PLAN, text)
 
 
+@pytest.mark.parametrize(
+    ("cell", "text", "is_kept"),
+    [
+        ([2, 1], "In 2020, new registrations of used vans in Belmora were 52.", True),
+        ([2, 1], "In 2020, there were 52 vans in Belmora.", False),
+        ([2, 1], "In 2020, new registrations of used vans in Belmora were projected to be 52.", False),
+        ([3, 1], "In 2030, new registrations of used vans in Belmora are projected to be 61.", True),
+        ([3, 1], "In 2030, new registrations of used vans in Belmora were 61.", False),
+    ],
+)
+def test_a_text_keeps_its_tables_subject_and_calls_only_a_projection_one(cell, text, is_kept):
+    grid = (("", "Vans"), ("2010", 40), ("2020", 52), ("2030*", 61))
+    planner = Planner(Table(title="New registrations of used vans in Belmora", grid=grid), "en")
+    assert planner.keeps_to(planner.from_cells([cell]), text) == is_kept
+
+
 def test_a_count_is_not_called_a_percentage():
     planner = Planner(Table(title="Wells", grid=(("Kito", 120), ("Lumo", 70))), "en")
     plan = planner.from_cells([[0, 1]])

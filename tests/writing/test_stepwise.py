@@ -86,6 +86,21 @@ def test_with_no_fallback_the_models_own_sentences_stand(write, rounds, again):
     assert (found.text, found.generator, found.cells) == (" ".join(texts), "model", PLAN.cells)
 
 
+def test_a_model_that_cannot_word_its_own_choice_tries_the_best_plan(planning_model, monkeypatch):
+    best, other = PLANNER.paragraphs()[0], PLANNER.paragraphs()[-1]
+    rounds = iter([[FALSE] * len(other.sentences), [one.text for one in PLANNER.sentences(best)]])
+
+    def generate(model, inputs, decoding, **_):
+        return enumerate([Output(text=text, tokens=(), stop="eos")] for text in next(rounds))
+
+    monkeypatch.setattr("tatagen.writing.rounds.generate_as_finished", generate)
+    monkeypatch.setattr("tatagen.writing.rounds.Rounds.choose", lambda *_: {})
+    monkeypatch.setattr(PlanChoice, "chosen", lambda *_: other)
+    row = tokenize(EXAMPLE, planning_model.vocabulary, 64, between_cells=True, tagged=False)
+    (found,) = Writer(planning_model, Decoding(num_rounds=1), "cells", prompts=FORM).write([TextRequest(row)])
+    assert (found.blueprint, found.generator) == (best.text, "model")
+
+
 def test_random_weights_choose_a_true_plan_and_a_table_with_no_values_gets_no_text(planning_model):
     examples = [EXAMPLE, Example(id="T-en-2", table=Table(grid=(("Kito", ""),)))]
     rows = [

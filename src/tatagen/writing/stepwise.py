@@ -22,6 +22,7 @@ class PlanChoice:
             # The rest of a paragraph follows from its first finding.
             lead = next((one for one in plan.sentences if not one.has_topic), plan)
             leads.setdefault(brief.guidance.opening(lead.blueprint, brief.language), plan)
+        self.best = next(iter(leads.values()), None)
         rows = sorted(leads)
         self.plans: dict[Tokens, Plan] = {}
         for at, row in enumerate(rows):
@@ -34,7 +35,7 @@ class PlanChoice:
 
     def chosen(self, output: Output | None) -> Plan | None:
         """The plan that an output names, or else the best."""
-        return self.plans.get(output.tokens if output else (), next(iter(self.plans.values()), None))
+        return self.plans.get(output.tokens if output else (), self.best)
 
 
 def _shared(one: Tokens, other: Tokens) -> int:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import logging
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tatagen.blueprints import Blueprint, is_cell_blueprint, split_output
@@ -171,12 +171,34 @@ class Writer:
     ) -> list[Composition]:
         """The texts of a model that chooses a plan, and then words all its sentences side by side."""
 
-        def input_of(_: int, brief: Any) -> Tokens:
-            return prompts.tokens(brief.prompt, self._vocabulary)
-
         choices = list(map(PlanChoice, briefs))
         written = self._rounds.choose(choices, inputs)
         plans = {at: plan for at, one in enumerate(choices) if (plan := one.chosen(written.get(at)))}
+        texts = self._worded(briefs, plans, prompts, advance)
+        # It may have chosen a plan that it cannot word. The best is the one that it has been taught most.
+        others = {
+            at: best
+            for at, text in texts.items()
+            if text.prediction.generator != "model" and (best := choices[at].best) and best != plans[at]
+        }
+        again = self._worded(briefs, others, prompts, lambda: None)
+        texts |= {at: text for at, text in again.items() if text.prediction.generator == "model"}
+        # A table with no values has no plan, and so nothing to say.
+        blanks = (Prediction(id=one.example.id, text="", generator="grammar") for one in briefs)
+        return [texts.get(at) or Composition(blank, ()) for at, blank in enumerate(blanks)]
+
+    def _worded(
+        self,
+        briefs: Sequence[Brief],
+        plans: Mapping[int, Plan],
+        prompts: PromptForm,
+        advance: Callable[[], None],
+    ) -> dict[int, Composition]:
+        """The text of each plan, by the place of its brief."""
+
+        def input_of(_: int, brief: Any) -> Tokens:
+            return prompts.tokens(brief.prompt, self._vocabulary)
+
         openings = {at: SentenceBrief(briefs[at], plan) for at, plan in plans.items()}
         asked = [
             (at, one.at(place)) for at, one in openings.items() for place in range(len(one.plan.sentences))
@@ -197,10 +219,7 @@ class Writer:
             )
         else:
             texts = [openings[at].joined([output for (output,) in each]) for at, each in drawn.items()]
-        found_texts = dict(zip(plans, texts, strict=True))
-        # A table with no values has no plan, and so nothing to say.
-        blanks = (Prediction(id=one.example.id, text="", generator="grammar") for one in briefs)
-        return [found_texts.get(at) or Composition(blank, ()) for at, blank in enumerate(blanks)]
+        return dict(zip(plans, texts, strict=True))
 
     def _report(self, predictions: Sequence[Prediction]) -> None:
         total = len(predictions)

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from tatagen.claims.linking import read_sentences
@@ -20,6 +21,8 @@ from tatagen.language.words import fold, words_of
 from tatagen.tables.observations import AXES
 
 _PAIRS = (("(", ")"), ("“", "”"), ("«", "»"))
+_FEW_WORDS, _MOST_OF_A_TITLE = 2, 0.75
+_BRACKETS = re.compile(r"\([^()]*\)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Wordings:
         is_new = (
             has_relation
             or bool(self._unstated(self.said))
-            or all(isinstance(one, Level) for one in self.plan.facts)
+            or not any(one.direction or one.is_ranking for one in self.plan.facts)
         )
         return has_topic == self.plan.has_topic and is_new and text not in self.said and self.has(text)
 
@@ -58,6 +61,8 @@ class Wordings:
             not self._unstated(f"{self.said} {text}")
             and self._adds_nothing(text)
             and self._names_its_cells(text)
+            and self._names_its_subject(text)
+            and self._is_tentative(text) >= self._is_tentative(self.model)
         )
 
     def _unstated(self, text: str) -> list[Figure]:
@@ -83,6 +88,8 @@ class Wordings:
         return (
             foreign_words(text, index) <= foreign_words(model, index)
             and self._narrows_nothing(text, model)
+            and self._is_tentative(text)
+            <= any(map(self._is_tentative, known if self.plan.has_topic else [model]))
             and self._cues([text], "rise", "fall") <= self._cues(known, "rise", "fall")
             and all(text.count(a) - text.count(b) in (0, model.count(a) - model.count(b)) for a, b in _PAIRS)
             and quoted_keys(text) <= set(map(label_key, labels)).union(*map(quoted_keys, known))
@@ -111,6 +118,33 @@ class Wordings:
             for token in tokens
             for term in token.terms
         )
+
+    def _names_its_subject(self, text: str) -> bool:
+        """Whether it has the words of the title that the grammar's sentence has, or so few as to point back.
+
+        Under "New registrations of used cars in France", "5 million cars in France" says something else.
+        """
+        evidence = self.index.evidence
+        ours, theirs = (
+            {term for token in evidence.tokens_of(one) if not token.number for term in token.terms}
+            & (self.index.title_terms - evidence.lexicon.neutral)
+            for one in (text, self.model)
+        )
+        if self.plan.has_topic:
+            return ours >= theirs
+        # A title's brackets mostly hold its unit, and it may list the rows or columns.
+        reading = self.index.reading
+        bare = evidence.tokens_of(_BRACKETS.sub("", reading.table.title))
+        lines = (one for headings in reading.headings if len(headings) > 1 for one in headings.values())
+        labels = (token for one in lines for label in one.path for token in evidence.tokens_of_label(label))
+        subject = {term for one in bare for term in one.terms}.difference(*(one.terms for one in labels))
+        ours, theirs = ours & subject, theirs & subject
+        is_brief = bool(self.said) and len(ours) <= _FEW_WORDS
+        return is_brief or len(ours & theirs) >= _MOST_OF_A_TITLE * len(theirs)
+
+    def _is_tentative(self, text: str) -> bool:
+        """Whether a text gives something as a projection or an estimate."""
+        return self.index.evidence.lexicon.language.matches("tentative", text)
 
     def _labels(self, text: str) -> Iterator[str]:
         """The labels that tell its cells from others, but for times that a text gives in its own words."""

@@ -7,28 +7,23 @@ from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.stories.paragraph import gist
 from tatagen.tables.meaning.outlook import Standing
-from tatagen.tables.observations import Observation
 from tatagen.tables.reading import Reading
 
 
-def latest_values(reading: Reading) -> set[Observation]:
-    """The last value of each series over time, and its last that is not a projection."""
-    found = set()
-    for series in (one for one in reading.series if one.is_timed and one.exact):
-        known = (one for one in reversed(series.exact) if reading.outlook.of(one) is Standing.OBSERVED)
-        found |= {series.exact[-1], next(known, series.exact[-1])}
-    return found
-
-
-def can_lead(facts: Sequence[Fact], story: Sequence[Fact], latest: set[Observation]) -> bool:
+def can_lead(facts: Sequence[Fact], story: Sequence[Fact], reading: Reading) -> bool:
     """Whether a sentence is worth a paragraph's first finding, beside the `story` that the grammar tells."""
-    first = facts[0]
-    if len(facts) > 1:
-        return False
+    first, *others = facts
+    if others or not story:
+        return not others and not first.is_minor
+    main = story[0]
     if isinstance(first, Level):
-        return not first.is_minor or first.first[0] in latest
+        # Of single values, only the latest that has been observed, of what the rest will be about.
+        timed = main.series.exact if main.series and main.series.is_timed else ()
+        known = (one for one in reversed(timed) if reading.outlook.of(one) is Standing.OBSERVED)
+        return first.first[0] is next(known, None)
     # "A is highest" gives way to "A is highest, followed by B and C".
-    return not any(set(first.values) < set(one.spoken) for one in story[:1])
+    is_outdone = first.is_ranking and main.is_ranking and first.series is main.series
+    return not is_outdone and not set(first.values) < set(main.spoken)
 
 
 def following(said: Sequence[Fact], story: Sequence[Fact]) -> Iterator[Fact]:

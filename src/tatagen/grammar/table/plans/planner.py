@@ -26,7 +26,7 @@ from tatagen.grammar.table.plans.aligning import Aligner, Alignment
 from tatagen.grammar.table.plans.candidates import USUAL_STEPS, Candidate, best_candidates
 from tatagen.grammar.table.plans.fidelity import Wordings
 from tatagen.grammar.table.plans.matching import is_realisation
-from tatagen.grammar.table.plans.paragraphs import can_lead, following, latest_values
+from tatagen.grammar.table.plans.paragraphs import can_lead, following
 from tatagen.grammar.table.plans.plan import Plan, paragraph_of
 from tatagen.grammar.table.plans.rendering import PlanWriter
 from tatagen.grammar.table.plans.requests import check_length, facts_of_cells
@@ -95,8 +95,8 @@ class Planner:
     def paragraphs(self, sentences: int = USUAL_SENTENCES, limit: int = USUAL_PARAGRAPHS) -> list[Plan]:
         """At most `limit` plans of up to so many sentences, best first. Each has another leading finding."""
         require(limit > 0, "limit", limit, "above 0")
-        story, latest = self._story(sentences), latest_values(self._describer.reading)
-        others = (facts for _, facts in self._candidates(USUAL_PLANS) if can_lead(facts, story, latest))
+        story, reading = self._story(sentences), self._describer.reading
+        others = (facts for _, facts in self._candidates(USUAL_PLANS) if can_lead(facts, story, reading))
         found: dict[str, Plan] = {}
         for facts in itertools.islice(itertools.chain([story[:1]] * bool(story), others), limit):
             plan = self.paragraph(self._writer.plan(facts), sentences)
