@@ -21,7 +21,7 @@ from support import ROOT, SAMPLE
 
 DATA, RELEASED = ROOT / "tests/stored/data", ROOT / "tests/stored/cell_blueprints.jsonl"
 # For each version of the rules, a digest of what they make of the sample.
-ALIGNMENTS = {1: "4bd93ecd4e1d", 2: "fa3d0e5bb532"}
+ALIGNMENTS = {1: "4bd93ecd4e1d", 2: "fa3d0e5bb532", 3: "145519e42242"}
 
 
 @pytest.fixture

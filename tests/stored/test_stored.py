@@ -39,6 +39,12 @@ def test_blueprints():
     assert cells.step_cells == (((1, 1), (2, 1)),)
 
 
+def test_a_blueprint_of_several_sentences():
+    (entry,) = read_cell_blueprints(HERE / "cell_blueprints_3.jsonl")
+    assert entry.blueprint.render() == "about: || value: Kito, Wells = over 10"
+    assert entry.step_cells == ((), ((1, 1),))
+
+
 def test_grammar_models():
     vector = "[[1,_E,31,35,-,-,0600],[2,-,42,48,-,-,-1]]"
     assert workflows.generate_wind(HERE / "wind.json", [vector]) == ["e'ly 31-35 strengthening 42-48"]

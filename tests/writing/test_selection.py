@@ -13,6 +13,7 @@ from tatagen.metrics.attribution import Checker
 from tatagen.metrics.attribution.checker import DEV_WEIGHTS
 from tatagen.tables import Example, Table, read_examples
 from tatagen.tables.ids import table_key
+from tatagen.tables.user_tables import read_tables
 from tatagen.writing import writer as writing
 from tatagen.writing.constraints import Brief, Guidance
 from tatagen.writing.selection import CandidateSelector
@@ -172,8 +173,9 @@ def test_a_text_that_drops_adds_or_repeats_something_does_not_keep_to_its_plan(t
     ],
 )
 def test_a_text_keeps_its_tables_subject_and_calls_only_a_projection_one(cell, text, is_kept):
-    grid = (("", "Vans"), ("2010", 40), ("2020", 52), ("2030*", 61))
-    planner = Planner(Table(title="New registrations of used vans in Belmora", grid=grid), "en")
+    rows = [["Year", "Vans"], ["2010", 40], ["2020", 52], ["2030*", 61]]
+    (example,) = read_tables(rows, title="New registrations of used vans in Belmora")
+    planner = Planner(example.table, "en")
     assert planner.keeps_to(planner.from_cells([cell]), text) == is_kept
 
 

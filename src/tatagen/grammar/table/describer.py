@@ -96,7 +96,7 @@ class Describer:
     def preface(self) -> Forest | None:
         """Every wording of what the table is about, if its title can make a sentence."""
         scope = self._scopes.preface()
-        return scope and forest_of(scope, self._wording)
+        return forest_of(scope, self._wording) if scope else None
 
     def forests(self, facts: Sequence[Fact], said: Discourse | None = None) -> list[Forest]:
         """Every wording of each of some facts, as the sentences of a paragraph. A topic needs a preface."""

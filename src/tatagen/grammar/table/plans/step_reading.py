@@ -130,8 +130,9 @@ class StepReader:
         """The facts of a kind that is never offered, which any cells of one series may be the values of."""
         for cells in itertools.islice(itertools.product(*itertools.chain(*sides)), _MOST_FITS):
             values = tuple(self._relations.values[cell] for cell in cells)
-            holding = (one for one in self._relations.paired if all(value in one.places for value in values))
-            for series in list(holding) or [None] * (kind.shape is Shape.DERIVED or kind.shape is Shape.ONE):
+            holding = [one for one in self._relations.paired if all(value in one.places for value in values)]
+            needs_series = kind.shape not in (Shape.DERIVED, Shape.ONE)
+            for series in holding if holding or needs_series else (None,):
                 fact = kind(values[: len(sides[0])], values[len(sides[0]) :], series, step.direction)
                 if isinstance(fact, Placing):
                     fact = dataclasses.replace(fact, place=int(step.share) if step.share.isdecimal() else 0)
