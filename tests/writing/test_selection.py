@@ -166,6 +166,9 @@ def test_a_text_that_drops_adds_or_repeats_something_does_not_keep_to_its_plan(t
     ("cell", "text", "is_kept"),
     [
         ([2, 1], "In 2020, new registrations of used vans in Belmora were 52.", True),
+        ([2, 1], "In 2020, the estimated new registrations of used vans in Belmora were 52.", False),
+        ([2, 1], "In 2020, new registrations of used vanned in Belmora were 52.", False),
+        ([2, 1], "In 2020, the share of new registrations of used vans in Belmora was 52.", False),
         ([2, 1], "In 2020, there were 52 vans in Belmora.", False),
         ([2, 1], "In 2020, new registrations of used vans in Belmora were projected to be 52.", False),
         ([3, 1], "In 2030, new registrations of used vans in Belmora are projected to be 61.", True),

@@ -62,7 +62,7 @@ class Wordings:
             and self._adds_nothing(text)
             and self._names_its_cells(text)
             and self._names_its_subject(text)
-            and self._is_tentative(text) >= self._is_tentative(self.model)
+            and self._is("tentative", text) >= self._is("tentative", self.model)
         )
 
     def _unstated(self, text: str) -> list[Figure]:
@@ -88,8 +88,10 @@ class Wordings:
         return (
             foreign_words(text, index) <= foreign_words(model, index)
             and self._narrows_nothing(text, model)
-            and self._is_tentative(text)
-            <= any(map(self._is_tentative, known if self.plan.has_topic else [model]))
+            and self._alters_no_word(text)
+            and self._is("portion", text) <= any(self._is("portion", one) for one in known)
+            and self._is("tentative", text)
+            <= any(self._is("tentative", one) for one in (known if self.plan.has_topic else [model]))
             and self._cues([text], "rise", "fall") <= self._cues(known, "rise", "fall")
             and all(text.count(a) - text.count(b) in (0, model.count(a) - model.count(b)) for a, b in _PAIRS)
             and quoted_keys(text) <= set(map(label_key, labels)).union(*map(quoted_keys, known))
@@ -139,12 +141,26 @@ class Wordings:
         labels = (token for one in lines for label in one.path for token in evidence.tokens_of_label(label))
         subject = {term for one in bare for term in one.terms}.difference(*(one.terms for one in labels))
         ours, theirs = ours & subject, theirs & subject
-        is_brief = bool(self.said) and len(ours) <= _FEW_WORDS
+        # With a name, as in "adults in Texas", even two words pass for the whole subject.
+        names = {
+            term for one in evidence.tokens_of(text)[1:] if text[one.start].isupper() for term in one.terms
+        }
+        is_brief = bool(self.said) and len(ours) <= (_FEW_WORDS if ours.isdisjoint(names) else 1)
         return is_brief or len(ours & theirs) >= _MOST_OF_A_TITLE * len(theirs)
 
-    def _is_tentative(self, text: str) -> bool:
-        """Whether a text gives something as a projection or an estimate."""
-        return self.index.evidence.lexicon.language.matches("tentative", text)
+    def _is(self, pattern: str, text: str) -> bool:
+        """Whether a text is `tentative`, as a projection is, or speaks of a `portion` of a whole."""
+        return self.index.evidence.lexicon.language.matches(pattern, text)
+
+    def _alters_no_word(self, text: str) -> bool:
+        """Whether it has the table's words as they are, but for a plural. "Streaming" is not "stream"."""
+        index, lexicon = self.index, self.index.evidence.lexicon
+        known = {word.removesuffix("s") for word in (*index.known_words, *words_of(self.model))}
+        return all(
+            known.issuperset(word.removesuffix("s") for word in words_of(text[one.start : one.end]))
+            for one in index.evidence.tokens_of(text)
+            if not one.number and one.sense is NO_SENSE and not lexicon.neutral.issuperset(one.terms)
+        )
 
     def _labels(self, text: str) -> Iterator[str]:
         """The labels that tell its cells from others, but for times that a text gives in its own words."""
