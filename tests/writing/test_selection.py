@@ -182,10 +182,11 @@ def test_a_text_keeps_its_tables_subject_and_calls_only_a_projection_one(cell, t
     assert planner.keeps_to(planner.from_cells([cell]), text) == is_kept
 
 
-def test_a_count_is_not_called_a_percentage():
+def test_a_count_is_not_called_money_or_a_percentage():
     planner = Planner(Table(title="Wells", grid=(("Kito", 120), ("Lumo", 70))), "en")
     plan = planner.from_cells([[0, 1]])
     assert planner.keeps_to(plan, "Kito has 120 wells.")
+    assert not planner.keeps_to(plan, "Kito has £120 wells.")
     assert not planner.keeps_to(plan, "The percentage of wells is 120 in Kito.")
 
 

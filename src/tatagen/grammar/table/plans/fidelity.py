@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from tatagen.claims.linking import read_sentences
@@ -80,7 +81,7 @@ class Wordings:
         return [figure for figure in self.plan.required if not any(states(one, figure) for one in numbers)]
 
     def _adds_nothing(self, text: str) -> bool:
-        """Whether it has no word, change, quotation or percentage that the plan does not call for."""
+        """Whether it has no word, currency, change, quotation or percentage that the plan does not call for."""
         index, model, table = self.index, self.model, self.index.reading.table
         labels = {label for fact in self.plan.facts for one in fact.values for label in one.labels}
         known = [model, table.title, table.unit, *labels]
@@ -89,6 +90,7 @@ class Wordings:
             foreign_words(text, index) <= foreign_words(model, index)
             and self._narrows_nothing(text, model)
             and self._alters_no_word(text)
+            and all(any(sign in one for one in known) for sign in text if unicodedata.category(sign) == "Sc")
             and self._is("portion", text) <= any(self._is("portion", one) for one in known)
             and self._is("tentative", text)
             <= any(self._is("tentative", one) for one in (known if self.plan.has_topic else [model]))
