@@ -133,7 +133,7 @@ def test_metrics_see_only_the_text_and_predictions_keep_the_blueprint(
     assert task.postprocess_fn(texts[0], example={}, is_target=False) == "Lumo has 7."
 
     outputs = [[Output(text=text, tokens=(), stop="eos")] for text in texts]
-    monkeypatch.setattr("tatagen.writing.writer.generate_as_finished", lambda *_, **__: enumerate(outputs))
+    monkeypatch.setattr("tatagen.writing.rounds.generate_as_finished", lambda *_, **__: enumerate(outputs))
     flags = ["--gin_file=gin/mixtures/english_blueprint.gin", f"--gin.EVAL_OUTPUT_DIR={tmp_path}", "--json"]
     _, output, errors = cli("eval", tiny_folder, *flags)
     assert json.loads(output)["by_language"]["en"]["chrf"] == 1

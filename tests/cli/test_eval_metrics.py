@@ -34,7 +34,7 @@ def test_metrics_that_cannot_be_given_are_refused_before_decoding(
     cli, command, monkeypatch, metrics, message
 ):
     monkeypatch.setattr(
-        "tatagen.writing.writer.generate_as_finished", lambda *_, **__: pytest.fail("decoded")
+        "tatagen.writing.rounds.generate_as_finished", lambda *_, **__: pytest.fail("decoded")
     )
     status, _, err = cli(*command, "--metrics", metrics)
     assert (status, message in err) == (2, True)

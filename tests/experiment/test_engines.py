@@ -26,12 +26,12 @@ SHARED = {
     "the network": "ARCHITECTURE DTYPE REMAT DROPOUT_RATE",
     "the decoder": "DECODE_METHOD MAX_NEW_TOKENS REPETITION_PENALTY NUM_BEAMS LENGTH_PENALTY TEMPERATURE "
     "TOP_K TOP_P DECODE_SEED",
-    "Guidance": "BLUEPRINT_KIND CONSTRAIN_PLAN CONSTRAIN_NUMBERS CONSTRAIN_ENDING PLAN_STEPS",
+    "Guidance": "BLUEPRINT_KIND CONSTRAIN_PLAN CONSTRAIN_NUMBERS CONSTRAIN_ENDING PLAN_STEPS PLAN_SENTENCES",
     "each engine, in tests/t5x": "INITIAL_CHECKPOINT_PATH CHECKPOINT_PATH MODEL_DIR INFER_OUTPUT_DIR "
     "EVAL_OUTPUT_DIR NUM_MICROBATCHES RESET_LOGIT DECODE_BATCH_SIZE INPUT_FORM BEST_METRIC",
-    "selection, which T5X refuses to begin": "SELECTOR SELECTOR_PATH MIN_SCORE",
+    "CandidateSelector": "SELECTOR SELECTOR_PATH MIN_SCORE GRAMMAR_FALLBACK KEEP_UNVERIFIED",
 }
-REFUSED_BY_T5X = {"NUM_CANDIDATES": 2, "NUM_ROUNDS": 2, "GRAMMAR_FALLBACK": True}
+REFUSED_BY_T5X = {"NUM_CANDIDATES": 2, "NUM_ROUNDS": 2}
 PERIODS = ("EVAL_PERIOD", "EVALS_PER_EPOCH", "CHECKPOINT_PERIOD")
 ASKING = {
     **{"NUM_PARTITIONS": 2, "SHARDING": "full", "SCAN_LAYERS": True, "BERTSCORE_LAYER": 3},
@@ -57,7 +57,7 @@ def test_every_macro_is_shared_or_announced():
     assert sorted(macros) == sorted(
         [*" ".join(SHARED.values()).split(), *announced, *REFUSED_BY_T5X, *PERIODS]
     )
-    assert all(load_experiment(overrides=dict([one])).decoding.selects for one in REFUSED_BY_T5X.items())
+    assert all(load_experiment(overrides=dict([one])).decoding.draws_again for one in REFUSED_BY_T5X.items())
 
 
 def test_the_macros_that_stock_t5x_is_not_warned_of_are_those_that_the_tasks_read():
@@ -102,4 +102,4 @@ def test_t5x_names_what_it_ignores_in_training(caplog, macros, epoch_ends, expec
 def test_t5x_names_the_settings_of_a_run_that_it_was_not_given(caplog):
     trained = load_experiment(["gin/mixtures/cell_blueprint.gin"]).macros
     engines.note_for_t5x_decoding(load_experiment(overrides={"MAX_NEW_TOKENS": 50}), trained)
-    assert named(caplog) == {"MIXTURE_OR_TASK_NAME", "REPETITION_PENALTY"}
+    assert named(caplog) == {"MIXTURE_OR_TASK_NAME", "REPETITION_PENALTY", "TEMPERATURE"}

@@ -90,7 +90,7 @@ def test_seqio_and_the_engines_mix_the_teacher_in_at_the_same_rate(vocabulary_fi
     assert drawn.count(TARGET) / 600 == pytest.approx(0.4, abs=0.07)
 
     experiment = load_experiment(
-        ["gin/mixtures/cell_blueprint_en.gin"], macros | {"EPOCHS": 1, "PACKING": False}
+        ["gin/mixtures/cell_blueprint_en.gin"], macros | {"EPOCHS": 1, "PACKING": False, "SENTENCE_SHARE": 0}
     )
     examples = read_training_examples(experiment, load_vocabulary(vocabulary_file))
     (reference,) = examples.training[0].groups[0].targets

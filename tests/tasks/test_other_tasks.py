@@ -76,7 +76,7 @@ def test_empty_outputs_are_counted(cli, monkeypatch):
             (n, [Output(text=" " if n else WRITTEN, tokens=(1,), stop="eos")]) for n in range(len(inputs))
         )
 
-    monkeypatch.setattr("tatagen.writing.writer.generate_as_finished", generate)
+    monkeypatch.setattr("tatagen.writing.rounds.generate_as_finished", generate)
     status, out, err = cli("infer", RUN, "--tables", RUN.parent / "data" / "test.json")
     assert (status, json.loads(out.splitlines()[0])["text"]) == (0, WRITTEN)
     assert "1 of 2 outputs are empty" in err

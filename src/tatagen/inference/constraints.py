@@ -12,8 +12,8 @@ import jax
 import jax.numpy as jnp
 
 from tatagen.inference.guides import Guide, Rules
-from tatagen.inference.number_contexts import PERCENT_STATES, Context
-from tatagen.inference.number_trie import NEVER, Cursor, context_of, read
+from tatagen.inference.number_contexts import PERCENT_STATES, NumberContext
+from tatagen.inference.number_trie import NEVER, TriePlace, context_of, read
 from tatagen.inference.percent_words import BARRED, IDLE
 from tatagen.inference.search import Written
 from tatagen.inference.spelling import END_CLASS
@@ -25,7 +25,7 @@ class Track(NamedTuple):
 
     plans: Bool[Array, "*batch plans"]
     """Those that it may yet write, or the one that it wrote."""
-    cursor: Cursor
+    cursor: TriePlace
     """In the trie of numbers."""
     percent_state: Int[Array, "*batch"]
     """How much of a percent word it has written after a number that takes none."""
@@ -33,8 +33,10 @@ class Track(NamedTuple):
 
 def start(guides: Guide, shape: tuple[int, ...]) -> Track:
     plans = 1 if guides.plans is None else guides.plans.shape[-2]
-    cursor = Cursor(
-        jnp.full(shape, Context.OPEN.value, jnp.int32), jnp.zeros(shape, bool), jnp.zeros(shape, jnp.int32)
+    cursor = TriePlace(
+        jnp.full(shape, NumberContext.OPEN.value, jnp.int32),
+        jnp.zeros(shape, bool),
+        jnp.zeros(shape, jnp.int32),
     )
     return Track(jnp.ones((*shape, plans), bool), cursor, jnp.full(shape, IDLE, jnp.int32))
 
@@ -82,9 +84,9 @@ def follow(
         plan, kind = own.plans.argmax(), rules.classes[token]
         cursor = read(guide.numbers, plan, own.cursor, rules.symbols[guide.aliases[kind]])
         # Only a prefix that was forced on the output can hold a number that is not allowed.
-        restarts = is_planning | (cursor.node == Context.DEAD.value)
-        cursor = Cursor(
-            jnp.where(restarts, Context.OPEN.value, cursor.node),
+        restarts = is_planning | (cursor.node == NumberContext.DEAD.value)
+        cursor = TriePlace(
+            jnp.where(restarts, NumberContext.OPEN.value, cursor.node),
             cursor.in_range & ~restarts,
             jnp.where(is_planning, 0, cursor.stated),
         )

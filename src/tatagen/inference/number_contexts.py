@@ -8,7 +8,7 @@ from tatagen.inference import percent_words
 from tatagen.inference.spelling import NO_SYMBOL, SYMBOLS
 
 
-class Context(enum.IntEnum):
+class NumberContext(enum.IntEnum):
     """What was last written. A number is plain if it takes no percent sign."""
 
     DEAD = 0
@@ -35,11 +35,11 @@ class Context(enum.IntEnum):
     PAUSE = enum.auto()  # "10. ", "10, "
 
 
-def _rows() -> dict[Context, dict[str, Context]]:
+def _rows() -> dict[NumberContext, dict[str, NumberContext]]:
     """Where each symbol leads. One that is left out may not be written, unless it begins a number."""
-    c = Context
+    c = NumberContext
 
-    def ways(**targets: str) -> dict[str, Context]:
+    def ways(**targets: str) -> dict[str, NumberContext]:
         return {symbol: c[name] for name, symbols in targets.items() for symbol in symbols}
 
     free = ways(OPEN=" (:", MARK=".,%", WORD='-)"$/awKMBTLk')
@@ -77,35 +77,41 @@ def _rows() -> dict[Context, dict[str, Context]]:
 
 def context_children() -> np.ndarray:
     """The rows of the contexts in a trie's `children`, without the digits."""
-    children = np.zeros((len(Context), NO_SYMBOL + 1), np.int32)
+    children = np.zeros((len(NumberContext), NO_SYMBOL + 1), np.int32)
     for context, ways in _rows().items():
         children[context, [SYMBOLS.index(symbol) for symbol in ways]] = list(ways.values())
     return children
 
 
 BEFORE_NUMBERS = (
-    Context.WORD,
-    Context.PLAIN_SPACE,
-    Context.PERCENTAGE_SPACE,
-    Context.CLOSED,
-    Context.RANGE,
-    Context.UNIT,
-    Context.UNIT_SPACE,
-    Context.PAUSE,
+    NumberContext.WORD,
+    NumberContext.PLAIN_SPACE,
+    NumberContext.PERCENTAGE_SPACE,
+    NumberContext.CLOSED,
+    NumberContext.RANGE,
+    NumberContext.UNIT,
+    NumberContext.UNIT_SPACE,
+    NumberContext.PAUSE,
 )
 """Where a number may begin, as it may at `OPEN`."""
 
 _WITHOUT_PERCENT = {
-    Context.PERCENTAGE: Context.PLAIN,
-    Context.LOOSE_PERCENTAGE: Context.LOOSE,
-    Context.PERCENTAGE_SPACE: Context.PLAIN_SPACE,
+    NumberContext.PERCENTAGE: NumberContext.PLAIN,
+    NumberContext.LOOSE_PERCENTAGE: NumberContext.LOOSE,
+    NumberContext.PERCENTAGE_SPACE: NumberContext.PLAIN_SPACE,
 }
-IN_A_RANGE = np.array([_WITHOUT_PERCENT.get(one, one) for one in Context], np.int32)
+IN_A_RANGE = np.array([_WITHOUT_PERCENT.get(one, one) for one in NumberContext], np.int32)
 """What each context is in a range that began plainly: the 49 of "15-49" is an age, even if a value is 49%."""
 
 _WATCHED = dict.fromkeys(
-    (Context.PLAIN, Context.LOOSE, Context.PLAIN_SPACE, Context.CLOSED, Context.RANGE),
+    (
+        NumberContext.PLAIN,
+        NumberContext.LOOSE,
+        NumberContext.PLAIN_SPACE,
+        NumberContext.CLOSED,
+        NumberContext.RANGE,
+    ),
     percent_words.AFTER_NUMBER,
-) | {Context.STOP: percent_words.AFTER_STOP}
-PERCENT_STATES = np.array([_WATCHED.get(one, percent_words.IDLE) for one in Context], np.int32)
+) | {NumberContext.STOP: percent_words.AFTER_STOP}
+PERCENT_STATES = np.array([_WATCHED.get(one, percent_words.IDLE) for one in NumberContext], np.int32)
 """The state of `PercentWords` that each context starts, if any."""

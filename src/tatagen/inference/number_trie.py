@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
-from tatagen.inference.number_contexts import BEFORE_NUMBERS, IN_A_RANGE, Context, context_children
+from tatagen.inference.number_contexts import BEFORE_NUMBERS, IN_A_RANGE, NumberContext, context_children
 from tatagen.inference.spelling import NO_SYMBOL, SCALE_SYMBOLS, SYMBOLS, spell
 from tatagen.language.numerals import Numeral
 from tatagen.model.shapes import Array, Bool, Int
@@ -18,7 +18,7 @@ NEVER = 127
 _MOST_REQUIRED, _LONGEST = 15, 48
 _TAKES_PERCENT, _IS_LOOSE = 1, 2
 # By the sum of those two.
-_WHOLE = (Context.PLAIN, Context.PERCENTAGE, Context.LOOSE, Context.LOOSE_PERCENTAGE)
+_WHOLE = (NumberContext.PLAIN, NumberContext.PERCENTAGE, NumberContext.LOOSE, NumberContext.LOOSE_PERCENTAGE)
 _CONTEXTS = context_children()
 
 
@@ -36,7 +36,7 @@ class NumberTrie(NamedTuple):
     gaps: Int[np.ndarray, "plans nodes"]
     """The fewest symbols from here to the end of a number, or `NEVER`.
 
-    Where a text may leave off, it is instead minus the `Context` that the node acts as.
+    Where a text may leave off, it is instead minus the `NumberContext` that the node acts as.
     """
     flags: Int[np.ndarray, "plans nodes"]
     """A bit for each required number that ends here."""
@@ -44,7 +44,7 @@ class NumberTrie(NamedTuple):
     """The bits that a text must have collected before it ends."""
 
 
-class Cursor(NamedTuple):
+class TriePlace(NamedTuple):
     """How far a text has been read."""
 
     node: Int[Array, "*batch"]
@@ -59,19 +59,19 @@ def build_trie(allowances: Sequence[Allowance], writable: Collection[str], *, si
     spellings = functools.cache(functools.partial(_spellings, frozenset(writable), sign_first))
     marked = [_marked(allowance, spellings) for allowance in allowances]
     edges: dict[tuple[int, str], int] = {
-        (Context.OPEN, "-"): Context.MINUS,
-        (Context.OPEN, "%"): Context.SIGN,
+        (NumberContext.OPEN, "-"): NumberContext.MINUS,
+        (NumberContext.OPEN, "%"): NumberContext.SIGN,
     }
-    offset = len(Context) - len(edges)
+    offset = len(NumberContext) - len(edges)
     paths: dict[str, list[int]] = {}
     for text in sorted({text for numerals in marked for text in numerals}):
-        paths[text] = path = [int(Context.OPEN)]
+        paths[text] = path = [int(NumberContext.OPEN)]
         for symbol in text:
             path.append(edges.setdefault((path[-1], symbol), len(edges) + offset))
-    children = np.pad(_CONTEXTS, ((0, len(edges) + offset - len(Context)), (0, 0)))
+    children = np.pad(_CONTEXTS, ((0, len(edges) + offset - len(NumberContext)), (0, 0)))
     for (node, symbol), child in edges.items():
         children[node, SYMBOLS.index(symbol)] = child
-    children[list(BEFORE_NUMBERS), :10] = children[Context.OPEN, :10]
+    children[list(BEFORE_NUMBERS), :10] = children[NumberContext.OPEN, :10]
 
     gaps = np.full((len(marked), len(children)), NEVER, np.int8)
     flags = np.zeros(gaps.shape, np.int16)
@@ -90,7 +90,7 @@ def build_trie(allowances: Sequence[Allowance], writable: Collection[str], *, si
                         bits,
                     )
         gaps[plan, list(own)] = list(own.values())
-    gaps[:, 1 : len(Context)] = -np.arange(1, len(Context))
+    gaps[:, 1 : len(NumberContext)] = -np.arange(1, len(NumberContext))
     return NumberTrie(children, gaps, flags, np.bitwise_or.reduce(flags, axis=1).astype(np.int32))
 
 
@@ -120,23 +120,29 @@ def _spellings(writable: frozenset[str], sign_first: bool, numeral: Numeral) -> 
     return [(digits, traits), *[(f"%{digits}", traits)] * has_sign]
 
 
-def context_of(trie: NumberTrie, plan: Array, cursor: Cursor) -> Int[Array, "*batch"]:
+def context_of(trie: NumberTrie, plan: Array, cursor: TriePlace) -> Int[Array, "*batch"]:
     """The context that a text is in, which is `DEAD` in the middle of a number."""
-    context = jnp.maximum(-jnp.asarray(trie.gaps)[plan, cursor.node].astype(jnp.int32), Context.DEAD.value)
+    context = jnp.maximum(
+        -jnp.asarray(trie.gaps)[plan, cursor.node].astype(jnp.int32), NumberContext.DEAD.value
+    )
     return jnp.where(cursor.in_range, jnp.asarray(IN_A_RANGE)[context], context)
 
 
-def read(trie: NumberTrie, plan: Array, cursor: Cursor, symbols: Int[Array, "*tokens length"]) -> Cursor:
+def read(
+    trie: NumberTrie, plan: Array, cursor: TriePlace, symbols: Int[Array, "*tokens length"]
+) -> TriePlace:
     """Where each token leads from one cursor."""
     children, gaps, flags = (jnp.asarray(part) for part in (trie.children, trie.gaps, trie.flags))
 
-    def step(here: Cursor, symbol: Array) -> tuple[Cursor, None]:
+    def step(here: TriePlace, symbol: Array) -> tuple[TriePlace, None]:
         child = children[here.node, symbol]
         leaves = gaps[plan, child] == NEVER
         child = jnp.where(leaves, children[context_of(trie, plan, here), symbol], child)
-        there = Cursor(
-            jnp.where(gaps[plan, child] == NEVER, Context.DEAD.value, child),
-            (here.in_range | (here.node == Context.RANGE.value)) & ~leaves & (child >= len(Context)),
+        there = TriePlace(
+            jnp.where(gaps[plan, child] == NEVER, NumberContext.DEAD.value, child),
+            (here.in_range | (here.node == NumberContext.RANGE.value))
+            & ~leaves
+            & (child >= len(NumberContext)),
             here.stated | jnp.where(leaves, flags[plan, here.node], 0),
         )
         return jax.tree.map(functools.partial(jnp.where, symbol == NO_SYMBOL), here, there), None

@@ -72,10 +72,10 @@ def model() -> T5XModel:
             f"{start.checkpoint} {'is' if card else 'is not'} a StATA model, so it cannot do "
             f"{experiment.data.mixture_or_task_name}. Give the mixture that it was trained on."
         )
-    if experiment.decoding.draws_again:
+    if experiment.decoding.draws_again or experiment.selects_by_stata:
         raise InputError(
-            "T5X writes one output for each input, and cannot choose among several. Unset NUM_CANDIDATES "
-            "and NUM_ROUNDS, or give MODEL_DIR to `tatagen infer`, which can."
+            "T5X writes one output for each input, and cannot choose among several. Unset NUM_CANDIDATES, "
+            "NUM_ROUNDS and SELECTOR, or give MODEL_DIR to `tatagen infer`, which can."
         )
     guidance = _guidance()
     return T5XModel(

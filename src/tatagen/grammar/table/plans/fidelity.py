@@ -81,7 +81,7 @@ class Wordings:
         return [figure for figure in self.plan.required if not any(states(one, figure) for one in numbers)]
 
     def _adds_nothing(self, text: str) -> bool:
-        """Whether it has no word, currency, change, quotation or percentage that the plan does not call for."""
+        """Whether it has no word, unit, change or quotation that the plan does not call for."""
         index, model, table = self.index, self.model, self.index.reading.table
         labels = {label for fact in self.plan.facts for one in fact.values for label in one.labels}
         known = [model, table.title, table.unit, *labels]
