@@ -98,16 +98,19 @@ def test_each_mixture_trains_resumes_evaluates_and_infers(macros, data, tmp_path
 def test_cell_blueprints_train_and_decode_under_the_same_constraints(macros, data, tmp_path, devices):
     files = ["gin/mixtures/cell_blueprint.gin"]
     macros = {**macros, "MODEL_DIR": tmp_path / "run", "TEACHER_EXAMPLES": 12, "MAX_NEW_TOKENS": 64}
+    macros |= {"SENTENCE_SHARE": 0}  # Otherwise only the built-in engine asks for a sentence at a time.
     train_in_two_parts(files, macros, devices, tmp_path)
     t5x("eval", files, {**macros, "EVAL_OUTPUT_DIR": tmp_path / "eval"}, devices=devices)
     t5x("infer", files, {**macros, "INFER_OUTPUT_DIR": tmp_path / "infer"}, devices=devices)
 
     written = read_predictions(tmp_path / "infer" / "predictions.jsonl")
-    assert set(written) == set(workflows.infer(overrides={"MODEL_DIR": tmp_path / "run"}))
+    run = {"MODEL_DIR": tmp_path / "run", "NUM_ROUNDS": 1}
+    assert set(written) == set(workflows.infer(overrides=run))
     rows = {row.id: row for row in read_folder(data)["test"]}
     for one in written:
         assert Planner(rows[one.id].table, rows[one.id].language).from_text(one.blueprint).cells == one.cells
-    chrf = workflows.score(written, data / "test.json").by_language["fr"]["chrf"]
+    raw = workflows.infer(["gin/decoding/raw.gin"], run)
+    chrf = workflows.score(raw, data / "test.json").by_language["fr"]["chrf"]
     assert logged_metrics(tmp_path / "eval", "tata_cell_blueprint_fr")["chrf"] == pytest.approx(chrf)
 
 
