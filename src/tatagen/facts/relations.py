@@ -90,9 +90,6 @@ class Relations:
         ]
         return sorted(found, key=lambda fact: -len(fact.series.values) if fact.series else 0)
 
-    def ranking(self, cells: Collection[Position], *relations: str) -> Fact | None:
-        return next((fact for relation in relations for fact in self.holding(relation, cells)), None)
-
     def runners_up(self, fact: Fact) -> list[Observation]:
         """What follows the highest of a series, or the lowest, in order."""
         rest = [v for v in fact.series.values if v not in fact.first] if fact.series else []

@@ -15,7 +15,7 @@ from tatagen.model.vocabulary import Tokens
 from tatagen.writing.constraints import Brief, Guidance
 from tatagen.writing.drafts import Composition, Draft
 from tatagen.writing.selection import CandidateSelector
-from tatagen.writing.stepwise import PlanChoice, SentenceBrief
+from tatagen.writing.stepwise import PlanChoice
 
 _log = logging.getLogger(__name__)
 _SEEDS = 2**32
@@ -100,7 +100,7 @@ class Rounds:
         self, briefs: Sequence[Brief], inputs: Sequence[Tokens], decoding: Decoding, shape: OneShape | None
     ) -> Iterator[tuple[int, list[Output]]]:
         guidance, count = self._guidance, decoding.num_candidates
-        is_stepwise = any(isinstance(brief, SentenceBrief) for brief in briefs)
+        is_stepwise = any(brief.is_stepwise for brief in briefs)
         has_guides = guidance.constrains_numbers if is_stepwise else guidance.has_guides
         guides: list[Guide] = [brief.guide() for brief in briefs] if has_guides else []
         # A sentence has no blueprint before it, and so needs only the half of the room that is for text.

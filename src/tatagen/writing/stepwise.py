@@ -59,10 +59,6 @@ class SentenceBrief(Brief):
     def prompt(self) -> str:
         return self._prompts[self.place]
 
-    @property
-    def prefix(self) -> Tokens:
-        return ()
-
     def at(self, place: int) -> "SentenceBrief":
         return SentenceBrief(self, self.plan, place, self._prompts)
 

@@ -59,10 +59,7 @@ class Aligner:
     def align(self, reference: str) -> Alignment:
         judged = judge_text(reference, self._index)
         texts = [trimmed(one.text, self._language) for one in judged]
-        places, faults = (
-            [at for at, text in enumerate(texts) if text],
-            {Fault.UNVERIFIED} if not judged else set(),
-        )
+        places, faults = [at for at, text in enumerate(texts) if text], set[Fault]()
         # A sentence may have leant on one that is dropped, so the rest are judged again until all hold.
         while places:
             wanted = [texts[at] for at in places]
