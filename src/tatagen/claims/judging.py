@@ -32,7 +32,7 @@ def judge_sentences(
 ) -> list[JudgedSentence]:
     """A text's sentences, from `read_sentences`, each judged against the table."""
     # A sentence takes the marks that touch its first word, and all that follow its last.
-    starts = [len(text[: one.tokens[0].start].rstrip('“«"„([$£€¿¡')) for one in sentences]
+    starts = [_start(text[: one.tokens[0].start]) for one in sentences]
     ends = (len(text[:following].rstrip()) for following in (*starts[1:], len(text)))
     judged: list[JudgedSentence] = []
     carried = Carried()
@@ -48,6 +48,11 @@ def judge_sentences(
         judged.append(dataclasses.replace(found, links=tuple(sentence.links.values())))
         carried = left_for_the_next(rest.parser)
     return judged
+
+
+def _start(before: str) -> int:
+    """Where a sentence starts, given all that is before its first word. French has a space after its «."""
+    return len((before.rstrip() if before.rstrip().endswith("«") else before).rstrip('“«"„([$£€¿¡'))
 
 
 def _as_measures(

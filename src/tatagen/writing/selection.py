@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from tatagen.claims.texts import judge_after
 from tatagen.claims.verdicts import JudgedSentence
 from tatagen.grammar.table.plans import Plan
-from tatagen.grammar.table.plans.fidelity import Wordings
 from tatagen.inference.decoding import Decoding, Output
 from tatagen.language.languages import lacks_file, require_file
 from tatagen.metrics.attribution import Checker
@@ -102,12 +101,11 @@ class CandidateSelector:
 def _planned(draft: Draft, plan: Plan, judged: Sequence[JudgedSentence]) -> Iterator[list[JudgedSentence]]:
     """The sentences that word each of a plan's next, for as long as they do. A step may have its own."""
     brief, said, sentences = draft.brief, draft.text, iter(judged)
-    models = brief.planner.sentences(plan)
-    for part, model in list(zip(plan.sentences, models, strict=True))[len(draft.parts) :]:
-        wordings, group = Wordings(part, brief.planner.index, model.text, said), []
+    for each in brief.planner.wordings(plan)[len(draft.parts) :]:
+        wordings, group = each.after(said), []
         for sentence in sentences:
             group.append(sentence)
-            if len(group) > len(part.facts) or not _is_sound(sentence, brief.example):
+            if len(group) > len(wordings.plan.facts) or not _is_sound(sentence, brief.example):
                 return
             if wordings.accepts(group):
                 break

@@ -52,7 +52,7 @@ class SentenceBrief(Brief):
         super().__init__(whole.guidance, whole.example, plan)
         vars(self)["planner"] = whole.planner
         self.plan, self.place = plan, place
-        texts = [one.text for one in self.planner.sentences(plan)] if not prompts else []
+        texts = [one.model for one in self.planner.wordings(plan)]
         self._prompts = prompts or sentence_prompts(self.example, plan, texts, self.planner.index)
 
     @property

@@ -316,6 +316,5 @@ def test_the_teacher_begins_with_references_made_up_into_paragraphs():
     first, *later = itertools.islice(lessons, 4)
     assert first.text.startswith(f"{own} ") and first.plan.sentences[0].text == RISE
     assert later[0].plan.has_topic and later[0].sentences[1] == own
-    # A word from outside the table waits for the second round.
-    assert ["lovely" in one.text for one in later] == [False, True, False]
-    assert not any("Donors" in one.text for one in (first, *later))
+    # Selection would refuse a word from outside the table.
+    assert not any(word in one.text for one in (first, *later) for word in ("Donors", "lovely"))

@@ -166,6 +166,9 @@ def _spans(
     is_start = bool(start) or bool(
         times and not end and any(has(cue, range(times[0][0] - 2, times[0][0])) for cue in ("since", "start"))
     )
+    # "In 2018 it was 110. This is up 10% from 2015."
+    if is_start and (reached := _time_reached(grounding, said, series)) > span[0]:
+        return [(span[0], reached), *[(span[0], last)] * has("since", said.scope)]
     if (is_start and span[0] < last) or span[-1] == 0:
         return [(span[0], last), *([(span[0], span[0] + 1)] if has("after", said.scope) else [])]
     if span[0] == 0:  # The first month of a series of days
@@ -191,6 +194,13 @@ def _spans(
     whole = [(span[0], span[-1]), *((turn, span[-1]) for turn in turns[-1:]), (0, span[-1])]
     is_an_end = end or (times and has("until", [times[0][0] - 1]))
     return [*whole, *steps] if is_an_end or not steps else [*steps, whole[0]]
+
+
+def _time_reached(grounding: Grounding, said: Assertion, series: Series) -> int:
+    """The place of the time that the sentence before gave, if a change's subject points back to it, or -1."""
+    earlier = grounding.earlier[series.axis] if grounding.sentence.has_cue("anaphor", said.before) else ()
+    values = (value for match in earlier for value in members(grounding, series, match))
+    return max((series.places[value] for value in values), default=-1)
 
 
 def time_before(grounding: Grounding, value: Observation, word: int) -> Observation | None:

@@ -55,6 +55,7 @@ class Grounding:
     Attributes:
         start: The time from which that sentence measured a change, if it did.
         ranked: The series that it ranked, if it did.
+        earlier: The matches that it used, on each axis.
         matches: The sentence's matches on each axis.
         clear: Those that have most of a label, are no part of a longer one, and do not only repeat the title.
         labelled: The places of their tokens.
@@ -70,7 +71,7 @@ class Grounding:
         start: str = "",
         ranked: Series | None = None,
     ) -> None:
-        self.ranked = ranked
+        self.ranked, self.earlier = ranked, carried
         self.index, self.sentence, self.weights, self.start = index, sentence, weights, start
         self.matches = [
             heapq.nlargest(_MOST_MATCHES, found, key=lambda one: one.coverage + one.mass)

@@ -14,6 +14,7 @@ from tatagen.facts.kinds.value import Level
 from tatagen.facts.panel import observed
 from tatagen.facts.stories.points import FAIR, LEAD, STRONG, WEAK, StoryPoint, first, point
 from tatagen.language.times import PARTS_OF_A_YEAR
+from tatagen.tables.meaning.outlook import Standing
 from tatagen.tables.meaning.series import Series
 from tatagen.tables.observations import Observation
 from tatagen.tables.reading import Reading
@@ -38,6 +39,10 @@ def course(reading: Reading, series: Series) -> list[StoryPoint]:
     # A loss that goes from -50 to -120 has neither risen nor fallen in any plain sense.
     if max(map(_size, values)) <= 0 and reading.words.found("losses", " ".join([reading.title, *end.labels])):
         return point(LEAD, Level((start,), series=series), Level((end,), series=series))
+    # From the only value that was observed, there is no rise or fall to tell of.
+    standings = [reading.outlook.of(one) for one in values]
+    if len(values) > 2 and standings == [Standing.OBSERVED, *[Standing.STARRED] * (len(values) - 1)]:
+        return point(LEAD, Level((start,), series=series)) + point(STRONG, Level((end,), series=series))
     season = first(Season.find(series))
     turns = sorted(Turn.within(series, start, end), key=lambda turn: -(turn.derive() or 0))
     span = max(map(_size, values)) - min(map(_size, values))

@@ -65,6 +65,7 @@ class Describer:
                 }
             )
         self._scopes = Scopes(self.reading, wording, glossary, finely=finely)
+        self.captions = self._scopes.captions
         self._paragraph = Paragraph(self.reading, choices.topics, choices.weights, self.relations)
         self._treebank = choices.treebanks.get(wording.language) or Treebank({})
 

@@ -34,8 +34,7 @@ def fact_flags(fact: Fact, outlook: Outlook, said: Discourse) -> set[str]:
             "opening": said.is_opening,
             "first-said": said.values.issuperset(fact.first),
             "second-said": fact.second and said.values.issuperset(fact.second),
-            "just-said": is_a_change
-            and fact.second == (said.value,) == (timed.values[-1] if timed else None,),
+            "just-said": is_a_change and fact.second == (said.value,),
             "up": direction > 0,
             "down": direction < 0,
             "equal": not direction and is_a_pair,

@@ -144,6 +144,11 @@ class MeasureNames:
         name = self._name(label)
         return not name or name == "%" or self._words.is_only("sorts", name)
 
+    def is_a_rate(self, head: str) -> bool:
+        """Whether a noun names something that can be a percentage."""
+        nouns = self._words.of("shares") | self._words.of("rates") | self._language.of("relative")
+        return says_percent(head) or head in nouns
+
     def _name(self, label: str) -> str:
         return split_measured(label, self._words).name
 
@@ -288,14 +293,8 @@ class MeasureNames:
         if self._nouns.flags(text) is None or _BREAK.search(_BRACKETS.sub("", text)):
             return False
         head = self._nouns.head(text)
-        is_a_share = says_percent(head) or head in self._words.of("shares")
         # A population is not 45%.
-        is_a_rate = (
-            is_a_share
-            or says_percent(text)
-            or head in self._words.of("rates") | self._language.of("relative")
-        )
-        return is_a_rate if unit.is_percent else not says_percent(head)
+        return self.is_a_rate(head) or says_percent(text) if unit.is_percent else not says_percent(head)
 
     def _is_in_percent(self, text: str, unit: Unit) -> bool:
         """Whether a measure's own label makes sense of its percent sign: "Debt in relation to GDP"."""

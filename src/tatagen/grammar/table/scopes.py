@@ -33,7 +33,7 @@ class Scopes:
     ) -> None:
         self._reading, self._wording, self._glossary = reading, wording, glossary
         self._language = language = wording.file
-        self._captions = captions = read_captions(reading, language, glossary)
+        self.captions = captions = read_captions(reading, language, glossary)
         self._roles = LabelRoles(reading, language)
         quantities = Quantities(reading, language, captions, glossary, finely=finely)
         self._names = Names(reading, language, self._roles, captions, glossary)
@@ -101,7 +101,12 @@ class Scopes:
         texts = [label.text for side in own for labels in side for label in labels]
         is_timed = bool(fact.series and fact.series.is_timed)
         return self._subjects.subject(
-            others, texts, fact.first[0], is_timed=is_timed, is_opening=said.is_opening
+            others,
+            texts,
+            fact.first[0],
+            is_timed=is_timed,
+            is_opening=said.is_opening,
+            has_title=said.has_title,
         )
 
     def _measure(self, fact: Fact, labels: Sequence[Label], subject: Subject) -> list[Label]:
@@ -134,10 +139,10 @@ class Scopes:
             and self._names.is_overall(self._roles.own(series, value), in_context=False)
         )
         flags = {
-            "past": self._captions.is_dated or any(label.is_time for label in shared),
+            "past": self.captions.is_dated or any(label.is_time for label in shared),
             "tally": reading.layout.counts_events and subject.noun.things and value.is_total,
             "sum": is_a_sum,
-            "listed": self._language.matches("list", self._captions.title),
+            "listed": self._language.matches("list", self.captions.title),
             "money": subject.unit.sign or reading.words.found("worth", subject.noun.text),
         }
         return those_set(flags) | subject.flags | subject.title_flags
@@ -145,7 +150,7 @@ class Scopes:
     def _leader_flags(self, fact: Fact, subject: Subject, leader: Scope | None) -> set[str]:
         """Whether what a fact names first is one of the `answers` to a question, or one `proper` name."""
         own = leader.flags if leader else frozenset()
-        is_asked = self._captions.is_question and self._language.matches("asked", subject.noun.text)
+        is_asked = self.captions.is_question and self._language.matches("asked", subject.noun.text)
         are_rows = fact.series and fact.series.axis == ROWS
         return those_set(
             {

@@ -71,6 +71,7 @@ class Subjects:
         *,
         is_timed: bool,
         is_opening: bool,
+        has_title: bool,
     ) -> Subject:
         """The subject for some values.
 
@@ -80,6 +81,7 @@ class Subjects:
             value: The first of them.
             is_timed: Whether they are in a series over time.
             is_opening: Whether no sentence has yet given the title and the unit.
+            has_title: Whether a sentence of its own has given the `heading`.
         """
         captions, population = self._captions, self._population
         unit = self._quantities.unit(value, [one.text for one in shared])
@@ -92,9 +94,10 @@ class Subjects:
             # The table's "percent of women" is not what this row is a percentage of.
             title, note = ("" if says_percent(text) else text for text in (title, note))
             measure, population = "", ""
-        # Beside such a row, "the percentage" would not say of whom.
-        is_full = is_opening or any(self._reading.apart)
         noun = self._measures.choose(measure, note, shared, own, unit, is_timed=is_timed)
+        is_told = has_title and (noun.is_title or is_within(noun.text, self.heading()[0]))
+        # Beside a row that is apart, "the percentage" would not say of whom.
+        is_full = (is_opening and not is_told) or any(self._reading.apart)
         tells_apart = any(
             one.text in noun.labels and one.rivals for one in shared if not self._measures.is_a_sort(one.text)
         )
@@ -102,6 +105,7 @@ class Subjects:
             noun,
             self._generic(unit, [*own, *(one.text for one in shared)]),
             is_short=not is_full and not tells_apart,
+            is_percent=unit.is_percent,
         )
         unit, aside = self._unit(unit, noun, is_opening=is_opening)
         heading = ""
@@ -125,7 +129,7 @@ class Subjects:
             title_flags=self._title_flags(heading, is_timed=is_timed),
             population=noun.population or (population if is_full else ""),
             division=self._division(captions.division, [] if is_timed else own)
-            if is_opening and noun.is_title
+            if is_opening and noun.is_title and not has_title
             else "",
             note=aside,
             unit=unit,
@@ -141,7 +145,7 @@ class Subjects:
         )
         return generic.get("relative", generic["percent"]) if is_other else generic["percent"]
 
-    def _called(self, noun: Noun, generic: str, *, is_short: bool) -> tuple[str, str]:
+    def _called(self, noun: Noun, generic: str, *, is_short: bool, is_percent: bool) -> tuple[str, str]:
         """What a sentence calls a measure, and its noun alone. A long one is given in full only once."""
         head = self._nouns.head(noun.text)
         found = re.search(rf"\b{re.escape(head)}\b", noun.text, re.IGNORECASE) if head else None
@@ -151,6 +155,12 @@ class Subjects:
         short = self._nouns.in_sentence(found[0]) if found and is_alone else ""
         initials = re.search(rf"\b{re.escape(head)} \(([A-Z]{{2,5}})\)", noun.text, re.IGNORECASE)
         short = initials[1] if initials and initials[1].isupper() else short
+        # "Revenue as a share of GDP" is not revenue, nor is "GDP per capita" GDP.
+        if is_percent and not self._measures.is_a_rate(head):
+            short = ""
+        elif short and (per := self._language.patterns.get("per_head")):
+            rate = re.search(rf"\b(?:{per})\b", noun.text, re.IGNORECASE)
+            short = f"{short} {rate[0].lower()}" if rate else short
         if self._words.found("quoted", noun.text):  # "The highest temperature" is not short for itself.
             return noun.text if not is_short or len(noun.text.split()) <= LONGEST_REPEATED else generic, ""
         is_narrowed = not self._language.of("prepositions").isdisjoint(words_of(noun.text))

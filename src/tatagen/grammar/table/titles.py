@@ -99,6 +99,8 @@ def without_period(title: str, labelled: Collection[tuple[int, int]], language: 
     spans = [
         one
         for one in found
-        if language.matches("span", one[0]) or one[0][0] in ",:" or set(years_in(one[0])) < set(labelled)
+        if (language.matches("span", one[0]) or one[0][0] in ",:" or set(years_in(one[0])) < set(labelled))
+        # The second of two spans cannot go alone.
+        and language.of("and").isdisjoint(words_of(title[: one.start()])[-1:])
     ]
     return title[: spans[0].start()] + title[spans[0].end() :] if spans else title

@@ -23,8 +23,10 @@ def is_unfinished(text: str, sentences: Sequence[Sequence[Token]], table: Table,
     if lacks_ending(text) and _OPEN_END.search(text):
         return True
     word = text[last.start : last.end]
+    # "Pointi 4 za asilimia" is whole.
+    is_a_unit = "percentage" in last.cues and any("points" in one.cues for one in sentences[-1][-5:])
     # A capital is a label, as in "vitamin A".
-    if word == word.lower() and lists.dangling.fullmatch(" ".join(words_of(word))):
+    if word == word.lower() and not is_a_unit and lists.dangling.fullmatch(" ".join(words_of(word))):
         return True
     return any(_is_half(text, tokens, table, language) for tokens in sentences)
 

@@ -4,6 +4,7 @@ A model learns to invent from any sentence that says more than its plan, so a do
 """
 
 import dataclasses
+import re
 from collections.abc import Sequence
 
 from tatagen.claims.linking import read_sentences
@@ -12,12 +13,14 @@ from tatagen.claims.texts import judge_text
 from tatagen.claims.verdicts import JudgedSentence
 from tatagen.facts.fact import size_of
 from tatagen.facts.kinds.value import Level
+from tatagen.facts.rounding import agrees
 from tatagen.grammar.table.plans.fidelity import foreign_words
 from tatagen.grammar.table.plans.plan import Plan, paragraph_of
 from tatagen.grammar.table.plans.rendering import PlanWriter
 from tatagen.grammar.table.plans.stating import Fault, UnalignedError, is_rough, lacks_a_label, statements_of
 from tatagen.grammar.table.plans.trimming import trimmed
 from tatagen.language.languages import load_language
+from tatagen.language.words import words_of
 from tatagen.tables.outputs import MOST_SENTENCES
 from tatagen.tables.table import Table
 
@@ -50,9 +53,7 @@ class Alignment:
 class Aligner:
     """Aligns the references of one table, in a language that has a file."""
 
-    def __init__(self, table: Table, language: str, *, is_strict: bool = False) -> None:
-        """If it `is_strict`, it keeps no sentence with a word that selection would refuse."""
-        self._most_foreign = 0 if is_strict else _MOST_FOREIGN_WORDS
+    def __init__(self, table: Table, language: str) -> None:
         self._language, self._index = language, index_of(table, language)
         self._writer = PlanWriter(self._index.reading, load_language(language))
 
@@ -96,6 +97,7 @@ class Aligner:
         opening = [token.cues for token in self._index.evidence.tokens_of(text)[:_OPENING_WORDS]]
         points_back = any(cues & {"context", "anaphor"} for cues in opening[:-1])
         points_back &= not any(cues & {"data", "figure"} for cues in opening)  # "This chart"
+        points_back &= not self._index.evidence.lexicon.language.matches("existential", text)
         if (points_back and not follows_on) or text.count("(") != text.count(")"):
             raise UnalignedError(Fault.NEEDS_CONTEXT)
         if lacks_a_label(statements, read_sentences(f"{said} {text}", self._index), self._index.reading):
@@ -111,11 +113,43 @@ class Aligner:
         ):
             raise UnalignedError(Fault.BEYOND_THE_PLAN)
         # With no number to bear it out, other words may well make it a claim about other cells.
-        if len(foreign_words(text, self._index)) > (
-            self._most_foreign if plan.required else min(self._most_foreign, 1)
+        if len(foreign_words(text, self._index)) > (_MOST_FOREIGN_WORDS if plan.required else 1):
+            raise UnalignedError(Fault.BEYOND_THE_PLAN)
+        if (
+            self._passes_judgement(sentence)
+            or self._has_another_percentage(text, plan)
+            or (self._ranks(text) and not any(fact.is_ranking for fact in plan.facts))
         ):
             raise UnalignedError(Fault.BEYOND_THE_PLAN)
         return plan, self._in_digits(sentence)
+
+    def _passes_judgement(self, sentence: JudgedSentence) -> bool:
+        """Whether it has a word such as "significant", which is neither the table's nor part of a claim."""
+        claimed = {word for claim in sentence.claims for word in words_of(claim.text)}
+        pattern = self._index.evidence.lexicon.language.patterns.get("judgement")
+        found = re.findall(rf"\b(?:{pattern})\b", sentence.text, re.IGNORECASE) if pattern else ()
+        return not all((claimed | self._index.words).issuperset(words_of(one)) for one in found)
+
+    def _ranks(self, text: str) -> bool:
+        """Whether a text has "followed by", or singles something out as "the most", in any words."""
+        evidence = self._index.evidence
+        return any(
+            "followed" in one.cues
+            or (
+                one.cues & {"highest", "lowest"}
+                and evidence.lexicon.language.matches("singled_out", text[: one.start])
+            )
+            for one in evidence.tokens_of(text)
+        )
+
+    def _has_another_percentage(self, text: str, plan: Plan) -> bool:
+        """Whether a text has one that its plan lacks, as "fluctuated between 2% and 5%" does."""
+        numbers = (one.number for one in self._index.evidence.tokens_of(text) if one.number)
+        sizes = [size for one in (*plan.required, *plan.allowed) for size in (one.amount, -one.amount)]
+        return any(
+            one.is_percent and not one.share and not any(agrees(one, size) for size in sizes)
+            for one in numbers
+        )
 
     def _in_digits(self, sentence: JudgedSentence) -> str:
         """A sentence with "Seventy-seven percent" as "77 percent", which constraints can follow."""

@@ -6,6 +6,8 @@ import logging
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
+import joblib
+
 from tatagen.blueprints import CellEntry
 from tatagen.blueprints.cell_files import format_cell_blueprints, provenance
 from tatagen.blueprints.files import CELLS
@@ -21,6 +23,8 @@ _log = logging.getLogger(__name__)
 # A model must be trained on the plans that it will decode among. So raise this by one when a release aligns
 # any reference differently, and unedited stored files are made again. See tests/blueprints/test_store.py.
 RULES_VERSION = 3
+# In tables. Starting the workers takes as long as aligning a few hundred.
+_BATCH, _MOST_FOR_ONE_CORE = 50, 2000
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -86,11 +90,18 @@ def is_usable(content: bytes, source: str) -> bool:
 def aligned_text(store: BlueprintStore, split: str) -> str:
     """The text of a split's file under today's rules."""
     rows, entries = store.splits.get(split, ()), list[CellEntry]()
+    batches = [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
+    workers = joblib.Parallel(-1 if len(rows) > _MOST_FOR_ONE_CORE else 1, return_as="generator")
     with progress("Aligning", len(rows)) as advance:
-        for row in rows:
-            entries += align_examples([row])
-            advance()
+        for batch, found in zip(batches, workers(map(joblib.delayed(_entries), batches)), strict=True):
+            entries += found
+            for _ in batch:
+                advance()
     return format_cell_blueprints(entries, RULES_VERSION)
+
+
+def _entries(examples: Sequence[Example]) -> list[CellEntry]:
+    return list(align_examples(examples))
 
 
 def check_earlier_files(store: BlueprintStore, split: str) -> None:

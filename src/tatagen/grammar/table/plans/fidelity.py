@@ -3,7 +3,6 @@
 import collections
 import dataclasses
 import itertools
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -14,6 +13,7 @@ from tatagen.claims.verdicts import JudgedSentence
 from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.rounding import agrees, rounds_to
+from tatagen.grammar.table.plans.naming import MeasureWords
 from tatagen.grammar.table.plans.plan import Figure, Plan
 from tatagen.language.numbers import Number
 from tatagen.language.time_names import time_name
@@ -22,8 +22,6 @@ from tatagen.language.words import fold, words_of
 from tatagen.tables.observations import AXES
 
 _PAIRS = (("(", ")"), ("“", "”"), ("«", "»"))
-_FEW_WORDS, _MOST_OF_A_TITLE = 2, 0.75
-_BRACKETS = re.compile(r"\([^()]*\)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,14 +31,19 @@ class Wordings:
     Attributes:
         plan: What they say.
         index: Its table.
+        measure: What that calls the things it measures.
         model: The grammar's likeliest, which shows what saying it takes.
         said: The sentences that come before them.
     """
 
     plan: Plan
     index: TableIndex
+    measure: MeasureWords
     model: str
     said: str = ""
+
+    def after(self, said: str) -> "Wordings":
+        return dataclasses.replace(self, said=said)
 
     def accepts(self, sentences: Sequence[JudgedSentence]) -> bool:
         """Whether some supported sentences are one of them, and claim what the plan does."""
@@ -94,7 +97,7 @@ class Wordings:
             and self._is("portion", text) <= any(self._is("portion", one) for one in known)
             and self._is("tentative", text)
             <= any(self._is("tentative", one) for one in (known if self.plan.has_topic else [model]))
-            and self._cues([text], "rise", "fall") <= self._cues(known, "rise", "fall")
+            and self._cues([text], "rise", "fall", "points") <= self._cues(known, "rise", "fall", "points")
             and all(text.count(a) - text.count(b) in (0, model.count(a) - model.count(b)) for a, b in _PAIRS)
             and quoted_keys(text) <= set(map(label_key, labels)).union(*map(quoted_keys, known))
             and (is_percent or self._cues([text], "percentage") <= self._cues(known, "percentage"))
@@ -124,31 +127,9 @@ class Wordings:
         )
 
     def _names_its_subject(self, text: str) -> bool:
-        """Whether it has the words of the title that the grammar's sentence has, or so few as to point back.
-
-        Under "New registrations of used cars in France", "5 million cars in France" says something else.
-        """
-        evidence = self.index.evidence
-        ours, theirs = (
-            {term for token in evidence.tokens_of(one) if not token.number for term in token.terms}
-            & (self.index.title_terms - evidence.lexicon.neutral)
-            for one in (text, self.model)
-        )
         if self.plan.has_topic:
-            return ours >= theirs
-        # A title's brackets mostly hold its unit, and it may list the rows or columns.
-        reading = self.index.reading
-        bare = evidence.tokens_of(_BRACKETS.sub("", reading.table.title))
-        lines = (one for headings in reading.headings if len(headings) > 1 for one in headings.values())
-        labels = (token for one in lines for label in one.path for token in evidence.tokens_of_label(label))
-        subject = {term for one in bare for term in one.terms}.difference(*(one.terms for one in labels))
-        ours, theirs = ours & subject, theirs & subject
-        # With a name, as in "adults in Texas", even two words pass for the whole subject.
-        names = {
-            term for one in evidence.tokens_of(text)[1:] if text[one.start].isupper() for term in one.terms
-        }
-        is_brief = bool(self.said) and len(ours) <= (_FEW_WORDS if ours.isdisjoint(names) else 1)
-        return is_brief or len(ours & theirs) >= _MOST_OF_A_TITLE * len(theirs)
+            return self.measure.gives_the_title(text, self.model)
+        return self.measure.names_it(text, self.model, may_point_back=bool(self.said))
 
     def _is(self, pattern: str, text: str) -> bool:
         """Whether a text is `tentative`, as a projection is, or speaks of a `portion` of a whole."""
@@ -161,7 +142,9 @@ class Wordings:
         return all(
             known.issuperset(word.removesuffix("s") for word in words_of(text[one.start : one.end]))
             for one in index.evidence.tokens_of(text)
-            if not one.number and one.sense is NO_SENSE and not lexicon.neutral.issuperset(one.terms)
+            if not one.number
+            and one.sense is NO_SENSE
+            and not (lexicon.neutral.issuperset(one.terms) and index.caption_terms.isdisjoint(one.terms))
         )
 
     def _labels(self, text: str) -> Iterator[str]:

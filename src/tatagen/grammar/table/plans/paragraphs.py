@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tatagen.facts.fact import Fact
 from tatagen.facts.kinds.coverage import Topic
+from tatagen.facts.kinds.share import Concentration
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.stories.paragraph import gist
 from tatagen.tables.meaning.outlook import Standing
@@ -21,18 +22,23 @@ def can_lead(facts: Sequence[Fact], story: Sequence[Fact], reading: Reading) -> 
         timed = main.series.exact if main.series and main.series.is_timed else ()
         known = (one for one in reversed(timed) if reading.outlook.of(one) is Standing.OBSERVED)
         return first.first[0] is next(known, None)
-    # "A is highest" gives way to "A is highest, followed by B and C".
-    is_outdone = first.is_ranking and main.is_ranking and first.series is main.series
-    return not is_outdone and not set(first.values) < set(main.spoken)
+    # Of its own series, the story has the best: "A is highest" gives way to "A is highest, followed by B".
+    return first.series is not main.series and not set(first.values) < set(main.spoken)
 
 
 def following(said: Sequence[Fact], story: Sequence[Fact]) -> Iterator[Fact]:
     """The findings of a story that add to some facts."""
     facts = [fact for fact in said if not isinstance(fact, Topic)]
+    if facts == list(story[: len(facts)]):
+        yield from story[len(facts) :]
+        return
     gists, values = set(map(gist, facts)), {value for fact in facts for value in fact.values}
     ranked = {value for fact in facts if fact.is_ranking for value in fact.values}
     for fact in story:
         is_ranked = fact.is_ranking and not ranked.isdisjoint(fact.values)
         is_given = isinstance(fact, Level) and values.issuperset(fact.values)
-        if gist(fact) not in gists and not is_ranked and not is_given:
+        # "The top two" must have been named.
+        is_adrift = isinstance(fact, Concentration) and not values.issuperset(fact.values)
+        if gist(fact) not in gists and not (is_ranked or is_given or is_adrift):
+            values.update(fact.values)
             yield fact

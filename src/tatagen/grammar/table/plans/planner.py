@@ -26,6 +26,7 @@ from tatagen.grammar.table.plans.aligning import Aligner, Alignment
 from tatagen.grammar.table.plans.candidates import USUAL_STEPS, Candidate, best_candidates
 from tatagen.grammar.table.plans.fidelity import Wordings
 from tatagen.grammar.table.plans.matching import is_realisation
+from tatagen.grammar.table.plans.naming import MeasureWords
 from tatagen.grammar.table.plans.paragraphs import can_lead, following
 from tatagen.grammar.table.plans.plan import Plan, paragraph_of
 from tatagen.grammar.table.plans.rendering import PlanWriter
@@ -77,6 +78,7 @@ class Planner:
         self._writer = PlanWriter(self._describer.reading, self._wording.file)
         self._stories: dict[int | None, tuple[Fact, ...]] = {}
         self._sentence_plans: dict[Fact, Plan] = {}
+        self._wordings: dict[Plan, list[Wordings]] = {}
 
     def plans(self, limit: int = USUAL_PLANS) -> list[Plan]:
         """At most `limit`, best first, each with a text of its own. A table with no values has none."""
@@ -116,18 +118,6 @@ class Planner:
                 self._sentence_plans[fact] = self._writer.plan([fact])
             parts.append(self._sentence_plans[fact])
         return paragraph_of(parts)
-
-    def complete(
-        self, alignment: Alignment, sentences: int, rng: random.Random, *, opens: bool = True
-    ) -> tuple[Plan, tuple[str, ...]] | None:
-        """An aligned reference as a paragraph: its plan, and its own sentences among the grammar's."""
-        if not alignment.plan or not self._kinds.issuperset(fact.relation for fact in alignment.plan.facts):
-            return None
-        own = dict(zip(map(id, alignment.plan.sentences), alignment.sentences, strict=True))
-        plan = self.paragraph(alignment.plan, sentences, opens=opens)
-        theirs = [one for one in plan.sentences if id(one) not in own]
-        said = iter(self.sentences(paragraph_of(theirs), rng, after=alignment.plan) if theirs else ())
-        return plan, tuple(own.get(id(one)) or next(said).text for one in plan.sentences)
 
     def leading(self, count: int) -> list[Plan]:
         """Up to `count` plans that do not repeat each other: those of the sentences of `describe`."""
@@ -198,7 +188,20 @@ class Planner:
 
     def keeps_to(self, plan: Plan, text: str) -> bool:
         """Whether a text, in words of its own or not, names all of a plan's cells and adds nothing."""
-        return Wordings(plan, self.index, self.say(plan).text).has(text)
+        return Wordings(plan, self.index, self._measure, self.say(plan).text).has(text)
+
+    def wordings(self, plan: Plan) -> list[Wordings]:
+        """What each sentence of a plan may be, with the grammar's likeliest."""
+        if plan not in self._wordings:
+            pairs = zip(plan.sentences, self.sentences(plan), strict=True)
+            self._wordings[plan] = [
+                Wordings(one, self.index, self._measure, said.text) for one, said in pairs
+            ]
+        return self._wordings[plan]
+
+    def offers(self, plan: Plan) -> bool:
+        """Whether all of a plan's steps are of the kinds that it was given."""
+        return self._kinds.issuperset(fact.relation for fact in plan.facts)
 
     def align(self, reference: str) -> Alignment:
         """The plan that a reference states, unless the table does not support it."""
@@ -279,6 +282,10 @@ class Planner:
         """The plan of a sentence on what the table is about, if the grammar could stand in for that."""
         values = self._describer.reading.observations
         return [self._writer.plan([Topic((values[0],))])] if values and self._describer.preface else []
+
+    @functools.cached_property
+    def _measure(self) -> MeasureWords:
+        return MeasureWords(self.index, self._describer.captions)
 
     @functools.cached_property
     def _reader(self) -> StepReader:

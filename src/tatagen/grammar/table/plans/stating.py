@@ -9,15 +9,15 @@ from tatagen.claims.links import LinkedSentence
 from tatagen.claims.verdicts import JudgedSentence
 from tatagen.facts.fact import MOST_TIES, Fact, evaluate
 from tatagen.facts.kinds import PLANNED
-from tatagen.facts.kinds.arithmetic import AbsoluteDifference, Headcount, PercentChange
+from tatagen.facts.kinds.arithmetic import AbsoluteDifference, Headcount, Mean, PercentChange
 from tatagen.facts.kinds.change import Change
 from tatagen.facts.kinds.comparison import Comparison
 from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.quantified import Quantified
-from tatagen.facts.kinds.ranking import Extremes, Highest, Leaders, Lowest, Placing
+from tatagen.facts.kinds.ranking import Extremes, Highest, Leaders, Lowest, Placing, Range
 from tatagen.facts.kinds.sized import Growth, Margin
 from tatagen.facts.kinds.value import Level
-from tatagen.facts.rounding import is_near
+from tatagen.facts.rounding import is_near, rounds_to
 from tatagen.grammar.table.plans.plan import MOST_STEPS, Statement
 from tatagen.language.numbers import Number
 from tatagen.tables.observations import AXES, Observation, amount_of
@@ -145,6 +145,9 @@ def _can_be_planned(fact: Fact) -> bool:
         and not is_near(amount, number)
     ):
         return False
+    # "An average of 38" may be just the value that is 38.
+    if type(fact) is Mean and number and any(rounds_to(amount_of(one), number) for one in fact.values):
+        return False
     is_sized = all(value.amount is not None for value in fact.values) or not fact.worked
     are_tied = not fact.has_ties or all(len({value.amount for value in side}) == 1 for side in fact.sides)
     return is_sized and are_tied and len(fact.values) <= _MOST_CELLS and bool(evaluate(strict).holds)
@@ -163,12 +166,19 @@ def _further_changes(relations: Sequence[Fact], stated: Sequence[Observation]) -
 
 def _merged(facts: Sequence[Fact]) -> list[Fact]:
     """Some claims, with those that the grammar says in one step made one."""
-    found = list(facts)
+    found = [fact for fact in facts if not _is_implied(fact, facts)]
     for fact in facts:
         if fact in found and (joined := _joined(fact, [one for one in found if one is not fact])):
             whole, others = joined
             found = [whole if one is fact else one for one in found if one not in others]
     return found
+
+
+def _is_implied(fact: Fact, facts: Sequence[Fact]) -> bool:
+    """Whether a comparison is only of the ends of a range, or is the "more" of "more common, up from 5"."""
+    ends = (set(one.values) for one in facts if isinstance(one, Range | Extremes))
+    is_a_change = any(type(one) is Change and one.series is fact.series for one in facts)
+    return type(fact) is Comparison and (set(fact.values) in ends or is_a_change)
 
 
 def _joined(fact: Fact, others: Sequence[Fact]) -> tuple[Fact, list[Fact]] | None:

@@ -5,8 +5,8 @@ import random
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from tatagen.grammar.table.plans.aligning import Aligner, Alignment
-from tatagen.grammar.table.plans.plan import Plan
+from tatagen.grammar.table.plans.aligning import Alignment
+from tatagen.grammar.table.plans.plan import Plan, paragraph_of
 from tatagen.grammar.table.plans.planner import USUAL_SENTENCES, Planner
 from tatagen.grammar.table.plans.shuffling import shuffled
 from tatagen.grammar.table.wording import load_wording
@@ -14,7 +14,7 @@ from tatagen.tables.table import Example, Table
 
 _SHUFFLED_SHARE = 0.5
 # A user's own plan is mostly one sentence, with no opening.
-_LENGTHS = (1, USUAL_SENTENCES, USUAL_SENTENCES, USUAL_SENTENCES + 1)
+_LENGTHS = (1, USUAL_SENTENCES, USUAL_SENTENCES + 1, USUAL_SENTENCES + 1)
 
 
 class Lesson(NamedTuple):
@@ -33,9 +33,9 @@ def teach(
 ) -> Iterator[Lesson]:
     """Goes round the tables without end, in a new order each time. It ends only if none has a plan.
 
-    A reference's supported sentences are made up into a paragraph with the grammar's. The first round has
-    only these, each opening as its reference does and with no word from outside its table. So a large data
-    set teaches the best of people's words, and a small one all of them, among more of the grammar's.
+    A reference's sentences, as far as selection would pass them, are made up into a paragraph with the
+    grammar's. The first round has only these, each opening as its reference does. So a large data set teaches
+    only in people's words, and a small one all of those, among more of the grammar's.
     `steps` are the only kinds of fact to teach, if not all.
     """
     aligned: dict[int, list[Alignment]] = {}
@@ -45,14 +45,12 @@ def teach(
             example = examples[index]
             table, wording = example.table, load_wording(example.language)
             planner = Planner(table, wording, steps=steps)
-            if lap < 2:
-                aligner = Aligner(table, wording.language, is_strict=not lap)
-                aligned[index] = list(map(aligner.align, example.references * planner.plans_paragraphs))
-            completed = (
-                planner.complete(one, rng.choice(_LENGTHS[1:]), rng, opens=lap > 0) for one in aligned[index]
-            )
-            pairs = list(filter(None, completed))
-            lessons = [Lesson(example.id, table, plan, " ".join(said), said) for plan, said in pairs]
+            if not lap:
+                aligned[index] = list(_passing(planner, example.references))
+            lessons = [
+                Lesson(example.id, table, plan, " ".join(said), said)
+                for plan, said in (_completed(planner, one, rng, opens=lap > 0) for one in aligned[index])
+            ]
             if lap:
                 if rng.random() < _SHUFFLED_SHARE:
                     planner = Planner(shuffled(table, wording, rng), wording, steps=steps)
@@ -66,3 +64,28 @@ def teach(
                 yield lesson
         if is_empty and lap:
             return
+
+
+def _passing(planner: Planner, references: Sequence[str]) -> Iterator[Alignment]:
+    """Each reference up to its first sentence that does not keep to its plan, if that leaves any."""
+    for found in map(planner.align, references if planner.plans_paragraphs else ()):
+        if found.plan and planner.offers(found.plan):
+            said: list[str] = []
+            for wordings, text in zip(planner.wordings(found.plan), found.sentences, strict=True):
+                if not wordings.after(" ".join(said)).has(text):
+                    break
+                said.append(text)
+            if said:
+                yield Alignment(plan=paragraph_of(found.plan.sentences[: len(said)]), sentences=tuple(said))
+
+
+def _completed(
+    planner: Planner, found: Alignment, rng: random.Random, *, opens: bool
+) -> tuple[Plan, tuple[str, ...]]:
+    """An aligned reference as a paragraph: its plan, and its own sentences among the grammar's."""
+    assert found.plan
+    own = dict(zip(map(id, found.plan.sentences), found.sentences, strict=True))
+    plan = planner.paragraph(found.plan, rng.choice(_LENGTHS[1:]), opens=opens)
+    theirs = [one for one in plan.sentences if id(one) not in own]
+    said = iter(planner.sentences(paragraph_of(theirs), rng, after=found.plan) if theirs else ())
+    return plan, tuple(own.get(id(one)) or next(said).text for one in plan.sentences)

@@ -1,0 +1,98 @@
+"""Whether a sentence calls what a table measures by its own name.
+
+`check` matches numbers to labels, and so supports "Japan imported 177 million" under "Imports from Japan".
+A small model's paraphrase of a title often changes its meaning so. A name must be given whole, or not at all.
+"""
+
+import collections
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tatagen.claims.table_index import TableIndex
+from tatagen.grammar.table.captions import Captions
+from tatagen.language.tokens import Token
+from tatagen.language.unit_phrases import split_measured
+from tatagen.language.words import fold
+
+_BRACKETS = re.compile(r"\([^()]*\)")
+# Words that say only what sort of number it is. "The number of wells was 5" is "there were 5 wells".
+_SORTS = ("sorts", "counts", "totals", "shares")
+
+
+class _Phrase(NamedTuple):
+    """The table's terms in a text, and each that a word such as "from" or "to" introduces, with that word."""
+
+    terms: collections.Counter[str]
+    links: set[tuple[str, str]]
+
+    def has(self, other: "_Phrase") -> bool:
+        return self.terms.keys() >= other.terms.keys() and self.links >= other.links
+
+
+class MeasureWords:
+    """The names that one table gives to what it measures: its title, its unit, and any sole header."""
+
+    def __init__(self, index: TableIndex, captions: Captions) -> None:
+        self._index, self._lexicon = index, index.evidence.lexicon
+        self._language, reading = self._lexicon.language, index.reading
+        measure = _BRACKETS.sub("", captions.measure)
+        if period := self._language.patterns.get("period"):
+            measure = re.sub(rf"\b(?:{period})", "", measure, flags=re.IGNORECASE)
+        own = [measure, f"{captions.unit} {captions.population}"]
+        headers = [split_measured(one, reading.words).name for one in index.measures]
+        # A title may list the rows or the columns, of which a sentence names only its own.
+        lines = (one for headings in reading.headings if len(headings) > 1 for one in headings.values())
+        self._labels = self._terms_of([label for one in lines for label in one.path])
+        self._terms = self._terms_of([*own, *headers]) - self._labels
+        self._units = self._terms_of([captions.title_unit, *index.units])
+        self._captions, self._headers = (
+            [one for one in map(self._phrase, texts) if one.terms] for texts in (own, headers)
+        )
+
+    def names_it(self, text: str, model: str, *, may_point_back: bool) -> bool:
+        """Whether a text has the words of the grammar's `model`, or a whole name, and no part of another.
+
+        Where it `may_point_back` to an earlier sentence, it can do without a name of one word.
+        """
+        ours, theirs = self._phrase(text), self._phrase(model)
+        given = [one for one in (theirs, *self._captions) if ours.has(one)]
+        if not given and not (may_point_back and len(theirs.terms) == 1):
+            return False
+        given += filter(ours.has, self._headers)
+        return all(
+            count <= max((one.terms[term] for one in given), default=0) + (term in self._units)
+            for term, count in ours.terms.items()
+            if term not in self._lexicon.neutral
+        )
+
+    def gives_the_title(self, text: str, model: str) -> bool:
+        """Whether an opening has all that the grammar's has of the title and the unit, its labels too."""
+        terms = self._index.caption_terms
+        return self._phrase(text, terms).has(self._phrase(model, terms))
+
+    def _phrase(self, text: str, among: set[str] | frozenset[str] | None = None) -> _Phrase:
+        terms, links = collections.Counter[str](), set()
+        tokens, link = self._index.evidence.tokens_of(text), ""
+        for token in tokens:
+            word = fold(text[token.start : token.end])
+            if word in self._language.of("directions"):
+                link = word
+            elif token.terms:
+                own = [one for one in self._telling(token, word) if one in (among or self._terms)]
+                terms.update(own)
+                links.update(itertools.product([link] * bool(link), own[:1]))
+                link = ""
+        return _Phrase(terms, links)
+
+    def _telling(self, token: Token, word: str) -> Iterator[str]:
+        is_a_sort = any(word in self._language.of(name) for name in _SORTS)
+        if not (token.number and token.number.is_year) and (
+            not is_a_sort or self._language.matches("narrows", word)
+        ):
+            yield from token.terms
+
+    def _terms_of(self, texts: Sequence[str]) -> set[str]:
+        tokens = (token for text in texts for token in self._index.evidence.tokens_of(text))
+        return {term for token in tokens for term in token.terms}
