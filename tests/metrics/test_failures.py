@@ -19,6 +19,8 @@ TABLE = Table(title="Wells", unit="Percent", grid=(("", "2006", "2018"), ("Urban
         ("en", "The proportion of homes that are near a well.", ["unfinished"]),
         ("en", "Although most homes have a well.", ["unfinished"]),
         ("en", "Use is higher in towns than in", ["unfinished"]),
+        ("sw", "Kiwango kiko juu kwa pointi 14 za asilimia.", []),
+        ("sw", "Kiwango kilipanda kutoka asilimia 15 hadi asilimia.", ["unfinished"]),
         ("en", "Blueprint: 29. How many? |", ["no_text"]),
     ],
 )

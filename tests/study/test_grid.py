@@ -195,6 +195,37 @@ def test_each_shipped_grid_loads(path, tmp_path):
         assert runner.settings.study_name == path.stem and runner.size == len(runner.jobs)
 
 
+def test_a_run_may_learn_from_a_sample_of_the_tables_or_from_a_part_of_dev(steps):
+    def learnt(**overrides):
+        run = steps(LANGUAGES=["en"], **overrides)[0].run
+        run.plan.training.write(run.out)
+        splits = read_folder(run.plan.training.folder(run.out))
+        return ({row.id for row in splits[name] if row.language == "en"} for name in ("train", "validation"))
+
+    train, dev = learnt()
+    few, same_dev = learnt(TRAIN_TABLES=3)
+    assert len(few) == 3 and few < train and same_dev == dev
+    first, second = learnt(TRAIN_ON_DEV=True, DEV_FOLDS=2)
+    assert first | second == dev and abs(len(first) - len(second)) <= 1 and first.isdisjoint(second)
+    with pytest.raises(InputError, match="train_tables"):
+        steps(TRAIN_TABLES=0)
+
+
+def test_an_optional_set_up_is_left_out_with_its_followers_where_its_data_is_not_there(
+    steps, tmp_path, caplog
+):
+    other = {"kind": "vanilla", "data": str(tmp_path / "absent"), "optional": True}
+    setups = {
+        "vanilla": {},
+        "other": other,
+        "then": {"kind": "vanilla", "start_from": "other", "optional": True},
+    }
+    assert {one.job.point.setup for one in steps(SETUPS=setups)} == {"vanilla"}
+    assert "Left out the set-up then" in caplog.text
+    with pytest.raises(InputError, match="absent"):
+        steps(SETUPS={"other": other | {"optional": False}})
+
+
 def test_a_language_with_no_file_refuses_the_grammar_unless_that_is_optional(steps, tmp_path, caplog):
     data = write_data_set(tmp_path / "data", "ja")
     for kind in ("grammar", "cells"):

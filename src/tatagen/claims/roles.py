@@ -8,6 +8,9 @@ from tatagen.claims.support import Evidence, neighbours
 from tatagen.language.numbers import Number, is_range
 from tatagen.language.tokens import Token, are_joined
 
+RELATING = frozenset({"rise", "fall", "more", "less", "difference"})
+"""The cues of the words that relate one value to another."""
+
 
 class Role(enum.Enum):
     """What a number does in its sentence."""

@@ -10,34 +10,39 @@ from tatagen.blueprints.cell_files import format_cell_blueprints, parse_cell_blu
 from tatagen.blueprints.files import CELLS, KINDS
 from tatagen.blueprints.store import SPLITS, BlueprintStore
 from tatagen.errors import InputError
-from tatagen.grammar.table.plans.corpus import RULES_VERSION, align_examples, check_earlier_files
-from tatagen.study.cell_tables import RowsCopy, check_references, written
+from tatagen.grammar.table.plans.corpus import check_earlier_files, format_aligned
+from tatagen.study.cell_tables import RowsCopy, check_references, sampled, written
 from tatagen.study.folder import languages_name
 from tatagen.study.records import digest
 from tatagen.tables import Example
 from tatagen.tables.datasets.folder import open_data_set
 from tatagen.tables.datasets.folds import fold_numbers
 
-# Where the dev tables are trained on, one in this many is kept aside, with its translations.
-_DEV_FOLDS = 6
 # Where a blueprint file says that it ends, which is no part of what a run learns.
 _END = re.compile(rb', "end": {[^{}]*}(?=}\n)')
 _STEMS = {"train": "train", "validation": "dev", "test": "test"}
 
 
 class StudyData:
-    """A data folder. Only `write_part` and `copy_blueprints` write anything."""
+    """A data folder. Only `write_part` and `copy_blueprints` write anything.
 
-    def __init__(self, source: str, *, train_on_dev: bool = False) -> None:
-        self.source, self.train_on_dev = source, train_on_dev
+    With `dev_folds` it is the dev tables that are trained on, but for one in so many, with its translations.
+    `train_tables` is the most that are trained on in each language.
+    """
+
+    def __init__(self, source: str, *, dev_folds: int | None = None, train_tables: int | None = None) -> None:
+        self.source, self.train_on_dev = source, dev_folds is not None
         opened = open_data_set(source)
         self._splits, self.is_tata = dict(opened.splits), opened.is_tata
-        if train_on_dev:
+        if dev_folds:
             if not (dev := self._splits.get("validation")):
                 raise InputError(f"TRAIN_ON_DEV is set, and {source} has no dev.json. Add it, or unset that.")
-            folds = fold_numbers([row.id for row in dev], _DEV_FOLDS)
+            folds = fold_numbers([row.id for row in dev], dev_folds)
             self._splits["train"] = [row for row, fold in zip(dev, folds, strict=True) if fold]
             self._splits["validation"] = [row for row, fold in zip(dev, folds, strict=True) if not fold]
+        self.is_as_stored = not (dev_folds or train_tables)
+        if train_tables and "train" in self._splits:
+            self._splits["train"] = sampled(self._splits["train"], train_tables, seed=0)
         self._copies: dict[tuple[str, Sequence[str]], RowsCopy] = {}
         self._digests: dict[tuple[object, ...], str] = {}
 
@@ -113,7 +118,7 @@ class StudyData:
     def _cells(self, split: str, languages: Sequence[str]) -> str:
         check_earlier_files(self.store, self._source_split(split))
         edited = self._edited_cells(split, languages)
-        return edited or format_cell_blueprints(align_examples(self.rows(split, languages)), RULES_VERSION)
+        return edited or format_aligned(self.rows(split, languages))
 
     def _copy(self, split: str, languages: Sequence[str]) -> RowsCopy:
         if (split, languages) not in self._copies:
@@ -158,7 +163,7 @@ class FolderTraining:
     def folder(self, out: Path) -> Path:
         """The folder to train on, which is the source itself if the task reads just these rows of that."""
         is_whole = self.is_narrowed or set(self.data.languages(*SPLITS)) <= set(self.languages)
-        if is_whole and not self.data.train_on_dev:
+        if is_whole and self.data.is_as_stored:
             return Path(self.data.source)
         return out / "data" / self.data.part_name(self.languages)
 

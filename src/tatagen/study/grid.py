@@ -46,6 +46,9 @@ class _Grid:
         self._tables = functools.cache(self._new_tables)
 
     def stages(self, name: str, setup: Setup) -> Iterator[Job | Sweep]:
+        if setup.optional and self._runs.lacks_data(setup):
+            _log.warning("Left out the set-up %s, since the data folder that it needs is not there.", name)
+            return
         for size, entry in itertools.product(
             [None] if setup.kind == "grammar" else setup.sizes, setup.languages
         ):

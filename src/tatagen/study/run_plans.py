@@ -47,8 +47,12 @@ class RunPlanner:
     @property
     def data(self) -> StudyData:
         """The study's own data, which a study of a user's tasks alone need not have."""
-        folder = _local(required_data_folder(self._folder))
-        return self._opened(folder, train_on_dev=self._study.train_on_dev)
+        return self._own_data(None)
+
+    def lacks_data(self, setup: Setup) -> bool:
+        """Whether a folder that it names, or that a set-up which it starts from names, is not there."""
+        is_missing = bool(setup.data) and not local_path(setup.data or "").is_dir()
+        return is_missing or bool(setup.start_from and self.lacks_data(self._setups[setup.start_from]))
 
     def own_task(self, setup: Setup, size: str) -> OwnTask | None:
         """The user's task, if the set-up's macros name one, or its files one that is not tatagen's."""
@@ -101,6 +105,11 @@ class RunPlanner:
         trains = any(one.kind != "grammar" and not one.data for one in self._setups.values())
         return all_languages(self.data, trains=trains)
 
+    def _own_data(self, train_tables: int | None) -> StudyData:
+        folder = _local(required_data_folder(self._folder))
+        folds = self._study.dev_folds if self._study.train_on_dev else None
+        return self._opened(folder, dev_folds=folds, train_tables=train_tables)
+
     def _files(self, setup: Setup, size: str, languages: tuple[str, ...]) -> tuple[str, ...]:
         stem = f"gin/mixtures/{MIXTURES[setup.kind][0]}"
         stem += "_en" * (languages == ("en",) and (config_root() / f"{stem}_en.gin").exists())
@@ -124,7 +133,8 @@ class RunPlanner:
         return self._tasks[key]
 
     def _folder_training(self, setup: Setup, given: Experiment, languages: tuple[str, ...]) -> FolderTraining:
-        data, asked = self._opened(_local(setup.data)) if setup.data else self.data, given.data.data_languages
+        most, asked = setup.train_tables, given.data.data_languages
+        data = self._opened(_local(setup.data), train_tables=most) if setup.data else self._own_data(most)
         if setup.data:
             languages = named_languages(asked, _LANGUAGES, data) if asked else data.languages("train")
         elif asked:

@@ -16,7 +16,7 @@ from tatagen.study.folder import SetupKind, TestSet
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+-]{0,39}")
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 # A set-up's fields that are the study's unless it has its own.
-_INHERITED = ("sizes", "languages", "seeds", "test_sets", "test_languages", "choose_by")
+_INHERITED = ("sizes", "languages", "seeds", "test_sets", "test_languages", "choose_by", "train_tables")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -36,6 +36,8 @@ class Study:
     files: list
     macros: dict
     train_on_dev: bool
+    dev_folds: int
+    train_tables: int | None
     blueprint_profile: str | None
     metrics: list
     paper_metrics: bool
@@ -58,6 +60,7 @@ class Study:
             require(all(isinstance(one, str) and one for one in texts), setting, list(texts), "made of names")
         is_count = self.test_tables is None or self.test_tables > 0
         require(is_count, "TEST_TABLES", self.test_tables, "1 or more, or None for all")
+        require(self.dev_folds > 1, "DEV_FOLDS", self.dev_folds, "2 or more")
         metric_names(self.metrics)
 
 
@@ -70,6 +73,7 @@ class Setup(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     sweep: dict[str, Annotated[list, msgspec.Meta(min_length=1)]] = {}
     choose_by: _Text | None
     data: _Text | None = None
+    train_tables: Annotated[int, msgspec.Meta(gt=0)] | None
     start_from: _Text | None = None
     optional: bool = False
     paragraph: bool = False

@@ -3,8 +3,10 @@
 import pytest
 from plan_support import COUNTS, RANGE, RISE, TOWNS, YEARS
 
-from tatagen.grammar.table.plans import Planner
+from tatagen.grammar.table.plans import Planner, corpus
 from tatagen.tables import Table, read_examples
+
+from support import SAMPLE
 
 SALES = Table(
     title="Sales of Acme from 2017 to 2019 (in million dollars)",
@@ -85,6 +87,11 @@ def test_a_supported_reference_is_kept_whole_with_its_facts(table, reference, pl
             "In urban areas, wells rose sharply from 29% in 2006 to 78% in 2012.",
             "In urban areas, wells rose from 29% in 2006 to 78% in 2012.",
         ),
+        (
+            YEARS,
+            "There was a significant increase in urban wells, from 29% in 2006 to 78% in 2012.",
+            "There was an increase in urban wells, from 29% in 2006 to 78% in 2012.",
+        ),
     ],
 )
 def test_what_belongs_to_the_report_around_a_sentence_is_trimmed(table, reference, text):
@@ -126,6 +133,8 @@ def test_a_sentence_goes_with_the_one_that_it_leans_on():
         (YEARS, "In urban areas, wells fell from 29% in 2006 to 78% in 2012.", "contradicted"),
         (TOWNS, "In Kito, over 1% of households have a well.", "beyond the plan"),
         (YEARS, "In rural areas, wells did not fall between 2006 and 2018.", "beyond the plan"),
+        (TOWNS, "A substantial 57% of households in Kito have a well.", "beyond the plan"),
+        (TOWNS, "Kito is one of the towns with the highest share of wells.", "beyond the plan"),
         (TOWNS, "This is 57% in Kito.", "needs context"),
     ],
 )
@@ -144,6 +153,14 @@ def test_an_unsupported_reference_is_left_out(table, reference, reason):
 def test_a_reference_is_aligned_in_its_own_language(language, title, reference):
     planner = Planner(Table(title=title, unit="%", grid=TOWNS.grid), language)
     assert planner.align(reference).plan.text == RANGE
+
+
+def test_workers_align_as_one_process_does(monkeypatch):
+    rows = read_examples(SAMPLE / "train.json")[:6]
+    alone = corpus.format_aligned(rows)
+    monkeypatch.setattr(corpus, "_BATCH", 2)
+    monkeypatch.setattr(corpus, "_MOST_FOR_ONE_CORE", 2)
+    assert corpus.format_aligned(rows) == alone and alone.count('"blueprint"') > 1
 
 
 def test_most_real_captions_have_a_sentence_that_aligns(real_data):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tatagen.claims.links import LinkedSentence
 from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.parser import Parser
-from tatagen.claims.parsing.usage import RELATING
+from tatagen.claims.roles import RELATING
 from tatagen.claims.table_index import TableIndex
 from tatagen.facts.fact import Shape
 from tatagen.facts.kinds.arithmetic import Headcount

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.assertions import Assertion
 from tatagen.claims.parsing.grounding import Grounding
+from tatagen.claims.parsing.line_counts import names_the_lines
 from tatagen.claims.parsing.options import Option
 from tatagen.claims.parsing.peers import counterpart, listed_with, named_among, series_through
-from tatagen.claims.parsing.usage import Use, UsedNumber, names_the_lines
+from tatagen.claims.parsing.usage import Use, UsedNumber
 from tatagen.facts.fact import Fact, Shape
 from tatagen.facts.kinds.arithmetic import Headcount
 from tatagen.facts.kinds.change import Change

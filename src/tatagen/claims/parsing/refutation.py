@@ -7,10 +7,11 @@ from decimal import Decimal
 
 from tatagen.claims.mentions import LabelMatch
 from tatagen.claims.parsing.leftovers import unused_label
+from tatagen.claims.parsing.line_counts import names_the_lines
 from tatagen.claims.parsing.parser import Parsed
 from tatagen.claims.parsing.peers import series_through, within_its_time
 from tatagen.claims.parsing.remainder import Remainder
-from tatagen.claims.parsing.usage import RELATING, names_the_lines
+from tatagen.claims.roles import RELATING
 from tatagen.facts.fact import Fact, Shape, evaluate, excess, sign_of
 from tatagen.facts.kinds.arithmetic import Mean, Sum
 from tatagen.facts.kinds.change import Change

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from tatagen.language.lexicon import lexicon_of
 from tatagen.language.tokens import Token
 from tatagen.language.words import words_of
 from tatagen.metrics.attribution.fluency import lacks_ending
@@ -23,12 +24,17 @@ def is_unfinished(text: str, sentences: Sequence[Sequence[Token]], table: Table,
     if lacks_ending(text) and _OPEN_END.search(text):
         return True
     word = text[last.start : last.end]
-    # "Pointi 4 za asilimia" is whole.
-    is_a_unit = "percentage" in last.cues and any("points" in one.cues for one in sentences[-1][-5:])
     # A capital is a label, as in "vitamin A".
-    if word == word.lower() and not is_a_unit and lists.dangling.fullmatch(" ".join(words_of(word))):
-        return True
+    if word == word.lower() and lists.dangling.fullmatch(" ".join(words_of(word))):
+        return not _ends_in_a_unit(text, sentences[-1], language)
     return any(_is_half(text, tokens, table, language) for tokens in sentences)
+
+
+def _ends_in_a_unit(text: str, tokens: Sequence[Token], language: str) -> bool:
+    """Whether a percent word belongs to the number before it, as in "pointi 4 za asilimia"."""
+    if len(tokens) < 3 or not tokens[-3].number or "percentage" not in tokens[-1].cues:
+        return False
+    return text[tokens[-2].start : tokens[-2].end] in lexicon_of(language).language.of("links")
 
 
 def _is_half(text: str, tokens: Sequence[Token], table: Table, language: str) -> bool:

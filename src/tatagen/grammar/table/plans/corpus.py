@@ -89,7 +89,12 @@ def is_usable(content: bytes, source: str) -> bool:
 
 def aligned_text(store: BlueprintStore, split: str) -> str:
     """The text of a split's file under today's rules."""
-    rows, entries = store.splits.get(split, ()), list[CellEntry]()
+    return format_aligned(store.splits.get(split, ()))
+
+
+def format_aligned(rows: Sequence[Example]) -> str:
+    """The text of a file of some rows' alignments, for which many rows get every core."""
+    entries: list[CellEntry] = []
     batches = [rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH)]
     workers = joblib.Parallel(-1 if len(rows) > _MOST_FOR_ONE_CORE else 1, return_as="generator")
     with progress("Aligning", len(rows)) as advance:
