@@ -9,11 +9,9 @@ from typing import Any
 import tensorflow as tf
 
 from tatagen.blueprints import format_target
-from tatagen.claims.table_index import index_of
 from tatagen.errors import InputError
 from tatagen.grammar.table.plans import Lesson, teach
 from tatagen.grammar.table.plans.prompts import sentence_prompts
-from tatagen.language.lexicon import known_language
 from tatagen.language.tags import language_name
 from tatagen.tables import LANGUAGES, Example
 from tatagen.tables.input_forms import ModelInput, model_input
@@ -97,13 +95,13 @@ def _each(
 ) -> Iterator[dict[str, Any]]:
     """Each lesson as one example, with its blueprint before its text, or as one for each of its sentences."""
     language, last = tables[0].language, set[str]()
-    for name, table, plan, text, sentences in lessons:
+    for name, table, plan, text, sentences, planner in lessons:
         example = Example(id=name, language=language, table=table, references=(text,))
         if rng.random() >= sentence_share:
             inputs = model_input(example, form, planned=plan.cells)
             yield record_of(example, inputs, format_target(plan.blueprint, text))
             continue
-        prompts = sentence_prompts(example, plan, sentences, index_of(table, known_language(language)))
+        prompts = sentence_prompts(example, plan, sentences, planner)
         # A table's lessons come together, and share their opening and often their ending.
         for prompt, sentence in zip(prompts, sentences, strict=True):
             if prompt not in last:

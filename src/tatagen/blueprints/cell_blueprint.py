@@ -143,7 +143,7 @@ def _step(text: str) -> Step:
         if word.lower() == _TIE:
             sides[-1].append(_item(part))
         elif word.lower() == _SHARE and opening in _DERIVING:
-            share = _unescape(part)
+            share = unescape(part)
         else:
             joiners.append(word.lower())
             sides.append([_item(part)])
@@ -158,14 +158,14 @@ def _step(text: str) -> Step:
         first=tuple(sides[0]),
         second=tuple(sides[1]) if joiners else (),
         direction=direction,
-        context=_unescape(head[2] or ""),
+        context=unescape(head[2] or ""),
         share=share,
     )
 
 
 def _item(text: str) -> Item:
     label, _, value = text.rpartition("=")
-    return Item(_unescape(label), _unescape(value))
+    return Item(unescape(label), unescape(value))
 
 
 def _item_text(item: Item) -> str:
@@ -180,5 +180,5 @@ def _escape(text: str) -> str:
     return _AWKWARD.sub(lambda match: _NAMES[match[0]], _plain(text))
 
 
-def _unescape(text: str) -> str:
+def unescape(text: str) -> str:
     return _ESCAPE.sub(lambda match: _ESCAPED[match[1]], text.strip())

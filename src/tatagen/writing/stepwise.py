@@ -8,9 +8,12 @@ from tatagen.grammar.table.plans import Plan
 from tatagen.grammar.table.plans.prompts import sentence_prompts
 from tatagen.inference.decoding import Output
 from tatagen.inference.guides import Guide, plan_rows
+from tatagen.inference.penalties import NOT_FORCED
 from tatagen.model.vocabulary import EOS_ID, Tokens
 from tatagen.writing.constraints import Brief
 from tatagen.writing.drafts import Composition
+
+_SPARE_TOKENS = 16
 
 
 class PlanChoice:
@@ -53,11 +56,21 @@ class SentenceBrief(Brief):
         vars(self)["planner"] = whole.planner
         self.plan, self.place = plan, place
         texts = [one.model for one in self.planner.wordings(plan)]
-        self._prompts = prompts or sentence_prompts(self.example, plan, texts, self.planner.index)
+        self._prompts = prompts or sentence_prompts(self.example, plan, texts, self.planner)
 
     @property
     def prompt(self) -> str:
         return self._prompts[self.place]
+
+    @property
+    def prefix(self) -> Tokens:
+        """Where the grammar can stand in, an end token beyond any length that it needs, to stop a loop."""
+        if not self.guidance.decoding.grammar_fallback:
+            return ()
+        own = self.planner.wordings(self.plan)[self.place].model
+        # It may name the measure in full where the grammar does not.
+        longest = len(self.guidance.vocabulary.encode(f"{own} {self.example.table.title}")) + _SPARE_TOKENS
+        return (*[NOT_FORCED] * longest, EOS_ID)
 
     def at(self, place: int) -> "SentenceBrief":
         return SentenceBrief(self, self.plan, place, self._prompts)

@@ -94,22 +94,24 @@ class Describer:
         return forest_of(self.scope(fact, is_opening=is_opening), self._wording)
 
     @functools.cached_property
-    def preface(self) -> Forest | None:
-        """Every wording of what the table is about, if its title can make a sentence."""
-        scope = self._scopes.preface()
-        return forest_of(scope, self._wording) if scope else None
+    def preface(self) -> Scope | None:
+        """What the table is about, if its title can make a sentence."""
+        return self._scopes.preface()
 
     def forests(self, facts: Sequence[Fact], said: Discourse | None = None) -> list[Forest]:
         """Every wording of each of some facts, as the sentences of a paragraph. A topic needs a preface."""
-        said, found = said or Discourse(), []
+        return [forest_of(scope, self._wording) for scope in self.scopes(facts, said)]
+
+    def scopes(self, facts: Sequence[Fact], said: Discourse | None = None) -> Iterator[Scope]:
+        """Some facts as the rules see them in a paragraph."""
+        said = said or Discourse()
         for fact in facts:
             if isinstance(fact, Topic) and self.preface:
-                found.append(self.preface)
+                yield self.preface
                 said.has_title = True
             else:
                 scope = self._scopes.of(fact, said)
-                found.append(forest_of(scope.without("title") if said.has_title else scope, self._wording))
-        return found
+                yield scope.without("title") if said.has_title else scope
 
     def say(self, fact: Fact, *, is_opening: bool = True) -> Sentence:
         return self.likeliest(self.forest(fact, is_opening=is_opening), fact)

@@ -13,7 +13,7 @@ from tatagen.claims.verdicts import JudgedSentence
 from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.rounding import agrees, rounds_to
-from tatagen.grammar.table.plans.naming import MeasureWords
+from tatagen.grammar.table.plans.naming import MeasureWords, with_bounds_in_words
 from tatagen.grammar.table.plans.plan import Figure, Plan
 from tatagen.language.numbers import Number
 from tatagen.language.time_names import time_name
@@ -88,6 +88,7 @@ class Wordings:
         index, model, table = self.index, self.model, self.index.reading.table
         labels = {label for fact in self.plan.facts for one in fact.values for label in one.labels}
         known = [model, table.title, table.unit, *labels]
+        known += [with_bounds_in_words(one, index.evidence.lexicon.language) for one in known if "<" in one]
         is_percent = any(figure.is_percent for figure in self.plan.required)
         return (
             foreign_words(text, index) <= foreign_words(model, index)

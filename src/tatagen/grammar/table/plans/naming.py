@@ -12,13 +12,21 @@ from typing import NamedTuple
 
 from tatagen.claims.table_index import TableIndex
 from tatagen.grammar.table.captions import Captions
+from tatagen.language.languages import Language
 from tatagen.language.tokens import Token
 from tatagen.language.unit_phrases import split_measured
 from tatagen.language.words import fold
 
 _BRACKETS = re.compile(r"\([^()]*\)")
+_ACRONYM = re.compile(r" \(([A-Z]{2,5})\)")
 # Words that say only what sort of number it is. "The number of wells was 5" is "there were 5 wells".
 _SORTS = ("sorts", "counts", "totals", "shares")
+
+
+def with_bounds_in_words(text: str, language: Language) -> str:
+    """With "<5" as "less than 5". T5's vocabulary has no such sign, and without it the label is another."""
+    under, *_ = language.cues.get("under") or ["<"]
+    return re.sub(r"<\s?", f"{under} ", text)
 
 
 class _Phrase(NamedTuple):
@@ -37,28 +45,27 @@ class MeasureWords:
     def __init__(self, index: TableIndex, captions: Captions) -> None:
         self._index, self._lexicon = index, index.evidence.lexicon
         self._language, reading = self._lexicon.language, index.reading
-        measure = _BRACKETS.sub("", captions.measure)
-        if period := self._language.patterns.get("period"):
-            measure = re.sub(rf"\b(?:{period})", "", measure, flags=re.IGNORECASE)
-        own = [measure, f"{captions.unit} {captions.population}"]
+        titles = list(map(self._bare, (captions.measure, _with_acronyms(captions.measure))))
+        own = [*titles, f"{captions.unit} {captions.population}"]
         headers = [split_measured(one, reading.words).name for one in index.measures]
         # A title may list the rows or the columns, of which a sentence names only its own.
         lines = (one for headings in reading.headings if len(headings) > 1 for one in headings.values())
         self._labels = self._terms_of([label for one in lines for label in one.path])
         self._terms = self._terms_of([*own, *headers]) - self._labels
         self._units = self._terms_of([captions.title_unit, *index.units])
-        self._captions, self._headers = (
-            [one for one in map(self._phrase, texts) if one.terms] for texts in (own, headers)
+        placeless = [self._without("setting", one) for one in titles]
+        self._captions, self._placeless, self._headers = (
+            [one for one in map(self._phrase, texts) if one.terms] for texts in (own, placeless, headers)
         )
 
     def names_it(self, text: str, model: str, *, may_point_back: bool) -> bool:
         """Whether a text has the words of the grammar's `model`, or a whole name, and no part of another.
 
-        Where it `may_point_back` to an earlier sentence, it can do without a name of one word.
+        Where it `may_point_back` to an earlier sentence, it needs neither the title's place nor a lone noun.
         """
         ours, theirs = self._phrase(text), self._phrase(model)
-        given = [one for one in (theirs, *self._captions) if ours.has(one)]
-        if not given and not (may_point_back and len(theirs.terms) == 1):
+        given = [one for one in (theirs, *self._captions, *self._placeless * may_point_back) if ours.has(one)]
+        if not given and not (may_point_back and len(theirs.terms.keys() - self._units) <= 1):
             return False
         given += filter(ours.has, self._headers)
         return all(
@@ -72,7 +79,15 @@ class MeasureWords:
         terms = self._index.caption_terms
         return self._phrase(text, terms).has(self._phrase(model, terms))
 
+    def _bare(self, title: str) -> str:
+        return self._without("period", _BRACKETS.sub("", title))
+
+    def _without(self, name: str, text: str) -> str:
+        pattern = self._language.patterns.get(name)
+        return re.sub(rf"\b(?:{pattern})", "", text, flags=re.IGNORECASE) if pattern else text
+
     def _phrase(self, text: str, among: set[str] | frozenset[str] | None = None) -> _Phrase:
+        text = with_bounds_in_words(text, self._language)
         terms, links = collections.Counter[str](), set()
         tokens, link = self._index.evidence.tokens_of(text), ""
         for token in tokens:
@@ -96,3 +111,12 @@ class MeasureWords:
     def _terms_of(self, texts: Sequence[str]) -> set[str]:
         tokens = (token for text in texts for token in self._index.evidence.tokens_of(text))
         return {term for token in tokens for term in token.terms}
+
+
+def _with_acronyms(title: str) -> str:
+    """With "GDP" in the place of "gross domestic product (GDP)"."""
+    if not (found := _ACRONYM.search(title)):
+        return title
+    before, count = title[: found.start()].split(), len(found[1])
+    is_its_own = "".join(word[0] for word in before[-count:]).upper() == found[1]
+    return " ".join([*before[:-count], found[1]]) + title[found.end() :] if is_its_own else title

@@ -175,6 +175,13 @@ class Planner:
         )
         return [joined(list(itertools.islice(said, len(one)))) for one in worded]
 
+    def subjects(self, plan: Plan) -> list[str]:
+        """What the grammar calls the measure in each sentence of a plan. An opening has no subject."""
+        worded = [self._worded(one) for one in plan.sentences]
+        scopes = self._describer.scopes([fact for one in worded for fact in one], _discourse(plan, None))
+        each = (list(itertools.islice(scopes, len(one))) for one in worded)
+        return [str(own[0].slots.get("subject", "")) if own else "" for own in each]
+
     def is_grammar_text(self, plan: Plan, text: str) -> bool:
         """Whether a text is, but for case and spaces, any of those that the grammar has for a plan."""
         facts = self._worded(plan)

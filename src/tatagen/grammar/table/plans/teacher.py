@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tatagen.grammar.table.plans.aligning import Alignment
+from tatagen.grammar.table.plans.naming import with_bounds_in_words
 from tatagen.grammar.table.plans.plan import Plan, paragraph_of
 from tatagen.grammar.table.plans.planner import USUAL_SENTENCES, Planner
 from tatagen.grammar.table.plans.shuffling import shuffled
@@ -24,8 +25,10 @@ class Lesson(NamedTuple):
     table: Table
     plan: Plan
     text: str
-    sentences: tuple[str, ...] = ()
+    sentences: tuple[str, ...]
     """The text of each of the plan's sentences."""
+    planner: Planner
+    """The one that made the plan."""
 
 
 def teach(
@@ -48,7 +51,7 @@ def teach(
             if not lap:
                 aligned[index] = list(_passing(planner, example.references))
             lessons = [
-                Lesson(example.id, table, plan, " ".join(said), said)
+                Lesson(example.id, table, plan, " ".join(said), said, planner)
                 for plan, said in (_completed(planner, one, rng, opens=lap > 0) for one in aligned[index])
             ]
             if lap:
@@ -57,11 +60,11 @@ def teach(
                 leads = planner.sample(1, rng)
                 for plan in (planner.paragraph(one, rng.choice(_LENGTHS)) for one in leads):
                     said = tuple(one.text for one in planner.sentences(plan, rng))
-                    lessons.append(Lesson(example.id, planner.table, plan, " ".join(said), said))
-            # T5's vocabulary has no "<", and "<2 years" without it is false.
-            for lesson in (one for one in lessons if "<" not in one.text):
+                    lessons.append(Lesson(example.id, planner.table, plan, " ".join(said), said, planner))
+            for lesson in lessons:
                 is_empty = False
-                yield lesson
+                said = tuple(with_bounds_in_words(one, wording.file) for one in lesson.sentences)
+                yield lesson._replace(text=" ".join(said), sentences=said)
         if is_empty and lap:
             return
 
