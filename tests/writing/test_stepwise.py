@@ -8,15 +8,18 @@ from tatagen.grammar.table.plans import Planner
 from tatagen.grammar.table.plans.prompts import sentence_prompts
 from tatagen.inference.decoding import Decoding, Output
 from tatagen.inference.inputs import PromptForm, tokenize
+from tatagen.inference.penalties import NOT_FORCED
+from tatagen.model.vocabulary import EOS_ID
 from tatagen.tables import Example, Table
+from tatagen.tables.user_tables import read_tables
 from tatagen.writing.constraints import Brief, Guidance
-from tatagen.writing.stepwise import PlanChoice
+from tatagen.writing.stepwise import PlanChoice, SentenceBrief
 from tatagen.writing.writer import TextRequest, Writer
 
 EXAMPLE, PLANNER = Example(id="T-en-1", table=YEARS), Planner(YEARS, "en")
 PLAN = PLANNER.from_text(f"about: || value: Urban, 2012 = 78% || {RISE}")
 SENTENCES = (
-    "This chart shows trends in wells.",
+    "This chart shows the percentage of households with a well.",
     "In 2012, 78% of urban households had a well.",
     "In urban areas, that share rose from 29% in 2006 to 78% in 2012.",
 )
@@ -27,11 +30,34 @@ FORM = PromptForm(256, tagged=False)
 def test_a_sentences_input_has_its_steps_what_came_before_and_only_the_values_that_it_gives():
     texts = (*SENTENCES[:2], "That was up from 29% in 2006.")
     table = "Table: Trends in wells | Percentage of households with a well"
-    assert sentence_prompts(EXAMPLE, PLAN, texts, PLANNER.index) == [
+    assert sentence_prompts(EXAMPLE, PLAN, texts, PLANNER) == [
         f"Say: about: {table}",
-        f"Say: value: Urban, 2012 = 78% After: about {table}",
-        f"Say: rose Urban: 2006 = 29%; to 2012 = _ After: about, value {table}",
+        f"Say: value: urban, 2012 = 78% Of: percentage After: about {table}",
+        f"Say: rose: 2006 = 29%; to 2012 = _ Of: percentage After: about, value {table}",
     ]
+
+
+def test_an_input_has_a_label_as_it_is_quoted_a_bound_in_words_and_a_note_on_an_estimate():
+    rows = [["", "<5: wells", "Other"], ["2018", 3, 9], ["2019", 4, 9], ["2020*", 5, 9], ["2021*", 7, 9]]
+    (example,) = read_tables(rows, title="Number of wells")
+    planner = Planner(example.table, "en")
+    plan = planner.from_cells([[4, 1]])
+    (prompt,) = sentence_prompts(example, plan, ["For “<5: wells”, it is put at 7 in 2021."], planner)
+    assert "“less than 5: wells”" in prompt and " As: estimated " in prompt
+
+
+def test_a_sentence_is_stopped_past_its_length_only_where_the_grammar_can_stand_in(planning_model):
+    def prefix(**settings):
+        decoding = Decoding(**settings).for_kind("cells")
+        guidance = Guidance(
+            planning_model.vocabulary, planning_model.architecture.vocab_size, decoding, "cells"
+        )
+        return SentenceBrief(Brief(guidance, EXAMPLE), PLAN, 1).prefix
+
+    *free, last = prefix()
+    assert last == EOS_ID and set(free) == {NOT_FORCED}
+    assert len(free) > len(planning_model.vocabulary.encode(SENTENCES[1]))
+    assert prefix(grammar_fallback=False) == ()
 
 
 def test_each_plan_is_chosen_by_the_fewest_tokens_that_tell_it_from_the_rest(planning_model):

@@ -19,6 +19,7 @@ from tatagen.inference.number_trie import Allowance, build_trie
 from tatagen.inference.spelling import spelling_of
 from tatagen.language.languages import file_language, require_file
 from tatagen.language.lexicon import known_language
+from tatagen.language.numerals import Numeral
 from tatagen.model.vocabulary import UNKNOWN_ID, Tokens, Vocabulary
 from tatagen.tables import UNKNOWN_LANGUAGE, Example, Prediction, linearize
 
@@ -78,8 +79,14 @@ class Brief:
     begun = ""
     """What it must begin with, from its blueprint on, if some of its sentences have been written."""
 
-    def __init__(self, guidance: Guidance, example: Example, given: Plan | Blueprint | None = None) -> None:
-        self.guidance, self.example, self.given = guidance, example, given
+    def __init__(
+        self,
+        guidance: Guidance,
+        example: Example,
+        given: Plan | Blueprint | None = None,
+        planner: Planner | None = None,
+    ) -> None:
+        self.guidance, self.example, self.given, self._planner = guidance, example, given, planner
         if guidance.has_guides:
             remedy = "Or set CONSTRAIN_NUMBERS and CONSTRAIN_PLAN to False."
             require_file(example.language, example.id, "constrained decoding", remedy)
@@ -91,14 +98,14 @@ class Brief:
             return known_language(None, self.example.table.title)
         return file_language(own) or own
 
-    @functools.cached_property
+    @property
     def planner(self) -> Planner:
-        return planner_for(self.example, self.guidance.steps)
+        self._planner = self._planner or planner_for(self.example, self.guidance.steps)
+        return self._planner
 
     def going_on(self, output: Output, plan: Plan | None, text: str) -> "Brief":
         """The brief of an output that has the blueprint of another, and this text to begin with."""
-        brief = Brief(self.guidance, self.example, plan or self.given)
-        vars(brief)["planner"] = self.planner
+        brief = Brief(self.guidance, self.example, plan or self.given, self.planner)
         opening = output.text.rstrip().removesuffix(split_output(output.text).text.rstrip())
         brief.begun = f"{format_target(plan.blueprint, '') if plan else opening.rstrip()} {text}".lstrip()
         return brief
@@ -130,7 +137,8 @@ class Brief:
     def number_guide(self, plans: np.ndarray | None, offered: Iterable[Plan]) -> Guide:
         """A guide with the numbers of each plan that is offered, or with none, of the whole table."""
         guidance, table = self.guidance, self.example.table
-        allowances = list(map(self._allowance, offered))
+        quoted = label_numerals(table, self.language)
+        allowances = [self._allowance(plan, quoted) for plan in offered]
         spelling = spelling_of(guidance.vocabulary, guidance.rows)
         trie = build_trie(
             allowances or [Allowance(table_numerals(table, self.language))],
@@ -179,8 +187,7 @@ class Brief:
             return self.planner.paragraphs(self.guidance.decoding.plan_sentences)
         return self.planner.plans()
 
-    def _allowance(self, plan: Plan) -> Allowance:
-        quoted = label_numerals(self.example.table, self.language)
+    def _allowance(self, plan: Plan, quoted: Collection[Numeral]) -> Allowance:
         names, required = plan_numerals(plan, self.language, quoted)
         if self.guidance.decoding.constrain_ending:
             return Allowance(names, required)

@@ -1,5 +1,6 @@
 """Judges what a model wrote by the verdict of each sentence, and ranks the candidates that do as well."""
 
+import functools
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -25,7 +26,10 @@ class CandidateSelector:
     def __init__(self, decoding: Decoding, stata: StataScorer | None = None) -> None:
         self._decoding, self._stata = decoding, stata
         self._scores = decoding.num_candidates > 1 or decoding.min_score > 0
-        self._checker = Checker.load((None if stata else decoding.selector_path) or DEV_WEIGHTS)
+
+    @functools.cached_property
+    def _checker(self) -> Checker:
+        return Checker.load(self._decoding.selector_path or DEV_WEIGHTS)
 
     def check_held_out(self, examples: Sequence[Example]) -> None:
         """Refuses tables that it was trained on, or whose language it cannot read."""

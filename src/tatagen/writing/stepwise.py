@@ -52,8 +52,7 @@ class SentenceBrief(Brief):
     is_stepwise = True
 
     def __init__(self, whole: Brief, plan: Plan, place: int = 0, prompts: Sequence[str] = ()) -> None:
-        super().__init__(whole.guidance, whole.example, plan)
-        vars(self)["planner"] = whole.planner
+        super().__init__(whole.guidance, whole.example, plan, whole.planner)
         self.plan, self.place = plan, place
         texts = [one.model for one in self.planner.wordings(plan)]
         self._prompts = prompts or sentence_prompts(self.example, plan, texts, self.planner)

@@ -89,3 +89,15 @@ def test_a_title_with_two_spans_keeps_both():
     title = "Sales from January to June 2014 and January to June 2015"
     planner = planner_of(title, rows=[["2014", 40], ["2015", 45]])
     assert "2014 and January to June 2015." in planner.sentences(planner.paragraphs()[0])[0].text
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("In 2020, the real GDP of farms amounted to 52.", True),
+        ("In 2020, the real gross domestic product of farms in Belmora amounted to 52.", True),
+        ("In 2020, the GDP of farms in Belmora amounted to 52.", False),
+    ],
+)
+def test_after_an_opening_a_name_may_lose_its_place_and_go_by_its_acronym(text, is_kept):
+    assert finding(planner_of("Real gross domestic product (GDP) of farms in Belmora")).has(text) == is_kept

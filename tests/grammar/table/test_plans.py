@@ -223,7 +223,10 @@ def test_shuffling_moves_values_and_keeps_totals():
 
 def test_the_teacher_is_endless_seeded_and_true_of_the_table_that_it_shows():
     examples = [Example(id=f"a-en-{n}", table=random_table(random.Random(n))) for n in range(2)]
-    first, again, other = (list(itertools.islice(teach(examples, seed), 72)) for seed in (0, 0, 1))
+    first, again, other = (
+        [one._replace(planner=None) for one in itertools.islice(teach(examples, seed), 72)]
+        for seed in (0, 0, 1)
+    )
     assert first == again != other
     tables = {lesson.table for lesson in first}
     assert {example.table for example in examples} < tables
