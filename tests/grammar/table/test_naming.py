@@ -101,3 +101,10 @@ def test_a_title_with_two_spans_keeps_both():
 )
 def test_after_an_opening_a_name_may_lose_its_place_and_go_by_its_acronym(text, is_kept):
     assert finding(planner_of("Real gross domestic product (GDP) of farms in Belmora")).has(text) == is_kept
+
+
+def test_a_sentence_may_name_the_subject_for_which_the_grammar_has_this():
+    planner = planner_of("Revenue of the wells in Belmora")
+    *earlier, change = planner.wordings(planner.paragraph(planner.from_cells([[3, 1]]), 3))
+    assert change.model.startswith("This is up")
+    assert change.after(" ".join(one.model for one in earlier)).has("Revenue was up 30% from 40 in 2010.")

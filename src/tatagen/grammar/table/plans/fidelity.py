@@ -33,6 +33,7 @@ class Wordings:
         index: Its table.
         measure: What that calls the things it measures.
         model: The grammar's likeliest, which shows what saying it takes.
+        subject: What the grammar calls the measure there, even if it has "this" in its place.
         said: The sentences that come before them.
     """
 
@@ -40,6 +41,7 @@ class Wordings:
     index: TableIndex
     measure: MeasureWords
     model: str
+    subject: str = ""
     said: str = ""
 
     def after(self, said: str) -> "Wordings":
@@ -87,7 +89,7 @@ class Wordings:
         """Whether it has no word, unit, change or quotation that the plan does not call for."""
         index, model, table = self.index, self.model, self.index.reading.table
         labels = {label for fact in self.plan.facts for one in fact.values for label in one.labels}
-        known = [model, table.title, table.unit, *labels]
+        known = [model, self.subject, table.title, table.unit, *labels]
         known += [with_bounds_in_words(one, index.evidence.lexicon.language) for one in known if "<" in one]
         is_percent = any(figure.is_percent for figure in self.plan.required)
         return (
@@ -130,7 +132,7 @@ class Wordings:
     def _names_its_subject(self, text: str) -> bool:
         if self.plan.has_topic:
             return self.measure.gives_the_title(text, self.model)
-        return self.measure.names_it(text, self.model, may_point_back=bool(self.said))
+        return self.measure.names_it(text, self.model, self.subject, may_point_back=bool(self.said))
 
     def _is(self, pattern: str, text: str) -> bool:
         """Whether a text is `tentative`, as a projection is, or speaks of a `portion` of a whole."""

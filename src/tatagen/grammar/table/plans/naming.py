@@ -58,7 +58,7 @@ class MeasureWords:
             [one for one in map(self._phrase, texts) if one.terms] for texts in (own, placeless, headers)
         )
 
-    def names_it(self, text: str, model: str, *, may_point_back: bool) -> bool:
+    def names_it(self, text: str, model: str, subject: str, *, may_point_back: bool) -> bool:
         """Whether a text has the words of the grammar's `model`, or a whole name, and no part of another.
 
         Where it `may_point_back` to an earlier sentence, it needs neither the title's place nor a lone noun.
@@ -67,7 +67,7 @@ class MeasureWords:
         given = [one for one in (theirs, *self._captions, *self._placeless * may_point_back) if ours.has(one)]
         if not given and not (may_point_back and len(theirs.terms.keys() - self._units) <= 1):
             return False
-        given += filter(ours.has, self._headers)
+        given += filter(ours.has, [self._phrase(subject), *self._headers])
         return all(
             count <= max((one.terms[term] for one in given), default=0) + (term in self._units)
             for term, count in ours.terms.items()

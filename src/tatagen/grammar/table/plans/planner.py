@@ -200,9 +200,9 @@ class Planner:
     def wordings(self, plan: Plan) -> list[Wordings]:
         """What each sentence of a plan may be, with the grammar's likeliest."""
         if plan not in self._wordings:
-            pairs = zip(plan.sentences, self.sentences(plan), strict=True)
+            each = zip(plan.sentences, self.sentences(plan), self.subjects(plan), strict=True)
             self._wordings[plan] = [
-                Wordings(one, self.index, self._measure, said.text) for one, said in pairs
+                Wordings(one, self.index, self._measure, said.text, subject) for one, said, subject in each
             ]
         return self._wordings[plan]
 
