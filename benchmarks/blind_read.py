@@ -6,8 +6,8 @@
 
 `sheet` writes sheet.jsonl for the reader, and key.json, which the reader must not see. The reader writes
 verdicts.tsv beside them, a line for each item: its number, a verdict and a reason, with tabs between.
-A text that several systems share is read once. With --versus, pairs.jsonl has two systems' texts side by
-side, and its reader writes preferences.tsv likewise, with `first`, `second` or `tie`.
+A text that several systems share is read once. Each --versus makes a numbered folder, whose pairs.jsonl has
+two systems' texts side by side. Its reader writes preferences.tsv likewise, with `first`, `second` or `tie`.
 A data set other than TaTA has no rated texts, and none of its texts is copied into the labels.
 """
 
@@ -70,14 +70,15 @@ def write_sheet(args: argparse.Namespace) -> None:
     args.folder.mkdir(parents=True)
     (args.folder / "key.json").write_text(json.dumps([{"id": row.id, **key} for row, _, key in items]))
     _write(args.folder / "sheet.jsonl", [(row, {"text": text}) for row, text, _ in items])
-    if args.versus:
-        texts = {name: {one.id: one.text for one in systems[name]} for name in args.versus}
-        orders = {table: rng.sample(args.versus, 2) for table in sorted(chosen)}
-        (args.folder / "orders.json").write_text(json.dumps(orders))
+    for number, rivals in enumerate(args.versus):
+        texts = {name: {one.id: one.text for one in systems[name]} for name in rivals}
+        orders = {table: rng.sample(rivals, 2) for table in sorted(chosen)}
+        (folder := args.folder / str(number)).mkdir()
+        (folder / "orders.json").write_text(json.dumps(orders))
         pairs = [
             (tables[one], {"first": texts[a][one], "second": texts[b][one]}) for one, (a, b) in orders.items()
         ]
-        _write(args.folder / "pairs.jsonl", pairs)
+        _write(folder / "pairs.jsonl", pairs)
 
 
 def _write(path: Path, items: list[tuple[Example, dict[str, str]]]) -> None:
@@ -98,8 +99,8 @@ def join(args: argparse.Namespace) -> None:
     writer.writeheader()
     for number, key in enumerate(keys):
         writer.writerow(key | dict(zip(("model_labelled_verdict", "reason"), verdicts[number], strict=False)))
-    if (path := args.folder / "orders.json").exists():
-        lines = (args.folder / "preferences.tsv").read_text(encoding="utf-8").splitlines()
+    for path in sorted(args.folder.glob("*/orders.json")):
+        lines = path.with_name("preferences.tsv").read_text(encoding="utf-8").splitlines()
         for (table, order), line in zip(json.loads(path.read_bytes()).items(), lines, strict=True):
             _, choice, reason = line.split("\t")
             winner = {"first": order[0], "second": order[1], "tie": "neither"}[choice]
@@ -108,11 +109,11 @@ def join(args: argparse.Namespace) -> None:
 
 
 def count(args: argparse.Namespace) -> None:
-    groups, preferences = collections.defaultdict(list), collections.Counter[str]()
+    groups, preferences = collections.defaultdict(list), collections.Counter[tuple[str, str]]()
     with args.labels.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             if row["model_labelled_verdict"].startswith(PREFERS):
-                preferences[row["model_labelled_verdict"]] += 1
+                preferences[row["systems"], row["model_labelled_verdict"]] += 1
                 continue
             language = language_of(row["id"])
             for system in row["systems"].split():
@@ -121,8 +122,8 @@ def count(args: argparse.Namespace) -> None:
                 groups["all", "rated by people", "-"].append(row)
     header = ("language", "system", "generator", "read", "passed", "95% interval", "people", "agree", "kappa")
     print(format_columns([header, *((*group, *_figures(rows)) for group, rows in sorted(groups.items()))]))
-    for verdict, times in preferences.most_common():
-        print(f"Side by side, the reader {verdict} on {times}.")
+    for (rivals, verdict), times in sorted(preferences.items()):
+        print(f"Between {rivals.replace(' ', ' and ')}, the reader {verdict} on {times}.")
 
 
 def _figures(rows: list[dict[str, str]]) -> tuple[Any, ...]:
@@ -149,7 +150,7 @@ def main() -> None:
     sheet.add_argument("--tables", type=int, default=100, help="test tables, the same for every system")
     sheet.add_argument("--rated", type=int, default=100, help="half by mT5-XXL, and half references")
     sheet.add_argument(
-        "--versus", nargs=2, metavar="NAME", help="two of the systems, to compare side by side"
+        "--versus", nargs=2, action="append", default=[], metavar="NAME", help="two to compare side by side"
     )
     sheet.add_argument("--seed", type=int, default=0)
     joined.add_argument("folder", type=Path)
