@@ -33,6 +33,8 @@ def finding(planner):
         ("In 2020, there were 52 toys.", False),
         ("In 2020, imports of wooden toys from Belmora were 52 wooden toys.", False),
         ("In 2020, imports were 52 percentage points.", False),
+        ("In 2020, imports stood at 52.", True),
+        ("In 2020, imports stood at52.", False),
     ],
 )
 def test_a_finding_gives_the_measures_whole_name_or_points_back(text, is_kept):
@@ -45,6 +47,13 @@ def test_an_opening_keeps_the_direction_that_its_title_has():
     assert opening.has("This chart shows wooden toy imports from Belmora.")
     assert not opening.has("This chart shows wooden toy imports to Belmora.")
     assert not opening.has("This chart shows toy imports from Belmora.")
+
+
+def test_an_opening_may_spell_out_an_ordinal_of_its_title_but_not_change_it():
+    planner = planner_of("Wells in Belmora as of 3rd quarter 2019", rows=[["Kito", 40], ["Lumo", 9]])
+    opening = planner.wordings(planner.paragraphs()[0])[0]
+    assert opening.has("This chart shows wells in Belmora as of the third quarter of 2019.")
+    assert not opening.has("This chart shows wells in Belmora as of the fourth quarter of 2019.")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import itertools
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -22,6 +23,8 @@ from tatagen.language.words import fold, words_of
 from tatagen.tables.observations import AXES
 
 _PAIRS = (("(", ")"), ("“", "”"), ("«", "»"))
+# A word that runs into a number. Other scripts join a preposition to it by rule.
+_RUN_TOGETHER = re.compile(r"[a-z]{2}\d")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -96,6 +99,7 @@ class Wordings:
             foreign_words(text, index) <= foreign_words(model, index)
             and self._narrows_nothing(text, model)
             and self._alters_no_word(text)
+            and all(any(part in one.lower() for one in known) for part in _RUN_TOGETHER.findall(text))
             and all(any(sign in one for one in known) for sign in text if unicodedata.category(sign) == "Sc")
             and self._is("portion", text) <= any(self._is("portion", one) for one in known)
             and self._is("tentative", text)

@@ -29,6 +29,14 @@ def with_bounds_in_words(text: str, language: Language) -> str:
     return re.sub(r"<\s?", f"{under} ", text)
 
 
+def _with_ordinals_in_words(text: str, language: Language) -> str:
+    """With "3rd quarter" as "third quarter", so that the two are one name."""
+    endings = "|".join(language.records.get("ordinal_endings", ()))
+    for number, forms in enumerate(language.records.get("ordinals", ()) if endings else (), 1):
+        text = re.sub(rf"\b{number}(?:{endings})\b", forms.split()[0], text)
+    return text
+
+
 class _Phrase(NamedTuple):
     """The table's terms in a text, and each that a word such as "from" or "to" introduces, with that word."""
 
@@ -76,7 +84,7 @@ class MeasureWords:
 
     def gives_the_title(self, text: str, model: str) -> bool:
         """Whether an opening has all that the grammar's has of the title and the unit, its labels too."""
-        terms = self._index.caption_terms
+        terms = self._index.caption_terms | self._terms_of([self._index.reading.title])
         return self._phrase(text, terms).has(self._phrase(model, terms))
 
     def _bare(self, title: str) -> str:
@@ -87,7 +95,7 @@ class MeasureWords:
         return re.sub(rf"\b(?:{pattern})", "", text, flags=re.IGNORECASE) if pattern else text
 
     def _phrase(self, text: str, among: set[str] | frozenset[str] | None = None) -> _Phrase:
-        text = with_bounds_in_words(text, self._language)
+        text = _with_ordinals_in_words(with_bounds_in_words(text, self._language), self._language)
         terms, links = collections.Counter[str](), set()
         tokens, link = self._index.evidence.tokens_of(text), ""
         for token in tokens:
@@ -109,8 +117,10 @@ class MeasureWords:
             yield from token.terms
 
     def _terms_of(self, texts: Sequence[str]) -> set[str]:
-        tokens = (token for text in texts for token in self._index.evidence.tokens_of(text))
-        return {term for token in tokens for term in token.terms}
+        spelt = (_with_ordinals_in_words(text, self._language) for text in texts)
+        return {
+            term for text in spelt for token in self._index.evidence.tokens_of(text) for term in token.terms
+        }
 
 
 def _with_acronyms(title: str) -> str:
