@@ -226,6 +226,13 @@ def test_an_optional_set_up_is_left_out_with_its_followers_where_its_data_is_not
         steps(SETUPS={"other": other | {"optional": False}})
 
 
+def test_a_set_up_whose_optional_start_is_left_out_starts_from_the_pretrained_model(steps, tmp_path, caplog):
+    other = {"kind": "vanilla", "data": str(tmp_path / "absent"), "optional": True}
+    (step,) = steps(SETUPS={"other": other, "vanilla": {"start_from": "other"}})
+    assert step.job.run.start is None
+    assert "Without other, the set-up vanilla starts from the pretrained model" in caplog.text
+
+
 def test_a_language_with_no_file_refuses_the_grammar_unless_that_is_optional(steps, tmp_path, caplog):
     data = write_data_set(tmp_path / "data", "ja")
     for kind in ("grammar", "cells"):

@@ -46,9 +46,13 @@ class _Grid:
         self._tables = functools.cache(self._new_tables)
 
     def stages(self, name: str, setup: Setup) -> Iterator[Job | Sweep]:
-        if setup.optional and self._runs.lacks_data(setup):
+        if self._runs.is_left_out(setup):
             _log.warning("Left out the set-up %s, since the data folder that it needs is not there.", name)
             return
+        if self._runs.lacks_start(setup):
+            _log.warning(
+                "Without %s, the set-up %s starts from the pretrained model.", setup.start_from, name
+            )
         for size, entry in itertools.product(
             [None] if setup.kind == "grammar" else setup.sizes, setup.languages
         ):

@@ -49,10 +49,13 @@ class RunPlanner:
         """The study's own data, which a study of a user's tasks alone need not have."""
         return self._own_data(None)
 
-    def lacks_data(self, setup: Setup) -> bool:
-        """Whether a folder that it names, or that a set-up which it starts from names, is not there."""
+    def is_left_out(self, setup: Setup) -> bool:
+        """Whether it is optional, and lacks its data folder or the set-up that it starts from."""
         is_missing = bool(setup.data) and not local_path(setup.data or "").is_dir()
-        return is_missing or bool(setup.start_from and self.lacks_data(self._setups[setup.start_from]))
+        return setup.optional and (is_missing or self.lacks_start(setup))
+
+    def lacks_start(self, setup: Setup) -> bool:
+        return bool(setup.start_from) and self.is_left_out(self._setups[setup.start_from or ""])
 
     def own_task(self, setup: Setup, size: str) -> OwnTask | None:
         """The user's task, if the set-up's macros name one, or its files one that is not tatagen's."""
@@ -86,13 +89,14 @@ class RunPlanner:
             files = self._files(setup, size, training.languages)
             overrides |= ({_LANGUAGES: None} if given.data.data_languages else {}) | _task_macros(training)
         overrides |= {"RANDOM_SEED": seed}
+        start = None if self.lacks_start(setup) else setup.start_from
         return RunPlan(
             kind=setup.kind,
             files=files,
             overrides=overrides,
             experiment=self.load(files, overrides),
             training=training,
-            start=self._start(setup.start_from, size, languages, seed) if setup.start_from else None,
+            start=self._start(start, size, languages, seed) if start else None,
         )
 
     def load(self, files: Sequence[str], overrides: Mapping[str, Any]) -> Experiment:
