@@ -41,6 +41,13 @@ def test_a_finding_gives_the_measures_whole_name_or_points_back(text, is_kept):
     assert finding(planner_of("Imports of wooden toys from Belmora")).has(text) == is_kept
 
 
+def test_a_unit_may_follow_each_amount_though_the_title_has_its_words_too():
+    planner = planner_of("Value of honey in the U.S. (in million U.S. dollars)")
+    _, wordings = planner.wordings(planner.paragraph(planner.from_cells([[1, 1], [3, 1]]), 2))
+    text = "The value rose from 40 million U.S. dollars in 2010 to 52 million U.S. dollars in 2020."
+    assert wordings.after("This chart shows the value of honey in the U.S.").has(text)
+
+
 def test_an_opening_keeps_the_direction_that_its_title_has():
     planner = planner_of("Imports of wooden toys from Belmora")
     opening = planner.wordings(planner.paragraphs()[0])[0]

@@ -76,8 +76,13 @@ class MeasureWords:
         if not given and not (may_point_back and len(theirs.terms.keys() - self._units) <= 1):
             return False
         given += filter(ours.has, [self._phrase(subject), *self._headers])
+        # The unit may follow each amount.
+        amounts = sum(
+            bool(one.number and not one.number.is_year) for one in self._index.evidence.tokens_of(text)
+        )
         return all(
-            count <= max((one.terms[term] for one in given), default=0) + (term in self._units)
+            count
+            <= max((one.terms[term] for one in given), default=0) + (term in self._units) * (amounts or 1)
             for term, count in ours.terms.items()
             if term not in self._lexicon.neutral
         )

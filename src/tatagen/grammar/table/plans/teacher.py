@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tatagen.grammar.table.plans.aligning import Alignment
+from tatagen.grammar.table.plans.house_style import HouseStyle
 from tatagen.grammar.table.plans.naming import with_bounds_in_words
 from tatagen.grammar.table.plans.plan import Plan, paragraph_of
 from tatagen.grammar.table.plans.planner import USUAL_SENTENCES, Planner
@@ -42,6 +43,13 @@ def teach(
     `steps` are the only kinds of fact to teach, if not all.
     """
     aligned: dict[int, list[Alignment]] = {}
+    styles = {
+        language: HouseStyle(
+            (text for one in examples if one.language == language for text in one.references),
+            load_wording(language).file,
+        )
+        for language in {one.language for one in examples}
+    }
     for lap in itertools.count():
         rng, is_empty = random.Random(f"{seed} {lap}"), True
         for index in rng.sample(range(len(examples)), len(examples)):
@@ -63,7 +71,11 @@ def teach(
                     lessons.append(Lesson(example.id, planner.table, plan, " ".join(said), said, planner))
             for lesson in lessons:
                 is_empty = False
-                said = tuple(with_bounds_in_words(one, wording.file) for one in lesson.sentences)
+                respelt = (
+                    styles[example.language].respelt(one, lesson.plan, lesson.planner.index)
+                    for one in lesson.sentences
+                )
+                said = tuple(with_bounds_in_words(one, wording.file) for one in respelt)
                 yield lesson._replace(text=" ".join(said), sentences=said)
         if is_empty and lap:
             return
