@@ -99,6 +99,29 @@ def test_all_sentences_are_drawn_together_and_one_that_fails_is_drawn_again_alon
     assert sizes == [3, 1, 1]
 
 
+def test_the_second_draw_is_a_beam_search_whose_likeliest_true_beam_is_taken(planning_model, monkeypatch):
+    other = SENTENCES[1].replace(".", " .")
+    methods, draws = (
+        [],
+        iter(
+            [[[SENTENCES[0]], [FALSE], [FALSE]], [[FALSE, SENTENCES[1], other]], [[FALSE]], [[SENTENCES[2]]]]
+        ),
+    )
+
+    def generate(model, inputs, decoding, *, num_outputs, **_):
+        methods.append((decoding.decode_method, num_outputs))
+        return enumerate(
+            [Output(text=text, tokens=(), stop="eos") for text in texts] for texts in next(draws)
+        )
+
+    monkeypatch.setattr("tatagen.writing.rounds.Rounds.choose", lambda *_: {})
+    monkeypatch.setattr("tatagen.writing.rounds.generate_as_finished", generate)
+    row = tokenize(EXAMPLE, planning_model.vocabulary, 64, between_cells=True, tagged=False)
+    (found,) = Writer(planning_model, Decoding(), "cells", prompts=FORM).write([TextRequest(row, PLAN)])
+    assert (found.text, found.generator) == (" ".join(SENTENCES), "model")
+    assert methods == [("greedy", 1), ("beam", 4), ("beam", 4), ("sample", 1)]
+
+
 def test_each_sentence_has_its_own_draws_and_then_the_grammars_words(write):
     found, sizes = write((SENTENCES[0], FALSE, FALSE), [FALSE], [SENTENCES[2]], num_rounds=2)
     assert found.text == f"{SENTENCES[0]} {PLANNER.sentences(PLAN)[1].text} {SENTENCES[2]}"

@@ -4,6 +4,7 @@ import dataclasses
 import itertools
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from tatagen.inference.blocks import power_of_two
 from tatagen.inference.decoding import Decoding, Output
@@ -78,23 +79,36 @@ class Rounds:
                 break
             if number == 1:
                 _log.info("Drawing a sentence again for %d of %d.", len(left), len(drafts))
-            again = [drafts[at].brief for at in left]
-            outputs = self._again(again, list(map(input_of, left, again)), number)
-            selector.advance([drafts[at] for at in left], [outputs[place] for place in range(len(left))])
+            searched = [at for at in left if self._is_searched(drafts[at])]
+            for group, method in ((searched, "beam"), ([at for at in left if at not in searched], "sample")):
+                again = [drafts[at].brief for at in group]
+                outputs = (
+                    self._again(again, list(map(input_of, group, again)), method, number) if group else {}
+                )
+                selector.advance(
+                    [drafts[at] for at in group], [outputs[place] for place in range(len(group))]
+                )
         return [draft.composition() for draft in drafts]
 
+    def _is_searched(self, draft: Draft) -> bool:
+        """Whether its next draw is a beam search, since samples mostly repeat a greedy sentence."""
+        return (
+            draft.brief.is_stepwise and draft.draws == 1 and self._guidance.decoding.decode_method == "greedy"
+        )
+
     def _again(
-        self, briefs: Sequence[Brief], inputs: Sequence[Tokens], number: int
+        self, briefs: Sequence[Brief], inputs: Sequence[Tokens], method: Any, number: int
     ) -> dict[int, list[Output]]:
         own, shape = self._guidance.decoding, self._redraw_shape
         shape.length = shape.length if self._shape else max(shape.length, power_of_two(max(map(len, inputs))))
-        sampling = dataclasses.replace(
+        decoding = dataclasses.replace(
             own,
-            decode_method="sample",
+            decode_method=method,
+            num_candidates=own.num_beams if method == "beam" else own.num_candidates,
             decode_seed=(own.decode_seed + number) % _SEEDS,
             decode_batch_size=min(own.decode_batch_size, _SLOTS_FOR_REDRAWS),
         )
-        return dict(self._decode(briefs, inputs, sampling, shape))
+        return dict(self._decode(briefs, inputs, decoding, shape))
 
     def _decode(
         self, briefs: Sequence[Brief], inputs: Sequence[Tokens], decoding: Decoding, shape: OneShape | None

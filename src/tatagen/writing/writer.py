@@ -181,7 +181,7 @@ class Writer:
             for at, text in texts.items()
             if text.prediction.generator != "model" and (best := choices[at].best) and best != plans[at]
         }
-        again = self._worded(briefs, others, prompts, lambda: None)
+        again = self._worded(briefs, others, prompts, lambda: None) if others else {}
         texts |= {at: text for at, text in again.items() if text.prediction.generator == "model"}
         # A table with no values has no plan, and so nothing to say.
         blanks = (Prediction(id=one.example.id, text="", generator="grammar") for one in briefs)
