@@ -41,6 +41,21 @@ def test_the_lowered_step_takes_the_whole_state_and_batch():
 
 
 @needs_libtpu
+@pytest.mark.parametrize("topology", ["v5e:2x2", "v6e:1x1"])
+def test_fused_attention_compiles_and_needs_less_memory(topology):
+    def needed(fused):
+        flags = [
+            f"--gin.ARCHITECTURE={vars(ONE_LAYER)}",
+            f"--gin.FUSED_ATTENTION={fused}",
+            "--gin.BATCH_SIZE=256",
+        ]
+        command = [sys.executable, "-m", "tatagen", "tpu", "fit", topology, *flags, "--json"]
+        return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["needed_gib"]
+
+    assert needed(True) < needed(False)
+
+
+@needs_libtpu
 @pytest.mark.parametrize("fits", [True, False])
 def test_a_step_fits_or_does_not(fits):
     shape = {**vars(ONE_LAYER), "vocab_size": 2**17 if fits else 2**26}

@@ -23,8 +23,10 @@ devices = jax.devices()
 assert len(devices) == 4
 
 
-def train(sharding, count):
-    trainer = Trainer(ONE_LAYER, dataclasses.replace(recipe, sharding=sharding), 2, devices[:count])
+def train(sharding, count, **settings):
+    trainer = Trainer(
+        ONE_LAYER, dataclasses.replace(recipe, sharding=sharding, **settings), 2, devices[:count]
+    )
     state = trainer.initial_state(noisy_params(ONE_LAYER))
     for step in range(2):
         state, metrics = trainer.update(state, batch, step)
@@ -32,6 +34,7 @@ def train(sharding, count):
 
 
 expected = train("data", 1)
+assert largest_difference(train("full", 4, fused_attention=True), expected) < 2e-5
 for sharding, width in (("data", 16), ("full", 4)):
     state, metrics = train(sharding, 4)
     assert largest_difference((state, metrics), expected) < 2e-5

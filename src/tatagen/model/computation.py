@@ -3,6 +3,7 @@
 import dataclasses
 
 import jax.numpy as jnp
+from jax.sharding import Mesh
 from jax.typing import DTypeLike
 
 
@@ -15,6 +16,8 @@ class Computation:
     """Compile one layer and loop over it, which keeps the compilation of deep models short."""
     bfloat16_products: bool = False
     """In float32, round only the operands of matrix products. See `tatagen.model.products`."""
+    fused_over: Mesh | None = None
+    """The devices, if attention is to be one kernel on each. See `tatagen.model.fused`."""
 
     @property
     def for_logits(self) -> "Computation":

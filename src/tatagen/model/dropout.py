@@ -11,7 +11,7 @@ import jax.numpy as jnp
 import numpy as np
 from flax import struct
 
-from tatagen.model.shapes import Array, UInt32
+from tatagen.model.shapes import Array, Bool, UInt32
 
 _GOLDEN_RATIO = np.uint32(0x9E3779B9)
 
@@ -35,11 +35,20 @@ class Dropout:
         position = jnp.zeros((), jnp.uint32)
         for axis, size in enumerate(x.shape):
             position = position * size + jax.lax.broadcasted_iota(jnp.uint32, x.shape, axis)
-        keep = _mix(position * _GOLDEN_RATIO + self.seed) >= np.uint32(self.rate * 2**32)
-        return jnp.where(keep, x * (1 / (1 - self.rate)), 0)
+        return jnp.where(is_kept(position, self.seed, self.rate), x * (1 / (1 - self.rate)), 0)
+
+    def seed_at(self, positions: UInt32[Array, "*shape"]) -> UInt32[Array, "*shape"]:
+        """The seeds that give the parts of an array their masks, counting from these positions in it."""
+        return positions * _GOLDEN_RATIO + self.seed
 
 
 NO_DROPOUT = Dropout()
+
+
+def is_kept(
+    positions: UInt32[Array, "*shape"], seed: Array | np.uint32, rate: float
+) -> Bool[Array, "*shape"]:
+    return _mix(positions * _GOLDEN_RATIO + seed) >= np.uint32(rate * 2**32)
 
 
 def _mix(bits: UInt32[Array, "*shape"]) -> UInt32[Array, "*shape"]:

@@ -8,8 +8,10 @@ from flax.linen.partitioning import param_with_axes
 from tatagen.model.architecture import Architecture
 from tatagen.model.computation import Computation
 from tatagen.model.dropout import Dropout
+from tatagen.model.int8 import Int8Kernel, int8_product
 from tatagen.model.memory import Heads, KeysAndValues, attend_to_pages
 from tatagen.model.products import bfloat16_product
+from tatagen.model.reach import Reach
 from tatagen.model.shapes import Array, Float, Int
 
 Hidden = Float[Array, "batch length embed"]
@@ -25,14 +27,18 @@ class Dense(nn.Module):
 
     @nn.compact
     def __call__(self, x: Array, columns: slice = slice(None)) -> Array:
+        if isinstance(rounded := self.get_variable("params", "kernel"), Int8Kernel):
+            return project(x, rounded, self.computation)
         initialise = nn.initializers.variance_scaling(self.variance, "fan_in", "normal")
         kernel = param_with_axes("kernel", initialise, self.shape, jnp.float32, axes=self.axes)
         return project(x, kernel[:, columns], self.computation)
 
 
 def project(
-    x: Float[Array, "*batch k"], kernel: Float[Array, "k n"], how: Computation
+    x: Float[Array, "*batch k"], kernel: Float[Array, "k n"] | Int8Kernel, how: Computation
 ) -> Float[Array, "*batch n"]:
+    if isinstance(kernel, Int8Kernel):
+        return int8_product(x.reshape(-1, x.shape[-1]), kernel).astype(how.dtype).reshape(*x.shape[:-1], -1)
     # As a plain matrix product, whose gradient XLA's CPU back end computes without a transposed copy.
     rows, kernel = x.reshape(-1, x.shape[-1]).astype(how.dtype), kernel.astype(how.dtype)
     product = bfloat16_product(rows, kernel) if how.bfloat16_products else rows @ kernel
@@ -54,6 +60,8 @@ class Embedder(nn.Module):
         return nn.with_logical_constraint(rows, ("batch", "length", "embed"))
 
     def attend(self, x: Hidden, rows: slice) -> Float[Array, "batch length vocab"]:
+        if rounded := self.get_variable("params", "kernel"):
+            return project(x, rounded, self.computation.for_logits)
         return x.astype(jnp.float32) @ self.embedding[rows].T
 
 
@@ -111,13 +119,19 @@ class Attention(nn.Module):
         self,
         x: Hidden,
         memory: KeysAndValues,
-        bias: Float[Array, "#batch #heads #q k"],
+        bias: Float[Array, "#batch #heads #q k"] | Reach,
         dropout: Dropout,
         owners: Int[Array, " pages"] | None = None,
     ) -> Hidden:
         """Attends to `memory`. With `owners`, its keys and values are in pages, as `Memory` describes."""
         (keys, values), queries = memory, self._split_heads(self.query(x))
-        if owners is not None:
+        if isinstance(bias, Reach) and self.is_initializing():
+            bias = bias.bias()  # On one token, which cannot be split over devices.
+        if isinstance(bias, Reach):
+            from tatagen.model.fused.attention import fused_attention  # Pallas is slow to import.
+
+            mixed = fused_attention(queries, keys, values, bias, dropout, self.computation.fused_over)
+        elif owners is not None:
             mixed = attend_to_pages(queries, memory, bias, owners)
         elif self.computation.bfloat16_products:
             weights = dropout(jax.nn.softmax(bfloat16_product(queries, keys, True) + bias))

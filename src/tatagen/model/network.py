@@ -26,18 +26,16 @@ from tatagen.model.dropout import NO_DROPOUT, Dropout
 from tatagen.model.layers import Attention, Dense, Embedder, Hidden, Mlp, RMSNorm, project
 from tatagen.model.memory import Cache, KeysAndValues, Memory
 from tatagen.model.position_bias import PositionBias
-from tatagen.model.shapes import Array, Bool, Float, Int
+from tatagen.model.reach import Reach, mask
+from tatagen.model.shapes import Array, Float, Int
 
 Ids = Int[Array, "batch length"]
+Bias = Array | Reach
 
 
-def _mask(allowed: Bool[Array, "batch q k"]) -> Float[Array, "batch 1 q k"]:
-    # Finite, so that a row of nothing but padding gives finite values.
-    return jnp.where(allowed, 0.0, -1e10)[:, None]
-
-
-def _same(queries: Ids, keys: Ids) -> Bool[Array, "batch q k"]:
-    return queries[:, :, None] == keys[:, None, :]
+def _bias(reach: Reach, computation: Computation) -> Bias:
+    """What a stack's attention takes. A plain one shares one array among its layers."""
+    return reach if computation.fused_over else reach.bias()
 
 
 class EncoderLayer(nn.Module):
@@ -50,7 +48,7 @@ class EncoderLayer(nn.Module):
         self.pre_mlp_layer_norm = RMSNorm(self.architecture)
         self.mlp = Mlp(self.architecture, self.computation)
 
-    def __call__(self, x: Hidden, dropout: Dropout, bias: Array) -> Hidden:
+    def __call__(self, x: Hidden, dropout: Dropout, bias: Bias) -> Hidden:
         y = self.pre_attention_layer_norm(x)
         x += dropout.fold(0)(self.attention(y, self.attention.keys_and_values(y), bias, dropout.fold(1)))
         x += dropout.fold(2)(self.mlp(self.pre_mlp_layer_norm(x), dropout.fold(3)))
@@ -69,7 +67,7 @@ class DecoderLayer(nn.Module):
         self.pre_mlp_layer_norm = RMSNorm(self.architecture)
         self.mlp = Mlp(self.architecture, self.computation)
 
-    def __call__(self, x: Hidden, dropout: Dropout, bias: Array, encoded: Hidden, cross: Array) -> Hidden:
+    def __call__(self, x: Hidden, dropout: Dropout, bias: Bias, encoded: Hidden, cross: Bias) -> Hidden:
         y = self.pre_self_attention_layer_norm(x)
         own = self.self_attention.keys_and_values(y)
         x += dropout.fold(0)(self.self_attention(y, own, bias, dropout.fold(1)))
@@ -95,7 +93,7 @@ class DecoderLayer(nn.Module):
         return self._read_source(x, source, cross, NO_DROPOUT, owners), (keys, values)
 
     def _read_source(
-        self, x: Hidden, source: KeysAndValues, cross: Array, dropout: Dropout, owners: Array | None = None
+        self, x: Hidden, source: KeysAndValues, cross: Bias, dropout: Dropout, owners: Array | None = None
     ) -> Hidden:
         y = self.pre_cross_attention_layer_norm(x)
         x += dropout.fold(2)(self.encoder_decoder_attention(y, source, cross, dropout.fold(3), owners))
@@ -104,7 +102,7 @@ class DecoderLayer(nn.Module):
 
 
 def _run_layers(
-    layers: Sequence[nn.Module], computation: Computation, x: Hidden, dropout: Dropout, *context: Array
+    layers: Sequence[nn.Module], computation: Computation, x: Hidden, dropout: Dropout, *context: Bias
 ) -> Hidden:
     """Applies a stack. Parameters stay one subtree a layer, as in T5X, and a scan stacks them as it runs."""
     if layers[0].is_initializing():
@@ -140,7 +138,7 @@ class Encoder(nn.Module):
         self.encoder_norm = RMSNorm(shape)
 
     def __call__(self, x: Hidden, segment_ids: Ids, dropout: Dropout) -> Hidden:
-        bias = self.relpos_bias(x.shape[1]) + _mask(_same(segment_ids, segment_ids))
+        bias = _bias(Reach(segment_ids, segment_ids, self.relpos_bias(x.shape[1])), self.computation)
         x = _run_layers(self.layers, self.computation, dropout.fold(0)(x), dropout.fold(1), bias)
         return dropout.fold(2)(self.encoder_norm(x))
 
@@ -158,10 +156,9 @@ class Decoder(nn.Module):
             exact = self.computation.for_logits
             self.logits_dense = Dense((shape.emb_dim, shape.vocab_size), ("embed", "vocab"), exact)
 
-    def __call__(
-        self, x: Hidden, segment_ids: Ids, encoded: Hidden, cross: Array, dropout: Dropout
-    ) -> Hidden:
-        bias = self.relpos_bias(x.shape[1]) + _mask(jnp.tril(_same(segment_ids, segment_ids)))
+    def __call__(self, x: Hidden, segment_ids: Ids, encoded: Hidden, cross: Bias, dropout: Dropout) -> Hidden:
+        reach = Reach(segment_ids, segment_ids, self.relpos_bias(x.shape[1]), is_causal=True)
+        bias = _bias(reach, self.computation)
         x = _run_layers(
             self.layers, self.computation, dropout.fold(0)(x), dropout.fold(1), bias, encoded, cross
         )
@@ -171,8 +168,8 @@ class Decoder(nn.Module):
         size = cache.layers[0][0].shape[2]
         ages = (cache.cursor - jnp.arange(size)) % size
         visible = ages <= jnp.repeat(positions, x.shape[1])[:, None, None]
-        bias = self.relpos_bias.at_offsets(-np.arange(size))[None, :, None, ages] + _mask(visible)
-        cross = _mask(memory.present[:, None])
+        bias = self.relpos_bias.at_offsets(-np.arange(size))[None, :, None, ages] + mask(visible)
+        cross = mask(memory.present[:, None])
         # Jitted, so that one layer is traced, and not each.
         step = jax.jit(functools.partial(self.layers[0].clone(parent=None).apply, method=DecoderLayer.step))
         updated = []
@@ -216,7 +213,7 @@ class T5(nn.Module):
         encoded = self.encoder(
             self.token_embedder(encoder_input_tokens), encoder_segment_ids, dropout.fold(0)
         )
-        cross = _mask(_same(decoder_source_ids, encoder_segment_ids))
+        cross = _bias(Reach(decoder_source_ids, encoder_segment_ids), self.computation)
         embedded = self.token_embedder(decoder_input_tokens)
         hidden = self.decoder(embedded, decoder_segment_ids, encoded, cross, dropout.fold(1))
         tokens = slice(None) if only_token is None else slice(only_token, only_token + 1)

@@ -16,9 +16,14 @@ _CPU_INFO = Path("/proc/cpuinfo")
 
 
 @functools.cache
+def cpu_instructions() -> frozenset[str]:
+    """The words of Linux's account of the processor, which has its instruction sets among them."""
+    return frozenset(_CPU_INFO.read_text().split() if _CPU_INFO.is_file() else ())
+
+
 def cpu_multiplies_bfloat16() -> bool:
     """Whether this CPU has bfloat16 instructions, without which bfloat16 is slower than float32."""
-    return _CPU_INFO.is_file() and "avx512_bf16" in _CPU_INFO.read_text().split()
+    return "avx512_bf16" in cpu_instructions()
 
 
 @functools.partial(jax.custom_vjp, nondiff_argnums=(2,))

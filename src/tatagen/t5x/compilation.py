@@ -27,15 +27,15 @@ def lower_train_step(
     devices: Sequence[jax.Device],
 ) -> tuple[jax.stages.Lowered, int]:
     """The step of T5X's own `Trainer`, and the number of its rows."""
+    partitioner = Partitioner(architecture, recipe, devices)
     model = T5XModel(
-        recipe.network(architecture),
+        recipe.network(architecture, partitioner.mesh),
         None,
         objective=objective,
         decoding=Decoding(),
         dropout_rate=recipe.dropout_rate,
         optimizer_def=Optimizer(make_optimizer(recipe, _STEPS)),
     )
-    partitioner = Partitioner(architecture, recipe, devices)
     initializer = utils.TrainStateInitializer(
         model.optimizer_def, model.get_initial_variables, {}, partitioner
     )

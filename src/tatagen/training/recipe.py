@@ -4,6 +4,8 @@ import dataclasses
 import math
 from typing import Literal
 
+from jax.sharding import Mesh
+
 from tatagen.errors import require, require_seed
 from tatagen.model.architecture import Architecture
 from tatagen.model.network import T5, Computation
@@ -31,6 +33,7 @@ class Recipe:
     trim_vocabulary: bool = False
     remat: bool = False
     scan_layers: bool = False
+    fused_attention: bool = False
     sharding: Literal["data", "full"] = "data"
     num_partitions: int = 1
     eval_period: int | None = None
@@ -64,8 +67,15 @@ class Recipe:
             divides, "NUM_MICROBATCHES", self.num_microbatches, f"a factor of BATCH_SIZE, {self.batch_size}"
         )
 
-    def network(self, architecture: Architecture) -> T5:
-        return T5(architecture, Computation(dtype=self.dtype, remat=self.remat, scan_layers=self.scan_layers))
+    def network(self, architecture: Architecture, mesh: Mesh | None = None) -> T5:
+        """The network. Only one that is given the mesh of its updates can fuse its attention."""
+        fused_over = mesh if self.fused_attention else None
+        if fused_over and fused_over.devices.flat[0].platform == "gpu":
+            require(self.dtype == "bfloat16", "DTYPE", self.dtype, "'bfloat16' for FUSED_ATTENTION on a GPU")
+        how = Computation(
+            dtype=self.dtype, remat=self.remat, scan_layers=self.scan_layers, fused_over=fused_over
+        )
+        return T5(architecture, how)
 
     def rows_for(self, devices: int) -> int:
         """The rows of an update, with the empty ones that make each microbatch divide over the devices."""

@@ -50,12 +50,13 @@ class Trainer:
     ) -> None:
         self._objective = objective or CrossEntropy()
         devices = devices or jax.local_devices()
+        self._placement = Placement(architecture, devices, fully=recipe.sharding == "full")
         computation = dataclasses.replace(
-            recipe.network(architecture).computation, bfloat16_products=rounds_products(recipe, devices)
+            recipe.network(architecture, self._placement.mesh).computation,
+            bfloat16_products=rounds_products(recipe, devices),
         )
         self._network, self._recipe = T5(architecture, computation), recipe
         self._optimizer, self._learning_rates = make_optimizer(recipe, steps), learning_rates(recipe, steps)
-        self._placement = Placement(architecture, devices, fully=recipe.sharding == "full")
 
         rows = recipe.batch_size // recipe.num_microbatches
         self.rows_at_once = recipe.rows_for(len(devices)) // recipe.num_microbatches

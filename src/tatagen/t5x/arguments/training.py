@@ -75,7 +75,7 @@ def model() -> T5XModel:
     run = _run()
     recipe = run.experiment.recipe
     return T5XModel(
-        recipe.network(run.start.architecture),
+        recipe.network(run.start.architecture, partitioner().mesh),
         run.start.vocabulary,
         objective=run.objective,
         decoding=run.experiment.decoding,

@@ -1,0 +1,81 @@
+"""Kernels rounded to 8-bit integers, and their products with activations that are rounded as they come.
+
+Each column of a kernel and each row of activations has a scale of its own, so a row's result never depends on
+the other rows.
+"""
+
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from flax import struct, traverse_util
+from jax.extend.core import Primitive
+from jax.extend.mlir import ir
+from jax.extend.mlir.dialects import stablehlo
+from jax.interpreters import mlir
+
+from tatagen.model.architecture import Architecture, Params
+from tatagen.model.products import cpu_instructions
+from tatagen.model.shapes import Array, Float, Int
+
+_LARGEST, _UNSIGNED_ZERO = 127, 128
+_TINY = np.finfo(np.float32).tiny
+
+
+@struct.dataclass
+class Int8Kernel:
+    values: Int[Array, "k n"]
+    scales: Float[Array, " n"]
+    sums: Int[Array, " n"]
+    """Of each column's values."""
+
+
+def quantised(architecture: Architecture, params: Params) -> Params:
+    """The parameters, with each kernel rounded. A tied output layer gets one beside its embedding."""
+    flat: dict[Any, Any] = traverse_util.flatten_dict(params)
+    if architecture.logits_via_embedding:
+        flat["token_embedder", "kernel"] = flat["token_embedder", "embedding"].T
+    return traverse_util.unflatten_dict(
+        {path: _rounded(value) if path[-1] == "kernel" else value for path, value in flat.items()}
+    )
+
+
+@jax.jit
+def _rounded(kernel: Float[Array, "k n"]) -> Int8Kernel:
+    scales = jnp.maximum(jnp.abs(kernel).max(axis=0), _TINY * _LARGEST) / _LARGEST
+    values = jnp.rint(kernel / scales).astype(jnp.int8)
+    return Int8Kernel(values, scales, values.sum(axis=0, dtype=jnp.int32))
+
+
+def int8_product(rows: Float[Array, "m k"], kernel: Int8Kernel) -> Float[Array, "m n"]:
+    """`rows @ kernel` in float32, from exact sums of integer products."""
+    rows = rows.astype(jnp.float32)
+    scales = jnp.maximum(jnp.abs(rows).max(axis=1, keepdims=True), _TINY * _LARGEST) / _LARGEST
+    rounded = jnp.rint(rows * (1 / scales))
+    if multiplies_unsigned():
+        shifted = (rounded + _UNSIGNED_ZERO).astype(jnp.uint8)
+        sums = _mixed_product.bind(shifted, kernel.values) - _UNSIGNED_ZERO * kernel.sums
+    else:
+        sums = jnp.dot(rounded.astype(jnp.int8), kernel.values, preferred_element_type=jnp.int32)
+    return sums * scales * kernel.scales
+
+
+def multiplies_unsigned() -> bool:
+    """Whether to use a CPU's VNNI instructions, which multiply only unsigned bytes by signed ones."""
+    return jax.default_backend() == "cpu" and "avx512_vnni" in cpu_instructions()
+
+
+def _lower(context: Any, left: Any, right: Any) -> list[Any]:
+    dimensions = stablehlo.DotDimensionNumbers.get([], [], [1], [0])
+    result = ir.RankedTensorType.get(context.avals_out[0].shape, ir.IntegerType.get_signless(32))
+    return [stablehlo.dot_general(result, left, right, dimensions)]
+
+
+# `jax.lax.dot` widens operands of different types before XLA sees them.
+_mixed_product = Primitive("uint8_by_int8_product")
+_mixed_product.def_abstract_eval(
+    lambda left, right: jax.core.ShapedArray((left.shape[0], right.shape[1]), np.int32)
+)
+_mixed_product.def_impl(jax.jit(_mixed_product.bind))
+mlir.register_lowering(_mixed_product, _lower)
