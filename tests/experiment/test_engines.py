@@ -36,6 +36,7 @@ PERIODS = ("EVAL_PERIOD", "EVALS_PER_EPOCH", "CHECKPOINT_PERIOD")
 ASKING = {
     **{"NUM_PARTITIONS": 2, "SHARDING": "full", "SCAN_LAYERS": True, "BERTSCORE_LAYER": 3},
     **{"TRIM_VOCABULARY": True, "BFLOAT16_PRODUCTS": "auto", "EVAL_METRICS": ["chrf"]},
+    **{"FUSED_ATTENTION": True, "INT8_PRODUCTS": True},
     **dict.fromkeys(("CHECK_MODEL", "STATA_SCORER", "BERTSCORE_MODEL", "FACTKB_MODEL"), "mine"),
 }
 METRICS = set(METRIC_MACROS)
@@ -52,7 +53,12 @@ def read_by_tasks():
 
 def test_every_macro_is_shared_or_announced():
     macros = {*read_bindings(["gin/defaults.gin"]), *load_experiment().macros, *read_by_tasks()}
-    announced = {*engines.BUILTIN_TRAINING, *engines.BUILTIN_DECODING, *engines.T5X_TRAINING}
+    announced = {
+        *engines.BUILTIN_TRAINING,
+        *engines.BUILTIN_DECODING,
+        *engines.T5X_TRAINING,
+        *engines.T5X_DECODING,
+    }
     assert announced == set(ASKING)
     assert sorted(macros) == sorted(
         [*" ".join(SHARED.values()).split(), *announced, *REFUSED_BY_T5X, *PERIODS]
@@ -72,7 +78,7 @@ def test_the_built_in_engine_names_what_it_ignores_in_training_and_in_decoding(t
     assert named(caplog) == {"NUM_PARTITIONS"}
     caplog.clear()
     workflows.evaluate([], {**ASKING, "MODEL_DIR": tmp_path})
-    assert named(caplog) == {"NUM_PARTITIONS", "SHARDING", "SCAN_LAYERS", *METRICS}
+    assert named(caplog) == {"NUM_PARTITIONS", "SHARDING", "SCAN_LAYERS", "FUSED_ATTENTION", *METRICS}
 
 
 def test_the_defaults_need_no_notice_in_the_built_in_engine(caplog):
@@ -101,5 +107,7 @@ def test_t5x_names_what_it_ignores_in_training(caplog, macros, epoch_ends, expec
 
 def test_t5x_names_the_settings_of_a_run_that_it_was_not_given(caplog):
     trained = load_experiment(["gin/mixtures/cell_blueprint.gin"]).macros
-    engines.note_for_t5x_decoding(load_experiment(overrides={"MAX_NEW_TOKENS": 50}), trained)
-    assert named(caplog) == {"MIXTURE_OR_TASK_NAME", "REPETITION_PENALTY", "TEMPERATURE"}
+    engines.note_for_t5x_decoding(
+        load_experiment(overrides={"MAX_NEW_TOKENS": 50, "INT8_PRODUCTS": True}), trained
+    )
+    assert named(caplog) == {"MIXTURE_OR_TASK_NAME", "REPETITION_PENALTY", "TEMPERATURE", "INT8_PRODUCTS"}

@@ -11,6 +11,7 @@ from tatagen.errors import InputError
 from tatagen.inference import sizing
 from tatagen.inference.blocks import pack_blocks
 from tatagen.inference.decoding import Decoding
+from tatagen.inference.sampling import best_tokens
 from tatagen.inference.slots import SlotMachine
 
 from support import (
@@ -153,3 +154,10 @@ def test_blocks_hold_every_input_once_whole_and_apart(seed):
             assert own[0] == start and len(set(own // block.tokens.shape[1])) == 1
             found.append((number, tuple(block.tokens.flat[own])))
     assert sorted(found) == list(enumerate(inputs))
+
+
+@pytest.mark.parametrize("size", [5, 128, 400])
+def test_the_best_token_is_the_first_of_the_highest(size):
+    scores = np.random.default_rng(0).integers(-30, 30, (40, 2, size)).astype(np.float32)
+    scores[0], scores[1, :, :-1] = -np.inf, -np.inf
+    np.testing.assert_array_equal(best_tokens(scores), scores.argmax(axis=-1))

@@ -34,11 +34,13 @@ BUILTIN_DECODING = {
     "NUM_PARTITIONS": Unused(1, "the built-in engine decodes on one device"),
     "SHARDING": Unused("data", "the built-in engine decodes on one device"),
     "SCAN_LAYERS": Unused(False, "the built-in engine's decoder chooses that by the device"),
+    "FUSED_ATTENTION": Unused(False, "it is for the updates of training"),
 }
 T5X_TRAINING = {
     "TRIM_VOCABULARY": Unused(False, "T5X trains every row of the vocabulary"),
     "BFLOAT16_PRODUCTS": Unused(False, "T5X multiplies in DTYPE"),
 }
+T5X_DECODING = {"INT8_PRODUCTS": Unused(False, "T5X multiplies in DTYPE")}
 # Where a run's own settings matter, the built-in engine takes them from its folder.
 _OF_A_RUN = ("MIXTURE_OR_TASK_NAME", "DATA_LANGUAGES", "TASK_FEATURE_LENGTHS", "CUT_BETWEEN_CELLS", "DTYPE")
 
@@ -65,6 +67,7 @@ def note_for_t5x_training(experiment: Experiment, epoch_ends: Sequence[int]) -> 
 
 def note_for_t5x_decoding(experiment: Experiment, trained_with: Mapping[str, Any]) -> None:
     """Warns of a run's stored settings that T5X will not use, as gin cannot tell a default from a choice."""
+    _note(experiment, T5X_DECODING)
     macros, defaults = experiment.macros, load_experiment().macros
     for name in (*_OF_A_RUN, *map(str.upper, vars(experiment.decoding))):
         if macros[name] == defaults[name] != trained_with.get(name, macros[name]):

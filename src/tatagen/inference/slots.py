@@ -18,7 +18,7 @@ from tatagen.model.memory import Cache, KeysAndValues, Memory
 from tatagen.model.network import T5
 from tatagen.model.shapes import Array, Bool, Int, UInt32
 
-PAGE_LENGTH = 64
+PAGE_LENGTH = 32
 
 
 class Slots(NamedTuple):
@@ -138,19 +138,21 @@ class SlotMachine:
             jax.tree.map(put, slots.track, self.start_track(entry.guide)),
         )
 
-    @functools.partial(jax.jit, static_argnums=(0, 4))
-    def resize(self, slots: Slots, places: Array, pages: Array, past: int) -> Slots:
-        """These slots and pages, with a cache of another length."""
+    def resize(self, slots: Slots, places: np.ndarray, pages: np.ndarray, past: int) -> Slots:
+        """These slots and pages, with a cache of another length. Only a CPU resizes, so NumPy does it."""
+        slots = jax.tree.map(np.asarray, slots)
         memory = jax.tree.map(lambda whole: whole[pages], slots.memory)
-        renumbered = jnp.where(memory.owners[:, None] == places, jnp.arange(len(places)), -1).max(axis=1)
-        rows = (places[:, None] * self.search.width + jnp.arange(self.search.width)).reshape(-1)
+        renumbered = np.where(memory.owners[:, None] == places, np.arange(len(places)), -1).max(axis=1)
+        rows = (places[:, None] * self.search.width + np.arange(self.search.width)).reshape(-1)
         # The newest entry goes last, and the cursor to the start. Entries older than the ring are never seen.
-        ring = (slots.cache.cursor + jnp.arange(-past, 0)) % slots.size.past
-        layers = jax.tree.map(lambda heads: heads[rows][:, :, ring], slots.cache.layers)
-        return Slots(
-            dataclasses.replace(memory, owners=renumbered),
-            Cache(layers, jnp.zeros_like(slots.cache.cursor)),
-            *jax.tree.map(lambda whole: whole[places], slots[2:]),
+        ring = (slots.cache.cursor + np.arange(-past, 0)) % slots.size.past
+        layers = jax.tree.map(lambda heads: heads[rows].take(ring, axis=2), slots.cache.layers)
+        return jax.device_put(
+            Slots(
+                dataclasses.replace(memory, owners=renumbered.astype(np.int32)),
+                Cache(layers, np.zeros_like(slots.cache.cursor)),
+                *jax.tree.map(lambda whole: whole[places], slots[2:]),
+            )
         )
 
     @functools.partial(jax.jit, static_argnums=0, donate_argnums=2)

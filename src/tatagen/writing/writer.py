@@ -15,6 +15,7 @@ from tatagen.inference.decoding import MAX_CANDIDATES, Decoding, Output
 from tatagen.inference.inputs import PromptForm, Tokenized
 from tatagen.inference.sizing import OneShape
 from tatagen.metrics.learned import StataScorer
+from tatagen.model.int8 import quantised
 from tatagen.model.pretrained import Model
 from tatagen.model.vocabulary import Tokens
 from tatagen.progress import progress
@@ -95,6 +96,8 @@ class Writer:
         self._vocabulary, self._decoding = model.vocabulary, decoding
         self._guidance = Guidance(model.vocabulary, model.architecture.vocab_size, decoding, kind, steps)
         self._prompts = prompts if self._guidance.constrains_plan else None
+        if decoding.int8_products:
+            model = dataclasses.replace(model, params=quantised(model.architecture, model.params))
         self._rounds = Rounds(model, self._guidance, dtype, shape)
         self._selector = CandidateSelector(decoding, stata) if decoding.selects else None
 
