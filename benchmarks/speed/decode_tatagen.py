@@ -1,11 +1,13 @@
-"""tatagen's decoding speed with its defaults: float32, greedy, penalty 1.2."""
+"""tatagen's decoding speed with its defaults, which are greedy with a penalty of 1.2, or in 8 bits."""
 
 import argparse
+import dataclasses
 import time
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import jax
 import numpy as np
 from flops import forward_flops
 from protocol import Job, Timing
@@ -15,13 +17,18 @@ from tatagen.inference.decoding import Decoding
 from tatagen.inference.generate import generate_as_finished
 from tatagen.inference.slots import SlotMachine, Slots
 from tatagen.model.huggingface import import_model
+from tatagen.model.int8 import quantised
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", type=Path)
-    job = Job.load(parser.parse_args().job)
+    parser.add_argument("--int8", action="store_true")
+    args = parser.parse_args()
+    job, decoding = Job.load(args.job), Decoding(int8_products=args.int8)
     model, inputs = import_model(job.model), [ids for ids, _ in job.tables]
+    params = quantised(model.architecture, model.params) if args.int8 else jax.device_put(model.params)
+    model = dataclasses.replace(model, params=params)
     computed, advance = [block.tokens.size for block in pack_blocks(inputs)], SlotMachine.advance
 
     def counting(machine: SlotMachine, params: Any, slots: Slots, *others: Any) -> Slots:
@@ -32,9 +39,9 @@ def main() -> None:
 
     started = time.perf_counter()
     with mock.patch.object(SlotMachine, "advance", counting):
-        list(generate_as_finished(model, inputs, Decoding()))
+        list(generate_as_finished(model, inputs, decoding))
     compiled = time.perf_counter()
-    outputs = [output.tokens for _, (output,) in sorted(generate_as_finished(model, inputs, Decoding()))]
+    outputs = [output.tokens for _, (output,) in sorted(generate_as_finished(model, inputs, decoding))]
     seconds = time.perf_counter() - compiled
     Timing(
         items=len(inputs),
@@ -44,7 +51,7 @@ def main() -> None:
         flops=forward_flops(
             job.architecture, [(ids, [out]) for ids, out in zip(inputs, outputs, strict=True)]
         ),
-        dtype="float32",
+        dtype="int8" if args.int8 else "float32",
         outputs=outputs,
     ).report()
 

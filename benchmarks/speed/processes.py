@@ -44,7 +44,8 @@ def run(*command: str | Path, environment: Mapping[str, str] | None = None) -> F
         return Finished(out.read(), seconds, usage.ru_maxrss * 1024 / 1e9)
 
 
-def tatagen(*arguments: str | Path, cache: Path, **macros: object) -> Finished:
-    """A command as a user gives it. A new `cache` makes it a cold start."""
+def tatagen(*arguments: str | Path, cache: Path, code: Path | None = None, **macros: object) -> Finished:
+    """A command as a user gives it. A new `cache` makes it a cold start. `code` holds another tatagen."""
     flags = [f"--gin.{name}={value}" for name, value in macros.items()]
-    return run(sys.executable, "-m", "tatagen", *arguments, *flags, environment={"TATAGEN_CACHE": str(cache)})
+    environment = {"TATAGEN_CACHE": str(cache)} | ({"PYTHONPATH": str(code)} if code else {})
+    return run(sys.executable, "-m", "tatagen", *arguments, *flags, environment=environment)

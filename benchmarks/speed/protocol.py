@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 FORMAT_VERSION = 1
+MAX_NEW_TOKENS, PENALTY, END = 200, 1.2, 1
 Tokens = Sequence[int]
 Table = tuple[Tokens, Sequence[Tokens]]
 """An input and its references."""

@@ -34,13 +34,12 @@ def mt5_training(data: Path, folder: Path, steps: int) -> Path:
     return _training_job(str(mt5_shape(folder)), examples, steps).save(folder / "train_mt5.json")
 
 
-def decoding(data: Path, folder: Path, source: Path) -> Path:
+def decoding(tables: Path, folder: Path, source: Path) -> Path:
     model = load_model(source)
-    examples = [row for row in read_examples(data / "test.json") if row.language == "en"]
     return Job(
         model=str(source),
         architecture=dataclasses.asdict(model.architecture),
-        tables=_tokenized(examples, model.vocabulary),
+        tables=_tokenized(read_examples(tables), model.vocabulary),
         banned=model.vocabulary.banned_ids(model.architecture.vocab_size),
     ).save(folder / "decode.json")
 

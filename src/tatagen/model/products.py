@@ -5,6 +5,7 @@ operand is not transposed. A gradient always has one that is, so here it is tran
 """
 
 import functools
+import math
 from pathlib import Path
 
 import jax
@@ -42,7 +43,7 @@ def _forward(left: Array, right: Array, flipped: bool) -> tuple[Array, tuple[Arr
 def _backward(flipped: bool, operands: tuple[Array, Array], slope: Array) -> tuple[Array, Array]:
     (left, right), slope = operands, slope.astype(jnp.bfloat16)
     first, second = (slope, left) if flipped else (left, slope)
-    return _multiply(slope, right, not flipped), _multiply(_transposed(first), second, False)
+    return _multiply(slope, right, not flipped), _transposed_product(first, second)
 
 
 bfloat16_product.defvjp(_forward, _backward)
@@ -54,6 +55,14 @@ def _multiply(left: Array, right: Array, flipped: bool) -> Array:
         return merged.reshape(*left.shape[:-1], -1)
     form = "...mk,...nk->...mn" if flipped else "...mk,...kn->...mn"
     return jnp.einsum(form, left, right, preferred_element_type=jnp.float32)
+
+
+def _transposed_product(left: Array, right: Array) -> Array:
+    """`left.mT @ right`, by whichever way transposes fewer bytes. Attention's weights are the large one."""
+    result_bytes = 4 * left.shape[-1] * right.shape[-1] * math.prod(left.shape[:-2])
+    if right.nbytes + result_bytes < left.nbytes:
+        return _multiply(_transposed(right), left, False).mT
+    return _multiply(_transposed(left), right, False)
 
 
 def _transposed(x: Array) -> Array:
