@@ -56,6 +56,39 @@ def test_an_opening_keeps_the_direction_that_its_title_has():
     assert not opening.has("This chart shows toy imports from Belmora.")
 
 
+@pytest.mark.parametrize(
+    ("title", "whole", "part"),
+    [
+        (
+            "Repairs of motor vehicles and motorcycles",
+            "repairs of motorcycles and motor vehicles",
+            "repairs of motor vehicles",
+        ),
+        ("Honey as a percentage of exports", "honey as a share of exports", "honey exports"),
+    ],
+)
+def test_an_opening_loses_no_word_that_looks_like_another_and_no_portion(title, whole, part):
+    planner = planner_of(title)
+    opening = planner.wordings(planner.paragraphs()[0])[0]
+    assert opening.has(f"This chart shows {whole}.")
+    assert not opening.has(f"This chart shows {part}.")
+
+
+def test_a_paragraph_gives_the_unit_that_the_grammar_does():
+    wordings = finding(planner_of("Harvest of rice in Belmora (in tonnes)"))
+    assert wordings.has("The harvest was 52 tonnes in 2020.")
+    assert not wordings.has("The harvest was 52 in 2020.")
+    assert wordings.after("This chart shows the harvest of rice, in tonnes.").has(
+        "The harvest was 52 in 2020."
+    )
+
+
+def test_a_name_with_a_dot_in_it_stays_whole():
+    wordings = finding(planner_of("Visits", rows=[["kito.org", 40], ["lumo.org", 45], ["pana.net", 52]]))
+    assert wordings.has(wordings.model)
+    assert not wordings.has(wordings.model.replace("pana.net", "pana. net"))
+
+
 def test_an_opening_may_spell_out_an_ordinal_of_its_title_but_not_change_it():
     planner = planner_of("Wells in Belmora as of 3rd quarter 2019", rows=[["Kito", 40], ["Lumo", 9]])
     opening = planner.wordings(planner.paragraphs()[0])[0]

@@ -25,6 +25,7 @@ from tatagen.tables.observations import AXES
 _PAIRS = (("(", ")"), ("“", "”"), ("«", "»"))
 # A word that runs into a number. Other scripts join a preposition to it by rule.
 _RUN_TOGETHER = re.compile(r"[a-z]{2}\d")
+_DOTTED_NAME = re.compile(r"\w{2,}\.[a-z]{2,}")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Wordings:
             and self._adds_nothing(text)
             and self._names_its_cells(text)
             and self._names_its_subject(text)
+            and all(name in text for name in _DOTTED_NAME.findall(self.model))
             and self._is("tentative", text) >= self._is("tentative", self.model)
         )
 
@@ -135,7 +137,10 @@ class Wordings:
 
     def _names_its_subject(self, text: str) -> bool:
         if self.plan.has_topic:
-            return self.measure.gives_the_title(text, self.model)
+            keeps_portion = self._is("portion", text) >= self._is("portion", self.model)
+            return keeps_portion and self.measure.gives_the_title(text, self.model)
+        if self.measure.gives_a_unit(self.model) > self.measure.gives_a_unit(f"{self.said} {text}"):
+            return False
         return self.measure.names_it(text, self.model, self.subject, may_point_back=bool(self.said))
 
     def _is(self, pattern: str, text: str) -> bool:

@@ -7,6 +7,7 @@ A small model's paraphrase of a title often changes its meaning so. A name must 
 import collections
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -90,7 +91,23 @@ class MeasureWords:
     def gives_the_title(self, text: str, model: str) -> bool:
         """Whether an opening has all that the grammar's has of the title and the unit, its labels too."""
         terms = self._index.caption_terms | self._terms_of([self._index.reading.title])
-        return self._phrase(text, terms).has(self._phrase(model, terms))
+        ours, theirs = self._forms(text), self._forms(model)
+        # "Motor vehicles and motorcycles" has two words of one stem, and needs both.
+        has_each = all(ours[term] >= count for term, count in theirs.items() if count > 1 and term in terms)
+        return has_each and self._phrase(text, terms).has(self._phrase(model, terms))
+
+    def gives_a_unit(self, text: str) -> bool:
+        """Whether a text has a currency's sign, or a word of the table's unit."""
+        has_sign = any(unicodedata.category(letter) == "Sc" for letter in text)
+        return has_sign or not self._units.isdisjoint(self._terms_of([text]))
+
+    def _forms(self, text: str) -> collections.Counter[str]:
+        """How many different words of a text, plurals apart, have each term."""
+        tokens = (
+            one for one in self._index.evidence.tokens_of(text) if len(one.terms) == 1 and not one.number
+        )
+        words = {(one.terms[0], fold(text[one.start : one.end]).removesuffix("s")) for one in tokens}
+        return collections.Counter(term for term, _ in words)
 
     def _bare(self, title: str) -> str:
         return self._without("period", _BRACKETS.sub("", title))
