@@ -13,12 +13,15 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from tatagen import workflows
+from tatagen.experiment.config import load_experiment
 from tatagen.experiment.models import load_model
+from tatagen.model.int8 import quantised
 from tatagen.tables import read_examples
 from tatagen.training.progress_file import Progress
 from tatagen.training.recipe import Recipe
 from tatagen.training.run_folder import RunFolder
 from tatagen.training.trainer import Trainer
+from tatagen.writing import writer
 
 from support import (
     ONE_LAYER,
@@ -66,6 +69,15 @@ def run(trained, tmp_path):
 
 def scalars(folder, tag):
     return {event.step: event.value for event in EventAccumulator(str(folder / "logs")).Reload().Scalars(tag)}
+
+
+def test_products_are_of_integers_only_when_whoever_decodes_asks(run, monkeypatch):
+    rounded = []
+    monkeypatch.setattr(writer, "quantised", lambda *given: rounded.append(True) or quantised(*given))
+    exact, fast = (workflows.infer([], {"MODEL_DIR": run, "INT8_PRODUCTS": one}) for one in (False, True))
+    assert rounded == [True]
+    assert sum(a == b for a, b in zip(exact, fast, strict=True)) > len(exact) / 2
+    assert not load_experiment(stored={"INT8_PRODUCTS": True}).decoding.int8_products
 
 
 def test_training_lowers_the_loss_and_reports_the_best_step(trained):

@@ -34,7 +34,7 @@ PARAGRAPH = PLANNER.from_text(f"about: || {PLAN.text} || value: Villages, 2018 =
 OPENING = "This chart shows homes with a well in towns and villages."
 ENDING = "In 2018, 48% of homes in villages had a well."
 UNSHOWN = "Wells are paid for by donors in Belmora."
-Round = collections.namedtuple("Round", "method seed begun")
+Round = collections.namedtuple("Round", "method seed begun outputs")
 
 
 @pytest.fixture
@@ -44,9 +44,11 @@ def write(planning_model, monkeypatch):
     def run(*rounds, plan=PLAN, kind="cells", files=("gin/decoding/select.gin",), **macros):
         asked = []
 
-        def generate(model, inputs, decoding: Decoding, prefixes, **_):
+        def generate(model, inputs, decoding: Decoding, prefixes, num_outputs, **_):
             begun = model.vocabulary.decode(prefixes[0])
-            asked.append(Round(decoding.decode_method, decoding.decode_seed, split_output(begun).text))
+            asked.append(
+                Round(decoding.decode_method, decoding.decode_seed, split_output(begun).text, num_outputs)
+            )
             opening = begun or (f"Blueprint: {plan.text} Verbalisation:" if kind == "cells" else "")
             texts = (f"{opening} {text}".strip() for text in rounds[len(asked) - 1])
             yield 0, [Output(text=text, tokens=(), stop="eos") for text in texts]
@@ -75,6 +77,19 @@ def test_more_are_drawn_with_a_new_seed_until_one_passes(write):
         ("sample", 1),
         ("sample", 2),
     ]
+
+
+@pytest.mark.parametrize(
+    ("macros", "counts"),
+    [
+        ({}, [1, 4]),
+        ({"GREEDY_FIRST": False}, [4, 4]),
+        ({"SELECTOR_PATH": str(DEV_WEIGHTS)}, [4, 4]),
+        ({"NUM_ROUNDS": 1}, [4]),
+    ],
+)
+def test_other_candidates_wait_for_the_greedy_one_to_fail_unless_they_are_to_be_ranked(write, macros, counts):
+    assert [one.outputs for one in write([BACKWARDS], [GOOD], **macros)[1]] == counts
 
 
 def test_where_none_passes_the_grammar_says_the_same_plan(write):

@@ -38,6 +38,7 @@ class Decoding:
     constrain_ending: bool = True
     num_candidates: int = 1
     num_rounds: int | None = None
+    greedy_first: bool = False
     selector: Literal["check", "stata"] = "check"
     selector_path: str | None = None
     min_score: float = 0.0
@@ -74,6 +75,13 @@ class Decoding:
             num_rounds=self.num_rounds or (_USUAL_ROUNDS if has_plans else 1),
             grammar_fallback=has_plans if fallback is None else fallback,
         )
+
+    @property
+    def first_draw(self) -> "Decoding":
+        """The first round's settings. A selector that is named always has every candidate to rank."""
+        is_alone = self.greedy_first and self.decode_method == "greedy" and (self.num_rounds or 1) > 1
+        is_named = self.selector != "check" or self.selector_path
+        return dataclasses.replace(self, num_candidates=1) if is_alone and not is_named else self
 
     @property
     def draws_again(self) -> bool:

@@ -26,16 +26,18 @@ _OF_ONE_CELL = (
     "GRAMMAR_FALLBACK",
     "KEEP_UNVERIFIED",
     "PLAN_SENTENCES",
+    "GREEDY_FIRST",
+    "INT8_PRODUCTS",
 )
 # No cell trains StATA, so this is held at one value, and its default renames no run.
 _UNREAD = {"STATA_SPLIT": "tables"}
 # Macros that are newer than some finished runs, with the values at which they are no part of a name.
 _SILENT_AT = {
     **dict.fromkeys(("DATA_LANGUAGES", "MIXED_DATA", "INPUT_FORM", "ROW_LENGTHS")),
+    **dict.fromkeys(("KEEP_UNVERIFIED", "GREEDY_FIRST", "INT8_PRODUCTS", "FUSED_ATTENTION"), False),
     **{
         "MIXING_TEMPERATURE": 1.0,
         "BEST_METRIC": LOSS,
-        "KEEP_UNVERIFIED": False,
         "PLAN_SENTENCES": 3,
     },
 }

@@ -44,7 +44,7 @@ class Rounds:
         self, briefs: Sequence[Brief], inputs: Sequence[Tokens], decoding: Decoding | None = None
     ) -> Iterator[tuple[int, list[Output]]]:
         """The index and the candidates of each brief, as they finish."""
-        return self._decode(briefs, inputs, decoding or self._guidance.decoding, self._shape)
+        return self._decode(briefs, inputs, decoding or self._guidance.decoding.first_draw, self._shape)
 
     def choose(self, choices: Sequence[PlanChoice], inputs: Sequence[Tokens]) -> dict[int, Output]:
         """What the model writes for each table that has plans to choose among."""
