@@ -83,6 +83,12 @@ def test_a_paragraph_gives_the_unit_that_the_grammar_does():
     )
 
 
+def test_a_percentage_does_not_become_a_bare_number():
+    wordings = finding(planner_of("Unemployment in Belmora", "%"))
+    assert wordings.has("Unemployment was 52 percent in 2020.")
+    assert not wordings.has("Unemployment was 52 in 2020.")
+
+
 def test_a_name_with_a_dot_in_it_stays_whole():
     wordings = finding(planner_of("Visits", rows=[["kito.org", 40], ["lumo.org", 45], ["pana.net", 52]]))
     assert wordings.has(wordings.model)

@@ -139,7 +139,7 @@ class Wordings:
         if self.plan.has_topic:
             keeps_portion = self._is("portion", text) >= self._is("portion", self.model)
             return keeps_portion and self.measure.gives_the_title(text, self.model)
-        if self.measure.gives_a_unit(self.model) > self.measure.gives_a_unit(f"{self.said} {text}"):
+        if self.measure.units_in(self.model) - self.measure.units_in(f"{self.said} {text}"):
             return False
         return self.measure.names_it(text, self.model, self.subject, may_point_back=bool(self.said))
 

@@ -96,10 +96,17 @@ class MeasureWords:
         has_each = all(ours[term] >= count for term, count in theirs.items() if count > 1 and term in terms)
         return has_each and self._phrase(text, terms).has(self._phrase(model, terms))
 
-    def gives_a_unit(self, text: str) -> bool:
-        """Whether a text has a currency's sign, or a word of the table's unit."""
+    def units_in(self, text: str) -> set[str]:
+        """Which of two sorts of unit a text has: `percent`, and the table's `own`, as a word or a sign."""
+        tokens = self._index.evidence.tokens_of(text)
         has_sign = any(unicodedata.category(letter) == "Sc" for letter in text)
-        return has_sign or not self._units.isdisjoint(self._terms_of([text]))
+        found = {
+            "percent": any(
+                "percentage" in one.cues or (one.number and one.number.is_percent) for one in tokens
+            ),
+            "own": has_sign or any(self._units.intersection(one.terms) for one in tokens),
+        }
+        return {name for name, is_there in found.items() if is_there}
 
     def _forms(self, text: str) -> collections.Counter[str]:
         """How many different words of a text, plurals apart, have each term."""
