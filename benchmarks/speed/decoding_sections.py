@@ -14,7 +14,7 @@ from processes import Finished, run, tatagen
 from rounds import Section, interleaved
 from workshop import HERE, Workshop
 
-RELEASE = "76cb75f"
+RELEASE, _DROPPED_SINCE = "76cb75f", ("jaxtyping",)
 _INT8, _SELECT = "--gin.INT8_PRODUCTS=True", "--gin_file=gin/decoding/select.gin"
 
 
@@ -110,28 +110,15 @@ class DecodingSections:
         return json.loads(path.read_bytes())
 
     def _release(self) -> Path:
-        """The released code, from git, installed without its dependencies."""
+        """The released code, from git, beside those of its dependencies that this environment lacks."""
         if not (folder := self.shop.folder / "release").exists():
             with tempfile.TemporaryDirectory(dir=self.shop.folder) as scratch:
-                run(
-                    "git",
-                    "-C",
-                    HERE.parents[1],
-                    "archive",
-                    f"--output={scratch}/release.tar",
-                    "--prefix=tatagen/",
-                    RELEASE,
-                )
-                run(
-                    sys.executable,
-                    "-m",
-                    "pip",
-                    "install",
-                    "--no-deps",
-                    f"--target={scratch}/site",
-                    f"{scratch}/release.tar",
-                )
-                Path(scratch, "site").rename(folder)
+                archive, site = f"{scratch}/release.tar", f"{scratch}/site"
+                run("git", "-C", HERE.parents[1], "archive", f"--output={archive}", "--prefix=old/", RELEASE)
+                install = functools.partial(run, sys.executable, "-m", "pip", "install", f"--target={site}")
+                install("--no-deps", archive)
+                install(*_DROPPED_SINCE)
+                Path(site).rename(folder)
         return folder
 
     def _release_run(self) -> Path:

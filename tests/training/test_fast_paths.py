@@ -112,6 +112,18 @@ def test_a_bfloat16_product_and_its_gradients_are_exact_on_small_whole_numbers(l
 
 
 @pytest.mark.optimised
+@pytest.mark.parametrize(
+    ("left", "right"), [((768, 64), (64, 32)), ((768, 32), (32, 64)), ((2, 2, 384, 384), (2, 2, 384, 16))]
+)
+def test_a_compiled_gradient_runs_whichever_operand_is_transposed(left, right):
+    random = np.random.default_rng(0)
+    shapes = (left, right, (*left[:-1], right[-1]))
+    a, b, slope = (random.integers(-99, 99, shape).astype(np.float32) for shape in shapes)
+    found = jax.jit(lambda a, b, slope: jax.vjp(bfloat16_product, a, b)[1](slope)[1])(a, b, slope)
+    np.testing.assert_array_equal(found, a.mT @ slope)
+
+
+@pytest.mark.optimised
 @pytest.mark.parametrize("options", [{}, {"remat": True, "scan_layers": True, "num_microbatches": 2}])
 def test_bfloat16_products_change_the_loss_and_gradient_by_under_one_per_cent(options):
     architecture = dataclasses.replace(ONE_LAYER, emb_dim=128, head_dim=64, mlp_dim=128, vocab_size=4096)

@@ -61,11 +61,11 @@ def _transposed_product(left: Array, right: Array) -> Array:
     """`left.mT @ right`, by whichever way transposes fewer bytes. Attention's weights are the large one."""
     result_bytes = 4 * left.shape[-1] * right.shape[-1] * math.prod(left.shape[:-2])
     if right.nbytes + result_bytes < left.nbytes:
-        return _multiply(_transposed(right), left, False).mT
+        return _transposed(_multiply(_transposed(right), left, False))
     return _multiply(_transposed(left), right, False)
 
 
 def _transposed(x: Array) -> Array:
     """Transposes x as a stack of integer matrices, which keeps XLA from folding that into the product."""
-    flipped = x.reshape(1, *x.shape).view(jnp.uint16).mT
+    flipped = x.reshape(1, *x.shape).view(f"uint{8 * x.dtype.itemsize}").mT
     return flipped.view(x.dtype)[0]
