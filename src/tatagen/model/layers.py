@@ -27,11 +27,17 @@ class Dense(nn.Module):
 
     @nn.compact
     def __call__(self, x: Array, columns: slice = slice(None)) -> Array:
-        if isinstance(rounded := self.get_variable("params", "kernel"), Int8Kernel):
+        if rounded := _rounded_kernel(self):
             return project(x, rounded, self.computation)
         initialise = nn.initializers.variance_scaling(self.variance, "fan_in", "normal")
         kernel = param_with_axes("kernel", initialise, self.shape, jnp.float32, axes=self.axes)
         return project(x, kernel[:, columns], self.computation)
+
+
+def _rounded_kernel(module: nn.Module) -> Int8Kernel | None:
+    """A module's kernel, if `quantised` has made it."""
+    kernel: object = module.get_variable("params", "kernel")
+    return kernel if isinstance(kernel, Int8Kernel) else None
 
 
 def project(
@@ -60,7 +66,7 @@ class Embedder(nn.Module):
         return nn.with_logical_constraint(rows, ("batch", "length", "embed"))
 
     def attend(self, x: Hidden, rows: slice) -> Float[Array, "batch length vocab"]:
-        if rounded := self.get_variable("params", "kernel"):
+        if rounded := _rounded_kernel(self):
             return project(x, rounded, self.computation.for_logits)
         return x.astype(jnp.float32) @ self.embedding[rows].T
 
@@ -130,6 +136,7 @@ class Attention(nn.Module):
         if isinstance(bias, Reach):
             from tatagen.model.fused.attention import fused_attention  # Pallas is slow to import.
 
+            assert self.computation.fused_over
             mixed = fused_attention(queries, keys, values, bias, dropout, self.computation.fused_over)
         elif owners is not None:
             mixed = attend_to_pages(queries, memory, bias, owners)

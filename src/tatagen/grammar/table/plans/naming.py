@@ -125,7 +125,7 @@ class MeasureWords:
 
     def _phrase(self, text: str, among: set[str] | frozenset[str] | None = None) -> _Phrase:
         text = _with_ordinals_in_words(with_bounds_in_words(text, self._language), self._language)
-        terms, links = collections.Counter[str](), set()
+        terms, links = collections.Counter[str](), set[tuple[str, str]]()
         tokens, link = self._index.evidence.tokens_of(text), ""
         for token in tokens:
             word = fold(text[token.start : token.end])
