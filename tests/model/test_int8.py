@@ -14,8 +14,8 @@ TIED = dataclasses.replace(
 )
 
 
-def product(rows, kernel):
-    rounded = int8.quantised(ONE_LAYER, {"kernel": kernel})["kernel"]
+def product(rows, kernel, layer="query"):
+    rounded = int8.quantised(ONE_LAYER, {layer: {"kernel": kernel}})[layer]["kernel"]
     # A new function each time, since the instructions are chosen as it is traced.
     return np.array(jax.jit(lambda rows: int8.int8_product(rows, rounded))(rows))
 
@@ -30,6 +30,12 @@ def test_rows_and_columns_that_need_no_rounding_are_multiplied_exactly(unsigned,
     rows[4], kernel[:, 4] = 0, 0
     rows, kernel = rows * 4.0 ** np.arange(-4, 5)[:, None], kernel * 2.0 ** np.arange(-16, 17)
     np.testing.assert_allclose(product(rows.astype("f4"), kernel.astype("f4")), rows @ kernel, rtol=1e-6)
+
+
+def test_the_output_layer_keeps_small_inputs_beside_a_large_one():
+    rows, kernel = np.array([[1000, 1, -2, 3]], "f4"), np.eye(4, dtype="f4")
+    np.testing.assert_allclose(product(rows, kernel, "logits_dense"), rows, atol=0.02)
+    assert not product(rows, kernel)[0, 1:].any()
 
 
 def test_a_row_does_not_depend_on_the_others():

@@ -4,6 +4,7 @@ Each column of a kernel and each row of activations has a scale of its own, so a
 the other rows.
 """
 
+import functools
 from typing import Any
 
 import jax
@@ -29,6 +30,11 @@ class Int8Kernel:
     scales: Float[Array, " n"]
     sums: Int[Array, " n"]
     """Of each column's values."""
+    takes_remainders: bool = struct.field(pytree_node=False, default=False)
+    """Whether what rounding leaves of each row is multiplied too, as the output layer needs.
+
+    A few of its inputs dwarf the rest, which 8 bits would all but lose.
+    """
 
 
 def quantised(architecture: Architecture, params: Params) -> Params:
@@ -37,22 +43,39 @@ def quantised(architecture: Architecture, params: Params) -> Params:
     if architecture.logits_via_embedding:
         flat["token_embedder", "kernel"] = flat["token_embedder", "embedding"].T
     return traverse_util.unflatten_dict(
-        {path: _rounded(value) if path[-1] == "kernel" else value for path, value in flat.items()}
+        {
+            path: _rounded(value, path[0] == "token_embedder" or "logits_dense" in path)
+            if path[-1] == "kernel"
+            else value
+            for path, value in flat.items()
+        }
     )
 
 
-@jax.jit
-def _rounded(kernel: Float[Array, "k n"]) -> Int8Kernel:
+@functools.partial(jax.jit, static_argnums=1)
+def _rounded(kernel: Float[Array, "k n"], is_output_layer: bool) -> Int8Kernel:
     scales = jnp.maximum(jnp.abs(kernel).max(axis=0), _TINY * _LARGEST) / _LARGEST
     values = jnp.rint(kernel / scales).astype(jnp.int8)
-    return Int8Kernel(values, scales, values.sum(axis=0, dtype=jnp.int32))
+    return Int8Kernel(values, scales, values.sum(axis=0, dtype=jnp.int32), is_output_layer)
 
 
 def int8_product(rows: Float[Array, "m k"], kernel: Int8Kernel) -> Float[Array, "m n"]:
     """`rows @ kernel` in float32, from exact sums of integer products."""
     rows = rows.astype(jnp.float32)
+    rounded, scales = _rounded_rows(rows)
+    if not kernel.takes_remainders:
+        return _product(rounded, scales, kernel)
+    remainders, finer = _rounded_rows(rows - rounded * scales)
+    products = _product(jnp.vstack([rounded, remainders]), jnp.vstack([scales, finer]), kernel)
+    return products[: len(rows)] + products[len(rows) :]
+
+
+def _rounded_rows(rows: Float[Array, "m k"]) -> tuple[Float[Array, "m k"], Float[Array, "m 1"]]:
     scales = jnp.maximum(jnp.abs(rows).max(axis=1, keepdims=True), _TINY * _LARGEST) / _LARGEST
-    rounded = jnp.rint(rows * (1 / scales))
+    return jnp.rint(rows * (1 / scales)), scales
+
+
+def _product(rounded: Float[Array, "m k"], scales: Float[Array, "m 1"], kernel: Int8Kernel) -> Array:
     if multiplies_unsigned():
         shifted = (rounded + _UNSIGNED_ZERO).astype(jnp.uint8)
         sums = _mixed_product.bind(shifted, kernel.values) - _UNSIGNED_ZERO * kernel.sums
