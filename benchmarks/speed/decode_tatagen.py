@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("job", type=Path)
     parser.add_argument("--int8", action="store_true")
     args = parser.parse_args()
-    job, decoding = Job.load(args.job), Decoding(int8_products=args.int8)
+    job, decoding = Job.load(args.job), Decoding()
     model, inputs = import_model(job.model), [ids for ids, _ in job.tables]
     params = quantised(model.architecture, model.params) if args.int8 else jax.device_put(model.params)
     model = dataclasses.replace(model, params=params)

@@ -30,8 +30,8 @@ class Decoding:
     top_p: float = 1.0
     decode_seed: int = 0
     decode_batch_size: int = 32
+    # The workflows read these, and make of them the weights, the constraints and the choice among outputs.
     int8_products: bool = False
-    # The workflows read these, and make of them the constraints and the choice among outputs.
     blueprint_kind: Literal["cells", "english", "translated", "none"] | None = None
     constrain_plan: bool | None = None
     constrain_numbers: bool | None = None

@@ -54,7 +54,7 @@ def quantised(architecture: Architecture, params: Params) -> Params:
 
 @functools.partial(jax.jit, static_argnums=1)
 def _rounded(kernel: Float[Array, "k n"], is_output_layer: bool) -> Int8Kernel:
-    scales = jnp.maximum(jnp.abs(kernel).max(axis=0), _TINY * _LARGEST) / _LARGEST
+    scales = _scales(kernel, axis=0)
     values = jnp.rint(kernel / scales).astype(jnp.int8)
     return Int8Kernel(values, scales, values.sum(axis=0, dtype=jnp.int32), is_output_layer)
 
@@ -71,8 +71,13 @@ def int8_product(rows: Float[Array, "m k"], kernel: Int8Kernel) -> Float[Array, 
 
 
 def _rounded_rows(rows: Float[Array, "m k"]) -> tuple[Float[Array, "m k"], Float[Array, "m 1"]]:
-    scales = jnp.maximum(jnp.abs(rows).max(axis=1, keepdims=True), _TINY * _LARGEST) / _LARGEST
+    scales = _scales(rows, axis=1)[:, None]
     return jnp.rint(rows * (1 / scales)), scales
+
+
+def _scales(matrix: Array, axis: int) -> Array:
+    """What makes the largest value along an axis 127. It is never 0."""
+    return jnp.maximum(jnp.abs(matrix).max(axis=axis), _TINY * _LARGEST) / _LARGEST
 
 
 def _product(rounded: Float[Array, "m k"], scales: Float[Array, "m 1"], kernel: Int8Kernel) -> Array:

@@ -4,7 +4,6 @@ import collections
 import dataclasses
 import itertools
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
 from tatagen.claims.linking import read_sentences
@@ -14,7 +13,7 @@ from tatagen.claims.verdicts import JudgedSentence
 from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.rounding import agrees, rounds_to
-from tatagen.grammar.table.plans.naming import MeasureWords, with_bounds_in_words
+from tatagen.grammar.table.plans.naming import MeasureWords, currency_signs, with_bounds_in_words
 from tatagen.grammar.table.plans.plan import Figure, Plan
 from tatagen.language.numbers import Number
 from tatagen.language.time_names import time_name
@@ -102,7 +101,7 @@ class Wordings:
             and self._narrows_nothing(text, model)
             and self._alters_no_word(text)
             and all(any(part in one.lower() for one in known) for part in _RUN_TOGETHER.findall(text))
-            and all(any(sign in one for one in known) for sign in text if unicodedata.category(sign) == "Sc")
+            and currency_signs(text) <= currency_signs("".join(known))
             and self._is("portion", text) <= any(self._is("portion", one) for one in known)
             and self._is("tentative", text)
             <= any(self._is("tentative", one) for one in (known if self.plan.has_topic else [model]))

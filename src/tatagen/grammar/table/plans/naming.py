@@ -30,6 +30,10 @@ def with_bounds_in_words(text: str, language: Language) -> str:
     return re.sub(r"<\s?", f"{under} ", text)
 
 
+def currency_signs(text: str) -> set[str]:
+    return {letter for letter in text if unicodedata.category(letter) == "Sc"}
+
+
 def _with_ordinals_in_words(text: str, language: Language) -> str:
     """With "3rd quarter" as "third quarter", so that the two are one name."""
     endings = "|".join(language.records.get("ordinal_endings", ()))
@@ -99,12 +103,11 @@ class MeasureWords:
     def units_in(self, text: str) -> set[str]:
         """Which of two sorts of unit a text has: `percent`, and the table's `own`, as a word or a sign."""
         tokens = self._index.evidence.tokens_of(text)
-        has_sign = any(unicodedata.category(letter) == "Sc" for letter in text)
         found = {
             "percent": any(
                 "percentage" in one.cues or (one.number and one.number.is_percent) for one in tokens
             ),
-            "own": has_sign or any(self._units.intersection(one.terms) for one in tokens),
+            "own": currency_signs(text) or any(self._units.intersection(one.terms) for one in tokens),
         }
         return {name for name, is_there in found.items() if is_there}
 
