@@ -1,4 +1,4 @@
-"""tatagen's decoding speed with its defaults, which are greedy with a penalty of 1.2, or in 8 bits."""
+"""tatagen's decoding speed with its defaults, which are greedy with a penalty of 1.2, or with fast.gin."""
 
 import argparse
 import dataclasses
@@ -12,24 +12,26 @@ import numpy as np
 from flops import forward_flops
 from protocol import Job, Timing
 
-from tatagen.inference.blocks import pack_blocks
-from tatagen.inference.decoding import Decoding
-from tatagen.inference.generate import generate_as_finished
+from tatagen.experiment.prediction import open_predictor
+from tatagen.inference.generate import as_decoded, generate_as_finished
 from tatagen.inference.slots import SlotMachine, Slots
-from tatagen.model.huggingface import import_model
-from tatagen.model.int8 import quantised
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", type=Path)
-    parser.add_argument("--int8", action="store_true")
+    parser.add_argument("run", type=Path, help="the run that the job's model was exported from")
+    parser.add_argument("--fast", action="store_true")
     args = parser.parse_args()
-    job, decoding = Job.load(args.job), Decoding()
-    model, inputs = import_model(job.model), [ids for ids, _ in job.tables]
-    params = quantised(model.architecture, model.params) if args.int8 else jax.device_put(model.params)
-    model = dataclasses.replace(model, params=params)
-    computed, advance = [block.tokens.size for block in pack_blocks(inputs)], SlotMachine.advance
+    predictor = open_predictor(["gin/decoding/fast.gin"] * args.fast, {"CHECKPOINT_PATH": str(args.run)})
+    job, decoding = Job.load(args.job), predictor.experiment.decoding
+    model, inputs = as_decoded(predictor.model, decoding), [ids for ids, _ in job.tables]
+    model = dataclasses.replace(model, params=jax.device_put(model.params))
+    computed, advance, encode = [], SlotMachine.advance, SlotMachine.encode
+
+    def counting_inputs(machine: SlotMachine, params: Any, tokens: np.ndarray, *others: Any) -> Any:
+        computed.append(tokens.size)
+        return encode(machine, params, tokens, *others)
 
     def counting(machine: SlotMachine, params: Any, slots: Slots, *others: Any) -> Slots:
         before = np.array(slots.positions)
@@ -38,7 +40,7 @@ def main() -> None:
         return slots
 
     started = time.perf_counter()
-    with mock.patch.object(SlotMachine, "advance", counting):
+    with mock.patch.multiple(SlotMachine, advance=counting, encode=counting_inputs):
         list(generate_as_finished(model, inputs, decoding))
     compiled = time.perf_counter()
     outputs = [output.tokens for _, (output,) in sorted(generate_as_finished(model, inputs, decoding))]
@@ -51,7 +53,7 @@ def main() -> None:
         flops=forward_flops(
             job.architecture, [(ids, [out]) for ids, out in zip(inputs, outputs, strict=True)]
         ),
-        dtype="int8" if args.int8 else "float32",
+        dtype="int8" if args.fast else "float32",
         outputs=outputs,
     ).report()
 

@@ -15,7 +15,7 @@ from rounds import Section, interleaved
 from workshop import HERE, Workshop
 
 RELEASE, _DROPPED_SINCE = "76cb75f", ("jaxtyping",)
-_INT8, _SELECT = "--gin.INT8_PRODUCTS=True", "--gin_file=gin/decoding/select.gin"
+_FAST, _SELECT = "--gin_file=gin/decoding/fast.gin", "--gin_file=gin/decoding/select.gin"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,13 +25,13 @@ class DecodingSections:
     def decode(self) -> Section:
         """In steady state, with the model of `fast_recipe`."""
         shop, job, fastest = self.shop, self._job, self._ctranslate2_settings
-        ours = functools.partial(shop.timing, sys.executable, "decode_tatagen.py", job)
+        ours = functools.partial(shop.timing, sys.executable, "decode_tatagen.py", job, shop.folder / "fast")
         peer = functools.partial(shop.timing, shop.peers_python, "decode_peers.py", job)
         contenders = {
             "transformers": peer,
             "tatagen": ours,
             "ctranslate2": lambda: peer("--ctranslate2", json.dumps(fastest["float32"])),
-            "tatagen_int8": lambda: ours("--int8"),
+            "tatagen_int8": lambda: ours("--fast"),
             "ctranslate2_int8": lambda: peer("--ctranslate2", json.dumps(fastest["reduced"])),
         }
         found = interleaved(contenders, shop.runs)
@@ -50,7 +50,7 @@ class DecodingSections:
         shop, settings = self.shop, json.dumps(self._ctranslate2_settings["reduced"])
         (lines := shop.folder / "tables.txt").write_text(self._tatagen("linearize", self._tables))
         theirs = (shop.peers_python, HERE / "with_ctranslate2.py", "infer", self._model, settings, lines)
-        ours = ("infer", shop.folder / "fast", "--tables", self._tables, _INT8)
+        ours = ("infer", shop.folder / "fast", "--tables", self._tables, _FAST)
         return self._whole_commands(
             {"tatagen": lambda: tatagen(*ours, cache=self._cache), "ctranslate2": lambda: run(*theirs)},
             "chrf",
@@ -62,7 +62,7 @@ class DecodingSections:
         contenders = {
             "release": lambda: tatagen(*flags, cache=self._cache, code=release),
             "tatagen": lambda: tatagen(*flags, cache=self._cache),
-            "tatagen_int8": lambda: tatagen(*flags, _INT8, cache=self._cache),
+            "tatagen_int8": lambda: tatagen(*flags, _FAST, cache=self._cache),
         }
         return self._whole_commands(contenders, "chrf", "supported")
 

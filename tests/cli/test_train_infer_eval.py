@@ -15,13 +15,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from tatagen import workflows
 from tatagen.experiment.config import load_experiment
 from tatagen.experiment.models import load_model
+from tatagen.inference import generate
 from tatagen.model.int8 import quantised
 from tatagen.tables import read_examples
 from tatagen.training.progress_file import Progress
 from tatagen.training.recipe import Recipe
 from tatagen.training.run_folder import RunFolder
 from tatagen.training.trainer import Trainer
-from tatagen.writing import writer
 
 from support import (
     ONE_LAYER,
@@ -73,11 +73,22 @@ def scalars(folder, tag):
 
 def test_products_are_of_integers_only_when_whoever_decodes_asks(run, monkeypatch):
     rounded = []
-    monkeypatch.setattr(writer, "quantised", lambda *given: rounded.append(True) or quantised(*given))
+    monkeypatch.setattr(
+        generate, "quantised", lambda *given, **more: rounded.append(True) or quantised(*given, **more)
+    )
     exact, fast = (workflows.infer([], {"MODEL_DIR": run, "INT8_PRODUCTS": one}) for one in (False, True))
     assert rounded == [True]
     assert sum(a == b for a, b in zip(exact, fast, strict=True)) > len(exact) / 2
     assert not load_experiment(stored={"INT8_PRODUCTS": True}).decoding.int8_products
+
+
+def test_a_model_with_no_trained_rows_is_decoded_whole(run, caplog):
+    exact, asked = (
+        workflows.infer([], {"MODEL_DIR": run, "TRIM_OUTPUT_LAYER": one}) for one in (False, True)
+    )
+    assert asked == exact
+    assert "TRIM_OUTPUT_LAYER does nothing" in caplog.text
+    assert not load_experiment(stored={"TRIM_OUTPUT_LAYER": True}).decoding.trim_output_layer
 
 
 def test_training_lowers_the_loss_and_reports_the_best_step(trained):

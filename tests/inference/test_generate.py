@@ -140,7 +140,7 @@ def test_pages_a_growing_cache_and_fewer_slots_change_no_output(tiny_model, peer
     options = {"max_new_tokens": 30, "repetition_penalty": 1.2, "num_beams": method.get("num_beams", 1)}
     assert tokens(ours) == transformers_outputs(peer, tiny_model, inputs, **options)
     assert (4, 30) in {(size.slots, size.past) for size in sizes}
-    assert sizes[-1].slots == 1 or method
+    assert sizes[-1].slots == 2 or method
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -207,6 +207,6 @@ def load_experiment(
     # Runs stored no steps and no form while these were all that there were.
     stored = {"PLAN_STEPS": list(PLAIN_RELATIONS), "INPUT_FORM": "tata", **stored} if stored else None
     # Selection and exactness are given up only by whoever decodes, and never by what a run happened to store.
-    unheeded = (*UNSELECTED.items(), ("INT8_PRODUCTS", True))
+    unheeded = (*UNSELECTED.items(), ("INT8_PRODUCTS", True), ("TRIM_OUTPUT_LAYER", True))
     stored = stored and {name: value for name, value in stored.items() if (name, value) not in unheeded}
     return load_settings(Experiment, "gin/defaults.gin", gin_files, overrides, search_paths, stored)

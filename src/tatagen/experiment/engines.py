@@ -40,7 +40,10 @@ T5X_TRAINING = {
     "TRIM_VOCABULARY": Unused(False, "T5X trains every row of the vocabulary"),
     "BFLOAT16_PRODUCTS": Unused(False, "T5X multiplies in DTYPE"),
 }
-T5X_DECODING = {"INT8_PRODUCTS": Unused(False, "T5X multiplies in DTYPE")}
+T5X_DECODING = {
+    "INT8_PRODUCTS": Unused(False, "T5X multiplies in DTYPE"),
+    "TRIM_OUTPUT_LAYER": Unused(False, "T5X scores every token"),
+}
 # Where a run's own settings matter, the built-in engine takes them from its folder.
 _OF_A_RUN = ("MIXTURE_OR_TASK_NAME", "DATA_LANGUAGES", "TASK_FEATURE_LENGTHS", "CUT_BETWEEN_CELLS", "DTYPE")
 

@@ -15,7 +15,7 @@ from tatagen.blueprints import Blueprint
 from tatagen.errors import InputError
 from tatagen.experiment.config import Experiment, load_experiment
 from tatagen.experiment.engines import note_for_builtin_decoding
-from tatagen.experiment.models import check_models, check_vocabulary, load_model, stored_macros
+from tatagen.experiment.models import check_models, check_vocabulary, find_run, load_model, stored_macros
 from tatagen.experiment.splits import one_for_each_table, read_tasks, with_data_folder
 from tatagen.experiment.stata import RELEASED_STATA, find_card, load_stata
 from tatagen.files import PathLike, is_remote
@@ -51,7 +51,12 @@ class Predictor:
             check_models([decoding.selector_path or RELEASED_STATA])
         model = load_model(self.source, weights.tatagen_vocab)
         check_vocabulary(weights, model.vocabulary)
-        return model
+        if not decoding.trim_output_layer:
+            return model
+        run = find_run(self.source)
+        if (rows := run.trained_rows() if run else None) is None:
+            _log.warning("TRIM_OUTPUT_LAYER does nothing: %s has no trained_rows.json.", self.source)
+        return dataclasses.replace(model, trained_rows=rows)
 
     @functools.cached_property
     def writer(self) -> Writer:

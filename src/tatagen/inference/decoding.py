@@ -30,6 +30,7 @@ class Decoding:
     top_p: float = 1.0
     decode_seed: int = 0
     decode_batch_size: int = 32
+    trim_output_layer: bool = False
     # The workflows read these, and make of them the weights, the constraints and the choice among outputs.
     int8_products: bool = False
     blueprint_kind: Literal["cells", "english", "translated", "none"] | None = None
@@ -52,6 +53,8 @@ class Decoding:
             require(value is None or 0 < value < math.inf, name.upper(), value, "above 0")
         check_output_length("MAX_NEW_TOKENS", self.max_new_tokens)
         require(0 < self.top_p <= 1, "TOP_P", self.top_p, "above 0 and at most 1")
+        # Without it, a sample would depend on how many tokens the other inputs add.
+        require(bool(self.top_k or not self.trim_output_layer), "TOP_K", None, "set, for TRIM_OUTPUT_LAYER")
         require_seed("DECODE_SEED", self.decode_seed)
         count = self.num_candidates
         require(1 <= count <= MAX_CANDIDATES, "NUM_CANDIDATES", count, f"from 1 to {MAX_CANDIDATES}")

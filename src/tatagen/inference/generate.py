@@ -10,19 +10,19 @@ import numpy as np
 
 from tatagen.errors import InputError
 from tatagen.inference.beam import BeamSearch
-from tatagen.inference.blocks import Member, pack_blocks
 from tatagen.inference.decoding import Decoding, Output
-from tatagen.inference.guides import Constraints, Guide, Rules, blank_guide, padded
-from tatagen.inference.occupancy import Occupancy
-from tatagen.inference.penalties import NOT_FORCED
+from tatagen.inference.guides import Constraints, Guide, Rules, blank_guide
+from tatagen.inference.lanes import Finished, Lanes, Order, cpu_lanes
 from tatagen.inference.sampling import Sampling
 from tatagen.inference.search import Search
+from tatagen.inference.shortlist import Shortlist
 from tatagen.inference.sizing import OneShape, Sizing
-from tatagen.inference.slots import Admission, Encoded, Size, SlotMachine, pages_for
+from tatagen.inference.slots import Size, SlotMachine, pages_for
 from tatagen.model.architecture import Architecture, Params
+from tatagen.model.int8 import quantised
 from tatagen.model.network import T5, Computation
 from tatagen.model.pretrained import Model
-from tatagen.model.shapes import Array, Bool, Int
+from tatagen.model.shapes import Array, Bool
 from tatagen.model.special_ids import T5_IDS, SpecialIds
 from tatagen.model.vocabulary import Vocabulary
 
@@ -43,94 +43,100 @@ def generate_as_finished(
     Inputs carry their end token. `prefixes`, if given, holds the tokens that each input's outputs begin with.
     `constraints` has a guide for each input, or none at all. Calls with the same `shape` share their code.
     """
-    vocabulary = model.vocabulary
+    vocabulary, architecture, params = model.vocabulary, model.architecture, model.params
     if constraints:
         vocabulary.require_t5_ids("Constrained decoding")
+    rules, guides = constraints or (None, ())
+    orders = orders_for(inputs, decoding.decode_seed, prefixes, guides)
+    banned, tokens = vocabulary.banned_mask(architecture.vocab_size), np.arange(architecture.vocab_size)
+    if decoding.trim_output_layer and model.trained_rows is not None and orders:
+        shortlist = Shortlist(model.trained_rows, vocabulary, banned, rules, orders)
+        architecture, params = shortlist.model(architecture, params)
+        orders, rules, tokens = shortlist.orders(), rules and shortlist.rules(rules), shortlist.tokens
     for index, rows in generate_tokens(
-        model.architecture,
-        model.params,
-        inputs,
+        architecture,
+        params,
+        orders,
         decoding,
         special=vocabulary.special,
-        banned=vocabulary.banned_mask(model.architecture.vocab_size),
+        banned=banned[tokens],
         num_outputs=num_outputs,
-        prefixes=prefixes,
-        constraints=constraints,
+        rules=rules,
         dtype=dtype,
         shape=shape,
     ):
-        yield index, [as_output(row, vocabulary) for row in rows]
+        yield index, [as_output(row, vocabulary) for row in tokens[rows]]
+
+
+def as_decoded(model: Model, decoding: Decoding) -> Model:
+    """The model with its kernels rounded, if the settings ask. A trimmed output layer stays exact."""
+    if not decoding.int8_products:
+        return model
+    params = quantised(model.architecture, model.params, output_layer=not _trims(model, decoding))
+    return dataclasses.replace(model, params=params)
+
+
+def _trims(model: Model, decoding: Decoding) -> bool:
+    return decoding.trim_output_layer and model.trained_rows is not None
+
+
+def orders_for(
+    inputs: Sequence[Sequence[int]],
+    seed: int,
+    prefixes: Sequence[Sequence[int]] = (),
+    guides: Sequence[Guide] = (),
+) -> list[Order]:
+    """An order for each input, with a seed of its own, so that every seed shares the compiled code."""
+
+    def order(index: int, tokens: Sequence[int]) -> Order:
+        prefix = prefixes[index] if prefixes else ()
+        digest = zlib.crc32(np.asarray([*tokens, *prefix], "<i4").tobytes())
+        return Order(tokens, np.array([seed, digest], np.uint32), prefix, guides[index] if guides else None)
+
+    return [order(*numbered) for numbered in enumerate(inputs)]
 
 
 def generate_tokens(
     architecture: Architecture,
     params: Params,
-    inputs: Sequence[Sequence[int]],
+    orders: Sequence[Order],
     decoding: Decoding,
     *,
     special: SpecialIds,
     banned: Bool[np.ndarray, " vocab"],
     num_outputs: int = 1,
-    prefixes: Sequence[Sequence[int]] = (),
-    constraints: Constraints | None = None,
+    rules: Rules | None = None,
     dtype: str = "float32",
     shape: OneShape | None = None,
-) -> Iterator[tuple[int, Int[np.ndarray, "outputs length"]]]:
-    """Yields each input's index and its outputs' tokens, padded after the end, without a vocabulary."""
-    # The seed travels with each input, so that every seed shares the compiled code.
-    seed, decoding = decoding.decode_seed, dataclasses.replace(decoding, decode_seed=0)
+) -> Iterator[Finished]:
+    """Yields each order's index and its outputs' tokens, padded after the end, without a vocabulary."""
+    decoding = dataclasses.replace(decoding, decode_seed=0)
     search = _search(decoding, special, num_outputs)
-    if not inputs:
+    if not orders:
         return
     on_cpu = jax.default_backend() == "cpu"
     # A scan compiles quickly, but copies the weights on every call.
-    machine = SlotMachine(
-        T5(architecture, Computation(dtype=dtype, scan_layers=not on_cpu)), search, decoding
+    network = T5(architecture, Computation(dtype=dtype, scan_layers=not on_cpu))
+    guides, pages = [one.guide for one in orders if one.guide], [pages_for(len(one.tokens)) for one in orders]
+    sizing = Sizing(
+        decoding.max_new_tokens, frugal=on_cpu and (not shape or shape.shrinks), whole_cache=bool(shape)
     )
-    params, banned = jax.device_put((params, banned))
-    rules, guides = (jax.device_put(constraints.rules), constraints.guides) if constraints else (None, ())
-    blank = (shape.blank_for if shape else blank_guide)(guides) if guides else None
-    sizing = Sizing(decoding.max_new_tokens, frugal=on_cpu and not shape)
-    occupancy = Occupancy(
-        shape.size(decoding.decode_batch_size, decoding.max_new_tokens)
-        if shape
-        else sizing.first(decoding.decode_batch_size, [pages_for(len(ids)) for ids in inputs])
+    slots = decoding.decode_batch_size if shape else sizing.slots(decoding.decode_batch_size, len(orders))
+    lanes = cpu_lanes(slots, search.width) if on_cpu else 1
+    each = slots // lanes
+    running = Lanes(
+        machine=SlotMachine(network, search, decoding),
+        params=jax.device_put(params),
+        banned=jax.device_put(banned),
+        rules=jax.device_put(rules),
+        orders=orders,
+        row_length=shape.length if shape else None,
+        blank=(shape.blank_for if shape else blank_guide)(guides) if guides else None,
+        sizing=sizing,
+        size=shape.size(each, decoding.max_new_tokens) if shape else sizing.first(each, pages),
     )
-    slots = machine.empty(occupancy.size, blank)
-    arrivals = _arrivals(machine, params, inputs, shape.length if shape else None)
-    arrival = next(arrivals, None)
-    while True:
-        while arrival:
-            encoded, (index, start) = arrival
-            ids, prefix = inputs[index], prefixes[index] if prefixes else ()
-            if (place := occupancy.take(index, pages_for(len(ids)))) is None:
-                break
-            pages = _padded(occupancy.seats[place].pages, occupancy.size.pages, 0)
-            seeds = np.array([seed, zlib.crc32(np.asarray([*ids, *prefix], "<i4").tobytes())], np.uint32)
-            guide = padded(guides[index], blank) if blank else None
-            forced = _padded(prefix, decoding.max_new_tokens, NOT_FORCED)
-            entry = Admission(place, start, len(ids), pages, seeds, forced, guide)
-            slots, arrival = machine.admit(slots, encoded, entry), next(arrivals, None)
-
-        enough = sizing.enough_active(occupancy.size, len(occupancy.seats), are_waiting=bool(arrival))
-        slots = machine.advance(params, slots, banned, np.int32(enough), rules)
-        active, positions, written = map(
-            np.array, (slots.active, slots.positions, slots.search.results.tokens)
-        )
-        for place in [place for place in occupancy.seats if not active[place]]:
-            yield occupancy.seats.pop(place).number, written[place, :num_outputs]
-        if not arrival and not occupancy.seats:
-            return
-
-        size = sizing.next(
-            occupancy.size,
-            active=len(occupancy.seats),
-            pages=occupancy.pages_used,
-            position=int(positions.max(where=active, initial=0)),
-            are_waiting=bool(arrival),
-        )
-        if size != occupancy.size:
-            slots = machine.resize(slots, *occupancy.move_to(size), size.past)
+    for index, rows in running.run(lanes):
+        yield index, rows[:num_outputs]
 
 
 def decode_batch(
@@ -172,19 +178,6 @@ def _search(decoding: Decoding, special: SpecialIds, num_outputs: int) -> Search
     if decoding.decode_method == "beam":
         return BeamSearch(decoding, special)
     return Sampling(decoding, special, num_outputs)
-
-
-def _arrivals(
-    machine: SlotMachine, params: Params, inputs: Sequence[Sequence[int]], row_length: int | None
-) -> Iterator[tuple[Encoded, Member]]:
-    """Each input with its block, which is encoded when it is reached."""
-    for block in pack_blocks(inputs, row_length):
-        encoded = machine.encode(params, block.tokens, block.segment_ids)
-        yield from ((encoded, member) for member in block.members)
-
-
-def _padded(numbers: Sequence[int], length: int, filler: int) -> np.ndarray:
-    return np.array([*numbers[:length], *[filler] * (length - len(numbers))], np.int32)
 
 
 def as_output(written: Sequence[int] | np.ndarray, vocabulary: Vocabulary) -> Output:

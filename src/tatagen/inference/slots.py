@@ -32,6 +32,7 @@ class Slots(NamedTuple):
     guides: Guide | None = None
     """Each slot's. Without guides, nothing of the constraints is compiled."""
     track: constraints.Track | None = None
+    barred: Bool[Array, "slots vocab"] | None = None
 
     @property
     def size(self) -> "Size":
@@ -70,6 +71,7 @@ class Admission(NamedTuple):
     seed: UInt32[np.ndarray, " 2"]
     prefix: Int[np.ndarray, " length"]
     guide: Guide | None = None
+    barred: Bool[np.ndarray, " vocab"] | None = None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -81,7 +83,7 @@ class SlotMachine:
     decoding: Decoding
 
     @functools.partial(jax.jit, static_argnums=(0, 1))
-    def empty(self, size: Size, blank: Guide | None = None) -> Slots:
+    def empty(self, size: Size, blank: Guide | None = None, barred: Array | None = None) -> Slots:
         return Slots(
             self.network.empty_memory(size.pages, PAGE_LENGTH),
             self.network.empty_cache(size.slots * self.search.width, size.past),
@@ -92,6 +94,7 @@ class SlotMachine:
             jnp.zeros(size.slots, bool),
             jax.tree.map(lambda part: jnp.zeros((size.slots, *part.shape), part.dtype), blank),
             self.start_track(blank, size.slots),
+            None if barred is None else jnp.zeros((size.slots, len(barred)), bool),
         )
 
     def start_track(self, guide: Guide | None, *batch: int) -> constraints.Track | None:
@@ -118,7 +121,7 @@ class SlotMachine:
                 jax.lax.dynamic_slice_in_dim, start_index=entry.start + start, slice_size=PAGE_LENGTH, axis=1
             )
             page = Memory(
-                jax.tree.map(cut, block.layers),
+                tuple((cut(keys).mT, cut(values)) for keys, values in block.layers),
                 start + jnp.arange(PAGE_LENGTH) < entry.length,
                 jnp.asarray(entry.place),
             )
@@ -136,6 +139,7 @@ class SlotMachine:
             put(slots.active, True),
             jax.tree.map(put, slots.guides, entry.guide),
             jax.tree.map(put, slots.track, self.start_track(entry.guide)),
+            jax.tree.map(put, slots.barred, entry.barred),
         )
 
     def resize(self, slots: Slots, places: np.ndarray, pages: np.ndarray, past: int) -> Slots:
@@ -196,6 +200,8 @@ class SlotMachine:
             {"params": params}, tokens, slots.positions, slots.cache, slots.memory, method=T5.step
         )
         logits, cache = stepped
+        if slots.barred is not None:
+            logits = ban(logits, slots.barred[:, None])
         move = self.search.move(slots.search, logits, slots.positions, slots.seeds, adjust)
         if move.parents is not None:
             rows = (move.parents + jnp.arange(len(tokens))[:, None] * self.search.width).reshape(-1)

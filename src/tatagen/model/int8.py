@@ -37,19 +37,16 @@ class Int8Kernel:
     """
 
 
-def quantised(architecture: Architecture, params: Params) -> Params:
+def quantised(architecture: Architecture, params: Params, *, output_layer: bool = True) -> Params:
     """The parameters, with each kernel rounded. A tied output layer gets one beside its embedding."""
     flat: dict[Any, Any] = traverse_util.flatten_dict(params)
-    if architecture.logits_via_embedding:
+    if architecture.logits_via_embedding and output_layer:
         flat["token_embedder", "kernel"] = flat["token_embedder", "embedding"].T
-    return traverse_util.unflatten_dict(
-        {
-            path: _rounded(value, path[0] == "token_embedder" or "logits_dense" in path)
-            if path[-1] == "kernel"
-            else value
-            for path, value in flat.items()
-        }
-    )
+    for path in [path for path in flat if path[-1] == "kernel"]:
+        is_output_layer = path[0] == "token_embedder" or "logits_dense" in path
+        if output_layer or not is_output_layer:
+            flat[path] = _rounded(flat[path], is_output_layer)
+    return traverse_util.unflatten_dict(flat)
 
 
 @functools.partial(jax.jit, static_argnums=1)

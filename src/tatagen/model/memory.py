@@ -9,9 +9,6 @@ from tatagen.model.shapes import Array, Bool, Float, Int
 Heads = Float[Array, "batch heads length kv"]
 KeysAndValues = tuple[Heads, Heads]
 
-# On a CPU, two to seven beams or samples read their source in over twice the time that eight take.
-_FEWEST_FAST_QUERIES = 8
-
 
 @struct.dataclass
 class Memory:
@@ -23,7 +20,7 @@ class Memory:
     layers: tuple[KeysAndValues, ...]
     present: Bool[Array, "pages length"]
     owners: Int[Array, " pages"] | None = None
-    """Whose page each is, or -1. Without this, input n has page n."""
+    """Whose page each is, or -1. Without this, input n has page n. With it, each key is a column."""
 
 
 @struct.dataclass
@@ -40,18 +37,22 @@ class Cache:
 
 def attend_to_pages(queries: Heads, pages: KeysAndValues, bias: Array, owners: Int[Array, " pages"]) -> Heads:
     """One softmax for each query, over all the pages of its input."""
-    (keys, values), count = pages, queries.shape[2]
-    if 1 < count < _FEWEST_FAST_QUERIES:
-        queries = jnp.pad(queries, ((0, 0), (0, 0), (0, _FEWEST_FAST_QUERIES - count), (0, 0)))
+    keys, values = pages
     owned = owners == jnp.arange(len(queries))[:, None]
 
     def summed(by_page: Array) -> Array:
         return jnp.tensordot(owned.astype(jnp.float32), by_page, 1, precision=jax.lax.Precision.HIGHEST)
 
-    scores = jnp.einsum("phqd,phkd->phqk", queries[owners], keys, preferred_element_type=jnp.float32) + bias
+    scores = _product(queries[owners], keys) + bias
     highest = jnp.where(owned[..., None, None], scores.max(axis=-1), -jnp.inf).max(axis=1)
     # The two limits bind only for a page with no owner and for an input with no page, and keep those finite.
     weights = jnp.exp(jnp.minimum(scores - highest[owners][..., None], 0))
-    mixed = jnp.einsum("phqk,phkd->phqd", weights.astype(values.dtype), values).astype(jnp.float32)
+    mixed = _product(weights.astype(values.dtype), values)
     normalised = summed(mixed) / jnp.maximum(summed(weights.sum(axis=-1, keepdims=True)), 1)
-    return normalised[:, :, :count].astype(values.dtype)
+    return normalised.astype(values.dtype)
+
+
+def _product(left: Array, right: Array) -> Array:
+    """`left @ right` in float32. A CPU is twice as fast with one batch axis and nothing to transpose."""
+    merged = (jax.lax.collapse(one, 0, 2) for one in (left, right))
+    return jnp.matmul(*merged, preferred_element_type=jnp.float32).reshape(*left.shape[:-1], -1)

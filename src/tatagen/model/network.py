@@ -244,9 +244,8 @@ class T5(nn.Module):
 
     @nn.nowrap
     def empty_memory(self, pages: int, length: int) -> Memory:
-        return Memory(
-            self._zeros(pages, length), jnp.zeros((pages, length), bool), jnp.full(pages, -1, jnp.int32)
-        )
+        layers = tuple((keys.mT, values) for keys, values in self._zeros(pages, length))
+        return Memory(layers, jnp.zeros((pages, length), bool), jnp.full(pages, -1, jnp.int32))
 
     @nn.nowrap
     def _zeros(self, rows: int, length: int) -> tuple[KeysAndValues, ...]:

@@ -21,6 +21,8 @@ class Model:
     architecture: Architecture
     vocabulary: Vocabulary
     params: Params = dataclasses.field(repr=False)
+    trained_rows: np.ndarray | None = dataclasses.field(default=None, repr=False)
+    """The tokens of its training examples, for a trimmed output layer."""
 
     def __post_init__(self) -> None:
         check_fit(self.vocabulary, self.architecture, self.name)

@@ -28,13 +28,15 @@ _OF_ONE_CELL = (
     "PLAN_SENTENCES",
     "GREEDY_FIRST",
     "INT8_PRODUCTS",
+    "TRIM_OUTPUT_LAYER",
 )
 # No cell trains StATA, so this is held at one value, and its default renames no run.
 _UNREAD = {"STATA_SPLIT": "tables"}
 # Macros that are newer than some finished runs, with the values at which they are no part of a name.
 _SILENT_AT = {
     **dict.fromkeys(("DATA_LANGUAGES", "MIXED_DATA", "INPUT_FORM", "ROW_LENGTHS")),
-    **dict.fromkeys(("KEEP_UNVERIFIED", "GREEDY_FIRST", "INT8_PRODUCTS", "FUSED_ATTENTION"), False),
+    **dict.fromkeys(("KEEP_UNVERIFIED", "GREEDY_FIRST", "FUSED_ATTENTION"), False),
+    **dict.fromkeys(("INT8_PRODUCTS", "TRIM_OUTPUT_LAYER"), False),
     **{
         "MIXING_TEMPERATURE": 1.0,
         "BEST_METRIC": LOSS,

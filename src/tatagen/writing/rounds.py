@@ -3,14 +3,16 @@
 import dataclasses
 import itertools
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from tatagen.inference.blocks import power_of_two
 from tatagen.inference.decoding import Decoding, Output
 from tatagen.inference.generate import generate_as_finished
 from tatagen.inference.guides import Constraints, Guide, Rules
+from tatagen.inference.lanes import cpu_lanes
 from tatagen.inference.sizing import OneShape
+from tatagen.inference.slots import pages_for
 from tatagen.model.pretrained import Model
 from tatagen.model.vocabulary import Tokens
 from tatagen.writing.constraints import Brief, Guidance
@@ -20,8 +22,8 @@ from tatagen.writing.stepwise import PlanChoice
 
 _log = logging.getLogger(__name__)
 _SEEDS = 2**32
-# Later rounds are many and small, so they share one size, which is compiled once.
-_SLOTS_FOR_REDRAWS, _SHORTEST_INPUT = 8, 128
+# Later rounds are many and small, so they share their sizes, which are compiled once.
+_SLOTS_FOR_REDRAWS, _SHORTEST_INPUT, _PAGES_A_SLOT = 8, 128, 6
 _LONGEST_CHOICE = 128
 
 
@@ -38,7 +40,7 @@ class Rounds:
     def __init__(self, model: Model, guidance: Guidance, dtype: str, shape: OneShape | None) -> None:
         self._model, self._guidance, self._dtype = model, guidance, dtype
         self._shape, self._choice_shape = shape, shape and OneShape(shape.length)
-        self._redraw_shape = shape or OneShape(_SHORTEST_INPUT)
+        self._redraw_shape = shape or OneShape(_SHORTEST_INPUT, shrinks=True)
 
     def first(
         self, briefs: Sequence[Brief], inputs: Sequence[Tokens], decoding: Decoding | None = None
@@ -67,14 +69,23 @@ class Rounds:
         self,
         selector: CandidateSelector,
         briefs: Sequence[Brief],
-        drawn: Sequence[Sequence[list[Output]]],
+        drawn: Iterable[tuple[int, Sequence[list[Output]]]],
         input_of: Callable[[int, Brief], Tokens],
     ) -> list[Composition]:
-        """Each brief's text, from the candidates first `drawn` for it, or for each of its sentences."""
-        drafts, waiting = list(map(Draft, briefs)), list(map(list, drawn))
-        for number in itertools.count(1):
+        """Each brief's text. `drawn` gives its place, and the first candidates of it or of each sentence."""
+        drafts = list(map(Draft, briefs))
+        waiting: list[list[list[Output]]] = [[] for _ in briefs]
+
+        def judge_waiting() -> None:
             while ready := [at for at, one in enumerate(drafts) if waiting[at] and not one.draws]:
                 selector.advance([drafts[at] for at in ready], [waiting[at].pop(0) for at in ready])
+
+        for batch in selector.batches(drawn):
+            for at, candidates in batch:
+                waiting[at] += candidates
+            judge_waiting()
+        for number in itertools.count(1):
+            judge_waiting()
             if not (left := [at for at, one in enumerate(drafts) if not one.is_done]):
                 break
             if number == 1:
@@ -82,12 +93,9 @@ class Rounds:
             searched = [at for at in left if self._is_searched(drafts[at])]
             for group, method in ((searched, "beam"), ([at for at in left if at not in searched], "sample")):
                 again = [drafts[at].brief for at in group]
-                outputs = (
-                    self._again(again, list(map(input_of, group, again)), method, number) if group else {}
-                )
-                selector.advance(
-                    [drafts[at] for at in group], [outputs[place] for place in range(len(group))]
-                )
+                found = self._again(again, list(map(input_of, group, again)), method, number) if group else ()
+                for some in selector.batches(found):
+                    selector.advance([drafts[group[place]] for place, _ in some], [one for _, one in some])
         return [draft.composition() for draft in drafts]
 
     def _is_searched(self, draft: Draft) -> bool:
@@ -98,17 +106,21 @@ class Rounds:
 
     def _again(
         self, briefs: Sequence[Brief], inputs: Sequence[Tokens], method: Any, number: int
-    ) -> dict[int, list[Output]]:
+    ) -> Iterator[tuple[int, list[Output]]]:
         own, shape = self._guidance.decoding, self._redraw_shape
-        shape.length = shape.length if self._shape else max(shape.length, power_of_two(max(map(len, inputs))))
+        if not self._shape:
+            shape.length = max(shape.length, power_of_two(max(map(len, inputs))))
+            shape.pages = min(pages_for(shape.length), _PAGES_A_SLOT)
+        count = own.num_beams if method == "beam" else own.num_candidates
+        slots = _SLOTS_FOR_REDRAWS * cpu_lanes(2 * _SLOTS_FOR_REDRAWS, count)
         decoding = dataclasses.replace(
             own,
             decode_method=method,
-            num_candidates=own.num_beams if method == "beam" else own.num_candidates,
+            num_candidates=count,
             decode_seed=(own.decode_seed + number) % _SEEDS,
-            decode_batch_size=min(own.decode_batch_size, _SLOTS_FOR_REDRAWS),
+            decode_batch_size=min(own.decode_batch_size, slots),
         )
-        return dict(self._decode(briefs, inputs, decoding, shape))
+        return self._decode(briefs, inputs, decoding, shape)
 
     def _decode(
         self, briefs: Sequence[Brief], inputs: Sequence[Tokens], decoding: Decoding, shape: OneShape | None

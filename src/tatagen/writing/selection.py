@@ -2,7 +2,8 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from tatagen.claims.texts import judge_after
 from tatagen.claims.verdicts import JudgedSentence
@@ -18,6 +19,8 @@ from tatagen.metrics.learned import StataScorer, exposure_of
 from tatagen.tables import Example, Prediction
 from tatagen.writing.constraints import Brief
 from tatagen.writing.drafts import Attempt, Composition, Draft
+
+_T = TypeVar("_T")
 
 
 class CandidateSelector:
@@ -39,6 +42,10 @@ class CandidateSelector:
         if self._scores:
             exposure = exposure_of(self._stata) if self._stata else self._checker.exposure
             check_held_out("The selector", exposure, examples)
+
+    def batches(self, arriving: Iterable[_T]) -> Iterable[list[_T]]:
+        """What to judge together. `check` takes each as it comes, while the rest are being decoded."""
+        return filter(None, [list(arriving)]) if self._stata else ([one] for one in arriving)
 
     def advance(self, drafts: Sequence[Draft], outputs: Sequence[Sequence[Output]]) -> None:
         """Gives each draft the best of its outputs. A sentence whose draws are used up is then settled."""

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 import itertools
 import logging
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tatagen.blueprints import Blueprint, is_cell_blueprint, split_output
@@ -12,10 +12,10 @@ from tatagen.errors import InputError
 from tatagen.grammar.table.plans import Plan
 from tatagen.grammar.table.plans.planner import planner_for
 from tatagen.inference.decoding import MAX_CANDIDATES, Decoding, Output
+from tatagen.inference.generate import as_decoded
 from tatagen.inference.inputs import PromptForm, Tokenized
 from tatagen.inference.sizing import OneShape
 from tatagen.metrics.learned import StataScorer
-from tatagen.model.int8 import quantised
 from tatagen.model.pretrained import Model
 from tatagen.model.vocabulary import Tokens
 from tatagen.progress import progress
@@ -96,9 +96,7 @@ class Writer:
         self._vocabulary, self._decoding = model.vocabulary, decoding
         self._guidance = Guidance(model.vocabulary, model.architecture.vocab_size, decoding, kind, steps)
         self._prompts = prompts if self._guidance.constrains_plan else None
-        if decoding.int8_products:
-            model = dataclasses.replace(model, params=quantised(model.architecture, model.params))
-        self._rounds = Rounds(model, self._guidance, dtype, shape)
+        self._rounds = Rounds(as_decoded(model, decoding), self._guidance, dtype, shape)
         self._selector = CandidateSelector(decoding, stata) if decoding.selects else None
 
     def write(self, requests: Sequence[TextRequest], *, quietly: bool = False) -> list[Prediction]:
@@ -153,17 +151,16 @@ class Writer:
         self, briefs: Sequence[Brief], inputs: Sequence[Tokens], advance: Callable[[], None]
     ) -> list[Composition]:
         """The texts of a model that writes any blueprint and all its text as one output."""
-        outputs: list[list[Output]] = [[] for _ in briefs]
-        for index, found in self._rounds.first(briefs, inputs):
-            outputs[index] = found
-            advance()
+
+        def drawn() -> Iterator[tuple[int, list[list[Output]]]]:
+            for index, found in self._rounds.first(briefs, inputs):
+                advance()
+                yield index, [found]
+
         if self._selector:
-            return self._rounds.settle(
-                self._selector, briefs, [[one] for one in outputs], lambda at, _: inputs[at]
-            )
-        return [
-            Composition.whole(brief.prediction(one)) for brief, (one,) in zip(briefs, outputs, strict=True)
-        ]
+            return self._rounds.settle(self._selector, briefs, drawn(), lambda at, _: inputs[at])
+        outputs = {index: one for index, ((one,),) in drawn()}
+        return [Composition.whole(brief.prediction(outputs[at])) for at, brief in enumerate(briefs)]
 
     def _by_sentence(
         self,
@@ -202,26 +199,28 @@ class Writer:
         def input_of(_: int, brief: Any) -> Tokens:
             return prompts.tokens(brief.prompt, self._vocabulary)
 
-        openings = {at: SentenceBrief(briefs[at], plan) for at, plan in plans.items()}
+        openings = [SentenceBrief(briefs[at], plan) for at, plan in plans.items()]
         asked = [
-            (at, one.at(place)) for at, one in openings.items() for place in range(len(one.plan.sentences))
+            (at, one.at(place)) for at, one in enumerate(openings) for place in range(len(one.plan.sentences))
         ]
-        drawn: dict[int, list[list[Output]]] = {
-            at: [[] for _ in plan.sentences] for at, plan in plans.items()
-        }
-        for index, found in self._rounds.first(
-            [one for _, one in asked], list(itertools.starmap(input_of, asked))
-        ):
-            at, brief = asked[index]
-            drawn[at][brief.place] = found
-            if all(drawn[at]):
-                advance()
+
+        def drawn() -> Iterator[tuple[int, list[list[Output]]]]:
+            """Each text's candidates, once all its sentences have them."""
+            outputs: list[list[list[Output]]] = [[[] for _ in one.plan.sentences] for one in openings]
+            for index, found in self._rounds.first(
+                [one for _, one in asked], list(itertools.starmap(input_of, asked))
+            ):
+                at, brief = asked[index]
+                outputs[at][brief.place] = found
+                if all(outputs[at]):
+                    advance()
+                    yield at, outputs[at]
+
         if self._selector:
-            texts = self._rounds.settle(
-                self._selector, list(openings.values()), list(drawn.values()), input_of
-            )
+            texts = self._rounds.settle(self._selector, openings, drawn(), input_of)
         else:
-            texts = [openings[at].joined([output for (output,) in each]) for at, each in drawn.items()]
+            each = dict(drawn())
+            texts = [one.joined([output for (output,) in each[at]]) for at, one in enumerate(openings)]
         return dict(zip(plans, texts, strict=True))
 
     def _report(self, predictions: Sequence[Prediction]) -> None:

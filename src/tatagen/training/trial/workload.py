@@ -6,7 +6,7 @@ import numpy as np
 from flax import traverse_util
 
 from tatagen.inference.decoding import Decoding
-from tatagen.inference.generate import generate_tokens
+from tatagen.inference.generate import generate_tokens, orders_for
 from tatagen.model.architecture import Architecture, Params
 from tatagen.model.shapes import Int
 from tatagen.model.special_ids import T5_IDS
@@ -43,6 +43,8 @@ def decode(
     """An output for each input, in order, from the default device."""
     mask = np.isin(np.arange(architecture.vocab_size), BANNED)
     found = dict(
-        generate_tokens(architecture, params, inputs, decoding, special=T5_IDS, banned=mask, dtype=dtype)
+        generate_tokens(
+            architecture, params, orders_for(inputs, 0), decoding, special=T5_IDS, banned=mask, dtype=dtype
+        )
     )
     return np.stack([found[index][0] for index in range(len(inputs))])
