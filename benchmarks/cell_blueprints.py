@@ -4,7 +4,9 @@
     python benchmarks/cell_blueprints.py DATA --sheet sheet.jsonl
 
 DATA holds `tata/` and `statista/`, of which only the train and dev files are read. With --sheet, it also
-draws 100 aligned references for a reader, whose verdicts are kept in alignment_reads.tsv.
+draws 100 aligned references for a reader, whose verdicts are kept in alignment_reads.tsv. An item is
+`right` if its plan has the cells and relations that its text states, and the text adds nothing that the
+table lacks. Otherwise it is `wrong`.
 """
 
 import argparse

@@ -13,9 +13,9 @@ from typing import Any
 
 from tatagen.errors import InputError, TatagenError, require
 from tatagen.language.tags import language_name, written_form
-from tatagen.preprocess.answer_cache import Answers, cached_answers
 from tatagen.preprocess.translation import Translate
 from tatagen.retries import RequestError, as_request_error, with_retries
+from tatagen.storage.answer_cache import Answers, cached_answers
 
 KEY_VARIABLE = "GOOGLE_TRANSLATE_API_KEY"
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from tatagen.errors import InputError
 from tatagen.inference.decoding import Decoding
-from tatagen.preprocess.answer_cache import Answers, cached_answers
+from tatagen.storage.answer_cache import Answers, cached_answers
 
 if TYPE_CHECKING:
     from tatagen.model.pretrained import Model

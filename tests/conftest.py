@@ -2,6 +2,7 @@ import gc
 import importlib.util
 import logging
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -146,3 +147,37 @@ def planning_model(tiny_model, tmp_path_factory):
     path = tmp_path_factory.mktemp("vocabulary") / "spiece.model"
     vocabulary = load_vocabulary(write_vocabulary(path, user_defined_symbols=list(":;=-?")))
     return dataclasses.replace(tiny_model, vocabulary=vocabulary)
+
+
+@pytest.fixture
+def service(tmp_path, monkeypatch):
+    """A stand-in for a large model's service, with no key and a cache of its own."""
+    from llm_support import serve
+
+    monkeypatch.setattr("tatagen.llm.service.local_cache_folder", lambda: tmp_path / "cache")
+    for name in ("TATAGEN_LLM_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    with serve() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from selenium import webdriver
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    binary, driver = next(filter(None, map(shutil.which, names)), None), shutil.which("chromedriver")
+    if not binary or not driver:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "Chromium and chromedriver are not on the PATH"
+        )
+    options = webdriver.ChromeOptions()
+    options.binary_location = binary
+    flags = ["--headless", "--disable-dev-shm-usage", "--window-size=1000,800"]
+    flags += ["--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    # Chromium's sandbox does not start for root, which is who containers run as.
+    for flag in [*flags, "--no-sandbox"] if os.geteuid() == 0 else flags:
+        options.add_argument(flag)
+    # Given the driver's path, Selenium downloads nothing.
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
+        yield started

@@ -3,10 +3,10 @@ import pytest
 from tatagen.blueprints import BlueprintFile, Entry, Pair
 from tatagen.errors import InputError
 from tatagen.experiment.settings import load_settings
-from tatagen.preprocess.answer_cache import cached_answers
 from tatagen.preprocess.profile import Profile
 from tatagen.preprocess.propositions import extract_propositions, parse_json_list, parse_sentences
 from tatagen.preprocess.questions import generate_pairs
+from tatagen.storage.answer_cache import cached_answers
 from tatagen.tables import Table
 
 FILE = BlueprintFile(

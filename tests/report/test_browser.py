@@ -1,12 +1,9 @@
 """The page in Chromium, opened from a local file."""
 
-import os
 import re
-import shutil
 
 import pytest
 from page_support import stating
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 
 from tatagen.report.page import Section, Span, Text, render_page
@@ -36,24 +33,6 @@ SECTIONS = [
         Example(id=MARKUP + "!", table=MARKED), [Text("5" + MARKUP, MARKUP, [Span(0, 1, [(1, 1)])], MARKUP)]
     ),
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    binary, driver = next(filter(None, map(shutil.which, names)), None), shutil.which("chromedriver")
-    if not binary or not driver:
-        pytest.skip("Chromium and chromedriver are not on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = binary
-    flags = ["--headless", "--disable-dev-shm-usage", "--window-size=1000,800"]
-    flags += ["--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    # Chromium's sandbox does not start for root, which is who containers run as.
-    for flag in [*flags, "--no-sandbox"] if os.geteuid() == 0 else flags:
-        options.add_argument(flag)
-    # Given the driver's path, Selenium downloads nothing.
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
-        yield started
 
 
 @pytest.fixture

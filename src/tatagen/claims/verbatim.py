@@ -212,6 +212,11 @@ def quoted_keys(text: str) -> set[_Key]:
     return set(map(label_key, _QUOTED.findall(text)))
 
 
+def without_quotations(text: str, keys: set[_Key]) -> str:
+    """A text less its quotations that have these keys."""
+    return _QUOTED.sub(lambda found: " " if label_key(found[1]) in keys else found[0], text)
+
+
 @functools.lru_cache(maxsize=4096)
 def label_key(text: str) -> _Key:
     """A key that is the same for two spellings that differ only in case, accents or punctuation."""

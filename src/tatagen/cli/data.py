@@ -1,11 +1,13 @@
-"""Makes a data set of loose files, downloads TaTA, or summarises a data folder or file."""
+"""Makes a data set of loose files or with a large model, downloads TaTA, or summarises a data set."""
 
 import argparse
 import dataclasses
 import json
 from collections.abc import Callable, Mapping
 
+from tatagen import workflows
 from tatagen.cli.columns import format_columns
+from tatagen.cli.llm_flags import add_llm_flags, named_llm
 from tatagen.errors import InputError
 from tatagen.experiment.data_summary import Lengths
 from tatagen.tables.datasets.download import DEFAULT_FOLDER
@@ -56,6 +58,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     load.add_argument("--seed", type=int, default=0, metavar="N", help="decides which tables those are")
     load.set_defaults(action=_import)
 
+    summary = "have a large model word plans of the training tables, and keep its supported sentences"
+    teach = actions.add_parser("teach", help=summary, description=summary)
+    teach.add_argument("source", metavar="SOURCE", help="a data set's folder")
+    teach.add_argument("--out", required=True, metavar="FOLDER", help="the new data set's folder")
+    teach.add_argument("--sentences", type=int, default=3, metavar="N", help="for each table (default: 3)")
+    teach.add_argument("--limit", type=int, metavar="N", help="the most tables, drawn at random")
+    teach.add_argument("--languages", default="", metavar="TAGS", help="only these, such as en,fr,pt-BR")
+    add_llm_flags(teach, "the teacher", required=True)
+    teach.set_defaults(action=_teach)
+
     summary = "print counts, lengths and oddities for each split and language"
     inspect = actions.add_parser("inspect", help=summary, description=summary)
     inspect.add_argument("path", nargs="?", metavar="FOLDER|FILE", help="default: TATAGEN_DATA")
@@ -86,6 +98,12 @@ def _import(args: argparse.Namespace) -> None:
     counts = import_data(args.source, args.folder or args.out, language=args.lang, **options)
     sizes = ", ".join(f"{count} {split}" for split, count in counts.items())
     print(f"{args.folder or args.out}: {sizes} tables")
+
+
+def _teach(args: argparse.Namespace) -> None:
+    options = {"sentences": args.sentences, "limit": args.limit, "languages": args.languages}
+    taught = workflows.teach_with_llm(args.source, args.out, named_llm(args), **options)
+    print(f"{args.out}: {taught.sentences} sentences about {taught.tables} tables, from {taught.plans} plans")
 
 
 def _inspect(args: argparse.Namespace) -> None:

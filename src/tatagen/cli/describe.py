@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Sequence
 
+from tatagen.cli.llm_flags import add_llm_flags, llm_argument
 from tatagen.cli.table_flags import TABLE_FORMATS, add_table_flags, table_options
 from tatagen.errors import InputError
 from tatagen.files import write_atomically
@@ -61,6 +62,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="keep the model's best text even if none passes",
     )
     parser.add_argument("--choices", metavar="FILE", help="from train-describe, instead of the shipped ones")
+    add_llm_flags(parser, "word the facts with this large model, and keep only what the table supports")
     add_table_flags(parser)
 
 
@@ -79,12 +81,13 @@ def run(args: argparse.Namespace) -> None:
             fallback=args.fallback,
             about=args.about,
             glossary=args.glossary,
+            llm=llm_argument(args),
             **table_options(args),
         )
     if args.format == "text" and len(descriptions) == 1 and descriptions[0].reason:
         raise InputError(f"There is nothing to say about {source_name(args.file)}: {descriptions[0].reason}")
     _warn(descriptions, args.sentences)
-    if args.model and args.format == "text":
+    if (args.model or args.llm) and args.format == "text":
         _name_generators(descriptions)
     if args.format == "jsonl":
         output = format_predictions(description.to_prediction() for description in descriptions)

@@ -34,6 +34,7 @@ COMMANDS = {
     "train-describe": "learn what `describe` says, and how, from references",
     "stata": "train the learned metric StATA, or score texts with it",
     "meta-eval": "correlate each metric with human annotations",
+    "ratings": "make blind rating pages of systems' outputs, and score what comes back",
     "study": "train, decode and score a grid of experiments",
     "report": "turn a study, runs or predictions into tables, plots and one page",
     "convert": "move weights between Hugging Face, runs and T5X",

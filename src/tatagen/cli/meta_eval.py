@@ -18,10 +18,16 @@ _SMALLEST_P = 0.001
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("annotations", metavar="ANNOTATIONS", help="a file like all_human_annotations.csv")
+    parser.add_argument("annotations", metavar="ANNOTATIONS", help="ratings.csv, or TaTA's annotations")
     add_tables_flag(parser, default="the data set's files beside ANNOTATIONS")
     add_metric_flags(parser, ["fast"])
     parser.add_argument("--languages", default="", metavar="TAGS", help="only these, such as en,fr,pt-BR")
+    parser.add_argument(
+        "--question",
+        default="attributable",
+        metavar="NAME",
+        help="the column of answers (default: %(default)s)",
+    )
     parser.add_argument(
         "--same-texts", action="store_true", help="use only the texts that every metric may score"
     )
@@ -41,6 +47,7 @@ def run(args: argparse.Namespace) -> None:
         args.tables or (),
         **metric_arguments(args),
         languages=args.languages.split(","),
+        question=args.question,
         same_texts=args.same_texts,
         assume_unseen=args.assume_unseen,
         resampling=resampling_argument(args),
@@ -65,7 +72,13 @@ def _text(result: MetaEvaluation) -> str:
             rows += [(title, *_COLUMNS), *((f"  {name}", *_cells(found)) for name, found in shown.items())]
             rows.append([""] * (len(_COLUMNS) + 1))
     notes = "\n".join(f"{name}: {note}" for name, note in result.notes.items())
-    return "\n\n".join(filter(None, [format_columns(rows[:-1]), notes, format_signature(result.signature)]))
+    return "\n\n".join(
+        filter(None, [format_columns(rows[:-1]), _source(result), notes, format_signature(result.signature)])
+    )
+
+
+def _source(result: MetaEvaluation) -> str:
+    return "The ratings are model-labelled." * ("model" in result.labelled_by)
 
 
 def _cells(found: Correlation) -> tuple[str, ...]:
@@ -86,7 +99,7 @@ def _markdown(result: MetaEvaluation) -> str:
     parts = [
         _markdown_table(_COLUMNS, {name: _cells(found) for name, found in result.overall.items()}),
         *(matrix(groups) for groups in (result.by_language, result.by_system) if groups),
-        f"Each cell is r with its 95% interval. † marks p ≥ {_LEVEL}.",
+        f"Each cell is r with its 95% interval. † marks p ≥ {_LEVEL}. {_source(result)}".strip(),
         "\n".join(f"- `{name}`: {note}" for name, note in result.notes.items()),
         f"```\n{format_signature(result.signature)}\n```",
     ]

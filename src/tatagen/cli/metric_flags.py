@@ -50,6 +50,10 @@ def add_metric_flags(
     metrics.add_argument(
         "--bertscore-layer", type=int, metavar="N", help="(default: three quarters of the model's depth)"
     )
+    add_resampling_flags(parser)
+
+
+def add_resampling_flags(parser: argparse.ArgumentParser) -> None:
     draws = parser.add_argument_group("resampling")
     draws.add_argument(
         "--resamples", type=int, metavar="N", help=f"draws of the tables (default: {Resampling.resamples})"

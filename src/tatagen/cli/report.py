@@ -20,13 +20,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--baseline", metavar="NAME", help="to test against (default: vanilla, or the first)")
     parser.add_argument("--annotations", metavar="FILE", help="human labels to correlate the metrics with")
     parser.add_argument(
+        "--ratings",
+        action="append",
+        default=[],
+        metavar="FOLDER",
+        help="from `ratings` (default: a study's ratings/)",
+    )
+    parser.add_argument(
         "--examples", type=int, default=12, metavar="N", help="tables shown with their outputs (default: 12)"
     )
     add_metric_flags(parser, [], described=f"a study's own, or {','.join(REPORT_METRICS)}")
 
 
 def run(args: argparse.Namespace) -> None:
-    chosen = {name: getattr(args, name) for name in ("out", "study", "baseline", "annotations", "examples")}
+    chosen = {
+        name: getattr(args, name)
+        for name in ("out", "study", "baseline", "annotations", "ratings", "examples")
+    }
     metrics = metric_arguments(args)
     if not args.metrics:
         del metrics["metrics"]

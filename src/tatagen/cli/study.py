@@ -6,6 +6,7 @@ import shlex
 
 from tatagen.cli.columns import format_columns
 from tatagen.cli.gin_flags import add_gin_flags, gin_arguments
+from tatagen.cli.llm_flags import add_llm_flags, llm_macros
 from tatagen.cli.score_table import format_notes
 from tatagen.errors import TatagenError
 from tatagen.metrics.scores import Scores
@@ -30,12 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--hardware", choices=("tpu", "gpu", "cpu"), default="tpu", help="in those commands (default: tpu)"
     )
+    add_llm_flags(parser, "for the set-ups of a large model that name none (LLM)")
     add_gin_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     arguments = gin_arguments(args) | {"out": args.out, "data": args.data, "blueprints": args.blueprints}
     arguments["gin_files"] = [*filter(None, [args.grid]), *arguments["gin_files"]]
+    arguments["overrides"] |= llm_macros(args)
     if args.dry_run:
         print(plan_study(**arguments, hardware=args.hardware), end="")
         return

@@ -4,14 +4,14 @@ import argparse
 import logging
 
 from tatagen.cli.columns import format_columns
-from tatagen.metrics.attribution.training import TATA_CREDIT, train_check
+from tatagen.metrics.attribution.training import train_check
 
 _log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "annotations", metavar="ANNOTATIONS", help="a file like TaTA's all_human_annotations.csv"
+        "annotations", metavar="ANNOTATIONS", help="ratings.csv, or TaTA's all_human_annotations.csv"
     )
     parser.add_argument("--out", required=True, metavar="FILE", help="where to write the weights, as JSON")
     parser.add_argument(
@@ -35,9 +35,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--credit",
-        default=TATA_CREDIT,
         metavar="TEXT",
-        help="whose work the annotations are (default: TaTA's)",
+        help="whose work the annotations are (default: TaTA's, for its file)",
     )
 
 

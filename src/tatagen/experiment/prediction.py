@@ -25,7 +25,7 @@ from tatagen.inference.sizing import OneShape
 from tatagen.inputs_guard import openings_of_outputs
 from tatagen.model.pretrained import Model
 from tatagen.storage.text_files import source_name
-from tatagen.tables import Example, Prediction, read_examples
+from tatagen.tables import Example, Prediction
 from tatagen.tables.observations import Position
 from tatagen.tables.predictions import read_plans
 from tatagen.writing.writer import TextRequest, Writer, given_plan
@@ -147,21 +147,6 @@ def open_predictor(
     ):
         experiment = load_experiment(gin_files, overrides, search_paths, stored)  # Another task has its own.
     return Predictor(experiment, source, in_one_shape)
-
-
-def tables_to_describe(tables: Any, options: Mapping[str, Any]) -> list[Example]:
-    """The examples of a file, an example or a list of those, or of one table's rows. No id may repeat."""
-    kinds = str | os.PathLike | Example
-    is_many = isinstance(tables, list | tuple) and all(isinstance(one, kinds) for one in tables)
-    examples: dict[str, Example] = {}
-    for entry in tables if is_many else [tables]:
-        for example in [entry] if isinstance(entry, Example) else read_examples(entry, **options):
-            if example.id in examples:
-                raise InputError(
-                    f"The id {example.id} is given twice. Rename one, or describe the files separately."
-                )
-            examples[example.id] = example
-    return list(examples.values())
 
 
 def _check_earlier_outputs() -> None:

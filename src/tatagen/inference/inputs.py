@@ -2,7 +2,7 @@
 
 import collections
 import dataclasses
-import itertools
+import functools
 import logging
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -69,14 +69,9 @@ def tokenize(
 
 def _whole_parts(written: ModelInput, vocabulary: Vocabulary, room: int) -> list[int]:
     """The tokens of the lowest ranks that fit, in their own order."""
-    kept: dict[int, Sequence[int]] = {}
-    order = sorted(range(len(written.parts)), key=written.ranks.__getitem__)
-    for _, indices in itertools.groupby(order, key=written.ranks.__getitem__):
-        parts = {index: vocabulary.encode(written.parts[index]) for index in indices}
-        if (room := room - sum(map(len, parts.values()))) < 0:
-            break
-        kept |= parts
-    return [token for index in sorted(kept) for token in kept[index]]
+    encode = functools.cache(vocabulary.encode)
+    kept = written.within(room, lambda part: len(encode(part)))
+    return [token for place in kept for token in encode(written.parts[place])]
 
 
 def report_losses(label: str, rows: Iterable[Tokenized], vocabulary: Vocabulary) -> None:

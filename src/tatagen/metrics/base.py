@@ -65,7 +65,15 @@ class Metric(abc.ABC):
         )
 
 
-class MeanMetric(Metric):
+class Mean:
+    """Scores the counts (value, 1) by the mean of their values."""
+
+    def score(self, statistics: Sequence[Statistics]) -> float:
+        total, count = map(sum, zip(*statistics, strict=True))
+        return total / count
+
+
+class MeanMetric(Mean, Metric):
     """A metric whose corpus score is the mean of its texts' scores."""
 
     @abc.abstractmethod
@@ -74,7 +82,3 @@ class MeanMetric(Metric):
 
     def measure(self, texts: Sequence[str], examples: Sequence[Example]) -> list[Statistics]:
         return [(float(value), 1) for value in self.text_scores(texts, examples)]
-
-    def score(self, statistics: Sequence[Statistics]) -> float:
-        total, count = map(sum, zip(*statistics, strict=True))
-        return total / count

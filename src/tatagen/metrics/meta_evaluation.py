@@ -16,7 +16,7 @@ from tatagen.metrics.held_out import PUBLISHED_STATA_NOTE
 from tatagen.metrics.measuring import check_languages, signature_of
 from tatagen.metrics.significance import Resampling
 from tatagen.metrics.words import words
-from tatagen.tables.datasets.annotations import REFERENCE_SYSTEM, Annotation
+from tatagen.tables.datasets.annotations import REFERENCE_SYSTEM, Annotation, one_for_each_text
 
 _log = logging.getLogger(__name__)
 # One of TaTA's annotated references differs from its table's copy by a letter.
@@ -30,7 +30,7 @@ UNKNOWN_TABLES = (
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class MetaEvaluation:
-    """Each metric's correlation with the label "understandable and attributable".
+    """Each metric's correlation with the raters' mean answer: by default, "understandable and attributable".
 
     Attributes:
         overall: Over all the texts that the metric may score.
@@ -38,6 +38,7 @@ class MetaEvaluation:
         by_system: Within the texts of each system, where knowing the system does not help.
         signature: The metrics' settings.
         annotations: How many judgements there were before any metric left some out.
+        labelled_by: Who made them: `people`, `model` or both.
         notes: For each metric, what it left out or did differently, and why.
         resampling: The settings behind the intervals.
     """
@@ -47,6 +48,7 @@ class MetaEvaluation:
     by_system: dict[str, dict[str, Correlation]]
     signature: str
     annotations: int
+    labelled_by: list[str]
     notes: dict[str, str]
     resampling: Resampling
 
@@ -63,7 +65,7 @@ def correlate_metrics(
     same_texts: bool = False,
 ) -> MetaEvaluation:
     """Correlates loaded metrics with the labels, each on the texts that it may score or on those of all."""
-    rows = list(map(_without_itself, annotations))
+    rows = list(map(_without_itself, one_for_each_text(annotations)))
     check_languages(metrics, [row.example for row in rows])
     allowed, notes = {}, {}
     for name, metric in metrics.items():
@@ -82,7 +84,7 @@ def correlate_metrics(
         found = {}
         for name, pairs in scored.items():
             kept = [(score, row) for score, row in pairs if belongs(row)]
-            labels, ids = [row.label for _, row in kept], [row.example.id for _, row in kept]
+            labels, ids = [row.value for _, row in kept], [row.example.id for _, row in kept]
             found[name] = correlate([score for score, _ in kept], labels, ids, resampling)
         return found
 
@@ -97,7 +99,8 @@ def correlate_metrics(
         by_language=by(lambda row: row.example.language),
         by_system=by(lambda row: row.system),
         signature=signature_of(metrics, [row.example for row in rows]),
-        annotations=len(rows),
+        annotations=len(annotations),
+        labelled_by=sorted({row.labelled_by for row in annotations}),
         notes=notes,
         resampling=resampling,
     )

@@ -2,23 +2,18 @@
 
 import base64
 import dataclasses
-import functools
-import hashlib
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 from tatagen.claims.binding import Fit
 from tatagen.claims.links import Link
-from tatagen.documents.results import name_of
 from tatagen.language.languages import file_language
 from tatagen.report.charts.drawing import Chart
 from tatagen.report.direction import direction_of, table_direction
 from tatagen.report.parts import Part, Plot
 from tatagen.report.runs import ShownTable, runs_of
+from tatagen.report.templates import render, table_context
 from tatagen.tables import Example
-
-_FILES = Path(__file__).parent
 
 
 @dataclasses.dataclass(frozen=True)
@@ -129,44 +124,24 @@ def render_page(sections: Sequence[Section | DocumentSection], parts: Sequence[P
         table["notices"] = [one for one in table["notices"] if one not in shared]
     runs = [run for view in views for text in view["texts"] for run in text["runs"]]
     kinds = {piece["kind"] for run in runs for piece in run["pieces"]}
-    style, script = ((_FILES / name).read_text("utf-8") for name in ("page.css", "page.js"))
-    return _template().render(
+    return render(
+        "report/page.html",
+        styles=["report/page.css"],
+        script="report/page.js",
+        has_images=bool(parts),
         title="Report" if parts else views[0]["title"] if len(views) == 1 else f"{len(views)} tables",
         parts=[(part, _image(part)) for part in parts],
         sections=views,
         notices=list(shared),
         kinds=kinds,
         verdicts={run["verdict"] for run in runs},
-        style=style,
-        script=script,
-        policy=f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}"
-        + "; img-src data:" * bool(parts),
     )
-
-
-@functools.cache
-def _template() -> Any:
-    # Commands import this module whichever format they print, and Jinja2 takes a while to load.
-    import jinja2
-
-    environment = jinja2.Environment(
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return environment.from_string((_FILES / "page.html").read_text("utf-8"))
 
 
 def _image(part: Part) -> str:
     return (
         f"data:image/svg+xml;base64,{base64.b64encode(part.svg).decode()}" if isinstance(part, Plot) else ""
     )
-
-
-def _hash(content: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(content.encode()).digest()).decode()}'"
 
 
 def _section(name: str, section: Section | DocumentSection) -> dict[str, Any]:
@@ -179,7 +154,7 @@ def _section(name: str, section: Section | DocumentSection) -> dict[str, Any]:
     texts = [
         {
             "runs": runs_of(text, tables),
-            "language": _known(text.language),
+            "language": file_language(text.language) or "",
             "direction": direction_of(text.text, text.language),
             "note": text.note,
             "role": text.role,
@@ -188,25 +163,5 @@ def _section(name: str, section: Section | DocumentSection) -> dict[str, Any]:
         for text in section.texts
     ]
     direction = table_direction(tables[0].example.table) if tables else "ltr"
-    views = [_table(table) for table in tables]
+    views = list(map(table_context, tables))
     return {**about, "name": name, "direction": direction, "tables": views, "texts": texts}
-
-
-def _table(table: ShownTable) -> dict[str, Any]:
-    example, view = table.example, table.view
-    return {
-        "name": table.name,
-        "id": example.id,
-        "source": name_of(example),
-        "title": table.title,
-        "unit": example.table.unit,
-        "language": _known(example.language),
-        "head": view.rows[: view.header_rows],
-        "body": view.rows[view.header_rows :],
-        "ids": table.ids,
-        "notices": example.notices,
-    }
-
-
-def _known(language: str) -> str:
-    return file_language(language) or ""

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import hashlib
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +13,6 @@ from tatagen.study.records import digest
 from tatagen.tables import Example, Table, read_examples, read_records
 from tatagen.tables.datasets.rows import format_examples, table_files
 from tatagen.tables.datasets.tata.rows import tata_fields
-from tatagen.tables.ids import table_key
 
 # A user's task may have texts and no tables, which no data set's format can hold.
 _TEXTS = ".texts.jsonl"
@@ -97,24 +95,6 @@ def read_copy(path: Path) -> list[Example]:
         )
         for record in read_records(path)
     ]
-
-
-def sampled(rows: Sequence[Example], count: int | None, seed: int) -> list[Example]:
-    """Up to `count` tables with references in each language, in their order. None keeps every row.
-
-    A table's id decides its place in the draw. So translations are drawn together, and a larger sample
-    holds a smaller one.
-    """
-    if count is None:
-        return list(rows)
-    keys: dict[str, set[str]] = {}
-    for row in (row for row in rows if row.references):
-        keys.setdefault(row.language, set()).add(table_key(row.id))
-    drawn = {
-        language: set(sorted(own, key=lambda key: hashlib.sha256(f"{seed} {key}".encode()).digest())[:count])
-        for language, own in keys.items()
-    }
-    return [row for row in rows if table_key(row.id) in drawn.get(row.language, ())]
 
 
 def check_references(source: str, split: str, rows: Sequence[Example], languages: Sequence[str]) -> None:

@@ -21,13 +21,13 @@ from tatagen.study.records import digest, held, read_json, run_once
 from tatagen.study.setups import Study
 from tatagen.study.steps import INITIAL, RunSteps, Steps
 from tatagen.study.subcommand import run_command
-from tatagen.tables import Example, Prediction, format_predictions
+from tatagen.tables import Prediction, format_predictions
 
 _log = logging.getLogger(__name__)
 # A run whose study was killed saves before it ends, and holds its folder until then.
 _SECONDS_FOR_A_SAVE = 120
-Grammar = Callable[[Sequence[Example], int | None], Iterable[Prediction]]
-"""Gives the table grammar's text for each table: of so many sentences, or its usual paragraph."""
+Untrained = Callable[[Job], Iterable[Prediction]]
+"""Gives the texts of a cell that has no run: the grammar's, or a large model's."""
 
 
 def preparation(run: RunPlan, profile: str | None, search_flags: Sequence[str]) -> list[list[str]]:
@@ -51,10 +51,10 @@ class CellWorker:
         out: Path,
         search_flags: Sequence[str],
         metrics: Mapping[str, Metric],
-        grammar: Grammar,
+        untrained: Untrained,
     ) -> None:
         self._study, self._out, self._search_flags = study, out, search_flags
-        self._metrics, self._grammar = metrics, grammar
+        self._metrics, self._untrained = metrics, untrained
         self._failed: dict[tuple[PathLike, ...], TatagenError] = {}
         self._covering: dict[CellTables, Mapping[str, Metric]] = {}
 
@@ -137,8 +137,7 @@ class CellWorker:
         clear_drafts(steps.outputs)
         run, tables = steps.run, steps.job.tables
         if run is None:
-            written = self._grammar(tables.examples, None if steps.job.in_paragraphs else 1)
-            write_atomically(steps.predictions, format_predictions(written))
+            write_atomically(steps.predictions, format_predictions(self._untrained(steps.job)))
             return
         write_atomically(config := steps.outputs / "decoding.gin", format_macros(steps.decoding))
         flags: list[PathLike] = ["--tables", tables.path]

@@ -11,12 +11,13 @@ from tatagen.blueprints.files import CELLS, KINDS
 from tatagen.blueprints.store import SPLITS, BlueprintStore
 from tatagen.errors import InputError
 from tatagen.grammar.table.plans.corpus import check_earlier_files, format_aligned
-from tatagen.study.cell_tables import RowsCopy, check_references, sampled, written
+from tatagen.study.cell_tables import RowsCopy, check_references, written
 from tatagen.study.folder import languages_name
 from tatagen.study.records import digest
 from tatagen.tables import Example
 from tatagen.tables.datasets.folder import open_data_set
 from tatagen.tables.datasets.folds import fold_numbers
+from tatagen.tables.datasets.sampling import sampled
 
 # Where a blueprint file says that it ends, which is no part of what a run learns.
 _END = re.compile(rb', "end": {[^{}]*}(?=}\n)')

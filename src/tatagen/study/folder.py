@@ -24,7 +24,9 @@ _FORMAT = StoredFormat(
     name="tatagen-study", key="version", version=1, remedy="Run that study again, which lists its cells anew."
 )
 LISTS_FOLDER = "studies"
-SetupKind = Literal["vanilla", "english", "translated", "cells", "grammar"]
+SetupKind = Literal["vanilla", "english", "translated", "cells", "grammar", "llm", "llm_writer"]
+LLM_KINDS = ("llm", "llm_writer")
+UNTRAINED = ("grammar", *LLM_KINDS)
 TestSet = Literal["test", "validation", "ru"]
 
 
@@ -35,7 +37,8 @@ class GridPoint:
     Attributes:
         setup: The set-up's name.
         kind: What is written before the text: nothing, English or translated QA blueprints, or cell
-            blueprints. Or `grammar`, for the table grammar, which has no size and no seed.
+            blueprints. Or what is not trained, and has no size and no seed: the `grammar`, or a large
+            model as a baseline (`llm`) or under selection (`llm_writer`).
         variant: In a sweep, the macros that are varied and their values, as in `{"REPETITION_PENALTY": 1.4}`.
             It is empty for the set-up itself.
         size: The model's name in the study's `SIZES`.
@@ -78,7 +81,8 @@ class StudyCell(GridPoint):
 
     Attributes:
         macros: The settings of training and decoding, without any folder. Empty for the grammar.
-        run: The run folder, which cells that differ only in decoding or test set share. None for the grammar.
+            For a large model, its name and how it was asked.
+        run: The run folder, which cells that differ only in decoding or test set share. None if untrained.
         predictions: The predictions file.
         tables: The files of the tables that it describes, with their references.
         training_blueprints: The QA blueprints of the training references, if the model learnt such.

@@ -9,14 +9,17 @@ from typing import Any
 
 from tatagen.errors import InputError
 from tatagen.experiment.config import Experiment
-from tatagen.study.cell_tables import CellTables, sampled
+from tatagen.llm.large_model import LargeModel
+from tatagen.llm.shots import Shots
+from tatagen.study.cell_tables import CellTables
 from tatagen.study.data import StudyData
-from tatagen.study.folder import GridPoint, TestSet, languages_name
+from tatagen.study.folder import LLM_KINDS, UNTRAINED, GridPoint, TestSet, languages_name
 from tatagen.study.jobs import Job, RunPlan, Sweep
 from tatagen.study.languages import NoLanguageFileError, check_language_files, named_languages
 from tatagen.study.own_task import OwnTask, tokens_digest
 from tatagen.study.run_plans import RunPlanner, decoding_of
 from tatagen.study.setups import Setup, Study
+from tatagen.tables.datasets.sampling import sampled
 
 _log = logging.getLogger(__name__)
 _Tags = tuple[str, ...]
@@ -49,12 +52,15 @@ class _Grid:
         if self._runs.is_left_out(setup):
             _log.warning("Left out the set-up %s, since the data folder that it needs is not there.", name)
             return
+        if setup.kind in LLM_KINDS and setup.optional and not (setup.llm or setup.llm_url):
+            _log.warning("Left out the set-up %s, since no --llm is named.", name)
+            return
         if self._runs.lacks_start(setup):
             _log.warning(
                 "Without %s, the set-up %s starts from the pretrained model.", setup.start_from, name
             )
         for size, entry in itertools.product(
-            [None] if setup.kind == "grammar" else setup.sizes, setup.languages
+            [None] if setup.kind in UNTRAINED else setup.sizes, setup.languages
         ):
             try:
                 yield from list(self._of_one_group(name, setup, size, entry))
@@ -72,6 +78,10 @@ class _Grid:
         if setup.test_sets:
             check_language_files(setup.kind, tested)
 
+        llm = self._llm(setup) if setup.kind in LLM_KINDS else None
+        data = self._runs.data if setup.kind == "llm" else None
+        shots = Shots(data.rows("train", data.languages()), setup.shots) if data else None
+
         def job(candidate: _Candidate, test_set: TestSet, tags: _Tags) -> Job:
             variant, run, experiment = candidate
             own = run.training if run and isinstance(run.training, OwnTask) else source
@@ -88,7 +98,13 @@ class _Grid:
                 test_languages=described if learns_them and described != languages else (),
             )
             return Job(
-                point=point, tables=tables, run=run, experiment=experiment, in_paragraphs=setup.paragraph
+                point=point,
+                tables=tables,
+                run=run,
+                experiment=experiment,
+                in_paragraphs=setup.paragraph,
+                llm=llm,
+                shots=shots,
             )
 
         candidates = self._candidates(setup, size, languages) if size else [({}, None, None)]
@@ -109,6 +125,10 @@ class _Grid:
                 return
             _log.warning("%s has no dev tables to choose on, so each of its values is tested.", name)
         yield from tests
+
+    def _llm(self, setup: Setup) -> LargeModel:
+        limits = (self._study.llm_parallel, self._study.llm_timeout)
+        return LargeModel(setup.llm or "", setup.llm_url or "", setup.llm_options, *limits)
 
     def _candidates(self, setup: Setup, size: str, languages: _Tags) -> list[_Candidate]:
         """For each seed the set-up itself, and then each other combination of the values that it sweeps."""

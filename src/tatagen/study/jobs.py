@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tatagen.experiment.config import Experiment
+from tatagen.llm.large_model import LargeModel
+from tatagen.llm.shots import Shots
 from tatagen.study.cell_tables import CellTables
 from tatagen.study.data import FolderTraining
 from tatagen.study.folder import GridPoint, SetupKind
@@ -39,9 +41,10 @@ class RunPlan:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Job:
-    """A cell to finish. Its experiment is its run's, with its own decoding. The grammar has neither.
+    """A cell to finish. Its experiment is its run's, with its own decoding. The untrained have neither.
 
-    The grammar writes one sentence for a table, unless it is to write `in_paragraphs`.
+    The grammar, and an `llm` that words its plans, write one sentence unless they are to write
+    `in_paragraphs`. An `llm` with `shots` is a baseline.
     """
 
     point: GridPoint
@@ -49,6 +52,8 @@ class Job:
     run: RunPlan | None = None
     experiment: Experiment | None = None
     in_paragraphs: bool = False
+    llm: LargeModel | None = None
+    shots: Shots | None = None
 
     @property
     def lineage(self) -> list[RunPlan]:

@@ -47,7 +47,7 @@ def all_languages(data: StudyData, *, trains: bool) -> tuple[str, ...]:
 
 def check_language_files(kind: str, tags: Sequence[str]) -> None:
     """Refuses a kind of set-up that writes with the grammar's words, in a language that has none."""
-    if kind in ("cells", "grammar") and (lacking := list(filter(lacks_file, tags))):
+    if kind in ("cells", "grammar", "llm_writer") and (lacking := list(filter(lacks_file, tags))):
         raise NoLanguageFileError(
             f"The kind {kind!r} needs the language's words, and {no_file_for(*lacking)} "
             "The kind 'vanilla' needs none."

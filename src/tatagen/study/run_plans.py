@@ -13,6 +13,7 @@ from tatagen.files import PathLike, is_remote, local_path, required_data_folder
 from tatagen.inference.decoding import DECODING_MACROS
 from tatagen.language.languages import languages as shipped_languages
 from tatagen.study.data import FolderTraining, StudyData
+from tatagen.study.folder import UNTRAINED
 from tatagen.study.jobs import RunPlan
 from tatagen.study.languages import all_languages, check_language_files, named_languages
 from tatagen.study.own_task import OwnTask
@@ -106,7 +107,7 @@ class RunPlanner:
 
     @functools.cached_property
     def _all_languages(self) -> tuple[str, ...]:
-        trains = any(one.kind != "grammar" and not one.data for one in self._setups.values())
+        trains = any(one.kind not in UNTRAINED and not one.data for one in self._setups.values())
         return all_languages(self.data, trains=trains)
 
     def _own_data(self, train_tables: int | None) -> StudyData:

@@ -14,7 +14,7 @@ from tatagen.experiment.models import check_models
 from tatagen.files import PathLike, check_writable
 from tatagen.metrics import MetricModels
 from tatagen.preprocess.importing import import_blueprints
-from tatagen.study.cells import CellWorker, Grammar
+from tatagen.study.cells import CellWorker, Untrained
 from tatagen.study.choices import SweepChoice, choose
 from tatagen.study.folder import LISTS_FOLDER, StudyCell, listed_cells, write_study
 from tatagen.study.grid import spread_out
@@ -75,7 +75,7 @@ class StudyRunner:
         paths = ",".join(os.fspath(path) for path in search_paths)
         self.search_flags = [f"--gin_search_paths={paths}"] if paths else []
 
-    def run(self, blueprints: Sequence[PathLike], grammar: Grammar) -> StudyResult:
+    def run(self, blueprints: Sequence[PathLike], untrained: Untrained) -> StudyResult:
         """Imports these files of QA blueprints, and then finishes every cell that it can."""
         settings, name = self.settings, self.settings.study_name
         metrics = prepare_metrics(
@@ -102,7 +102,7 @@ class StudyRunner:
                     len(listed) - len(kept),
                     " CHOOSE_BY = None tests every value of a sweep." * bool(self._sweeps),
                 )
-            work = _Work(self, CellWorker(settings, self.out, self.search_flags, metrics, grammar), kept)
+            work = _Work(self, CellWorker(settings, self.out, self.search_flags, metrics, untrained), kept)
             for stage in self.stages:
                 work.do(stage)
             return work.result()

@@ -11,12 +11,21 @@ from tatagen.errors import InputError, require
 from tatagen.experiment.settings import load_settings
 from tatagen.files import PathLike
 from tatagen.metrics.catalogue import metric_names
-from tatagen.study.folder import SetupKind, TestSet
+from tatagen.study.folder import LLM_KINDS, UNTRAINED, SetupKind, TestSet
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+-]{0,39}")
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 # A set-up's fields that are the study's unless it has its own.
-_INHERITED = ("sizes", "languages", "seeds", "test_sets", "test_languages", "choose_by", "train_tables")
+_INHERITED: tuple[str, ...] = (
+    "sizes",
+    "languages",
+    "seeds",
+    "test_sets",
+    "test_languages",
+    "choose_by",
+    "train_tables",
+)
+_INHERITED += ("llm", "llm_url", "llm_options")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -42,6 +51,11 @@ class Study:
     metrics: list
     paper_metrics: bool
     stata_model: str | None
+    llm: str | None
+    llm_url: str | None
+    llm_options: dict
+    llm_parallel: int
+    llm_timeout: float
 
     def __post_init__(self) -> None:
         require(self.setups, "SETUPS", self.setups, "set. Name a grid, such as gin/studies/small.gin")
@@ -77,6 +91,10 @@ class Setup(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     start_from: _Text | None = None
     optional: bool = False
     paragraph: bool = False
+    llm: str | None
+    llm_url: str | None
+    llm_options: dict[str, Any]
+    shots: Annotated[int, msgspec.Meta(ge=0)] = 0
     sizes: list[str]
     languages: list
     seeds: list[int]
@@ -114,10 +132,17 @@ def _checked(study: Study, name: str) -> Setup:
         ) from None
     is_known = set(setup.sizes) <= set(study.sizes)
     require(is_known, f"sizes of SETUPS[{name!r}]", setup.sizes, f"among {tuple(study.sizes)}")
-    if setup.kind == "grammar" and (setup.data or setup.start_from):
-        raise InputError(f"SETUPS[{name!r}]: the grammar is not trained. Remove its data and start_from.")
-    if setup.paragraph and setup.kind != "grammar":
-        raise InputError(f"SETUPS[{name!r}]: paragraph is for the grammar. For a model, set PLAN_SENTENCES.")
+    if setup.kind in UNTRAINED and (setup.data or setup.start_from):
+        what = "the grammar" if setup.kind == "grammar" else "a large model"
+        raise InputError(f"SETUPS[{name!r}]: {what} is not trained. Remove its data and start_from.")
+    if setup.kind in LLM_KINDS and (setup.files or setup.macros or setup.sweep):
+        raise InputError(f"SETUPS[{name!r}]: a large model has no files, macros or sweep. Use llm_options.")
+    if setup.paragraph and setup.kind not in ("grammar", "llm_writer"):
+        raise InputError(
+            f"SETUPS[{name!r}]: paragraph is for the grammar and llm_writer. For a model, set PLAN_SENTENCES."
+        )
+    if setup.shots and setup.kind != "llm":
+        raise InputError(f"SETUPS[{name!r}]: shots is for the kind 'llm'. Remove it.")
     if setup.choose_by is not None:
         setup.choose_by, *others = metric_names(setup.choose_by)
         require(not others, f"The choose_by of SETUPS[{name!r}]", [setup.choose_by, *others], "one metric")
@@ -132,6 +157,6 @@ def _check_start(setups: Mapping[str, Setup], chain: Sequence[str]) -> None:
         raise InputError(
             f"start_from leads in a circle: {', '.join([*chain, start])}. Remove it from one of those."
         )
-    trained = tuple(name for name, one in setups.items() if one.kind != "grammar" and name != chain[-1])
+    trained = tuple(name for name, one in setups.items() if one.kind not in UNTRAINED and name != chain[-1])
     require(start in trained, f"start_from of SETUPS[{chain[-1]!r}]", start, f"a set-up among {trained}")
     _check_start(setups, [*chain, start])

@@ -123,6 +123,9 @@ class Steps:
 
     @property
     def macros(self) -> dict[str, Any]:
+        if llm := self.job.llm:
+            shots = {"SHOTS": self.job.shots.count} if self.job.shots else {}
+            return {"LLM": llm.name, "LLM_URL": llm.url, "LLM_OPTIONS": llm.fields, **shots}
         return self.run.macros_of(self.job.experiment) if self.run and self.job.experiment else {}
 
     @property
@@ -138,8 +141,14 @@ class Steps:
             own = macros_of(experiment.decoding.for_kind(experiment.blueprint_kind))
             named |= {name: own[name] for name in UNSELECTED}
         name = f"{self.job.point.test_set}-{digest([named, self.job.tables.path.name])}"
-        grammar = "grammar-paragraphs" if self.job.in_paragraphs else "grammar"
-        return self.out / "outputs" / (self.run.name if self.run else grammar) / name
+        return self.out / "outputs" / (self.run.name if self.run else self._untrained) / name
+
+    @property
+    def _untrained(self) -> str:
+        job = self.job
+        name = job.point.kind + "-paragraphs" * job.in_paragraphs
+        shown = job.shots.checksum if job.shots else None
+        return f"{name}-{digest([self.macros, shown])}" if job.llm else name
 
     @property
     def predictions(self) -> Path:

@@ -9,7 +9,7 @@ A header that all the cells share is said once, after the stub. Highlighted cell
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from tatagen.errors import InputError
@@ -30,6 +30,17 @@ class ModelInput(NamedTuple):
     @property
     def text(self) -> str:
         return " ".join(self.parts)
+
+    def within(self, room: int, size_of: Callable[[str], int]) -> list[int]:
+        """The places of the parts of the lowest ranks that fit, in order."""
+        kept: list[int] = []
+        order = sorted(range(len(self.parts)), key=self.ranks.__getitem__)
+        for _, group in itertools.groupby(order, key=self.ranks.__getitem__):
+            places = list(group)
+            if (room := room - sum(size_of(self.parts[place]) for place in places)) < 0:
+                break
+            kept += places
+        return sorted(kept)
 
 
 def model_input(

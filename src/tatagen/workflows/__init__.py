@@ -21,6 +21,8 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.experiment.stata import load_stata as load_stata
     from tatagen.grammar.table.plans.corpus import AlignmentCoverage as AlignmentCoverage
     from tatagen.grammar.table.training import train_describe as train_describe
+    from tatagen.llm.large_model import LargeModel as LargeModel
+    from tatagen.llm.teaching import teach_with_llm as teach_with_llm
     from tatagen.metrics.attribution.training import train_check as train_check
     from tatagen.metrics.scores import Scores as Scores
     from tatagen.preprocess.importing import import_blueprints as import_blueprints
@@ -48,6 +50,10 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.prediction import Evaluation as Evaluation
     from tatagen.workflows.prediction import evaluate as evaluate
     from tatagen.workflows.prediction import infer as infer
+    from tatagen.workflows.prompting import evaluate_llm as evaluate_llm
+    from tatagen.workflows.prompting import infer_with_llm as infer_with_llm
+    from tatagen.workflows.rating import rating_pages as rating_pages
+    from tatagen.workflows.rating import score_ratings as score_ratings
     from tatagen.workflows.reading import read as read
     from tatagen.workflows.reporting import report as report
     from tatagen.workflows.scoring import compare as compare

@@ -1,9 +1,9 @@
-"""Describes a user's own tables, with the table grammar or with a fine-tuned model."""
+"""Describes a user's own tables, with the table grammar, a fine-tuned model or a large one."""
 
 import dataclasses
 import logging
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tatagen.errors import InputError, require
 from tatagen.facts.stories.focus import Focus, focus_on, names_like
@@ -13,12 +13,16 @@ from tatagen.grammar.table.glossary import Glossary, load_glossary
 from tatagen.grammar.table.wording import Wording
 from tatagen.language.label_words import label_words
 from tatagen.language.languages import file_language, require_file
+from tatagen.llm.large_model import LargeModel
 from tatagen.report.description_page import description_section
 from tatagen.report.page import render_page
 from tatagen.tables import MAX_TABLE_CELLS, UNKNOWN_LANGUAGE, Example, Prediction
 from tatagen.tables.reading import Reading, address_of, reading_of
 from tatagen.tables.table import summaries_of
 from tatagen.tables.user_tables import TableSource, read_tables
+
+if TYPE_CHECKING:
+    from tatagen.grammar.table.plans import Plan, Planner
 
 _log = logging.getLogger(__name__)
 
@@ -87,6 +91,7 @@ def describe(
     fallback: bool | None = None,
     about: str | None = None,
     glossary: PathLike | Mapping[str, str] | None = None,
+    llm: LargeModel | None = None,
     **reading: Any,
 ) -> list[Description]:
     """A description of each table in a source, in order.
@@ -109,6 +114,7 @@ def describe(
         fallback: Whether the grammar writes a sentence of which no draw passes, as it does by default.
         about: The row, column or section to speak of, by its label or by words of that.
         glossary: The user's own words for labels, titles and units: a mapping, or a file of two columns.
+        llm: A large model, to word the grammar's facts. The grammar keeps each sentence that it fails.
         **reading: `sheet`, `decimal` and the other options of `read_tables`.
 
     Raises:
@@ -120,6 +126,8 @@ def describe(
     if sum([blueprint is not None, cells is not None, (sentences or 1) > 1]) > 1:
         raise InputError("Each of --blueprint, --cells and --sentences chooses what is said. Give only one.")
     selection = _selection(candidates, stata, fallback)
+    if llm and (model is not None or selection):
+        raise InputError("--llm has its own selection. Leave out --model and its options, or --llm.")
     if model is None and selection:
         raise InputError("--candidates, --stata and --no-fallback choose among a model's texts. Add --model.")
     if model is not None and choices is not None:
@@ -140,19 +148,18 @@ def describe(
     for example in examples if model is None and wording is None else ():
         remedy = "Or choose one of those, or a file of wordings, with --lang; or write with --model."
         require_file(example.language, example.id, "the grammar", remedy)
-    if about is not None:
-        return _about(examples, about, wording, learnt, sentences, terms)
-    if asked == (None, None):  # A list of events is described by its sums.
+    if asked == (None, None) and about is None:  # A list of events is described by its sums.
         examples = [summaries_of(example)[0] for example in examples]
     if asked != (None, None) and len(examples) > 1:
         raise InputError(f"A plan is for one table, and there are {len(examples)}. Give one table.")
     if model is not None:
         code = wording.language if wording else None
         return _by_model(examples, model, code, selection, sentences, asked)
-    return [
-        _by_grammar(example, wording or load_wording(_language_of(example)), learnt, sentences, asked, terms)
-        for example in examples
-    ]
+    topics = [_Topic(example, wording or load_wording(_language_of(example))) for example in examples]
+    grammar = _Grammar(learnt, terms, sentences, asked)
+    if about is not None:
+        topics = _about(topics, about, terms)
+    return _by_llm(topics, grammar, llm) if llm else list(map(grammar.describe, topics))
 
 
 def descriptions_page(descriptions: Sequence[Description]) -> str:
@@ -191,64 +198,67 @@ def _why_silent(reading: Reading) -> str:
     return "it has no numbers beside its headers, years and identifiers. Add a column of numbers."
 
 
-def _by_grammar(
-    example: Example,
-    wording: Wording,
-    choices: Choices,
-    count: int | None,
-    asked: _Asked,
-    glossary: Glossary,
-    focus: Focus | None = None,
-) -> Description:
-    blank = Description(example=example, language=wording.language, sentences=(), generator="grammar")
-    if asked.blueprint is None and asked.cells is None:
-        describer = Describer(example.table, wording, choices, glossary=glossary)
-        said = tuple(describer.describe(count, focus))
-        return dataclasses.replace(
-            blank, sentences=said, reason="" if said else _why_silent(describer.reading)
+class _Topic(NamedTuple):
+    """A table, its language, and any part of it to speak of. A `reason` says why nothing can be said."""
+
+    example: Example
+    wording: Wording
+    focus: Focus | None = None
+    reason: str = ""
+
+    @property
+    def blank(self) -> Description:
+        language = self.wording.language
+        return Description(
+            example=self.example, language=language, sentences=(), generator="grammar", reason=self.reason
         )
-    # Imported here, so that a plain description does not wait for it.
-    from tatagen.grammar.table.plans import Planner
-
-    planner = Planner(example.table, wording, choices, glossary=glossary)
-    if asked.blueprint is None:
-        plan = planner.from_cells(asked.cells or [])
-    else:
-        plan = planner.from_text(asked.blueprint)
-    return dataclasses.replace(blank, sentences=(planner.say(plan),), blueprint=plan.text)
 
 
-def _about(
-    examples: Sequence[Example],
-    name: str,
-    language: Wording | None,
-    choices: Choices,
-    count: int | None,
-    glossary: Glossary,
-) -> list[Description]:
-    """The descriptions of the tables that have a name. Of a list of events, the first summary that has it."""
+@dataclasses.dataclass(frozen=True)
+class _Grammar:
+    choices: Choices
+    glossary: Glossary
+    count: int | None
+    asked: _Asked
+
+    def describe(self, topic: _Topic) -> Description:
+        if topic.reason:
+            return topic.blank
+        if self.asked != (None, None):
+            planner, (plan,) = self.plans(topic)
+            return dataclasses.replace(topic.blank, sentences=(planner.say(plan),), blueprint=plan.text)
+        describer = Describer(topic.example.table, topic.wording, self.choices, glossary=self.glossary)
+        said = tuple(describer.describe(self.count, topic.focus))
+        reason = "" if said else _why_silent(describer.reading)
+        return dataclasses.replace(topic.blank, sentences=said, reason=reason)
+
+    def plans(self, topic: _Topic) -> tuple["Planner", list["Plan"]]:
+        """The plan that was asked for, or else one for each sentence."""
+        # Imported here, so that a plain description does not wait for it.
+        from tatagen.grammar.table.plans import Planner
+
+        planner = Planner(topic.example.table, topic.wording, self.choices, glossary=self.glossary)
+        if self.asked.blueprint is not None:
+            return planner, [planner.from_text(self.asked.blueprint)]
+        if self.asked.cells is not None:
+            return planner, [planner.from_cells(self.asked.cells)]
+        return planner, [] if topic.reason else planner.leading(self.count, topic.focus)
+
+
+def _about(topics: Sequence[_Topic], name: str, glossary: Glossary) -> list[_Topic]:
+    """Each table with the part that has a name. Of a list of events, the first summary that has it."""
     found, hints = [], list[str]()
-    for example in examples:
-        wording = language or load_wording(_language_of(example))
+    for example, wording, *_ in topics:
         for view in summaries_of(example):
             reading = reading_of(view.table, label_words(wording.file))
             if focus := focus_on(reading, name, wording.file.locale, glossary):
-                found.append(_by_grammar(view, wording, choices, count, _Asked(None, None), glossary, focus))
+                found.append(_Topic(view, wording, focus))
                 break
             hints += names_like(reading, name)
         else:
-            reason = f"it has no label {name!r}."
-            found.append(
-                Description(
-                    example=example,
-                    language=wording.language,
-                    sentences=(),
-                    generator="grammar",
-                    reason=reason,
-                )
-            )
-    if not any(one.sentences for one in found):
-        is_cut = any(one.table.layout and one.table.layout.excerpt for one in examples)
+            found.append(_Topic(example, wording, reason=f"it has no label {name!r}."))
+    if not any(one.focus for one in found):
+        is_cut = any(one.example.table.layout and one.example.table.layout.excerpt for one in topics)
         remedy = "Only part of so long a file is read, so choose its rows with --where." if is_cut else ""
         labels = (
             f"Name one such as {' or '.join(map(repr, list(dict.fromkeys(hints))[:3]))}." if hints else ""
@@ -257,6 +267,30 @@ def _about(
             f"--about {name!r} names no row, column or section with values. {remedy or labels}".strip()
         )
     return found
+
+
+def _by_llm(topics: Sequence[_Topic], grammar: _Grammar, llm: LargeModel) -> list[Description]:
+    # Imported here, so that the grammar does not wait for the client.
+    from tatagen.grammar.table.plans.plan import paragraph_of
+    from tatagen.llm.service import Dialogue, converse
+    from tatagen.llm.wording import Worded, report_wording, word_plan
+    from tatagen.writing.tracing import traced
+
+    def dialogue(topic: _Topic) -> Dialogue[tuple[Description, list[Worded]]]:
+        planner, plans = grammar.plans(topic)
+        if not plans:
+            return grammar.describe(topic), []
+        example, plan = topic.example.replace(language=topic.wording.language), paragraph_of(plans)
+        worded = yield from word_plan(example, planner, plan)
+        (sentences,) = traced([example], [[one.part for one in worded]])
+        is_whole = all(one.generator == "model" for one in sentences)
+        found = dataclasses.replace(topic.blank, blueprint=plan.text, model_was_asked=True)
+        generator = "model" if is_whole else "grammar"
+        return dataclasses.replace(found, sentences=tuple(sentences), generator=generator), worded
+
+    results = converse(llm, map(dialogue, topics), len(topics), "Describing")
+    report_wording(llm.name, [one for _, worded in results for one in worded])
+    return [description for description, _ in results]
 
 
 def _by_model(
@@ -268,7 +302,8 @@ def _by_model(
     asked: _Asked,
 ) -> list[Description]:
     # Imported here, so that the grammar does not wait for JAX.
-    from tatagen.experiment.descriptions import traced, write_about
+    from tatagen.experiment.descriptions import write_about
+    from tatagen.writing.tracing import traced
 
     if language and any(file_language(example.language) != language for example in examples):
         _log.warning(
@@ -277,6 +312,7 @@ def _by_model(
     read = [example.replace(language=language or example.language) for example in examples]
     written = write_about(read, model, selection, count=count, **asked._asdict()) if examples else []
     found = [[one.prediction for one in texts] for texts in written]
+    parts = [[part for one in texts for part in one.parts] for texts in written]
     return [
         Description(
             example=example,
@@ -288,7 +324,7 @@ def _by_model(
             blueprint=_joined([one.blueprint for one in predictions]),
             stop=max((one.stop for one in predictions if one.stop), key="length".__eq__, default=None),
         )
-        for example, predictions, sentences in zip(examples, found, traced(read, written), strict=True)
+        for example, predictions, sentences in zip(examples, found, traced(read, parts), strict=True)
     ]
 
 

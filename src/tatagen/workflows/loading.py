@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tatagen.experiment.config import Experiment
-from tatagen.experiment.prediction import Plans, Predictor, open_predictor, tables_to_describe
+from tatagen.experiment.prediction import Plans, Predictor, open_predictor
 from tatagen.files import PathLike
 from tatagen.tables import Prediction
+from tatagen.tables.gathering import tables_to_describe
 
 
 class LoadedModel:

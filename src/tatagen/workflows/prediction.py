@@ -13,7 +13,6 @@ from tatagen.experiment.prediction import (
     SCORES_FILE,
     Plans,
     open_predictor,
-    tables_to_describe,
 )
 from tatagen.files import PathLike, is_remote
 from tatagen.inputs_guard import sparing_inputs
@@ -22,6 +21,7 @@ from tatagen.metrics.measuring import check_needs, needs_references
 from tatagen.metrics.scores import Scores, score_with
 from tatagen.storage.bucket import Place, place, write_anywhere
 from tatagen.tables import Example, Prediction, format_predictions
+from tatagen.tables.gathering import tables_to_describe
 
 _log = logging.getLogger(__name__)
 

@@ -13,8 +13,9 @@ from tatagen.metrics.scored_tables import listed
 from tatagen.report.folder import LATEX, MARKDOWN, PAGE, check_replaceable, report_files, write_report
 from tatagen.study.reports.contents import default_metrics, report_parts
 from tatagen.study.reports.outputs import side_by_side
+from tatagen.study.reports.rated import as_annotations, current_ratings, returned_in
 from tatagen.study.reports.scores import check_baseline
-from tatagen.study.reports.sources import gather
+from tatagen.study.reports.sources import gather, study_folders
 from tatagen.tables.datasets.annotations import read_annotations
 
 _log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ def report(
     study: str | None = None,
     baseline: str | None = None,
     annotations: PathLike | None = None,
+    ratings: Sequence[PathLike] = (),
     examples: int = 12,
     metrics: Sequence[str] | None = None,
     paper: bool = False,
@@ -45,6 +47,8 @@ def report(
         study: Only this one of the studies in a folder.
         baseline: The system or set-up that the others are tested against. By default, vanilla or the first.
         annotations: A file like TaTA's `all_human_annotations.csv`, to correlate the metrics with.
+        ratings: Folders that `rating_pages` wrote, or files of ratings. By default, each study's `ratings`.
+            Without `annotations`, the metrics are correlated with these.
         examples: How many of each group's tables are shown with their outputs.
         metrics: By default, a study's own, with its settings; without a study, some that need no download.
         paper: Use the published settings of chrF and BLEU.
@@ -62,7 +66,11 @@ def report(
         metrics, paper, models = default_metrics(groups, paper, models or MetricModels())
     loaded = prepare_metrics(metrics, paper=paper, models=models)
     check_tables({name: loaded[name] for name in chosen}, [row for one in groups for row in one.examples])
-    parts = report_parts(groups, loaded, resampling or Resampling(), baseline, judged)
+    folders = list(map(local_path, listed(ratings))) or returned_in(study_folders(listed(sources)))
+    current = (current_ratings(one, groups) for one in folders)
+    rated = [own for own in current if any(one.control is None for one in own)]
+    judged = judged or [one for own in rated for one in as_annotations(own, groups)]
+    parts = report_parts(groups, loaded, resampling or Resampling(), baseline, judged, rated)
     sections = [x for group in groups for x in side_by_side(group, examples, is_alone=len(groups) == 1)]
     write_report(folder, files := report_files(parts, sections))
     _log.info("Wrote %s, with Markdown and LaTeX beside it.", folder / PAGE)

@@ -12,6 +12,7 @@ from tatagen.metrics.meta_evaluation import UNKNOWN_TABLES, MetaEvaluation, corr
 from tatagen.metrics.scored_tables import Predictions, Tables, listed
 from tatagen.metrics.scores import Scores, SystemComparison, compare_with, score_with
 from tatagen.tables.datasets.annotations import Annotation, read_annotations
+from tatagen.tables.datasets.judgements import ATTRIBUTABLE
 
 
 def score(
@@ -70,11 +71,12 @@ def meta_evaluate(
     paper: bool = False,
     models: MetricModels | None = None,
     languages: Sequence[str] = (),
+    question: str = ATTRIBUTABLE,
     same_texts: bool = False,
     assume_unseen: bool = False,
     resampling: Resampling | None = None,
 ) -> MetaEvaluation:
-    """Scores each judged text alone, and correlates the scores with the labels.
+    """Scores each judged text alone, and correlates the scores with the mean of its raters.
 
     No text is scored against itself, and no trained metric on a table that it saw in any language.
 
@@ -85,12 +87,13 @@ def meta_evaluate(
         paper: Use the published settings of chrF and BLEU.
         models: The models behind the metrics, if not their defaults.
         languages: Report only on these language tags.
+        question: The file's column to correlate with, which may be a scale.
         same_texts: Keep only the texts that every metric may score, so that their figures are comparable.
         assume_unseen: Trust that a model which does not record its tables saw none of these.
         resampling: The settings behind the intervals.
     """
     if isinstance(annotations, str | os.PathLike):
-        annotations = read_annotations(annotations, listed(tables))
+        annotations = read_annotations(annotations, listed(tables), question.strip().lower())
     rows = in_languages(annotations, languages.split(",") if isinstance(languages, str) else languages)
     # The released checkpoint is refused before it is downloaded.
     if "stata" in metric_names(metrics) and not (assume_unseen or (models and models.stata)):

@@ -17,7 +17,7 @@ from tatagen.metrics.stata.card import Card
 from tatagen.metrics.stata.scorer import StataScore
 from tatagen.metrics.stata.splits import SPLITS
 from tatagen.tables import Prediction
-from tatagen.tables.datasets.annotations import Annotation
+from tatagen.tables.datasets.annotations import Annotation, one_for_each_text
 
 _log = logging.getLogger(__name__)
 
@@ -63,18 +63,18 @@ def score_with_stata(
 def evaluate_stata(model: PathLike, *, data: PathLike | None = None, split: str = "test") -> StataEvaluation:
     """Compares a scorer with the labels in one split, as the annotations were divided when it was trained."""
     require(split in SPLITS, "--split", split, f"one of {SPLITS}")
-    rows = annotations_of(read_card(model) or Card(), split, data)
+    rows = one_for_each_text(annotations_of(read_card(model) or Card(), split, data))
     scorer = load_stata(model)
     judged = list(zip(rows, score_annotations(scorer, rows), strict=True))
 
     def correlation(pairs: Sequence[tuple[Annotation, StataScore]]) -> Correlation:
         scores, labels, ids = zip(
-            *((result.score, row.label, row.example.id) for row, result in pairs), strict=True
+            *((result.score, row.value, row.example.id) for row, result in pairs), strict=True
         )
         return correlate(scores, labels, ids, Resampling())
 
     def squared_error(values: Sequence[float]) -> float:
-        return statistics.fmean((value - row.label) ** 2 for value, row in zip(values, rows, strict=True))
+        return statistics.fmean((value - row.value) ** 2 for value, row in zip(values, rows, strict=True))
 
     languages = sorted({row.example.language for row in rows})
     probabilities = [result.probability for _, result in judged if result.probability is not None]
@@ -86,7 +86,7 @@ def evaluate_stata(model: PathLike, *, data: PathLike | None = None, split: str 
         },
         rmse=math.sqrt(squared_error([result.logit for _, result in judged])),
         brier=squared_error(probabilities) if probabilities else None,
-        brier_of_base_rate=statistics.pvariance([float(row.label) for row in rows]),
+        brier_of_base_rate=statistics.pvariance([row.value for row in rows]),
         on_seen_tables=sum(scorer.exposure.has_seen(row.example) for row in rows),
         signature=scorer.signature,
     )

@@ -7,7 +7,9 @@ from typing import Any
 from tatagen.errors import require
 from tatagen.files import PathLike, is_remote
 from tatagen.study.dry_run import format_plan
+from tatagen.study.jobs import Job
 from tatagen.study.runner import StudyResult, StudyRunner
+from tatagen.tables import Prediction
 from tatagen.workflows.describing import describe
 
 
@@ -34,9 +36,7 @@ def study(
         InputError: The grid or the data cannot be used, or another process is running this study.
     """
     runner = StudyRunner(gin_files, overrides, out, data, gin_search_paths)
-    return runner.run(
-        blueprints, lambda rows, count: [one.to_prediction() for one in describe(rows, sentences=count)]
-    )
+    return runner.run(blueprints, _untrained)
 
 
 def plan_study(
@@ -57,3 +57,13 @@ def plan_study(
     runner = StudyRunner(gin_files, overrides, "study" if is_remote(out) else out, data, gin_search_paths)
     root = os.fspath(out).rstrip("/") if is_remote(out) else str(runner.out)
     return format_plan(runner, blueprints, hardware, root)
+
+
+def _untrained(job: Job) -> list[Prediction]:
+    examples = job.tables.examples
+    if job.llm and job.shots:
+        from tatagen.llm.baseline import prompt_baseline  # The client is slow to import.
+
+        return prompt_baseline(job.llm, examples, job.shots)
+    written = describe(examples, sentences=None if job.in_paragraphs else 1, llm=job.llm)
+    return [one.to_prediction() for one in written]

@@ -12,13 +12,13 @@ from tatagen.inference.decoding import Decoding, Output
 from tatagen.language.languages import lacks_file, require_file
 from tatagen.metrics.attribution import Checker
 from tatagen.metrics.attribution.checker import DEV_WEIGHTS
-from tatagen.metrics.attribution.fluency import lacks_ending
 from tatagen.metrics.failures import find_failures
 from tatagen.metrics.held_out import check_held_out
 from tatagen.metrics.learned import StataScorer, exposure_of
-from tatagen.tables import Example, Prediction
+from tatagen.tables import Example
 from tatagen.writing.constraints import Brief
 from tatagen.writing.drafts import Attempt, Composition, Draft
+from tatagen.writing.faults import sentence_fault
 
 _T = TypeVar("_T")
 
@@ -106,7 +106,7 @@ class CandidateSelector:
     def _passes(self, sentence: JudgedSentence, brief: Brief) -> bool:
         if self._decoding.keep_unverified:
             return sentence.verdict != "contradicted"
-        return _is_sound(sentence, brief.example)
+        return not sentence_fault(sentence, brief.example)
 
 
 def _planned(draft: Draft, plan: Plan, judged: Sequence[JudgedSentence]) -> Iterator[list[JudgedSentence]]:
@@ -116,20 +116,11 @@ def _planned(draft: Draft, plan: Plan, judged: Sequence[JudgedSentence]) -> Iter
         wordings, group = each.after(said), []
         for sentence in sentences:
             group.append(sentence)
-            if len(group) > len(wordings.plan.facts) or not _is_sound(sentence, brief.example):
+            if len(group) > len(wordings.plan.facts) or sentence_fault(sentence, brief.example):
                 return
-            if wordings.accepts(group):
+            if not wordings.fault(group):
                 break
         else:
             return
         said = " ".join([said, *(one.text for one in group)])
         yield group
-
-
-def _is_sound(sentence: JudgedSentence, example: Example) -> bool:
-    """Whether a sentence is supported and whole, and shows none of the known failures."""
-    return (
-        sentence.verdict == "supported"
-        and not lacks_ending(sentence.text)
-        and not find_failures(Prediction(id=example.id, text=sentence.text), example)
-    )

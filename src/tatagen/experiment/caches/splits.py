@@ -23,7 +23,7 @@ from tatagen.experiment.config import Data
 from tatagen.experiment.gin_macros import config_root
 from tatagen.files import cache_folder, is_remote, local_path, write_atomically
 from tatagen.storage.limits import MAX_FILE_BYTES
-from tatagen.tables.datasets.annotations import ANNOTATIONS_FILE
+from tatagen.tables.datasets.annotations import annotations_in
 from tatagen.tables.datasets.folder import open_data_set
 
 _T = TypeVar("_T")
@@ -72,7 +72,9 @@ def _key(data: Data, arguments: object) -> str | None:
         for folder in data.folders:
             if (opened := open_data_set(folder)).size > _MOST_DATA_BYTES:
                 return None
-            files |= {folder: opened.checksums} | _checksums(local_path(folder).glob(ANNOTATIONS_FILE))
+            files |= {folder: opened.checksums} | _checksums(
+                filter(Path.exists, [Path(str(annotations_in(folder)))])
+            )
             stored = filter(
                 None, (stored_path(cache, opened.checksums, split, "english") for split in SPLITS)
             )

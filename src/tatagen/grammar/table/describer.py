@@ -74,12 +74,12 @@ class Describer:
         """All that the grammar could say."""
         return [fact for fact in find_facts(self.reading) if fact.relation in self.relations]
 
-    def choose(self, count: int | None = None) -> list[Fact]:
+    def choose(self, count: int | None = None, focus: Focus | None = None) -> list[Fact]:
         """The facts most worth saying, which do not repeat each other. A small table has fewer than `count`.
 
         With no count there are up to three, and none is added just to make up the number.
         """
-        return [fact for one in self._points(count, None) for fact in one.facts][: count or USUAL_SENTENCES]
+        return [fact for one in self._points(count, focus) for fact in one.facts][: count or USUAL_SENTENCES]
 
     def can_word(self, fact: Fact) -> bool:
         """Whether a fact, which may have been read from a text, is in a form that the rules expect."""

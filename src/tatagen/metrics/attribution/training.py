@@ -3,6 +3,7 @@
 import dataclasses
 import statistics
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from tatagen.errors import InputError, require, require_seed
 from tatagen.files import PathLike
@@ -10,7 +11,12 @@ from tatagen.inputs_guard import sparing_inputs
 from tatagen.metrics.attribution.checker import Checker
 from tatagen.metrics.attribution.fitting import cross_validate, fit_checker
 from tatagen.storage.text_files import source_name
-from tatagen.tables.datasets.annotations import Annotation, read_annotations
+from tatagen.tables.datasets.annotations import (
+    ANNOTATIONS_FILE,
+    Annotation,
+    one_for_each_text,
+    read_annotations,
+)
 from tatagen.tables.ids import table_key
 
 TATA_CREDIT = (
@@ -50,7 +56,7 @@ def train_check(
     split: str | None = None,
     folds: int = 5,
     seed: int = 0,
-    credit: str = TATA_CREDIT,
+    credit: str | None = None,
 ) -> TrainedChecker:
     """Fits the model behind `check` to human annotations, measures it, and writes its weights.
 
@@ -61,7 +67,8 @@ def train_check(
         split: Fit only to the rows whose `set` is this, such as `dev`, and measure on the rest.
         folds: How many folds of tables to cross-validate in, or 0 for none.
         seed: Decides which tables are in which fold.
-        credit: Whose work the annotations are, to be kept with the weights.
+        credit: Whose work the annotations are, to be kept with the weights. By default TaTA's, for its
+            file, and otherwise the file's name.
 
     Raises:
         InputError: A file or setting cannot be used, or the labels are all the same.
@@ -76,7 +83,9 @@ def train_check(
         raise InputError(f"{source} has no row whose set is {split!r}. Choose one that it has: {splits}.")
     if len({row.label for row in chosen}) == 1:
         raise InputError(f"{source}: the rows to fit all have one label. Give accepted and rejected texts.")
-    checker = dataclasses.replace(fit_checker(chosen), credit=credit)
+    checker = dataclasses.replace(
+        fit_checker(chosen), credit=_credit(source, chosen) if credit is None else credit
+    )
     cross_validated = _agreement(cross_validate(chosen, folds, seed), chosen) if folds else {}
     checker.save(out)
     others = [row for row in rows if table_key(row.example.id) not in checker.seen_tables]
@@ -85,15 +94,24 @@ def train_check(
     return TrainedChecker(checker=checker, cross_validated=cross_validated, held_out=held_out)
 
 
+def _credit(source: str, rows: Sequence[Annotation]) -> str:
+    if (name := PurePath(source).name) == ANNOTATIONS_FILE:
+        return TATA_CREDIT
+    return (
+        f"Fitted to the {'model-labelled ' * any(x.labelled_by == 'model' for x in rows)}ratings in {name}."
+    )
+
+
 def _agreement(scores: Sequence[float], rows: Sequence[Annotation]) -> dict[str, Agreement]:
-    groups: dict[str, list[tuple[float, bool]]] = {}
-    for score, row in sorted(zip(scores, rows, strict=True), key=lambda pair: pair[1].system):
+    scored = {(row.example.id, row.text): score for score, row in zip(scores, rows, strict=True)}
+    groups: dict[str, list[tuple[float, float]]] = {}
+    for row in sorted(one_for_each_text(rows), key=lambda row: row.system):
         for name in {"all": None, row.system or "all": None}:
-            groups.setdefault(name, []).append((score, row.label))
+            groups.setdefault(name, []).append((scored[row.example.id, row.text], row.value))
     return {name: Agreement(texts=len(pairs), r=_pearson(pairs)) for name, pairs in groups.items()}
 
 
-def _pearson(pairs: Sequence[tuple[float, bool]]) -> float | None:
+def _pearson(pairs: Sequence[tuple[float, float]]) -> float | None:
     try:
         return statistics.correlation([score for score, _ in pairs], [label for _, label in pairs])
     except statistics.StatisticsError:

@@ -10,6 +10,9 @@ from tatagen.metrics import Metric, MetricModels, Resampling
 from tatagen.metrics.meta_evaluation import correlate_metrics, in_languages
 from tatagen.model.t5x.event_files import logged_scalars
 from tatagen.model.t5x.folder import dev_losses
+from tatagen.rating.listings import rating_listings
+from tatagen.rating.ratings import Rating
+from tatagen.rating.scores import summarise_ratings
 from tatagen.report import published
 from tatagen.report.parts import Listing, Part, Plot, ReportCell
 from tatagen.report.plots import Losses, Point, correlation_plot, loss_plot
@@ -45,6 +48,7 @@ def report_parts(
     resampling: Resampling,
     baseline: str | None,
     judged: Sequence[Annotation] | None,
+    ratings: Sequence[Sequence[Rating]] = (),
 ) -> list[Part]:
     """Every table and plot of a report."""
     parts: list[Part] = []
@@ -52,10 +56,13 @@ def report_parts(
         if not any(metric.covers(row) for metric in metrics.values() for row in group.examples):
             raise InputError(f"{group.title}: no metric can score these tables. Add check to --metrics.")
         parts += [*GroupScores(group, metrics, resampling).parts(baseline), *output_parts(group)]
+    parts += [one for own in ratings for one in rating_listings(summarise_ratings(own, resampling))]
     parts += [*blueprint_parts(groups, resampling), *_loss_curves(groups)]
-    ours = [] if judged is None else _agreement(judged, metrics, resampling)
+    ours = _agreement(judged, metrics, resampling) if judged else []
+    is_by_model = any(one.labelled_by == "model" for one in judged or ())
+    measured = {"Measured here" + ", model-labelled" * is_by_model: ours} if ours else {}
     is_tata = any(group.published_split for group in groups)
-    return [*parts, *_correlations(ours, with_published=is_tata), _settings(metrics, resampling)]
+    return [*parts, *_correlations(measured, with_published=is_tata), _settings(metrics, resampling)]
 
 
 def _loss_curves(groups: Sequence[SystemGroup]) -> Iterator[Plot]:
@@ -95,14 +102,14 @@ def _agreement(
     return [Point(metric_title(name), x.r, x.interval) for name, x in found.items() if x.r is not None]
 
 
-def _correlations(ours: Sequence[Point], *, with_published: bool) -> Iterator[Plot]:
-    groups, note = {"Measured here": ours} if ours else {}, ""
+def _correlations(ours: Mapping[str, Sequence[Point]], *, with_published: bool) -> Iterator[Plot]:
+    groups, note = dict(ours), ""
     if with_published:
         groups["Published"] = [Point(*pair) for pair in published.CORRELATIONS.items()]
         note = "As in Haussmann's Figure 3. The published figures rest on samples of TaTA's annotations."
         note += " Give --annotations to measure this report's metrics." * (not ours)
     if groups:
-        yield correlation_plot("Agreement of the metrics with people", groups, note)
+        yield correlation_plot("Agreement of the metrics with raters", groups, note)
 
 
 def _settings(metrics: Mapping[str, Metric], resampling: Resampling) -> Listing:

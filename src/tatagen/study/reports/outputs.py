@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from tatagen.blueprints import is_cell_blueprint
 from tatagen.errors import InputError
 from tatagen.grammar.table.plans.planner import planner_for
+from tatagen.llm.replies import NO_TEXT
 from tatagen.metrics.failures import FAILURES, find_failures
 from tatagen.report.page import Section, Text, spans_of
 from tatagen.report.parts import Listing, ReportCell
@@ -30,6 +31,13 @@ def output_parts(group: SystemGroup) -> Iterator[Listing]:
         ],
         note=f"{note} They are found by rule, and an output may show several.",
     )
+    if silent := [one for one in group.main_systems if any(map(_stops, one.seeds))]:
+        yield Listing(
+            title=f"{group.title}: replies with no text",
+            header=["System", *(words.capitalize() for words in NO_TEXT.values())],
+            rows=[_row(one, list(map(_stops, one.seeds)), list(NO_TEXT)) for one in silent],
+            note=f"{note} Each is scored as an empty text.",
+        )
     if systems := list(filter(_has_the_grammars_help, group.main_systems)):
         writers = {"model": "The model's own words", "copy": "The grammar's words", "grammar": "The fallback"}
         yield Listing(
@@ -59,6 +67,10 @@ def side_by_side(group: SystemGroup, count: int, *, is_alone: bool) -> list[Sect
 def _row(system: System, seeds: Sequence[collections.Counter[str]], keys: Sequence[str]) -> list[ReportCell]:
     means = (statistics.fmean(seed[key] for seed in seeds) for key in keys)
     return [ReportCell(system.name), *(ReportCell(f"{mean:.{len(seeds) > 1:d}f}") for mean in means)]
+
+
+def _stops(seed: Seed) -> collections.Counter[str]:
+    return collections.Counter(one.stop for one in seed.predictions if one.stop in NO_TEXT and not one.text)
 
 
 def _has_the_grammars_help(system: System) -> bool:

@@ -1,8 +1,9 @@
 """Gathers what a report is about: studies, runs and prediction files, as systems that can be compared."""
 
 import dataclasses
+import functools
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from tatagen.study.folder import StudyCell, is_study_folder, read_study
 from tatagen.tables import UNKNOWN_LANGUAGE, Example, Prediction, read_examples
 from tatagen.tables.ids import TRAINING_LANGUAGES
 
+_Join = Callable[..., tuple[list[Example], list[Prediction]]]
 _TEST_SETS = {"test": "test tables", "validation": "dev tables", "ru": "tested on Russian"}
 
 
@@ -81,11 +83,21 @@ class SystemGroup:
         return found
 
 
-def gather(sources: Sequence[PathLike], tables: Sequence[PathLike], study: str | None) -> list[SystemGroup]:
-    """The sources' systems, grouped by their tables. Sources with one `NAME=` are seeds of one system."""
+def gather(
+    sources: Sequence[PathLike],
+    tables: Sequence[PathLike],
+    study: str | None,
+    *,
+    with_references: bool = True,
+) -> list[SystemGroup]:
+    """The sources' systems, grouped by their tables. Sources with one `NAME=` are seeds of one system.
+
+    Unless `with_references` is False, tables that have none are left out where others have some.
+    """
     if not sources:
         raise InputError("Nothing to report on. Name a study's folder, a run or a file of predictions.")
     groups: list[SystemGroup] = []
+    join_to = functools.partial(_joined, with_references=with_references)
     given = list(dict.fromkeys(map(_named, sources)))
     # Only a name that is given makes seeds of two sources.
     short = [name or (path.name if path.is_dir() else path.stem) for name, path in given]
@@ -99,12 +111,16 @@ def gather(sources: Sequence[PathLike], tables: Sequence[PathLike], study: str |
     for name, path in studies:
         prefix = f"{name}: " if len(studies) > 1 else ""
         for cell in read_study(path, study):
-            _add_cell(groups, cell, prefix)
+            _add_cell(groups, cell, prefix, join_to)
     for name, path in (one for one in named if one not in studies):
-        _add_loose(groups, name, path, tables, is_named=(name, path) in given)
+        _add_loose(groups, name, path, tables, join_to, is_named=(name, path) in given)
     if not groups:
         raise InputError("No cell of this study has finished. Run `tatagen study` again.")
     return groups
+
+
+def study_folders(sources: Sequence[PathLike]) -> list[Path]:
+    return [path for _, path in map(_named, sources) if is_study_folder(path)]
 
 
 def _named(source: PathLike) -> tuple[str, Path]:
@@ -118,8 +134,8 @@ def _named(source: PathLike) -> tuple[str, Path]:
     return name, path
 
 
-def _add_cell(groups: list[SystemGroup], cell: StudyCell, prefix: str) -> None:
-    examples, predictions = _joined(
+def _add_cell(groups: list[SystemGroup], cell: StudyCell, prefix: str, join_to: _Join) -> None:
+    examples, predictions = join_to(
         cell.predictions, [row for path in cell.tables for row in read_copy(path)]
     )
     title = f"{languages_title(cell.test_languages or cell.languages)}, {_TEST_SETS[cell.test_set]}"
@@ -132,14 +148,20 @@ def _add_cell(groups: list[SystemGroup], cell: StudyCell, prefix: str) -> None:
 
 
 def _add_loose(
-    groups: list[SystemGroup], name: str, path: Path, tables: Sequence[PathLike], *, is_named: bool
+    groups: list[SystemGroup],
+    name: str,
+    path: Path,
+    tables: Sequence[PathLike],
+    join_to: _Join,
+    *,
+    is_named: bool,
 ) -> None:
     if path.is_dir():
-        examples, predictions = _decoded(path, tables)
+        examples, predictions = _decoded(path, tables, join_to)
     elif not tables:
         raise InputError(f"{path} is a file of predictions, so give its tables with --tables.")
     else:
-        examples, predictions = _joined(path, tables)
+        examples, predictions = join_to(path, tables)
     title = languages_title(sorted({example.language for example in examples}))
     group = _group_of(groups, examples) or _new_group(groups, title, examples)
     if not is_named and any(system.cell and system.name == name for system in group.systems):
@@ -147,21 +169,21 @@ def _add_loose(
     _add_seed(group, System(name=name, seeds=[]), predictions, path if path.is_dir() else None)
 
 
-def _decoded(run: Path, tables: Sequence[PathLike]) -> tuple[list[Example], list[Prediction]]:
+def _decoded(run: Path, tables: Sequence[PathLike], join_to: _Join) -> tuple[list[Example], list[Prediction]]:
     # Imported here, so that a report on files does not wait for JAX.
     from tatagen.experiment.prediction import open_predictor
 
     predictor, given = open_predictor(overrides={"MODEL_DIR": str(run)}), examples_by_id(tables)
     rows = predictor.tokenize(list(given.values())) if given else predictor.read_split()
-    return _joined(predictor.predict(rows), tables or [row.example for row in rows])
+    return join_to(predictor.predict(rows), tables or [row.example for row in rows])
 
 
 def _joined(
-    source: Predictions, tables: Sequence[PathLike] | Sequence[Example]
+    source: Predictions, tables: Sequence[PathLike] | Sequence[Example], *, with_references: bool
 ) -> tuple[list[Example], list[Prediction]]:
     """The tables to score, with their predictions. Those without references stay only if none has any."""
     rows = (row for one in tables for row in ([one] if isinstance(one, Example) else read_examples(one)))
-    joined = join([source], tables, needs_references=any(row.references for row in rows))
+    joined = join([source], tables, needs_references=with_references and any(row.references for row in rows))
     return joined.examples, joined.predictions[0]
 
 

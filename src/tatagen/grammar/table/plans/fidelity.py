@@ -50,8 +50,8 @@ class Wordings:
     def after(self, said: str) -> "Wordings":
         return dataclasses.replace(self, said=said)
 
-    def accepts(self, sentences: Sequence[JudgedSentence]) -> bool:
-        """Whether some supported sentences are one of them, and claim what the plan does."""
+    def fault(self, sentences: Sequence[JudgedSentence]) -> str:
+        """Why some supported sentences are not one of them, or claim other than the plan. If they are, ""."""
         text = " ".join(one.text for one in sentences)
         facts = [fact for one in sentences for claim in one.claims for fact in claim.facts]
         has_topic = any(isinstance(fact, Topic) for fact in facts)
@@ -62,18 +62,29 @@ class Wordings:
             or bool(self._unstated(self.said))
             or not any(one.direction or one.is_ranking for one in self.plan.facts)
         )
-        return has_topic == self.plan.has_topic and is_new and text not in self.said and self.has(text)
+        if has_topic != self.plan.has_topic or not is_new or text in self.said:
+            return self._fault_of_words(text) or "It does not state the facts that were given."
+        return self._fault_of_words(text)
 
     def has(self, text: str) -> bool:
         """Whether a text gives the plan's numbers and labels, and adds nothing."""
-        return (
-            not self._unstated(f"{self.said} {text}")
-            and self._adds_nothing(text)
-            and self._names_its_cells(text)
-            and self._names_its_subject(text)
-            and all(name in text for name in _DOTTED_NAME.findall(self.model))
-            and self._is("tentative", text) >= self._is("tentative", self.model)
-        )
+        return not self._fault_of_words(text)
+
+    def _fault_of_words(self, text: str) -> str:
+        if unstated := self._unstated(f"{self.said} {text}"):
+            return f"It leaves out {' and '.join(figure.text for figure in unstated)}."
+        if foreign := foreign_words(text, self.index) - foreign_words(self.model, self.index):
+            return f"It has words that the table lacks: {', '.join(sorted(foreign))}."
+        if not self._adds_nothing(text):
+            return "It alters a word of the table's, or adds a unit, a change or a qualification."
+        if not self._names_its_cells(text) or any(
+            one not in text for one in _DOTTED_NAME.findall(self.model)
+        ):
+            return "It does not give each label once, as the draft does."
+        if not self._names_its_subject(text):
+            return "It does not name what is measured, or its unit, as the draft does."
+        is_as_sure = self._is("tentative", text) >= self._is("tentative", self.model)
+        return "" if is_as_sure else "It gives an estimate or a projection as a fact."
 
     def _unstated(self, text: str) -> list[Figure]:
         """The numbers that it lacks. "More than" one will do only if the plan, or the cell, has that."""
@@ -90,15 +101,14 @@ class Wordings:
         return [figure for figure in self.plan.required if not any(states(one, figure) for one in numbers)]
 
     def _adds_nothing(self, text: str) -> bool:
-        """Whether it has no word, unit, change or quotation that the plan does not call for."""
+        """Whether it has no unit, change or quotation that the plan does not call for."""
         index, model, table = self.index, self.model, self.index.reading.table
         labels = {label for fact in self.plan.facts for one in fact.values for label in one.labels}
         known = [model, self.subject, table.title, table.unit, *labels]
         known += [with_bounds_in_words(one, index.evidence.lexicon.language) for one in known if "<" in one]
         is_percent = any(figure.is_percent for figure in self.plan.required)
         return (
-            foreign_words(text, index) <= foreign_words(model, index)
-            and self._narrows_nothing(text, model)
+            self._narrows_nothing(text, model)
             and self._alters_no_word(text)
             and all(any(part in one.lower() for one in known) for part in _RUN_TOGETHER.findall(text))
             and currency_signs(text) <= currency_signs("".join(known))

@@ -16,6 +16,7 @@ from tatagen.facts.kinds.coverage import Topic
 from tatagen.facts.kinds.value import Level
 from tatagen.facts.relations import Relations
 from tatagen.facts.salience import Salience
+from tatagen.facts.stories.focus import Focus
 from tatagen.grammar.derivation import Derivation
 from tatagen.grammar.forest import Forest
 from tatagen.grammar.table.choices import Choices
@@ -119,9 +120,10 @@ class Planner:
             parts.append(self._sentence_plans[fact])
         return paragraph_of(parts)
 
-    def leading(self, count: int) -> list[Plan]:
+    def leading(self, count: int | None = None, focus: Focus | None = None) -> list[Plan]:
         """Up to `count` plans that do not repeat each other: those of the sentences of `describe`."""
-        return [self._writer.plan([fact]) for fact in self._offered(self._describer.choose(count))][:count]
+        facts = self._offered(self._describer.choose(count, focus))
+        return [self._writer.plan([fact]) for fact in facts][: count or USUAL_SENTENCES]
 
     def sample(self, count: int, rng: random.Random) -> list[Plan]:
         """Up to `count` of `plans()`, drawn without replacement, the better ones more often."""
