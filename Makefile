@@ -16,20 +16,30 @@ TEST_TOOLS := $(GCLOUD)/.installed
 export TATAGEN_TEST_GCLOUD := $(GCLOUD)/bin/gcloud
 endif
 
-.PHONY: demo test lint install bench
+# The pages' tests drive Chromium. Where make may install it, as in a container, they are not skipped.
+ifeq ($(shell command -v chromedriver)$(shell id -u)$(notdir $(shell command -v apt-get)),0apt-get)
+TEST_TOOLS += browser
+endif
+
+.PHONY: demo test lint docs install bench browser
 
 demo: install
 	"$(BIN)/tatagen" demo $(if $(DATA),--data "$(DATA)") $(if $(OUT),--out "$(OUT)")
 
 # Many tests start the command, which without bytecode would compile the package each time.
 test:
-	@$(MAKE) --no-print-directory --jobs 2 lint $(TEST_TOOLS)
+	@$(MAKE) --no-print-directory --jobs 2 docs $(TEST_TOOLS)
 	PYTHONDONTWRITEBYTECODE= "$(BIN)/pytest" --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 $(GCLOUD)/.installed:
 	@echo "Installing gcloud $(GCLOUD_VERSION) into $(GCLOUD), for the launcher's tests." >&2
 	micromamba create --yes --quiet --prefix "$(GCLOUD)" --channel conda-forge google-cloud-sdk=$(GCLOUD_VERSION)
 	@touch "$@"
+
+browser:
+	@echo "Installing Debian's chromium and chromium-driver, for the pages' tests." >&2
+	apt-get update -qq
+	DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium chromium-driver >/dev/null
 
 bench: install $(PEERS)/.installed
 	@test -n "$(DATA)" || { echo "Name a folder of TaTA's files: make bench DATA=<folder>." >&2; exit 2; }
@@ -48,6 +58,10 @@ lint: $(VENV)/.dev
 	"$(BIN)/python" setup.py --quiet build_py --build-lib build/lint
 	cd build/lint && "$(BIN)/mypy" --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache -p tatagen
 	cd build/lint && "$(BIN)/lint-imports" ../../pyproject.toml --no-cache
+
+# The API reference is read from the tree that lint makes.
+docs: lint
+	"$(BIN)/mkdocs" build --strict
 
 install: $(VENV)/.installed
 

@@ -26,6 +26,7 @@ from tatagen.claims.records.candidates import RecordCandidate, candidates
 from tatagen.claims.table_index import TableIndex, index_of
 
 Weights = dict[str, list[float]]
+CREDIT = "Fitted to the statements that TabFact's annotators wrote (Chen et al., 2020; MIT)."
 WEIGHTS = Path(__file__).parent.parent / "src/tatagen/claims/records/weights.json"
 FEWEST_TEXTS = 4
 # A feature's weight has a part for any reading, and one that is added if it is true and taken off if false.
@@ -106,7 +107,9 @@ def main() -> None:
         print(measure(list(texts)))
         return
     weights = fit([(_candidates(text), text.is_true) for text in texts])
-    lines = (f"{json.dumps(name)}: {json.dumps(pair)}" for name, pair in weights.items())
+    lines = (
+        f"{json.dumps(name)}: {json.dumps(pair)}" for name, pair in {"credit": CREDIT, **weights}.items()
+    )
     WEIGHTS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
     print(f"Wrote {len(weights)} features to {WEIGHTS}")
 

@@ -53,6 +53,7 @@ def install_wheel(folder):
         "preprocess",
         "gin",
         "t5x_configs",
+        "examples",
         "setup.py",
         "pyproject.toml",
         "README.md",

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 
 from support import ROOT, SAMPLE
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # The commands that need no model, and no file but those that are shipped.
 QUICK = re.compile(
     r"^(?:tatagen (?:describe examples/|check examples/|wind train sample|study .*--dry-run)"
@@ -39,12 +40,22 @@ def test_every_link_has_its_page_and_heading():
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text_of(PAGES[0])] == []
+    names = [page.relative_to(ROOT) for page in PAGES[1:]]
+    assert [name for name in names if f"({name})" not in text_of(PAGES[0])] == []
+
+
+def test_the_readme_shows_what_its_first_commands_print(cli, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    shown = re.findall(r"^\$ (\w+) (.*)\n((?:(?![$`]).*\n)*)", text_of(PAGES[0]), re.MULTILINE)
+    assert [program for program, *_ in shown] == ["head", "tatagen", "tatagen"]
+    assert text_of(ROOT / "examples/wells.csv").startswith(shown[0][2])
+    for _, arguments, printed in shown[1:]:
+        assert cli(*shlex.split(arguments))[1].split() == printed.split()
 
 
 @pytest.mark.parametrize(
     "name",
-    ["README.md", "docs/check.md", "docs/documents.md", "docs/tables.md", "docs/wind.md", "docs/study.md"],
+    ["docs/check.md", "docs/documents.md", "docs/tables.md", "docs/wind.md", "docs/study.md"],
 )
 def test_the_quick_commands_run(name, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

@@ -29,12 +29,18 @@ class Finished:
         return {"seconds": self.seconds, "peak_gb": self.peak_gb}
 
 
-def run(*command: str | Path, environment: Mapping[str, str] | None = None) -> Finished:
+def run(
+    *command: str | Path, environment: Mapping[str, str] | None = None, folder: Path | None = None
+) -> Finished:
     print("Running", *command[1:], file=sys.stderr, flush=True)
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
         started = time.perf_counter()
         process = subprocess.Popen(
-            command, stdout=out, stderr=errors, env={**os.environ, **_ENVIRONMENT, **(environment or {})}
+            command,
+            stdout=out,
+            stderr=errors,
+            cwd=folder,
+            env={**os.environ, **_ENVIRONMENT, **(environment or {})},
         )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
@@ -48,4 +54,5 @@ def tatagen(*arguments: str | Path, cache: Path, code: Path | None = None, **mac
     """A command as a user gives it. A new `cache` makes it a cold start. `code` holds another tatagen."""
     flags = [f"--gin.{name}={value}" for name, value in macros.items()]
     environment = {"TATAGEN_CACHE": str(cache)} | ({"PYTHONPATH": str(code)} if code else {})
-    return run(sys.executable, "-m", "tatagen", *arguments, *flags, environment=environment)
+    # Away from the checkout, whose gin files would win over those of that other code.
+    return run(sys.executable, "-m", "tatagen", *arguments, *flags, environment=environment, folder=code)

@@ -169,7 +169,7 @@ def test_training_on_a_registered_folder_finishes_and_says_how_to_calibrate(run,
 
 def test_a_folder_without_annotations_names_the_file(cli, tiny_folder, tmp_path):
     flags = [f"--gin.INITIAL_CHECKPOINT_PATH={tiny_folder}", f"--gin.MODEL_DIR={tmp_path}"]
-    status, _, err = cli("stata", "train", "--data", SAMPLE, *flags)
+    status, _, err = cli("train-stata", "--data", SAMPLE, *flags)
     assert (status, "all_human_annotations.csv" in err) == (2, True)
 
 

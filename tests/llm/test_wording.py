@@ -99,7 +99,7 @@ def test_each_sentence_has_its_own_writer_and_sees_those_before_it(service, cli)
     service.answer = lambda request: draft_in(request) if "earlier" in str(request["messages"][1]) else "No."
     status, out, err = cli("describe", WELLS, "--sentences", "2", "--format", "jsonl", *service.flags)
     assert status == 0 and json.loads(out)["generators"] == ["grammar", "model"]
-    assert "wrote 1 at once" in err and "failed on 1" in err
+    assert "1 at once" in err and "Left to the grammar: 1" in err
 
 
 def test_about_chooses_its_topic(service):
@@ -111,7 +111,7 @@ def test_supported_sentences_become_a_task_and_no_test_table_is_sent(service, cl
     import seqio
 
     service.answer = lambda request: draft_in(request) if len(draft_in(request)) % 2 else "It is 1234."
-    flags = ["--out", tmp_path / "taught", "--limit", "6", "--languages", "en", *service.flags]
+    flags = [tmp_path / "taught", "--limit", "6", "--languages", "en", *service.flags]
     assert cli("data", "teach", SAMPLE, *flags)[0] == 0
     source, taught = read_folder(SAMPLE), read_folder(tmp_path / "taught")
     texts = [text for row in taught["train"] for text in row.references]

@@ -13,7 +13,7 @@ TEXTS = {
 
 
 def write_pages(folder, tables=6, texts=None, language="en", **options):
-    """Writes the pages into folder/out. A system's text is a template, or a function of the table's number."""
+    """Writes the pages into folder/out. A system's text is a template, or a function of a number."""
     rows = (
         {
             "id": f"table-{n}",

@@ -47,7 +47,8 @@ def test_the_keyboard_alone_rates_everything_over_a_reload_and_saves_it(open_pag
         assert place(page) == f"Item {number} of 12. {number - 1} answered."
         texts = [one.text for one in shown(page, ".rated")]
         (table,) = shown(page, "table")
-        assert all(table.text.split()[3] in text for text in texts)
+        wells = table.find_element("css selector", "tbody td").text
+        assert all(wells in text for text in texts)
         press(page, *map(str, by_truth("ana", texts).values()), Keys.ENTER)
     assert "All are answered" in place(page)
     press(page, Keys.ENTER)
@@ -77,7 +78,6 @@ def test_arabic_runs_from_the_right_and_markup_stays_text(open_page):
     (rated,), (table,), (question,) = (shown(page, name) for name in (".rated", "table", "fieldset"))
     assert {one.value_of_css_property("direction") for one in (rated, table, question)} == {"rtl"}
     assert table.rect["x"] > rated.rect["x"] and rated.text.endswith("</script><img src=x>")
-    page.execute_script(
-        "document.activeElement.dispatchEvent(new KeyboardEvent('keydown', {key: '٤', code: 'Digit4', bubbles: true}))"
-    )
+    event = "new KeyboardEvent('keydown', {key: '٤', code: 'Digit4', bubbles: true})"
+    page.execute_script(f"document.activeElement.dispatchEvent({event})")
     assert [one.get_attribute("value") for one in shown(page, ":checked")] == ["4"]

@@ -95,3 +95,14 @@ def test_a_run_of_format_2_resumes(tmp_path, caplog):
 def test_the_history_of_a_t5x_checkpoint():
     history = read_history(HERE)
     assert (history.earlier, list(history.dev_losses)) == ((0, 4), [0, 4])
+
+
+def test_a_folder_of_ratings_and_its_file(tmp_path):
+    stored = HERE / "ratings"
+    scores = workflows.score_ratings(shutil.copytree(stored, tmp_path / "ratings"))
+    assert {name: one.mean for name, one in scores.overall["attributable"].items()} == {
+        "lying": 0,
+        "truthful": 1,
+    }
+    assert scores.differences["preference"][0].wins == (0, 0, 2)
+    assert workflows.score_ratings(stored / "ratings.csv") == scores

@@ -48,7 +48,7 @@ def test_outputs_go_out_for_rating_and_come_back(grid, service, cli, tmp_path, c
 
     service.answer = lambda _: "Another model's text."
     assert cli(*command, "--llm", "another")[0] == 0
-    status, report, err = cli("report", out, "--out", tmp_path / "report", "--resamples", "100")
+    _, report, err = cli("report", out, "--out", tmp_path / "report", "--resamples", "100")
     assert "three-shot" not in section(report, "Human ratings") and "whose texts have changed" in err
     assert "zero-shot" not in section(report, "Human ratings")
 

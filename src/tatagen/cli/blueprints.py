@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     build.add_argument("--stages", default="propositions,questions,select", help="default: %(default)s")
     build.add_argument(
-        "--lang",
+        "--languages",
         default="en",
         metavar="TAGS",
         help="the language of the references to build from, which the models must read (default: en)",
@@ -77,7 +77,7 @@ def _build(args: argparse.Namespace) -> None:
         "stages": args.stages.split(","),
         "start_from": args.start_from,
         "limit": args.limit,
-        "languages": args.lang.split(","),
+        "languages": args.languages.split(","),
         "out": args.out,
     }
     print(*workflows.build_blueprints(**_common(args), **options), sep="\n")

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from tatagen import workflows
 from tatagen.cli.columns import format_columns
 from tatagen.cli.llm_flags import add_llm_flags, named_llm
-from tatagen.errors import InputError
 from tatagen.experiment.data_summary import Lengths
 from tatagen.tables.datasets.download import DEFAULT_FOLDER
 from tatagen.workflows import DataSummary, download_data, import_data, inspect_data
@@ -33,11 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     load.add_argument(
         "source", metavar="SOURCE", help="a folder of 1.csv and 1.txt, or of tables/, titles/ and texts/"
     )
-    load.add_argument("folder", nargs="?", metavar="FOLDER", help="the new data set's folder")
-    load.add_argument("--out", metavar="FOLDER", help="the same as FOLDER")
-    load.add_argument(
-        "--lang", "--language", default="en", metavar="TAG", help="the texts' language (default: en)"
-    )
+    load.add_argument("folder", metavar="FOLDER", help="the new data set's folder")
+    load.add_argument("--lang", default="en", metavar="TAG", help="the texts' language (default: en)")
     load.add_argument("--tables", metavar="FOLDER", help="the tables' folder, if it has another name")
     load.add_argument("--titles", metavar="FOLDER", help="the titles' folder")
     load.add_argument(
@@ -61,7 +57,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     summary = "have a large model word plans of the training tables, and keep its supported sentences"
     teach = actions.add_parser("teach", help=summary, description=summary)
     teach.add_argument("source", metavar="SOURCE", help="a data set's folder")
-    teach.add_argument("--out", required=True, metavar="FOLDER", help="the new data set's folder")
+    teach.add_argument("folder", metavar="FOLDER", help="the new data set's folder")
     teach.add_argument("--sentences", type=int, default=3, metavar="N", help="for each table (default: 3)")
     teach.add_argument("--limit", type=int, metavar="N", help="the most tables, drawn at random")
     teach.add_argument("--languages", default="", metavar="TAGS", help="only these, such as en,fr,pt-BR")
@@ -87,23 +83,21 @@ def _download(args: argparse.Namespace) -> None:
 
 
 def _import(args: argparse.Namespace) -> None:
-    if bool(args.folder) == bool(args.out):
-        raise InputError(
-            "Name one new folder for the data set, as in `tatagen data import SOURCE data/mine`."
-        )
     options = {
         name: getattr(args, name)
         for name in ("tables", "titles", "texts", "each_line", "encoding", "dev", "test", "seed")
     }
-    counts = import_data(args.source, args.folder or args.out, language=args.lang, **options)
+    counts = import_data(args.source, args.folder, language=args.lang, **options)
     sizes = ", ".join(f"{count} {split}" for split, count in counts.items())
-    print(f"{args.folder or args.out}: {sizes} tables")
+    print(f"{args.folder}: {sizes} tables")
 
 
 def _teach(args: argparse.Namespace) -> None:
     options = {"sentences": args.sentences, "limit": args.limit, "languages": args.languages}
-    taught = workflows.teach_with_llm(args.source, args.out, named_llm(args), **options)
-    print(f"{args.out}: {taught.sentences} sentences about {taught.tables} tables, from {taught.plans} plans")
+    taught = workflows.teach_with_llm(args.source, args.folder, named_llm(args), **options)
+    print(
+        f"{args.folder}: {taught.sentences} sentences about {taught.tables} tables, from {taught.plans} plans"
+    )
 
 
 def _inspect(args: argparse.Namespace) -> None:

@@ -1,51 +1,21 @@
 """Dispatches to a command's module, and turns errors into messages and exit statuses."""
 
-import argparse
-import importlib
 import logging
 import os
 import signal
 import sys
 from collections.abc import Sequence
 
-import tatagen
-from tatagen.cli.gin_flags import GinParser
 from tatagen.cli.interrupts import lasting_interrupts
+from tatagen.cli.parser import build_parser
 from tatagen.cli.streams import LogLines, standard_streams, tell
 from tatagen.errors import TatagenError
 from tatagen.experiment.caches.compilations import cache_compilations
 
-# Each name is a module here with `add_arguments(parser)` and `run(args)`. Only the one asked for is imported.
-COMMANDS = {
-    "describe": "say what a table holds, with every number traced to its cell",
-    "read": "show how a file was understood: each value with its address, unit and labels",
-    "demo": "fine-tune, decode and score a small model, end to end",
-    "doctor": "check the versions, extras and data, or try the devices with --run",
-    "data": "make a data set of your own files, download TaTA, or inspect either",
-    "linearize": "print each table as a model reads it",
-    "blueprints": "build, translate, import, align or analyse blueprints",
-    "train": "fine-tune a model, or resume a run",
-    "infer": "describe tables with a trained model",
-    "eval": "decode a split and score it",
-    "score": "score predictions against references",
-    "compare": "test whether two prediction files differ in score",
-    "check": "say whether a table supports or contradicts each sentence of a text",
-    "train-check": "fit the model behind `check` to human annotations",
-    "train-describe": "learn what `describe` says, and how, from references",
-    "stata": "train the learned metric StATA, or score texts with it",
-    "meta-eval": "correlate each metric with human annotations",
-    "ratings": "make blind rating pages of systems' outputs, and score what comes back",
-    "study": "train, decode and score a grid of experiments",
-    "report": "turn a study, runs or predictions into tables, plots and one page",
-    "convert": "move weights between Hugging Face, runs and T5X",
-    "tpu": "see whether an experiment fits a TPU slice, or launch it there",
-    "wind": "train, run or evaluate a generator of wind forecasts",
-}
-
 _LESS_TO_TRAIN = "Set REMAT=True, raise NUM_MICROBATCHES or set OPTIMIZER='adafactor'."
 _LESS_TO_DECODE = "Lower DECODE_BATCH_SIZE, or use a smaller model."
 _LESS_MEMORY = {
-    **dict.fromkeys(("train", "stata train"), _LESS_TO_TRAIN),
+    **dict.fromkeys(("train", "train-stata"), _LESS_TO_TRAIN),
     **dict.fromkeys(("infer", "eval"), _LESS_TO_DECODE),
 }
 
@@ -66,11 +36,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         tell(f"tatagen: {error}")
         return 1
+    except ModuleNotFoundError as error:
+        from importlib import metadata
+
+        if not any(metadata.distributions(name="tatagen-light")):
+            raise
+        tell(
+            f"tatagen: This needs {error.name}, which the light install leaves out. For the whole system, "
+            "run `pip uninstall tatagen-light`, and then `pip install .` in tatagen's source folder."
+        )
+        return 1
     except (MemoryError, RuntimeError) as error:
         if isinstance(error, RuntimeError) and "RESOURCE_EXHAUSTED" not in str(error):
             raise
-        remedy = _LESS_MEMORY.get(arguments[0]) or _LESS_MEMORY.get(" ".join(arguments[:2]))
-        remedy = remedy or "Use smaller files or models, or a machine with more."
+        remedy = _LESS_MEMORY.get(arguments[0], "Use smaller files or models, or a machine with more.")
         tell(f"tatagen: Out of memory. {remedy}\n{str(error)[:300]}".strip())
         return 1
 
@@ -81,22 +60,8 @@ def _run(arguments: list[str]) -> int:
     # `doctor` should meet the compiler, and not a cache.
     if {"tpu", "doctor"}.isdisjoint(arguments[:1]):
         cache_compilations()
-    args = _parser(arguments[0] if arguments else None).parse_args(arguments)
+    args = build_parser(arguments[0] if arguments else None).parse_args(arguments or ["--help"])
     return args.run(args) or 0
-
-
-def _parser(wanted: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="tatagen", description="Describe tables in words.")
-    parser.add_argument("--version", action="version", version=f"tatagen {tatagen.__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True, parser_class=GinParser)
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary)
-        if name == wanted:
-            module = importlib.import_module(f"tatagen.cli.{name.replace('-', '_')}")
-            command.description = module.__doc__
-            command.set_defaults(run=module.run)
-            module.add_arguments(command)
-    return parser
 
 
 def _set_up_logging() -> None:

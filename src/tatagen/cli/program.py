@@ -7,15 +7,17 @@ import platform
 import sys
 
 from tatagen.cli.main import main
+from tatagen.cli.parser import complete_if_asked
 from tatagen.study.subcommand import end_with_parent
 
-_RUN_A_MODEL = {"train", "infer", "eval", "demo", "stata", "blueprints", "doctor"}
+_RUN_A_MODEL = {"train", "infer", "eval", "demo", "stata", "train-stata", "blueprints", "doctor"}
 _HUGE_PAGES = "glibc.malloc.hugetlb"
 _OBJECTS_BETWEEN_COLLECTIONS = 3_000_000
 
 
 def run() -> int:
     """Runs the command on the command line, with large memory pages if it needs a model."""
+    complete_if_asked()
     # XLA asks for its working memory afresh at each step on a CPU, which small pages make slow. glibc reads
     # the setting for large pages only when a process starts, so the program starts again with it.
     tunables = os.environ.get("GLIBC_TUNABLES", "")

@@ -1,4 +1,4 @@
-"""Trains the learned metric StATA, scores texts with it, and measures it against the human labels."""
+"""Scores texts with the learned metric StATA, or measures it against ratings. `train-stata` trains one."""
 
 import argparse
 import dataclasses
@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable
 
 from tatagen import workflows
-from tatagen.cli import train
 from tatagen.cli.columns import format_columns
 
 
@@ -18,9 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         command.set_defaults(action=action)
         return command
 
-    train.add_arguments(
-        add("train", _train, "run `tatagen train`, with gin/mixtures/stata_qe.gin read first")
-    )
     score = add("score", _score, "print one JSON line for each line of a predictions file")
     evaluate = add("eval", _evaluate, "compare a scorer with the labels that it was not trained on")
     calibrate = add("calibrate", _calibrate, "fit a scorer's probability, after training under T5X")
@@ -44,11 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     args.action(args)
-
-
-def _train(args: argparse.Namespace) -> None:
-    args.gin_file = ["gin/mixtures/stata_qe.gin", *args.gin_file]
-    train.run(args)
 
 
 def _score(args: argparse.Namespace) -> None:

@@ -4,7 +4,7 @@ import argparse
 import logging
 
 from tatagen.cli.columns import format_columns
-from tatagen.grammar.table.training import TATA_CREDIT, train_describe
+from tatagen.grammar.table.training import train_describe
 
 _log = logging.getLogger(__name__)
 
@@ -16,9 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, metavar="FILE", help="where to write the choices, as JSON")
     parser.add_argument(
         "--credit",
-        default=TATA_CREDIT,
         metavar="TEXT",
-        help="whose work the references are (default: TaTA's)",
+        help="whose work the references are (default: TaTA's, for files in its format)",
     )
 
 

@@ -1,4 +1,7 @@
-"""Trains, runs and compares generators of wind forecasts. Give `sample` for any input file to try them."""
+"""Trains, runs and compares generators of wind forecasts, as in Belz (2005).
+
+They use the grammar engine that `describe` does. Give `sample` for any input file to try them.
+"""
 
 import argparse
 import json

@@ -88,7 +88,7 @@ def read_card(source: PathLike) -> Card | None:
     task = record.macros.get("MIXTURE_OR_TASK_NAME") if record else None
     if (task and "stata_" not in task) or any((folder / "config.gin").is_file() for folder in folders):
         raise InputError(
-            f"{source} has no {CARD_FILE}, so it is not a StATA model. See `tatagen stata train`."
+            f"{source} has no {CARD_FILE}, so it is not a StATA model. See `tatagen train-stata`."
         )
     return None
 

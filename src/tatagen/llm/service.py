@@ -15,7 +15,7 @@ from tatagen.errors import InputError, TatagenError
 from tatagen.files import local_cache_folder
 from tatagen.llm.large_model import KEY_VARIABLE, LargeModel
 from tatagen.llm.replies import NO_TEXT, Reply, read_reply
-from tatagen.progress import progress
+from tatagen.progress import Advance, progress
 from tatagen.storage.answer_cache import AnswerCache
 from tatagen.storage.text_files import without_escapes
 
@@ -46,22 +46,22 @@ def converse(model: LargeModel, dialogues: Iterable[Dialogue[_T]], count: int, l
     service = _Service(model)
     # Its threads are daemons, so an interrupt does not wait for an answer.
     with ThreadPool(model.parallel) as pool, progress(label, count) as advance:
-        talks: _Talks[_T] = _Talks(service, pool)
+        talks: _Talks[_T] = _Talks(service, pool, advance)
         for number, dialogue in enumerate(dialogues):
-            advance(talks.step(number, dialogue, None))
+            talks.step(number, dialogue, None)
             while talks.waiting > 2 * model.parallel:
-                advance(talks.hear())
+                talks.hear()
         while talks.waiting:
-            advance(talks.hear())
+            talks.hear()
     service.report(talks.stops)
     return [result for _, result in sorted(talks.results.items())]
 
 
 class _Talks(Generic[_T]):
-    """The dialogues in hand. `step` and `hear` give how many have just ended."""
+    """The dialogues in hand. `advance` is called as each one ends."""
 
-    def __init__(self, service: "_Service", pool: ThreadPool) -> None:
-        self._service, self._pool = service, pool
+    def __init__(self, service: "_Service", pool: ThreadPool, advance: Advance) -> None:
+        self._service, self._pool, self._advance = service, pool, advance
         self._open: dict[str, list[tuple[int, Dialogue[_T]]]] = {}
         self._answered = queue.SimpleQueue[tuple[str, Reply] | BaseException]()
         self.results: dict[int, _T] = {}
@@ -71,14 +71,15 @@ class _Talks(Generic[_T]):
     def waiting(self) -> int:
         return len(self._open)
 
-    def step(self, number: int, dialogue: Dialogue[_T], reply: Any) -> int:
+    def step(self, number: int, dialogue: Dialogue[_T], reply: Any) -> None:
         while True:
             self.stops.update([reply.stop] if reply else ())
             try:
                 messages = dialogue.send(reply)
             except StopIteration as end:
                 self.results[number] = end.value
-                return 1
+                self._advance()
+                return
             key = hashlib.sha256(json.dumps(messages).encode()).hexdigest()
             if key in self._open or not (reply := self._service.remembered(key)):
                 break
@@ -86,13 +87,13 @@ class _Talks(Generic[_T]):
             put = self._answered.put
             self._pool.apply_async(self._service.ask, (key, messages), callback=put, error_callback=put)
         self._open.setdefault(key, []).append((number, dialogue))
-        return 0
 
-    def hear(self) -> int:
+    def hear(self) -> None:
         if isinstance(answered := self._answered.get(), BaseException):
             raise answered
         key, reply = answered
-        return sum(self.step(*talk, reply) for talk in self._open.pop(key))
+        for talk in self._open.pop(key):
+            self.step(*talk, reply)
 
 
 class _Service:
@@ -144,7 +145,12 @@ class _Service:
                 f"{self._model.url} rejected every request: {self._rejection} Check --llm, or change a "
                 "field with --llm-option."
             )
-        _log.info("%s: %d replies, of which %d came from the cache.", name, total, total - len(self._asked))
+        _log.info(
+            "Replies from %s: %d new, and %d from the cache.",
+            name,
+            len(self._asked),
+            total - len(self._asked),
+        )
         if faults := [f"{stops[stop]} {words}" for stop, words in NO_TEXT.items() if stops[stop]]:
             hints = [f" The server said: {self._rejection}"] * bool(stops["rejected"])
             hints += [" --llm-option max_tokens=N allows longer ones."] * bool(stops["length"])

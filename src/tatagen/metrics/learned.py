@@ -88,7 +88,7 @@ class StataProbability(StataMean):
         if not stata.scorer.calibrated:
             raise InputError(
                 f"The StATA model {stata.scorer.signature} is not calibrated, so it has no "
-                "stata_probability. Ask for stata, or give a run of `tatagen stata train` as --stata-model."
+                "stata_probability. Ask for stata, or give a run of `tatagen train-stata` as --stata-model."
             )
         super().__init__(stata)
 

@@ -23,7 +23,7 @@ _log = logging.getLogger(__name__)
 _SAME_REFERENCE = 0.9
 UNKNOWN_TABLES = (
     "This StATA model does not record the tables that it was trained on, and the released one saw TaTA's "
-    "annotated tables. Give a run of `tatagen stata train` as --stata-model or, if these annotations are "
+    "annotated tables. Give a run of `tatagen train-stata` as --stata-model or, if these annotations are "
     "of other tables, add --assume-unseen."
 )
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from tatagen.errors import InputError
 from tatagen.files import PathLike
+from tatagen.language.tags import canonical_tag
 from tatagen.storage.delimited import parse_delimited
 from tatagen.storage.records import Record
 from tatagen.storage.text_files import read_text, source_name
@@ -16,6 +17,7 @@ from tatagen.tables.datasets.judgements import (
     answer_in,
     answers_in,
     as_text_cell,
+    labeller_in,
     rater_in,
     text_in,
 )
@@ -91,8 +93,8 @@ def _is_of_numbers(records: Sequence[Record], column: str) -> bool:
 
 def _rating(record: Record, questions: list[str]) -> Rating:
     texts = {field: text_in(record, column) for column, field in _FIELDS.items()}
-    texts |= {"rater": rater_in(record), "labelled_by": texts["labelled_by"] or "people"}
-    texts["language"] = texts["language"] or language_of(texts["id"])
+    texts |= {"rater": rater_in(record), "labelled_by": labeller_in(record)}
+    texts["language"] = canonical_tag(texts["language"]) or language_of(texts["id"])
     answers, control = answers_in(record, questions), answer_in(record, "control")
     if PREFERENCE in answers and not (texts["other_system"] and 0 <= answers[PREFERENCE] <= 1):
         raise record.error(

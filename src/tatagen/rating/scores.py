@@ -68,7 +68,8 @@ class RatingScores:
 
 def summarise_ratings(ratings: Sequence[Rating], resampling: Resampling) -> RatingScores:
     rows = [one for one in ratings if one.control is None]
-    questions = list(dict.fromkeys(name for one in rows for name in one.answers))
+    asked = {name for one in rows for name in one.answers}
+    questions = [name for name in dict.fromkeys([*USUAL_QUESTIONS, *sorted(asked)]) if name in asked]
     if not questions:
         raise InputError("No system's text has been rated yet.")
 

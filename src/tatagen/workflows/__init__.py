@@ -45,6 +45,7 @@ with _epy.lazy_api_imports(globals()):
     from tatagen.workflows.describing import descriptions_page as descriptions_page
     from tatagen.workflows.device_trial import DeviceTrial as DeviceTrial
     from tatagen.workflows.device_trial import try_devices as try_devices
+    from tatagen.workflows.examples import copy_examples as copy_examples
     from tatagen.workflows.loading import LoadedModel as LoadedModel
     from tatagen.workflows.loading import load_model as load_model
     from tatagen.workflows.prediction import Evaluation as Evaluation

@@ -78,7 +78,9 @@ def build_blueprints(
         require(limit is None or limit > 0, "--limit", limit, "above 0")
         asked = languages.split(",") if isinstance(languages, str) else languages
         tags = [canonical_tag(tag) or "" for tag in asked]
-        require(bool(tags) and all(tags), "--lang", ",".join(asked), "language tags, such as de or de,pt-BR")
+        require(
+            bool(tags) and all(tags), "--languages", ",".join(asked), "language tags, such as de or de,pt-BR"
+        )
         kind = "english" if all(map(is_english, tags)) else "translated"
         if not out and (start_from or limit or set(stages) != set(STAGES)):
             raise InputError("Part of a build is not stored for training. Name a file for it with --out.")

@@ -1,17 +1,15 @@
 """The main job, end to end: fine-tune, decode and score."""
 
 import logging
-from pathlib import Path
 
-import tatagen
 from tatagen.experiment.gin_macros import config_root
 from tatagen.files import PathLike
 from tatagen.training.run_folder import RunFolder
+from tatagen.workflows.examples import SAMPLE
 from tatagen.workflows.prediction import Evaluation, evaluate
 from tatagen.workflows.training import train
 
 _log = logging.getLogger(__name__)
-SAMPLE = Path(tatagen.__file__).with_name("sample")
 
 
 def demo(

@@ -19,9 +19,8 @@ LEAST_CONFIDENCE = 0.65
 @functools.cache
 def shipped_weights() -> RecordWeights:
     """The weights that `benchmarks/fit_records.py` made."""
-    return json.loads(
-        importlib.resources.files(__package__).joinpath("weights.json").read_text(encoding="utf-8")
-    )
+    stored = importlib.resources.files(__package__).joinpath("weights.json").read_text(encoding="utf-8")
+    return {name: pair for name, pair in json.loads(stored).items() if name != "credit"}
 
 
 def best_of(found: Sequence[RecordCandidate], weights: RecordWeights) -> tuple[RecordCandidate, float]:

@@ -146,14 +146,15 @@ def _coverage(wording: Wording, references: Sequence[str], aligned: int) -> Cove
 
 
 def train_describe(
-    tables: PathLike | Sequence[PathLike | Example], out: PathLike, *, credit: str = TATA_CREDIT
+    tables: PathLike | Sequence[PathLike | Example], out: PathLike, *, credit: str | None = None
 ) -> TrainedChoices:
     """Learns which facts references state and how they word them, and writes a file for `describe`.
 
     Args:
         tables: A data set's files, or their rows. A row that names no language is taken as English.
         out: The JSON file to write.
-        credit: Whose work the references are, to be kept with the choices.
+        credit: Whose work the references are, to be kept with the choices. By default TaTA's, for rows in
+            its format, and otherwise nobody's.
 
     Raises:
         InputError: A file cannot be used, or no reference states a fact of its table.
@@ -171,7 +172,8 @@ def train_describe(
         ]
     if unknown := sorted(filter(lacks_file, {row.language for row in rows})):
         raise InputError(f"Some tables have no wordings, since {no_file_for(*unknown)} Or leave those out.")
-    choices, coverage = train_choices(rows, credit)
+    usual = "" if any(row.given for row in rows) else TATA_CREDIT
+    choices, coverage = train_choices(rows, usual if credit is None else credit)
     if not choices.weights:
         raise InputError(
             "No reference states a value of its table, so there is nothing to learn. "

@@ -23,6 +23,7 @@ from tatagen.tables.datasets.judgements import (
     UNREAD,
     answer_in,
     answers_in,
+    labeller_in,
     rater_in,
     text_in,
 )
@@ -165,7 +166,7 @@ def parse_annotations(
                     label=bool(answers.get(ATTRIBUTABLE)),
                     split=record.text("set").strip().lower(),
                     score=answers[question] if question else None,
-                    labelled_by=text_in(record, "labelled_by") or "people",
+                    labelled_by=labeller_in(record),
                 )
             )
     left_out = f"{unlabelled} without a label, and {ambiguous} whose id names more than one table"

@@ -45,6 +45,13 @@ def rater_in(record: Record) -> str:
     return next(filter(None, (text_in(record, name) for name in _RATER_COLUMNS)), "")
 
 
+def labeller_in(record: Record) -> str:
+    """`people`, unless the row says `model`."""
+    if (text := text_in(record, "labelled_by").lower() or "people") not in ("people", "model"):
+        raise record.error("labelled_by", f"is {reprlib.repr(text)}. Write people or model.")
+    return text
+
+
 def as_text_cell(text: str) -> str:
     """A text that a spreadsheet will not take for a formula."""
     return f"'{text}" if text.startswith(_FORMULA) else text

@@ -38,6 +38,7 @@ class Wordings:
         model: The grammar's likeliest, which shows what saying it takes.
         subject: What the grammar calls the measure there, even if it has "this" in its place.
         said: The sentences that come before them.
+        needs_place: Whether the first must give any place that the title ends with.
     """
 
     plan: Plan
@@ -46,6 +47,7 @@ class Wordings:
     model: str
     subject: str = ""
     said: str = ""
+    needs_place: bool = True
 
     def after(self, said: str) -> "Wordings":
         return dataclasses.replace(self, said=said)
@@ -82,7 +84,7 @@ class Wordings:
         ):
             return "It does not give each label once, as the draft does."
         if not self._names_its_subject(text):
-            return "It does not name what is measured, or its unit, as the draft does."
+            return "It must call what is measured, and its unit, by just the words that the draft has."
         is_as_sure = self._is("tentative", text) >= self._is("tentative", self.model)
         return "" if is_as_sure else "It gives an estimate or a projection as a fact."
 
@@ -150,7 +152,8 @@ class Wordings:
             return keeps_portion and self.measure.gives_the_title(text, self.model)
         if self.measure.units_in(self.model) - self.measure.units_in(f"{self.said} {text}"):
             return False
-        return self.measure.names_it(text, self.model, self.subject, may_point_back=bool(self.said))
+        options = {"may_point_back": bool(self.said), "needs_place": self.needs_place and not self.said}
+        return self.measure.names_it(text, self.model, self.subject, **options)
 
     def _is(self, pattern: str, text: str) -> bool:
         """Whether a text is `tentative`, as a projection is, or speaks of a `portion` of a whole."""

@@ -71,13 +71,17 @@ class MeasureWords:
             [one for one in map(self._phrase, texts) if one.terms] for texts in (own, placeless, headers)
         )
 
-    def names_it(self, text: str, model: str, subject: str, *, may_point_back: bool) -> bool:
+    def names_it(
+        self, text: str, model: str, subject: str, *, may_point_back: bool, needs_place: bool
+    ) -> bool:
         """Whether a text has the words of the grammar's `model`, or a whole name, and no part of another.
 
-        Where it `may_point_back` to an earlier sentence, it needs neither the title's place nor a lone noun.
+        Where it `may_point_back` to an earlier sentence, it does not need a lone noun.
         """
         ours, theirs = self._phrase(text), self._phrase(model)
-        given = [one for one in (theirs, *self._captions, *self._placeless * may_point_back) if ours.has(one)]
+        given = [
+            one for one in (theirs, *self._captions, *self._placeless * (not needs_place)) if ours.has(one)
+        ]
         if not given and not (may_point_back and len(theirs.terms.keys() - self._units) <= 1):
             return False
         given += filter(ours.has, [self._phrase(subject), *self._headers])
