@@ -52,6 +52,13 @@ def test_a_run_that_the_service_ended_resumes(service):
     assert len(service.requests) == 1
 
 
+def test_a_reply_that_the_server_abandoned_is_asked_for_again(service):
+    service.answer = lambda request: completion("Kito", "error") if prompt_of(request) == "b" else "Yes."
+    assert ask(service, *"ab")[1] == ("", "rejected")
+    service.answer = lambda _: "Now."
+    assert [one.text for one in ask(service, *"ab")] == ["Yes.", "Now."]
+
+
 def test_a_rate_limit_is_waited_out(service):
     answers = iter([failure(429), failure(500), "At last."])
     service.answer = lambda _: next(answers)
@@ -107,6 +114,7 @@ def test_a_reply_is_one_plain_line(content, expected):
         (failure(404, "No such model."), 2, "Check --llm"),
         (failure(400, f"Unknown field, {KEY}."), 2, "--llm-option"),
         ((200, {"choices": []}), 1, "OpenAI-compatible"),
+        ((200, {"error": {"message": f"{KEY} is over its quota."}}), 1, "over its quota"),
         ((200, "<html>"), 1, "OpenAI-compatible"),
         (f"Your key is {KEY}.", 0, ""),
     ],

@@ -72,6 +72,30 @@ def test_a_shared_text_is_read_once_and_an_empty_one_fails_unread(tmp_path):
     )
 
 
+def test_an_empty_text_counts_only_once_its_table_has_been_read(tmp_path):
+    batch = write_pages(tmp_path, 4, {"a": lambda n: "Kito has 2." * (n > 0), **TEXTS}, raters=1)
+    send_back(tmp_path / "out", batch, lambda _, texts: {"attributable": 1} if "has 2" in texts[0] else {})
+    assert means(workflows.score_ratings(tmp_path / "out"))["a"] == 1
+    send_back(tmp_path / "out", batch, lambda *_: {"attributable": 1})
+    assert means(workflows.score_ratings(tmp_path / "out"))["a"] == 0.75
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("t,m,x,ben,5,", "1 or 0"),
+        ("t,m,x,ana,0,", "rated this text otherwise"),
+        ("t,m,x,ben,1,robot", "or model"),
+    ],
+)
+def test_a_file_from_elsewhere_that_cannot_be_scored_is_refused(tmp_path, row, message):
+    (path := tmp_path / "other.csv").write_text(
+        f"id,model,output,rater,attributable,labelled_by\nt,m,x,ana,1,\n{row}"
+    )
+    with pytest.raises(InputError, match=f"row 3.*{message}"):
+        workflows.score_ratings(path)
+
+
 def test_files_of_one_rater_are_joined_unless_they_differ(tmp_path, caplog):
     batch, out = write_pages(tmp_path, raters=["ana"]), tmp_path / "out"
     with pytest.raises(InputError, match="No answers have come back"):

@@ -47,7 +47,8 @@ class LargeModel:
                 f"query. Put any key in the environment, as {KEY_VARIABLE}."
             )
         object.__setattr__(self, "url", self.url.rstrip("/").removesuffix("/chat/completions"))
-        for name in self.options:
+        for name, value in self.options.items():
+            require(not isinstance(value, float) or math.isfinite(value), name, value, "a finite number")
             is_free = name not in (*_OUR_FIELDS, "api_key")
             require(is_free, "An --llm-option", name, "a setting of generation, such as temperature")
         require(self.parallel > 0, "--llm-parallel", self.parallel, "1 or more")

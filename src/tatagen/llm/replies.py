@@ -40,6 +40,6 @@ def read_reply(content: str, finish_reason: str) -> Reply:
     text = whole[1].strip() if (whole := _QUOTED.fullmatch(text)) else text
     if finish_reason in ("content_filter", "refusal") or _REFUSAL.match(text.replace("’", "'")):
         return Reply("", "refusal")
-    if finish_reason in ("length", "abort", "error") or "<think>" in text:
+    if finish_reason == "length" or "<think>" in text:
         return Reply("", "length")
     return Reply(text, "eos" if text else "empty")

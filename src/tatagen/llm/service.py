@@ -21,6 +21,7 @@ from tatagen.storage.text_files import without_escapes
 
 _log = logging.getLogger(__name__)
 _T = TypeVar("_T")
+_KEPT = "The answers so far are kept, so run this again to go on."
 _RETRIES, _LONGEST_COMPLAINT = 5, 300
 # A shorter key is a placeholder, and may well be part of a word.
 _SHORTEST_KEY = 8
@@ -120,13 +121,15 @@ class _Service:
             answer = self._client.chat.completions.create(
                 model=self._model.name, messages=conversation, extra_body=self._model.fields
             )
+            if failure := getattr(answer, "error", None):  # Some services send one with the status 200.
+                raise TatagenError(f"{self._model.url}: {self._complaint(str(failure))} {_KEPT}")
             choice = answer.choices[0]
             reason = "refusal" if choice.message.refusal else choice.finish_reason or "stop"
             outputs = [self._without_key(_text_of(choice.message.content)), str(reason)]
         except openai.APIStatusError as error:
             if error.status_code not in _REJECTIONS:
                 raise self._failure(error) from None
-            self._rejection = self._complaint(error)
+            self._rejection = self._complaint(error.message)
             return key, Reply("", "refusal" if error.code == "content_filter" else "rejected")
         except openai.APIError as error:
             raise self._failure(error) from None
@@ -135,6 +138,9 @@ class _Service:
                 f"{self._model.url} did not answer as an OpenAI-compatible API does. Check --llm-url, "
                 "which usually ends in /v1."
             ) from None
+        if reason in ("error", "abort"):
+            self._rejection = f"It ended with {reason}."
+            return key, Reply("", "rejected")
         self._cache.add(key, outputs)
         return key, read_reply(*outputs)
 
@@ -157,16 +163,16 @@ class _Service:
             _log.warning("%s: replies with no text: %s.%s", name, ", ".join(faults), "".join(hints))
 
     def _failure(self, error: openai.APIError) -> TatagenError:
-        said = f"{self._model.url}: {self._complaint(error)}"
+        said = f"{self._model.url}: {self._complaint(error.message)}"
         if isinstance(error, openai.AuthenticationError | openai.PermissionDeniedError):
             return InputError(f"{said} Put this service's key in the environment, as {KEY_VARIABLE}.")
         if isinstance(error, openai.APIStatusError) and error.status_code in (*range(300, 400), 404, 405):
             return InputError(f"{said} Check --llm, and --llm-url, which usually ends in /v1.")
         remedy = "Raise --llm-timeout" if isinstance(error, openai.APITimeoutError) else "Check the service"
-        return TatagenError(f"{said} {remedy}, and run this again. The answers so far are kept.")
+        return TatagenError(f"{said} {remedy}. {_KEPT}")
 
-    def _complaint(self, error: openai.APIError) -> str:
-        words = _printable(self._without_key(error.message))[:_LONGEST_COMPLAINT].rstrip(".")
+    def _complaint(self, message: str) -> str:
+        words = _printable(self._without_key(message))[:_LONGEST_COMPLAINT].rstrip(".")
         return f"{words}."
 
     def _without_key(self, text: str) -> str:

@@ -60,6 +60,10 @@ class RatingBatch:
     items: list[RatingItem]
     pages: dict[str, list[Showing]]
 
+    def __post_init__(self) -> None:
+        if any(one.item not in range(len(self.items)) for page in self.pages.values() for one in page):
+            raise ValueError("a page names an item that it lacks")
+
     def questions_of(self, item: RatingItem) -> list[RatingQuestion]:
         return [one for one in self.questions if one.is_for_pairs == item.is_pair]
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from tatagen.errors import InputError
 from tatagen.files import PathLike
 from tatagen.language.tags import canonical_tag
+from tatagen.rating.questions import USUAL_QUESTIONS
 from tatagen.storage.delimited import parse_delimited
 from tatagen.storage.records import Record
 from tatagen.storage.text_files import read_text, source_name
@@ -76,7 +77,17 @@ def read_ratings(path: PathLike) -> list[Rating]:
     questions = [name for name in columns if _is_of_numbers(records, name)]
     if not questions:
         raise InputError(f"{source_name(path)} has no column of answers. {_REMEDY}")
-    return [_rating(record, questions) for record in records]
+    ratings: dict[object, Rating] = {}
+    for number, record in enumerate(records):
+        one = _rating(record, questions)
+        key = (
+            (one.rater, one.id, one.system, one.text, one.other_system, one.control) if one.rater else number
+        )
+        if ratings.setdefault(key, one).answers != one.answers:
+            raise InputError(
+                f"{record.place}: {one.rater} has rated this text otherwise above. Remove one row."
+            )
+    return list(ratings.values())
 
 
 def _is_of_numbers(records: Sequence[Record], column: str) -> bool:
@@ -96,6 +107,8 @@ def _rating(record: Record, questions: list[str]) -> Rating:
     texts |= {"rater": rater_in(record), "labelled_by": labeller_in(record)}
     texts["language"] = canonical_tag(texts["language"]) or language_of(texts["id"])
     answers, control = answers_in(record, questions), answer_in(record, "control")
+    for name in (name for name in USUAL_QUESTIONS if answers.get(name, 0) not in (0, 1)):
+        raise record.error(name, "must be 1 or 0. Give the column of a scale another name.")
     if PREFERENCE in answers and not (texts["other_system"] and 0 <= answers[PREFERENCE] <= 1):
         raise record.error(
             PREFERENCE, "must be 1 for model, 0 for other_model or 0.5, and name both systems."

@@ -47,12 +47,13 @@ def gather_returns(folder: Path, batch: RatingBatch) -> list[Rating]:
             first = float(not showing.is_swapped)
             answers = {PREFERENCE: {FIRST: first, SECOND: 1 - first, TIE: 0.5}[int(answers[PREFERENCE])]}
         found.append((batch.items[showing.item], rater, answers, note))
-    # Counted for tables that nobody has reached, they would weigh too much.
-    read = {(item.id, item.is_pair) for item, *_ in found if item.control is None}
-    unreached = {(item.id, item.is_pair) for item in batch.items if item.needs_reading} - read
-    is_finished = not unreached - {(item.id, False) for item in batch.items if item.control is not None}
+    # Each counts once the rest of its table has been read. Sooner, they would weigh too much.
+    read = {batch.pages[rater][number].item for rater, number in answered}
+    left = (one for at, one in enumerate(batch.items) if one.needs_reading and at not in read)
+    unfinished = {(one.id, one.is_pair) for one in left if one.control is None}
+    reached = {(item.id, item.is_pair) for item, *_ in found if item.control is None} - unfinished
     for item in (one for one in batch.items if not one.needs_reading):
-        if is_finished or (item.id, item.is_pair) in read:
+        if not unfinished or (item.id, item.is_pair) in reached:
             found.append((item, UNREAD, _without_reading(batch, item), ""))
     languages = {row.id: row.language for rows in read_folder(folder).values() for row in rows}
     return [one for each in found for one in _ratings(batch, languages.get(each[0].id, ""), *each)]

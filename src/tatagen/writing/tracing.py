@@ -37,17 +37,27 @@ def traced(examples: Sequence[Example], written: Sequence[Sequence[str | Sentenc
 
 
 def _links(text: str, said: str, example: Example) -> list[Link]:
-    """A text's numbers. One that is worked out may rest on a value in what has been `said` before it."""
+    """A text's numbers. Its parse, which has what was `said` before it, settles those that are in doubt."""
     links = link_numbers(text, example.table, example.language)
-    if not said or all(link.source for link in links):
+    if all(link.source and link.fit is not Fit.WRONG for link in links):
         return links
     index = index_of(example.table, known_language(example.language, example.table.title))
-    judged = (link for sentence in judge_text(f"{said} {text}", index) for link in sentence.links)
-    derived = {link.number.start - len(said) - 1: link for link in judged if link.source == "derived"}
-    return [
-        link if link.source else dataclasses.replace(derived.get(link.number.start, link), number=link.number)
-        for link in links
+    offset, sentences = len(said) + 1, judge_text(f"{said} {text}", index)
+    parsed = {link.number.start - offset: link for sentence in sentences for link in sentence.links}
+    supported = [
+        range(one.start - offset, one.end - offset) for one in sentences if one.verdict == "supported"
     ]
+    found = []
+    for link in links:
+        own = dataclasses.replace(parsed.get(link.number.start, link), number=link.number)
+        if link.source and link.fit is not Fit.WRONG:
+            found.append(link)
+        elif any(link.number.start in span for span in supported):
+            # One with no cell is a count, as in "for two years".
+            found += [dataclasses.replace(own, fit=Fit.RIGHT)] if own.source else []
+        else:
+            found.append(own if own.source == "derived" and not link.source else link)
+    return found
 
 
 def _trace(link: Link) -> Trace:

@@ -26,6 +26,8 @@ from tatagen.tables.reading import Reading
 _WORD = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u064b-\u065f'’.-])*"
 _FEW_WORDS = re.compile(rf"{_WORD}(?: {_WORD}){{0,2}}")
 _MOST_WORDS = 9
+# After a word that is too long for "St." or "Dept.".
+_SENTENCE_BREAK = re.compile(r"[^\W\d_]{5}[.!?] ")
 
 
 class Name(NamedTuple):
@@ -257,6 +259,8 @@ class Names:
             return False
         if _is_initials(text):
             return True
+        if _SENTENCE_BREAK.search(text):
+            return False
         is_a_claim = self._words.is_only("quoted", text) or self._words.is_only("remainders", text)
         return not (is_a_claim or language.matches("clause", text) or not text[0].isalnum())
 

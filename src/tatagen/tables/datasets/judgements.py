@@ -16,7 +16,7 @@ DESCRIPTIVE_COLUMNS = (
 
 _RATER_COLUMNS = ("rater", "annotator", "worker", "worker_id", "workerid")
 _WORDS = {"false": 0.0, "no": 0.0, "true": 1.0, "yes": 1.0} | dict.fromkeys(("", "nan", "na", "n/a"))
-_NO_JUDGEMENT = -1
+_NO_JUDGEMENT, _LARGEST = -1, 1e9
 _FORMULA = ("=", "+", "-", "@", "\t", "\r", "'")
 
 
@@ -27,7 +27,7 @@ def answer_in(record: Record, field: str) -> float | None:
         value = _WORDS[text] if text in _WORDS else float(text.replace(",", "."))
     except ValueError:
         value = math.inf
-    if value is not None and not math.isfinite(value):
+    if value is not None and not abs(value) <= _LARGEST:
         problem = f"is {reprlib.repr(record.text(field))}. It must be a number, or blank for no judgement."
         raise record.error(field, problem)
     return None if value == _NO_JUDGEMENT and field in (INTERPRETABLE, ATTRIBUTABLE) else value
