@@ -14,6 +14,10 @@ import pytest
 from support import ONE_LAYER, ROOT
 
 
+def words_of(line):
+    return shlex.split(line, comments=True)
+
+
 def script_of(name):
     text = (ROOT / "docs" / "tutorials" / f"{name}.md").read_text(encoding="utf-8")
     return "".join(re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL))
@@ -34,7 +38,7 @@ EVAL_PERIOD = 1000
     def run(name):
         monkeypatch.chdir(tmp_path)
         printed = ""
-        for program, *arguments in map(shlex.split, script_of(name).replace("\\\n", "").splitlines()):
+        for program, *arguments in map(words_of, script_of(name).replace("\\\n", "").splitlines()):
             if program == "cd":
                 monkeypatch.chdir(folder := tmp_path / arguments[0])
                 (folder / "gin" / "models").mkdir(parents=True)
@@ -50,7 +54,7 @@ EVAL_PERIOD = 1000
 
 def test_own_data(follow):
     folder, printed = follow("own_data")
-    assert "16 train, 2 dev, 2 test" in printed and '"id": "wald-2022"' in printed
+    assert "16 train, 2 dev, 2 test" in printed and '"id": "miete-2023"' in printed
     assert re.search(r"train, de: 16 examples.*chrf [\d.]+, supported", printed, re.DOTALL)
     report = (folder / "report" / "report.md").read_text(encoding="utf-8")
     assert "German" in report and re.search(r"\| model +\|.*\n\| grammar +\|", report)
@@ -107,7 +111,7 @@ def test_a_spreadsheet_with_the_light_install(tmp_path):
     assert done.returncode == 0, done.stderr
     assert (
         "2 contradicted, 1 unverified, 3 supported" in done.stdout
-        and (tmp_path / "spreadsheet" / "wells.html").is_file()
+        and (tmp_path / "tutorial-1" / "wells.html").is_file()
     )
-    refused = run("tatagen train --data spreadsheet/sample --gin.MODEL_DIR=run")
+    refused = run("tatagen train --data tutorial-1/sample --gin.MODEL_DIR=run")
     assert refused.returncode == 1 and "light install" in refused.stderr and "Traceback" not in refused.stderr

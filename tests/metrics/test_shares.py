@@ -35,3 +35,12 @@ def test_names_are_read_loosely_and_fast_stands_for_those_without_a_download():
 def test_plain_strings_cannot_be_given_a_metric_that_reads_the_table():
     with pytest.raises(InputError, match="parent needs each text's table"):
         corpus_scores(["a"], [["a"]], metrics=["parent"])
+
+
+def test_a_difference_is_an_unsupported_number_only_if_it_is_wrong():
+    from tatagen.metrics.shares import UnsupportedNumber
+    from tatagen.tables import read_examples
+
+    (row,) = read_examples([["Town", "2010", "2020"], ["Kito", 40, 57], ["Lumo", 70, 90]], title="Wells")
+    texts = [f"In Kito, wells rose by {change}, from 40 in 2010 to 57 in 2020." for change in (17, 23)]
+    assert UnsupportedNumber().text_scores(texts, [row, row]) == [False, True]

@@ -23,6 +23,16 @@ class _Share(MeanMetric):
         return f"{self.name}|version:{tatagen.__version__}"
 
 
+def _invents_a_number(text: str, row: Example) -> bool:
+    """Whether a number is not the table's, and is not rightly worked out in a sentence that is supported."""
+    if not (numbers := unsupported_numbers(text, row.table, row.language)):
+        return False
+    from tatagen.metrics.attribution.features import measure
+
+    supported = [one for one in measure(text, row).sentences if one.verdict == "supported"]
+    return not all(any(one.start <= number.start < one.end for one in supported) for number in numbers)
+
+
 class UnsupportedNumber(_Share):
     """The share of texts with a number that their table does not support."""
 
@@ -30,8 +40,7 @@ class UnsupportedNumber(_Share):
     name = "unsupported_number"
 
     def text_scores(self, texts: Sequence[str], examples: Sequence[Example]) -> list[float]:
-        pairs = zip(texts, examples, strict=True)
-        return [bool(unsupported_numbers(text, row.table, row.language)) for text, row in pairs]
+        return list(map(_invents_a_number, texts, examples))
 
 
 class StatesValue(_Share):
@@ -55,7 +64,7 @@ class LabelledValue(_Share):
         def passes(text: str, row: Example) -> bool:
             links = link_numbers(text, row.table, row.language)
             is_labelled = any(link.fit is Fit.RIGHT and not link.is_approximate for link in links)
-            return is_labelled and not unsupported_numbers(text, row.table, row.language)
+            return is_labelled and not _invents_a_number(text, row)
 
         return list(map(passes, texts, examples))
 

@@ -82,7 +82,13 @@ def run_steps(
         flush_log()
         checkpoints.settle(progress)
         scores = "".join(f", {name} {value:.3f}" for name, value in report.scores.items())
-        _log.info("Dev loss %.4f at step %d%s%s", loss, step, scores, " (best)" * (progress.best[0] == step))
+        _log.info(
+            "Dev loss %.4f at step %d%s%s",
+            loss,
+            step,
+            scores,
+            " (best checkpoint)" * (progress.best[0] == step),
+        )
         return progress
 
     if progress.step and is_due(progress.step):

@@ -18,7 +18,7 @@ FAILURES = {
     "mixed_languages": "Mixed languages",
     "loop": "Loop",
     "unfinished": "Unfinished",
-    "equal_numbers": "From 15 to 15",
+    "equal_numbers": "Contrast of equal numbers",
     "no_text": "Blueprint without text",
 }
 

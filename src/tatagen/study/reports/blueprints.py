@@ -22,7 +22,9 @@ from tatagen.study.reports.entries import estimate_entry, published_entries
 from tatagen.study.reports.sources import System, SystemGroup
 
 _LINKS = {"input_to_blueprint": "Input → blueprint", "blueprint_to_text": "Blueprint → text"}
-_SETTINGS = "The first-named is the hypothesis, under the published settings of chrF and BLEU."
+_SETTINGS = (
+    "Of each two, the first is scored against the second, under the published settings of chrF and BLEU."
+)
 
 
 def blueprint_parts(groups: Sequence[SystemGroup], resampling: Resampling) -> Iterator[Listing]:

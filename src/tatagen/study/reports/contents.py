@@ -24,7 +24,7 @@ from tatagen.study.reports.sources import SystemGroup
 from tatagen.tables.datasets.annotations import Annotation
 
 _log = logging.getLogger(__name__)
-REPORT_METRICS = ("chrf", "bleu", "parent", "labelled_value", "unsupported_number")
+REPORT_METRICS = ("chrf", "bleu", "parent", "supported", "labelled_value", "unsupported_number")
 
 
 def default_metrics(
@@ -122,5 +122,5 @@ def _settings(metrics: Mapping[str, Metric], resampling: Resampling) -> Listing:
         header=["Metric", "Better is", "Signature"],
         rows=[list(map(ReportCell, row)) for row in rows],
         labels=3,
-        note=f"Tables were drawn {resampling.resamples} times, from the seed {resampling.seed}.",
+        note=f"Tables were resampled {resampling.resamples} times, from the seed {resampling.seed}.",
     )

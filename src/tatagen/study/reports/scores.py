@@ -111,7 +111,8 @@ class GroupScores:
             ],
             labels=2,
             note="The difference, its 95% interval and its two-sided p, not corrected for the number of "
-            "tests. A model with one seed is taken to have no noise between seeds.",
+            "tests. A model with one seed is taken to have no noise between seeds. "
+            "With few tables an interval is too narrow, so trust p where the two disagree.",
         )
 
     def _by_language(self) -> Listing:
