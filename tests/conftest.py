@@ -168,7 +168,7 @@ def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
     binary, driver = next(filter(None, map(shutil.which, names)), None), shutil.which("chromedriver")
     if not binary or not driver:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+        (pytest.fail if os.environ.get("TATAGEN_TEST_NEEDS_BROWSER") else pytest.skip)(
             "Chromium and chromedriver are not on the PATH"
         )
     options = webdriver.ChromeOptions()

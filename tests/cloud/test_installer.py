@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import zipfile
+import zlib
 
 from packaging.requirements import Requirement
 
@@ -23,13 +24,14 @@ print(tatagen.__file__, write_wheel(pathlib.Path(sys.argv[1]), config_root()))
 
 def contents(wheel):
     with zipfile.ZipFile(wheel) as archive:
-        return {name: archive.read(name) for name in archive.namelist() if name.startswith("tatagen/")}
+        names = (name for name in archive.namelist() if name.startswith("tatagen/"))
+        return {name: zlib.crc32(archive.read(name)) for name in names}
 
 
 def test_a_checkout_and_an_installation_both_pack_what_setuptools_does(tmp_path):
     site = install_wheel(tmp_path)
     files = (path for path in (site / "tatagen").rglob("*") if path.is_file() and path.suffix != ".pyc")
-    expected = {str(path.relative_to(site)): path.read_bytes() for path in files}
+    expected = {str(path.relative_to(site)): zlib.crc32(path.read_bytes()) for path in files}
     assert contents(write_wheel(tmp_path, config_root())) == expected
 
     environment = {**os.environ, "PYTHONPATH": str(site)}

@@ -7,7 +7,7 @@ from tatagen.errors import InputError
 from tatagen.inference.decoding import Decoding
 from tatagen.inference.generate import orders_for
 from tatagen.inference.guides import Constraints
-from tatagen.inference.shortlist import Shortlist
+from tatagen.inference.shortlist import TrimmedVocabulary
 from tatagen.tables import Example, Table, linearize
 from tatagen.writing.constraints import Brief, Guidance
 
@@ -21,7 +21,9 @@ TRIMMED = Decoding(max_new_tokens=14, decode_batch_size=4, trim_output_layer=Tru
 
 def writable(model, ids):
     banned = model.vocabulary.banned_mask(model.architecture.vocab_size)
-    return set(Shortlist(TRAINED, model.vocabulary, banned, None, orders_for([ids], 0)).tokens.tolist())
+    return set(
+        TrimmedVocabulary(TRAINED, model.vocabulary, banned, None, orders_for([ids], 0)).tokens.tolist()
+    )
 
 
 def test_outputs_are_those_of_transformers_with_every_other_token_suppressed(tiny_model, tiny_folder):

@@ -200,5 +200,6 @@ def test_on_the_real_annotations_a_reference_is_not_its_own_match(real_data):
     scorer = LengthScorer(needs_references=True)
     references = [row for row in rows if row.system == "reference"]
     meta_evaluate(references, metrics="stata", models=MetricModels(stata=scorer), resampling=FEW)
-    pairs = zip(references, scorer.calls[0], strict=True)
+    texts = {(row.example.id, row.text): row for row in references}.values()
+    pairs = zip(texts, scorer.calls[0], strict=True)
     assert all(len(example.references) < len(row.example.references) for row, (_, example) in pairs)

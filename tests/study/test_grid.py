@@ -191,7 +191,8 @@ def test_each_shipped_grid_loads(path, tmp_path):
         with pytest.raises(InputError, match="SETUPS"):
             load_study([path], None, ())
     else:
-        runner = StudyRunner([path], {"TRAIN_ON_DEV": False, "SEEDS": [0]}, tmp_path, SAMPLE, ())
+        served = {"LLM": "any", "LLM_URL": "http://127.0.0.1:1/v1"}
+        runner = StudyRunner([path], {"TRAIN_ON_DEV": False, "SEEDS": [0], **served}, tmp_path, SAMPLE, ())
         assert runner.settings.study_name == path.stem and runner.size == len(runner.jobs)
 
 

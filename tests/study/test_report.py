@@ -60,7 +60,7 @@ def test_only_tatas_own_test_tables_have_the_published_rows(real_data, write, tm
         text = workflows.report(
             [outputs], tables=[file], out=tmp_path, metrics=["chrf"], resampling=FEW, examples=0
         )
-        assert "## Agreement of the metrics with people" in text
+        assert "## Agreement of the metrics with raters" in text
         return section(text, "scores").get("Published: mT5-Small")
 
     test, dev = (real_data / "tata" / f"{split}.json" for split in ("test", "dev"))

@@ -23,7 +23,7 @@ from tatagen.cloud.control import PACKAGE_FOLDER
 
 INSTALL_FILE, ENVIRONMENT_FOLDER = "tatagen-install.sh", "tatagen-env"
 _UV = "uv==0.14.0"
-_MAPPED_FOLDERS = ("tasks", "preprocess", "gin", "t5x_configs")
+_MAPPED_FOLDERS = ("tasks", "preprocess", "gin", "t5x_configs", "examples")
 
 
 def write_installer(folder: Path, config_root: Path, extras: Sequence[str]) -> None:

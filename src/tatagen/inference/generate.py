@@ -15,7 +15,7 @@ from tatagen.inference.guides import Constraints, Guide, Rules, blank_guide
 from tatagen.inference.lanes import Finished, Lanes, Order, cpu_lanes
 from tatagen.inference.sampling import Sampling
 from tatagen.inference.search import Search
-from tatagen.inference.shortlist import Shortlist
+from tatagen.inference.shortlist import TrimmedVocabulary
 from tatagen.inference.sizing import OneShape, Sizing
 from tatagen.inference.slots import Size, SlotMachine, pages_for
 from tatagen.model.architecture import Architecture, Params
@@ -50,7 +50,7 @@ def generate_as_finished(
     orders = orders_for(inputs, decoding.decode_seed, prefixes, guides)
     banned, tokens = vocabulary.banned_mask(architecture.vocab_size), np.arange(architecture.vocab_size)
     if decoding.trim_output_layer and model.trained_rows is not None and orders:
-        shortlist = Shortlist(model.trained_rows, vocabulary, banned, rules, orders)
+        shortlist = TrimmedVocabulary(model.trained_rows, vocabulary, banned, rules, orders)
         architecture, params = shortlist.model(architecture, params)
         orders, rules, tokens = shortlist.orders(), rules and shortlist.rules(rules), shortlist.tokens
     for index, rows in generate_tokens(

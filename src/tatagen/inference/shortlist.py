@@ -22,7 +22,7 @@ _EMBEDDING, _OUTPUT_LAYER = ("token_embedder", "embedding"), ("decoder", "logits
 _FEWEST_OWN, _ALIGNMENT = 512, 128
 
 
-class Shortlist:
+class TrimmedVocabulary:
     """Renumbers a model with T5's special ids, which keep their numbers, and all that it reads.
 
     Attributes:

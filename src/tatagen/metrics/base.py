@@ -65,7 +65,7 @@ class Metric(abc.ABC):
         )
 
 
-class Mean:
+class MeanScorer:
     """Scores the counts (value, 1) by the mean of their values."""
 
     def score(self, statistics: Sequence[Statistics]) -> float:
@@ -73,7 +73,7 @@ class Mean:
         return total / count
 
 
-class MeanMetric(Mean, Metric):
+class MeanMetric(MeanScorer, Metric):
     """A metric whose corpus score is the mean of its texts' scores."""
 
     @abc.abstractmethod

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from tatagen.errors import require, require_seed
-from tatagen.metrics.base import Mean, Metric, Statistics
+from tatagen.metrics.base import MeanScorer, Metric, Statistics
 from tatagen.tables.ids import table_key
 
 Interval = tuple[float, float]
@@ -52,14 +52,14 @@ class Difference:
 
 
 def score_interval(
-    metric: Metric | Mean, statistics: Sequence[Statistics], ids: Sequence[str], resampling: Resampling
+    metric: Metric | MeanScorer, statistics: Sequence[Statistics], ids: Sequence[str], resampling: Resampling
 ) -> Interval | None:
     """The 95% interval of a corpus score, or None for a single table. `ids` has each text's example id."""
     return bootstrap(lambda total: metric.score([total]), table_sums(statistics, ids), resampling)
 
 
 def paired_test(
-    metric: Metric | Mean,
+    metric: Metric | MeanScorer,
     a: Sequence[Statistics],
     b: Sequence[Statistics],
     ids: Sequence[str],

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from tatagen.errors import InputError
-from tatagen.metrics.base import Mean
+from tatagen.metrics.base import MeanScorer
 from tatagen.metrics.significance import Interval, Resampling, paired_test, score_interval
 from tatagen.rating.agreement import ControlAgreement, RaterAgreement, control_agreement, rater_agreement
 from tatagen.rating.questions import USUAL_QUESTIONS
@@ -106,7 +106,9 @@ def _by_system(rows: Sequence[Rating], question: str) -> dict[str, _ByTable]:
 
 def _mean(values: _ByTable, question: str, resampling: Resampling) -> MeanRating:
     mean = statistics.fmean(values.values())
-    interval = score_interval(Mean(), [(value, 1) for value in values.values()], list(values), resampling)
+    interval = score_interval(
+        MeanScorer(), [(value, 1) for value in values.values()], list(values), resampling
+    )
     if question in USUAL_QUESTIONS and mean in (0, 1):  # Every resample would be the same.
         from scipy.stats import binomtest
 
@@ -136,7 +138,7 @@ def _differences(rows: Sequence[Rating], question: str, resampling: Resampling) 
     found = []
     for a, b, both in (one for one in _rivals(rows, question) if one[2]):
         first, second = ([(pair[side], 1) for pair in both.values()] for side in (0, 1))
-        test = paired_test(Mean(), first, second, list(both), resampling)
+        test = paired_test(MeanScorer(), first, second, list(both), resampling)
         signs = collections.Counter((x < y) - (x > y) for x, y in both.values())
         found.append(
             RatedDifference(

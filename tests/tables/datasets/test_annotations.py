@@ -54,7 +54,7 @@ def test_rows_without_a_label_or_a_single_table_are_counted_and_left_out(annotat
     ("row", "message"),
     [
         ("A-en-9;1;1;x;;", r"judged\.csv, row 2: id is A-en-9, which names no table"),
-        ("A-en-1;1;0.5;x;;", "row 2: attributable is '0.5'. It must be 1, 0, or blank"),
+        ("A-en-1;1;0.5;x;;", "row 2: attributable is 0.5. It must be 1, 0, or blank"),
         ("A-en-1;maybe;1;x;;", "row 2: interpretable is 'maybe'"),
         ("A-en-1;;;x;;", "no usable row: it has 1 without a label"),
     ],

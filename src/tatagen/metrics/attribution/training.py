@@ -67,8 +67,8 @@ def train_check(
         split: Fit only to the rows whose `set` is this, such as `dev`, and measure on the rest.
         folds: How many folds of tables to cross-validate in, or 0 for none.
         seed: Decides which tables are in which fold.
-        credit: Whose work the annotations are, to be kept with the weights. By default TaTA's, for its
-            file, and otherwise the file's name.
+        credit: Whose work the annotations are, to be kept with the weights. By default TaTA's, for a
+            file in its format, and otherwise the file's name.
 
     Raises:
         InputError: A file or setting cannot be used, or the labels are all the same.
@@ -95,7 +95,8 @@ def train_check(
 
 
 def _credit(source: str, rows: Sequence[Annotation]) -> str:
-    if (name := PurePath(source).name) == ANNOTATIONS_FILE:
+    name = PurePath(source).name
+    if name == ANNOTATIONS_FILE or all(row.split and not row.example.given for row in rows):
         return TATA_CREDIT
     return (
         f"Fitted to the {'model-labelled ' * any(x.labelled_by == 'model' for x in rows)}ratings in {name}."
