@@ -49,8 +49,8 @@ def generate_as_finished(
     rules, guides = constraints or (None, ())
     orders = orders_for(inputs, decoding.decode_seed, prefixes, guides)
     banned, tokens = vocabulary.banned_mask(architecture.vocab_size), np.arange(architecture.vocab_size)
-    if decoding.trim_output_layer and model.trained_rows is not None and orders:
-        shortlist = TrimmedVocabulary(model.trained_rows, vocabulary, banned, rules, orders)
+    if orders and (trained := _rows_to_keep(model, decoding)) is not None:
+        shortlist = TrimmedVocabulary(trained, vocabulary, banned, rules, orders)
         architecture, params = shortlist.model(architecture, params)
         orders, rules, tokens = shortlist.orders(), rules and shortlist.rules(rules), shortlist.tokens
     for index, rows in generate_tokens(
@@ -72,12 +72,14 @@ def as_decoded(model: Model, decoding: Decoding) -> Model:
     """The model with its kernels rounded, if the settings ask. A trimmed output layer stays exact."""
     if not decoding.int8_products:
         return model
-    params = quantised(model.architecture, model.params, output_layer=not _trims(model, decoding))
+    is_whole = _rows_to_keep(model, decoding) is None
+    params = quantised(model.architecture, model.params, output_layer=is_whole)
     return dataclasses.replace(model, params=params)
 
 
-def _trims(model: Model, decoding: Decoding) -> bool:
-    return decoding.trim_output_layer and model.trained_rows is not None
+def _rows_to_keep(model: Model, decoding: Decoding) -> np.ndarray | None:
+    """The trained rows, if the output layer is to be trimmed to them."""
+    return model.trained_rows if decoding.trim_output_layer else None
 
 
 def orders_for(

@@ -71,9 +71,8 @@ class Sizing:
         """The size for this many unfinished slots and pages in use, the furthest output at `position`."""
         if are_waiting:
             return size._replace(past=self._past(position))
-        if active <= (
-            slots := self._fewer(size.slots)
-        ):  # What is left is often a loop that runs to the limit.
+        slots = self._fewer(size.slots)
+        if active <= slots:  # What is left is often a loop that runs to the limit.
             return Size(slots, min(size.pages, max(8 * slots, power_of_two(pages))), self.max_new_tokens)
         return size._replace(past=max(size.past, self._past(position)))
 

@@ -16,16 +16,10 @@ from tatagen.study.folder import LLM_KINDS, UNTRAINED, SetupKind, TestSet
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_+-]{0,39}")
 _Text = Annotated[str, msgspec.Meta(min_length=1)]
 # A set-up's fields that are the study's unless it has its own.
-_INHERITED: tuple[str, ...] = (
-    "sizes",
-    "languages",
-    "seeds",
-    "test_sets",
-    "test_languages",
-    "choose_by",
-    "train_tables",
+_INHERITED = (
+    *("sizes", "languages", "seeds", "test_sets", "test_languages", "choose_by", "train_tables"),
+    *("llm", "llm_url", "llm_options"),
 )
-_INHERITED += ("llm", "llm_url", "llm_options")
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -78,8 +78,9 @@ def rating_pages(
     with new_folder(out) as folder:
         groups = gather(listed(sources), listed(tables), study, with_references=False)
         examples, texts = texts_to_rate(groups, systems)
-        drawn = {row.id: row for row in in_drawn_order(rows_in(examples, languages), seed)[:limit]}
-        if len(drawn) < len(rows_in(examples, languages)):
+        rows = rows_in(examples, languages)
+        drawn = {row.id: row for row in in_drawn_order(rows, seed)[:limit]}
+        if len(drawn) < len(rows):
             _log.info("Drew %d of the tables. --limit sets how many.", len(drawn))
         checks = _controls(controls, control_count, drawn, seed) if controls else []
         design = RatingDesign(

@@ -64,9 +64,10 @@ class Wordings:
             or bool(self._unstated(self.said))
             or not any(one.direction or one.is_ranking for one in self.plan.facts)
         )
-        if has_topic != self.plan.has_topic or not is_new or text in self.said:
-            return self._fault_of_words(text) or "It does not state the facts that were given."
-        return self._fault_of_words(text)
+        is_its_own = has_topic == self.plan.has_topic and is_new and text not in self.said
+        return self._fault_of_words(text) or (
+            "" if is_its_own else "It does not state the facts that were given."
+        )
 
     def has(self, text: str) -> bool:
         """Whether a text gives the plan's numbers and labels, and adds nothing."""
